@@ -1,0 +1,25 @@
+"""Errors that a user can cause. Each message is one line: the subject, the cause, the remedy."""
+
+
+class NgramError(Exception):
+    """The base of every error that a user can cause."""
+
+
+class InputError(NgramError):
+    """Text that cannot be found, opened or decoded, or that holds no words."""
+
+
+class OptionError(NgramError, ValueError):
+    """An option or argument outside what it accepts."""
+
+
+class ModelFileError(NgramError):
+    """A model file that is missing, damaged, too new or not a model."""
+
+
+class OutputError(NgramError):
+    """A file that cannot be written, or must not be replaced."""
+
+
+class LimitError(NgramError):
+    """A job that does not fit a stated limit, a size budget or a memory cap."""
