@@ -1,0 +1,305 @@
+"""Byte strings interned to dense ids, in order of first insertion."""
+
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdlib cimport calloc, free, realloc
+from libc.string cimport memcmp, memcpy
+from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
+
+from ngram._types cimport MARKER_COUNT, i64, u8, u32, u64
+
+import numpy as np
+
+from ngram.errors import LimitError
+
+cdef enum:
+    BATCH = 32  # lookups whose cache misses overlap
+    FEWEST_TO_DISTRIBUTE = 64  # below this a comparison sort beats a radix pass
+
+cdef u64 MAX_STRINGS = 0xFFFFFFFEULL
+
+
+cdef void* resized(void* block, size_t size) except NULL nogil:
+    block = realloc(block, size)
+    if block == NULL:
+        with gil:
+            raise MemoryError
+    return block
+
+
+cdef inline void place(Slot* slots, u64 mask, Slot slot, u64 hashed) noexcept nogil:
+    cdef u64 at = hashed & mask
+    while slots[at].entry:
+        at = (at + 1) & mask
+    slots[at] = slot
+
+
+cdef inline u64 stored_head(const u8* text, size_t length) noexcept nogil:
+    """head_of for a string in an arena, where 8 bytes can always be read."""
+    cdef u64 head = 0
+    memcpy(&head, text, 8)
+    return head if length >= 8 else head & ((1ULL << (8 * length)) - 1)
+
+
+cdef int make_room(Strings* table, u64 size) except -1 nogil:
+    """Grow the slots and the starts so that they hold `size` strings."""
+    cdef u64 capacity = 16
+    cdef u64 id_, hashed
+    cdef size_t length = 0
+    cdef const u8* text
+    cdef Slot slot
+    while capacity < 2 * size:
+        capacity *= 2
+    if capacity <= table.mask + 1:
+        return 0
+    table.starts = <u64*>resized(table.starts, (capacity // 2 + 1) * sizeof(u64))
+    cdef Slot* slots = <Slot*>calloc(capacity, sizeof(Slot))
+    if slots == NULL:
+        with gil:
+            raise MemoryError
+    for id_ in range(table.size):
+        text = strings_get(table, id_, &length)
+        slot.head = stored_head(text, length)
+        hashed = hash_of(text, length, slot.head)
+        slot.check = check_of(length, hashed)
+        slot.entry = id_ + 1
+        place(slots, capacity - 1, slot, hashed)
+    free(table.slots)
+    table.slots = slots
+    table.mask = capacity - 1
+    return 0
+
+
+cdef i64 strings_append(
+    Strings* table, const u8* text, size_t length, u64 head, u64 hashed
+) except -1 nogil:
+    """Add a string that is known to be absent."""
+    cdef u64 start = table.starts[table.size]
+    cdef u64 needed = start + length + 8
+    if table.size == MAX_STRINGS:
+        with gil:
+            raise LimitError(f"The text has over {MAX_STRINGS:,} distinct words; use less text.")
+    if 2 * table.size > table.mask:
+        make_room(table, table.size + 1)
+    if needed > table.arena_capacity:
+        table.arena = <u8*>resized(table.arena, 2 * needed)
+        table.arena_capacity = 2 * needed
+    memcpy(table.arena + start, text, length)
+    table.size += 1
+    table.starts[table.size] = start + length
+    place(table.slots, table.mask, Slot(head, check_of(length, hashed), table.size), hashed)
+    return table.size - 1
+
+
+cdef int add_from(
+    Strings* table, const Strings* source, const u32* ids, u64 count, u32* new_ids
+) except -1 nogil:
+    """Add the strings of `source` that `ids` names, or its first `count` if `ids` is NULL."""
+    cdef const u8* texts[BATCH]
+    cdef size_t lengths[BATCH]
+    cdef u64 heads[BATCH]
+    cdef u64 hashes[BATCH]
+    cdef u64 first = 0
+    cdef u64 i, batch
+    cdef i64 id_
+    while first < count:
+        batch = min(<u64>BATCH, count - first)
+        for i in range(batch):
+            texts[i] = strings_get(source, ids[first + i] if ids else first + i, &lengths[i])
+            heads[i] = stored_head(texts[i], lengths[i])
+            hashes[i] = hash_of(texts[i], lengths[i], heads[i])
+            prefetch_slot(table.slots + (hashes[i] & table.mask))
+        for i in range(batch):
+            id_ = strings_probe(table, texts[i], lengths[i], heads[i], hashes[i])
+            if id_ < 0:
+                id_ = strings_append(table, texts[i], lengths[i], heads[i], hashes[i])
+            if new_ids:
+                new_ids[first + i] = id_
+        first += batch
+    return 0
+
+
+cdef struct Ranked:
+    u64 key[2]  # the complement of the count; the first 8 bytes, most significant first
+    const u8* text
+    u32 length
+    u32 id_
+
+
+cdef bint ranks_before(const Ranked& a, const Ranked& b) noexcept nogil:
+    if a.key[0] != b.key[0]:
+        return a.key[0] < b.key[0]
+    if a.key[1] != b.key[1]:
+        return a.key[1] < b.key[1]
+    cdef int order = memcmp(a.text, b.text, min(a.length, b.length))
+    return order < 0 if order else a.length < b.length
+
+
+cdef void sort_ranked(Ranked* items, Ranked* spare, size_t count) noexcept nogil:
+    """Radix sort from the most significant byte in which the keys differ."""
+    cdef u64 differing = 0
+    cdef size_t ends[257]
+    cdef size_t i, start = 0
+    cdef int part = 0
+    cdef int shift = 56
+    if count >= FEWEST_TO_DISTRIBUTE:
+        for part in range(2):
+            for i in range(count):
+                differing |= items[i].key[part] ^ items[0].key[part]
+            if differing:
+                break
+    if not differing:
+        sort(items, items + count, ranks_before)
+        return
+    while not differing >> shift:
+        shift -= 8
+    for i in range(257):
+        ends[i] = 0
+    for i in range(count):
+        ends[<u8>(items[i].key[part] >> shift) + 1] += 1
+    for i in range(256):
+        ends[i + 1] += ends[i]
+    for i in range(count):
+        spare[ends[<u8>(items[i].key[part] >> shift)]] = items[i]
+        ends[<u8>(items[i].key[part] >> shift)] += 1
+    memcpy(items, spare, count * sizeof(Ranked))
+    for i in range(256):
+        if ends[i] - start > 1:
+            sort_ranked(items + start, spare, ends[i] - start)
+        start = ends[i]
+
+
+cdef class StringTable:
+    """Distinct strings with dense ids. Many threads may read it, or one may add to it."""
+
+    def __cinit__(self):
+        make_room(&self.table, 0)
+        self.table.starts[0] = 0
+
+    def __init__(self, strings=()):
+        for text in strings:
+            self.add(text)
+
+    def __dealloc__(self):
+        free(self.table.slots)
+        free(self.table.arena)
+        free(self.table.starts)
+
+    def __len__(self):
+        return self.table.size
+
+    def __getitem__(self, i64 id_):
+        if not 0 <= id_ < <i64>self.table.size:
+            raise IndexError(f"no string has the id {id_}")
+        return self.string(id_)
+
+    def __reduce__(self):
+        arena = (<char*>self.table.arena)[:self.table.starts[self.table.size]]
+        starts = (<char*>self.table.starts)[:(self.table.size + 1) * sizeof(u64)]
+        return StringTable, (), (arena, starts)
+
+    def __setstate__(self, state):
+        cdef bytes arena = state[0]
+        bounds = np.frombuffer(state[1], np.uint64)
+        if bounds[len(bounds) - 1] != len(arena) or (np.diff(bounds.view(np.int64)) < 0).any():
+            raise ValueError("the pickled string table is damaged")
+        cdef const u64[::1] starts = bounds
+        cdef const u8* text = arena
+        cdef Py_ssize_t i
+        with nogil:
+            self.reserve(starts.shape[0] - 1)
+            for i in range(starts.shape[0] - 1):
+                strings_add(&self.table, text + starts[i], starts[i + 1] - starts[i])
+
+    cdef str string(self, u64 id_):
+        cdef size_t length = 0
+        cdef const u8* text = strings_get(&self.table, id_, &length)
+        return PyUnicode_DecodeUTF8(<const char*>text, length, "replace")
+
+    cdef int reserve(self, u64 size) except -1 nogil:
+        return make_room(&self.table, size)
+
+    @property
+    def nbytes(self):
+        """The memory that the table holds."""
+        cdef u64 slots = self.table.mask + 1
+        return slots * sizeof(Slot) + (slots // 2 + 1) * sizeof(u64) + self.table.arena_capacity
+
+    def add(self, str text not None):
+        """The id of `text`, which is added if new."""
+        cdef Py_ssize_t length = 0
+        cdef const char* encoded = PyUnicode_AsUTF8AndSize(text, &length)
+        return strings_add(&self.table, <const u8*>encoded, length)
+
+    def find(self, str text not None):
+        """The id of `text`, or -1."""
+        cdef bytes encoded = text.encode("utf-8", "surrogatepass")
+        return strings_find(&self.table, encoded, len(encoded))
+
+    def strings(self, ids=None):
+        """The strings with these ids, or all of them."""
+        cdef const u32[::1] chosen
+        cdef Py_ssize_t i
+        if ids is None:
+            return [self.string(i) for i in range(<Py_ssize_t>self.table.size)]
+        chosen = checked_ids(ids, self.table.size)
+        return [self.string(chosen[i]) for i in range(chosen.shape[0])]
+
+    def absorb(self, StringTable other not None):
+        """Add all of `other`'s strings, and return the id here of each id there."""
+        result = np.empty(other.table.size, np.uint32)
+        cdef u32[::1] new_ids = result
+        if other.table.size:
+            with nogil:
+                self.reserve(other.table.size)
+                add_from(&self.table, &other.table, NULL, other.table.size, &new_ids[0])
+        return result
+
+    def take(self, ids):
+        """A new table of the strings with these ids, in that order."""
+        cdef const u32[::1] chosen = checked_ids(ids, self.table.size)
+        cdef StringTable taken = StringTable()
+        if chosen.shape[0]:
+            with nogil:
+                taken.reserve(chosen.shape[0])
+                add_from(&taken.table, &self.table, &chosen[0], chosen.shape[0], NULL)
+        return taken
+
+    def by_falling_count(self, const u64[::1] counts not None):
+        """All ids: the markers first, the rest by falling count and then by UTF-8 bytes."""
+        cdef u64 size = self.table.size
+        if <u64>counts.shape[0] != size:
+            raise ValueError(f"{counts.shape[0]} counts for {size} strings")
+        result = np.arange(size, dtype=np.uint32)
+        if size <= MARKER_COUNT:
+            return result
+        cdef u32[::1] order = result
+        cdef vector[Ranked] items, spare
+        cdef Ranked* item
+        cdef size_t length = 0
+        cdef u64 id_, head
+        cdef int _byte
+        with nogil:
+            items.resize(size)
+            spare.resize(size)
+            for id_ in range(MARKER_COUNT, size):
+                item = &items[id_]
+                item.text = strings_get(&self.table, id_, &length)
+                item.length = length
+                item.id_ = id_
+                item.key[0] = ~counts[id_]
+                head = stored_head(item.text, length)
+                for _byte in range(8):
+                    item.key[1] = item.key[1] << 8 | <u8>head
+                    head >>= 8
+            sort_ranked(&items[MARKER_COUNT], spare.data(), size - MARKER_COUNT)
+            for id_ in range(MARKER_COUNT, size):
+                order[id_] = items[id_].id_
+        return result
+
+
+cdef object checked_ids(object ids, u64 size):
+    ids = np.asarray(ids)
+    if ids.size and (ids.min() < 0 or ids.max() >= size):
+        raise IndexError(f"an id is outside the table of {size} strings")
+    return np.ascontiguousarray(ids, np.uint32)

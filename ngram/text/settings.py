@@ -1,0 +1,37 @@
+"""Everything that decides how text becomes tokens."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    """The lists are whole and sorted, so a model reads text alike whatever is installed later."""
+
+    tokenized: bool
+    paragraphs: bool
+    language: str
+    blocked: tuple[str, ...]
+    abbreviations: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as JSON values."""
+        return {
+            "tokenized": self.tokenized,
+            "paragraphs": self.paragraphs,
+            "language": self.language,
+            "blocked": list(self.blocked),
+            "abbreviations": list(self.abbreviations),
+        }
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
+        return cls(
+            tokenized=values["tokenized"],
+            paragraphs=values["paragraphs"],
+            language=values["language"],
+            blocked=tuple(values["blocked"]),
+            abbreviations=tuple(values["abbreviations"]),
+        )
