@@ -1,0 +1,46 @@
+"""Settings and fixtures that the test files share."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import ngram
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_own_default_model():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NGRAM_MODEL", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def sample_files():
+    data = Path(__file__).parents[1] / "data"
+    return [data / "blogs.txt", data / "news.txt", data / "twitter.txt"]
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample_files):
+    return ngram.build(sample_files)
+
+
+@pytest.fixture(scope="session")
+def want_lines():
+    return ("i want to go",) * 3 + ("i want to eat",) * 2 + ("i want to sleep", "we need to rest")
+
+
+@pytest.fixture(scope="session")
+def want_model(want_lines):
+    return ngram.build_from_lines(want_lines)
