@@ -1,5 +1,6 @@
 """Find the text files behind the paths that a user gives, and stream them."""
 
+import io
 import os
 import re
 import stat
@@ -9,7 +10,7 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias, cast
 
 from ngram.errors import InputError, OptionError
 from ngram.text import formats
@@ -18,7 +19,7 @@ from ngram.text.decoding import BLOCK_BYTES, decode, read_lines
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-__all__ = ["Paths", "TextFile", "find_files", "read_lines"]
+__all__ = ["Paths", "TextFile", "find_files", "read_lines", "standard_input_lines"]
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -105,9 +106,7 @@ class TextFile:
                 ) from None
         if self._path != _STANDARD_INPUT:
             return open(self._path, "rb")
-        if sys.stdin is None:
-            raise InputError("standard input: is closed; pipe text in or name a file")
-        return nullcontext(sys.stdin.buffer)
+        return nullcontext(_standard_input())
 
 
 def find_files(paths: Paths, include: Sequence[str] = ()) -> list[TextFile]:
@@ -121,6 +120,26 @@ def find_files(paths: Paths, include: Sequence[str] = ()) -> list[TextFile]:
     for file in files:
         file._check()
     return files
+
+
+def standard_input_lines(encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
+    """Each line of standard input as soon as it ends, for a dialogue with another program."""
+    arriving = iter(_standard_input().read1, b"")
+    unfinished = bytearray()
+    for block in decode("standard input", arriving, encoding, errors):
+        *lines, rest = block.split(b"\n")
+        for line in lines:
+            yield (unfinished + line).decode()
+            unfinished.clear()
+        unfinished += rest
+    if unfinished:
+        yield unfinished.decode()
+
+
+def _standard_input() -> io.BufferedReader:
+    if sys.stdin is None:
+        raise InputError("standard input: is closed; pipe text in or name a file")
+    return cast(io.BufferedReader, sys.stdin.buffer)
 
 
 def _path_names(paths: Paths) -> list[str]:
