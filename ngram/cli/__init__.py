@@ -1,0 +1,34 @@
+"""The `ngram` command. Each command imports what it needs as it runs, so that it starts quickly."""
+
+import os
+
+import click
+
+from ngram._version import __version__
+from ngram.cli.building import build
+from ngram.cli.inspecting import counts, info, tokenize
+from ngram.cli.options import examples
+from ngram.cli.process import run
+from ngram.cli.querying import perplexity, predict
+
+
+@click.group(
+    commands=[build, predict, perplexity, counts, tokenize, info],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples(
+        "ngram build blogs.txt news.txt twitter.txt -o en.ngram",
+        'ngram predict -m en.ngram "i want to"',
+        "ngram perplexity -m en.ngram heldout.txt",
+        "ngram build --help",
+    ),
+)
+@click.version_option(__version__, message="ngram %(version)s")
+def commands() -> None:
+    """Build n-gram models from text, and predict the next word."""
+
+
+def main() -> None:
+    """Run the command line and exit."""
+    # numpy starts a BLAS thread for each core as it loads. They spin, and nothing here uses them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    run(commands)

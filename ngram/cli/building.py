@@ -1,0 +1,109 @@
+"""Commands that write a model."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngram.cli import output
+from ngram.cli.options import examples, json_option, text_files
+from ngram.cli.process import Stopped
+from ngram.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from ngram.training.pipeline import BuildSummary
+
+
+@click.command(
+    epilog=examples(
+        "ngram build blogs.txt news.txt twitter.txt -o en.ngram",
+        "ngram build Coursera-SwiftKey.zip --include 'final/en_US/*' -o en.ngram",
+        "ngram build novels/ --paragraphs --order 4 --holdout 0.05 -o novels.ngram",
+        "cut -f2 messages.tsv | ngram build - -o messages.ngram",
+    )
+)
+@click.option("-o", "--output", "path", required=True, metavar="MODEL", help="The file to write.")
+@click.option("--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3.")
+@click.option(
+    "--tokenized", is_flag=True, help="A line is a sentence, split on spaces and left as it is."
+)
+@click.option(
+    "--paragraphs", is_flag=True, help="For wrapped text: only a blank line counts as a line end."
+)
+@click.option(
+    "--language", metavar="CODE", help="Picks the abbreviations and profanity list. Default: en."
+)
+@text_files
+@click.option(
+    "--sample", type=float, metavar="FRACTION", help="Use this share of each file's lines."
+)
+@click.option("--seed", type=int, metavar="N", help="Picks the lines for --sample.")
+@click.option(
+    "--holdout",
+    type=float,
+    metavar="FRACTION",
+    help="Keep back this share of lines, and report perplexity on them.",
+)
+@click.option("--block", multiple=True, metavar="WORD", help="Mask a word or phrase. Repeatable.")
+@click.option("--block-file", metavar="FILE", help="Mask the words or phrases in FILE, one a line.")
+@click.option("--allow", multiple=True, metavar="WORD", help="Keep a listed word. Repeatable.")
+@click.option("--keep-profanity", is_flag=True, help="Do without the default profanity list.")
+@click.option("--vocab-size", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option("--min-count", type=int, metavar="N", help="Keep only words seen at least N times.")
+@click.option("--threads", type=int, metavar="N", help="Default: one for each available core.")
+@json_option
+def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
+    """Build a model from text.
+
+    Each FILE is plain text, gz, bz2, xz, zst, a zip, a folder, or - for standard input.
+    """
+    with _telling_if_written(path):
+        from ngram.training.options import BuildOptions
+        from ngram.training.pipeline import build_file
+
+        given = {name: value for name, value in flags.items() if value is not None}
+        options = BuildOptions(**given)
+        with progress_bar() as progress:
+            summary = build_file(files, path, options, progress)
+    if as_json:
+        output.write_json(asdict(summary))
+    for line in _describe(summary, path):
+        output.say(line)
+
+
+@contextmanager
+def _telling_if_written(path: str) -> Iterator[None]:
+    """Have a stop by signal say what became of the model, which arrives by a rename."""
+
+    def inode() -> int | None:
+        return os.stat(path).st_ino if os.path.exists(path) else None
+
+    before = inode()
+    try:
+        yield
+    except Stopped as stop:
+        if inode() != before:
+            stop.outcome = f"{path} was written in full"
+        else:
+            stop.outcome = "no model was written" if before is None else f"{path} is unchanged"
+        raise
+
+
+def _describe(summary: "BuildSummary", path: str) -> Iterator[str]:
+    yield from (f"Read {name}" for name in summary.files)
+    yield f"Wrote {path}"
+    rows = [
+        ("words", f"{summary.words:,}"),
+        ("sentences", f"{summary.sentences:,}"),
+        ("vocabulary", f"{summary.vocabulary:,}"),
+        *output.ngram_rows(summary.ngrams),
+        ("size", output.size_in_units(summary.bytes)),
+        ("time", f"{summary.seconds:.2f} s"),
+    ]
+    yield from (f"  {line}" for line in output.aligned(rows))
+    if summary.holdout:
+        yield "On the held-out text"
+        yield from (f"  {line}" for line in output.aligned(output.perplexity_rows(summary.holdout)))

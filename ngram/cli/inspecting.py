@@ -1,0 +1,100 @@
+"""Commands that show what a model holds, and how it reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+import ngram
+from ngram.cli import output
+from ngram.cli.options import examples, json_option, model_option, open_model, text_files
+
+# Cells that a spreadsheet would not show as they are. Leading apostrophes are part of the
+# pattern, so that one can tell an added apostrophe from a token's own.
+_NOT_KEPT_AS_TEXT = re.compile(
+    r"""'*(?:
+        [=+\-@"]                                   # a formula, or the start of a quoted cell
+      | (?!(?:0|[1-9]\d{0,10})$)\d[-\d.,:/e% ]*$   # 007, 3.50, 3/4 or 1e5, but not 42
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+@click.command(
+    epilog=examples(
+        "ngram counts -m en.ngram --order 2 --top 20",
+        "ngram counts -m en.ngram --order 3 > trigrams.tsv",
+    )
+)
+@model_option
+@click.option("--order", type=int, required=True, metavar="N", help="1 for words, 2 for pairs...")
+@click.option("--top", type=click.IntRange(min=0), metavar="N", help="Only the N commonest.")
+@click.option("--raw", is_flag=True, help="Add no apostrophes. Not for spreadsheets.")
+@json_option
+def counts(model_path: str | None, order: int, top: int | None, raw: bool, as_json: bool) -> None:
+    """Print an n-gram table, commonest first.
+
+    Each line is an n-gram, a tab and its count. An n-gram that a spreadsheet would take for a
+    formula, or rewrite as a number, gets a leading apostrophe.
+    """
+    table = open_model(model_path).ngrams(order, top=top)
+    if as_json:
+        output.write_json_list({"tokens": tokens, "count": count} for tokens, count in table)
+        return
+    cell = str if raw else _as_text
+    output.write_lines(f"{cell(' '.join(tokens))}\t{count}" for tokens, count in table)
+
+
+def _as_text(cell: str) -> str:
+    return "'" + cell if _NOT_KEPT_AS_TEXT.match(cell) else cell
+
+
+@click.command(
+    epilog=examples(
+        "ngram tokenize -m en.ngram letter.txt",
+        "echo 'Dr. Oak paid $3.50. Thanks!' | ngram tokenize -",
+    )
+)
+@model_option
+@text_files
+@json_option
+def tokenize(model_path: str | None, files: tuple[str, ...], as_json: bool, **reading: Any) -> None:
+    """Print text as a model reads it, a sentence a line."""
+    sentences = open_model(model_path).sentences(files, **reading)
+    if as_json:
+        output.write_json_list(sentences)
+    else:
+        output.write_lines(map(" ".join, sentences))
+
+
+@click.command(epilog=examples("ngram info en.ngram", "ngram info --json en.ngram"))
+@click.argument("model_path", metavar="MODEL")
+@json_option
+def info(model_path: str, as_json: bool) -> None:
+    """Show a model's size and the options that built it."""
+    facts = ngram.load(model_path).info()
+    if as_json:
+        output.write_json(facts)
+    else:
+        output.write_lines(output.aligned(_rows(facts)))
+
+
+def _rows(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in facts.items():
+        if name == "ngrams":
+            yield from output.ngram_rows(value)
+        elif name == "bytes":
+            yield "size", output.size_in_units(value)
+        elif isinstance(value, Mapping):
+            yield from _rows(value)
+        else:
+            yield name.replace("_", "-"), _shown(value)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value)) or "none"
+    return "none" if value is None else str(value)

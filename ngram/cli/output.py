@@ -1,0 +1,79 @@
+"""Results for standard output, and messages for standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from ngram import Perplexity
+
+_LINES_PER_WRITE = 1024
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def say(message: str) -> None:
+    """Write one line to standard error. A file's name may hold anything, so escape controls."""
+    click.echo(_CONTROL.sub(lambda control: repr(control[0])[1:-1], message), err=True)
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    """Stream lines to standard output."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _LINES_PER_WRITE)):
+        sys.stdout.write("\n".join(batch) + "\n")
+
+
+def write_json(value: object) -> None:
+    """Write a value as one line of JSON."""
+    write_lines([_to_json(value)])
+
+
+def write_json_list(items: Iterable[object]) -> None:
+    """Stream one JSON list, an item a line."""
+    lines = map(_to_json, items)
+    first = next(lines, "")  # a failure to start leaves no half-open list behind
+    sys.stdout.write("[" + first)
+    while batch := list(islice(lines, _LINES_PER_WRITE)):
+        sys.stdout.write(",\n " + ",\n ".join(batch))
+    sys.stdout.write("]\n")
+
+
+def aligned(rows: Iterable[tuple[str, str]]) -> list[str]:
+    """Lines of labels and values, with the values in one column."""
+    rows = list(rows)
+    width = max(len(label) for label, _ in rows)
+    return [f"{label:{width}}  {value}" for label, value in rows]
+
+
+def ngram_rows(counts: Iterable[int]) -> list[tuple[str, str]]:
+    """A row for the number of n-grams of each order."""
+    return [(f"{order}-grams", f"{count:,}") for order, count in enumerate(counts, 1)]
+
+
+def perplexity_rows(result: "Perplexity") -> list[tuple[str, str]]:
+    """Perplexity means little without the unknown-word rate and the vocabulary, so they join it."""
+    return [
+        ("perplexity", f"{result.perplexity:,.2f}"),
+        ("without unknown", f"{result.perplexity_known:,.2f}"),
+        ("tokens", f"{result.tokens:,}"),
+        ("unknown", f"{result.unknown:,} ({result.unknown_rate:.2%})"),
+        ("sentences", f"{result.sentences:,}"),
+        ("vocabulary", f"{result.vocabulary:,}"),
+    ]
+
+
+def size_in_units(size: float) -> str:
+    """Bytes in decimal units, such as `17.3 MB`."""
+    if size < 1000:
+        return f"{size} bytes"
+    for unit in ("kB", "MB", "GB", "TB"):  # noqa: B007
+        size /= 1000
+        if size < 999.95:
+            break
+    return f"{size:.1f} {unit}"
