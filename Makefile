@@ -1,0 +1,53 @@
+# Everything is installed into .venv. Another interpreter: make PYTHON=python3.12 demo
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+PIP := .venv/bin/python -m pip --disable-pip-version-check
+NATIVE := $(shell find ngram -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h')
+CYTHON := $(filter-out %.h,$(NATIVE))
+
+.PHONY: demo install test lint test-bounds test-install clean
+
+demo: install
+	.venv/bin/ngram predict "i want to"
+
+install: .venv/has-package
+
+test: install .venv/has-test
+	.venv/bin/pytest
+
+lint: install .venv/has-lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/cython-lint $(CYTHON)
+	.venv/bin/mypy
+
+# The checked build stands beside the plain one. grep proves that it is the one imported.
+test-bounds: install .venv/has-test
+	rm -rf build/checked
+	NGRAM_BOUNDS_CHECK=1 $(PIP) install --quiet --no-deps --target build/checked .
+	cd build/checked && export PYTHONPATH="$$PWD" && \
+	grep -q "Out of bounds on buffer access" \
+		"$$("$(BIN)/python" -P -c 'import ngram._core as core; print(core.__file__)')" && \
+	"$(BIN)/pytest" ../../tests/test_properties*.py ../../tests/test_scanner*.py
+
+test-install: .venv/has-pip
+	.venv/bin/python scripts/check_install.py
+
+clean:
+	rm -rf .venv build dist *.egg-info
+	find ngram -name '*.so' -delete
+
+.venv/has-pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(PIP) install --quiet 'pip>=25.1'
+	@touch $@
+
+.venv/has-package: .venv/has-pip pyproject.toml setup.py $(NATIVE)
+	@echo "Compiling and installing into .venv; this takes a few minutes."
+	$(PIP) install --quiet --editable .
+	@touch $@
+
+.venv/has-test .venv/has-lint: .venv/has-%: .venv/has-pip pyproject.toml
+	$(PIP) install --quiet --group $*
+	@touch $@
