@@ -23,7 +23,7 @@ lint: install .venv/has-lint
 
 # The checked build stands beside the plain one. grep proves that it is the one imported.
 test-bounds: install .venv/has-test
-	rm -rf build/checked
+	rm -rf build
 	NGRAM_BOUNDS_CHECK=1 $(PIP) install --quiet --no-deps --target build/checked .
 	cd build/checked && export PYTHONPATH="$$PWD" && \
 	grep -q "Out of bounds on buffer access" \
@@ -46,6 +46,7 @@ clean:
 .venv/has-package: .venv/has-pip pyproject.toml setup.py $(NATIVE)
 	@echo "Compiling and installing into .venv; this takes a few minutes."
 	$(PIP) install --quiet --editable .
+	@.venv/bin/python -m compileall -q ngram
 	@touch $@
 
 .venv/has-test .venv/has-lint: .venv/has-%: .venv/has-pip pyproject.toml
