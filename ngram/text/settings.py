@@ -14,6 +14,8 @@ class TextSettings:
     language: str
     blocked: tuple[str, ...]
     abbreviations: tuple[str, ...]
+    allowed: tuple[str, ...] = ()
+    """Words that stay although a blocked word is part of them, such as `moby-dick`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON values."""
@@ -23,6 +25,7 @@ class TextSettings:
             "language": self.language,
             "blocked": list(self.blocked),
             "abbreviations": list(self.abbreviations),
+            "allowed": list(self.allowed),
         }
 
     @classmethod
@@ -34,4 +37,5 @@ class TextSettings:
             language=values["language"],
             blocked=tuple(values["blocked"]),
             abbreviations=tuple(values["abbreviations"]),
+            allowed=tuple(values["allowed"]),
         )

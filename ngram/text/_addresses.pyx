@@ -1,0 +1,180 @@
+"""Where URLs, bare domains, e-mail addresses and @handles end. NULL means that there is none."""
+
+from ngram._types cimport u8
+from ngram.text._characters cimport (
+    APOSTROPHE, DIGIT, HYPHEN, LETTER, UNSPACED, Character, ascii_lower, character_at,
+    is_alphanumeric, is_blank, is_one_of, known_word_end,
+)
+
+cdef const char* DOMAINS_IN_ANY_CASE = " com org net edu gov mil biz info co "
+# These are not domains in `end.Next`. Those that are common English words (it, is, me, to) are
+# left out: they make a URL only after `www.` or before a path.
+cdef const char* DOMAINS_UNLESS_CAPITALISED = (
+    " ac ad ae af ag ai al ao aq ar au aw ax az ba bb bd bf bg bh bi bj bm bn bo br bs bt bw bz ca"
+    " cc cd cf cg ch ci ck cl cm cn cr cu cv cw cx cy cz de dj dk dm dz ec ee eg er es et eu fi fj"
+    " fk fm fo fr ga gd ge gf gg gh gi gl gm gn gp gq gr gs gt gu gw gy hk hm hn hr ht hu id ie il"
+    " io iq ir je jm jo jp ke kg kh ki km kn kp kr kw ky kz la lb lc li lk lr ls lt lu lv ly ma mc"
+    " md mg mh mk ml mm mn mo mp mq mr ms mt mu mv mw mx mz na nc ne nf ng ni nl np nr nu nz om pa"
+    " pe pf pg ph pk pl pm pn pr ps pt pw py qa re ro rs ru rw sa sb sc sd se sg sh si sk sl sm sn"
+    " sr ss st su sv sx sy sz tc td tf tg th tj tk tl tm tn tr tt tv tw tz ua ug uk us uy uz va vc"
+    " ve vg vi vn vu wf ws ye yt za zm zw"
+    " aero agency app asia blog cloud club coop dev digital email example int jobs media mobi"
+    " museum network news onion online page pro shop site space store studio tech tel travel"
+    " website wiki xxx xyz "
+)
+
+
+cdef const u8* possessive_end(const u8* at, const u8* end) noexcept nogil:
+    cdef Character c = character_at(at, end)
+    cdef const u8* after = known_word_end(c.next, end, " s ") if c.kind == APOSTROPHE else NULL
+    return after if after else at
+
+
+cdef const u8* path_end(const u8* at, const u8* end) noexcept nogil:
+    """The rest of a URL, less the punctuation of the sentence around it."""
+    cdef Character c = character_at(at, end)
+    while not (is_blank(c) or c.kind == UNSPACED or is_one_of(c.code, '"<>')):
+        if is_alphanumeric(c) or is_one_of(c.code, "/=_#"):
+            at = c.next
+        elif c.code >= 0x80 and c.kind != APOSTROPHE and c.kind != HYPHEN:
+            break
+        c = character_at(c.next, end)
+    return at
+
+
+cdef const u8* label_end(const u8* at, const u8* end) noexcept nogil:
+    """Letters, digits and underscores, joined by hyphens."""
+    cdef Character c = character_at(at, end)
+    while True:
+        if is_alphanumeric(c) or c.code == c'_':
+            at = c.next
+        elif c.kind != HYPHEN:
+            return at
+        elif not is_alphanumeric(character_at(c.next, end)):
+            return at
+        c = character_at(c.next, end)
+
+
+cdef const u8* next_label(const u8* at, const u8* end) noexcept nogil:
+    """The start of the label after a dot at `at`."""
+    cdef Character c = character_at(at, end)
+    return c.next if c.code == c'.' and is_alphanumeric(character_at(c.next, end)) else NULL
+
+
+cdef bint is_capitalised(const u8* at, const u8* end) noexcept nogil:
+    cdef Character first = character_at(at, end)
+    return c'A' <= first.code <= c'Z' and c'a' <= character_at(first.next, end).code <= c'z'
+
+
+cdef bint is_top_level(const u8* label, const u8* end) noexcept nogil:
+    if known_word_end(label, end, DOMAINS_IN_ANY_CASE):
+        return True
+    if is_capitalised(label, end):
+        return False
+    return known_word_end(label, end, DOMAINS_UNLESS_CAPITALISED) != NULL
+
+
+cdef const u8* domain_end(const u8* at, const u8* end) noexcept nogil:
+    """Take in the labels that follow a known part of a domain, but not a sentence after it."""
+    cdef const u8* label = next_label(at, end)
+    while label and (not is_capitalised(label, end) or is_top_level(label, end)):
+        at = label_end(label, end)
+        label = next_label(at, end)
+    return at
+
+
+cdef const u8* url_end(const u8* at, const u8* end) noexcept nogil:
+    """Take in the port, path and query that follow a host."""
+    cdef Character c = character_at(at, end)
+    cdef Character after = character_at(c.next, end)
+    if (
+        c.code == c'/'
+        or c.code == c':' and after.kind == DIGIT
+        or is_one_of(c.code, "?#") and after.kind == LETTER and not is_capitalised(c.next, end)
+    ):
+        return path_end(at, end)
+    return possessive_end(at, end)
+
+
+cdef const u8* email_end(const u8* at, const u8* end, Searched* searched) noexcept nogil:
+    cdef Character c = character_at(at, end)
+    cdef const u8* label
+    while is_alphanumeric(c) or c.kind == APOSTROPHE or is_one_of(c.code, "._+-%="):
+        if c.code == c'.' and character_at(c.next, end).code == c'.':
+            break
+        at = c.next
+        c = character_at(at, end)
+    if c.code == c'@' and is_alphanumeric(character_at(c.next, end)):
+        label = next_label(label_end(c.next, end), end)
+        if label:
+            return possessive_end(domain_end(label_end(label, end), end), end)
+    searched.for_email = at
+    return NULL
+
+
+cdef const u8* host_end(
+    const u8* word, const u8* at, const u8* end, Searched* searched
+) noexcept nogil:
+    cdef const u8* previous = word
+    cdef const u8* label
+    cdef Character c
+    at = label_end(at, end)
+    label = next_label(at, end)
+    while label:
+        at = label_end(label, end)
+        if is_top_level(label, end) or known_word_end(previous, end, " www "):
+            return url_end(domain_end(at, end), end)
+        c = character_at(at, end)
+        if c.code == c'/' and is_alphanumeric(character_at(c.next, end)):
+            c = character_at(label, end)
+            if c'a' <= c.code <= c'z' and character_at(c.next, end).kind == LETTER:
+                return path_end(at, end)
+        previous = label
+        label = next_label(at, end)
+    searched.for_host = at
+    return NULL
+
+
+cdef const u8* address_end(
+    const u8* word, const u8* at, const u8* end, Searched* searched
+) noexcept nogil:
+    """The end of the address that begins with the word in [word, at)."""
+    cdef Character c = character_at(at, end)
+    cdef Character second = character_at(c.next, end)
+    cdef const u8* found = NULL
+    if not is_one_of(c.code, ".@:_+-%=") or is_blank(second):
+        return NULL
+    if c.code == c':':
+        if second.code == c'/' and character_at(second.next, end).code == c'/':
+            return path_end(at, end)
+        return NULL
+    if at >= searched.for_email:
+        found = email_end(at, end, searched)
+    if not found and at >= searched.for_host:
+        found = host_end(word, at, end, searched)
+    return found
+
+
+cdef bint is_time_of_day(const u8* at, const u8* end) noexcept nogil:
+    """`@7` and `@7pm` name an hour, not a person."""
+    cdef Character c = character_at(at, end)
+    cdef int digits = 0
+    while c.kind == DIGIT and digits < 4:
+        digits += 1
+        at = c.next
+        c = character_at(at, end)
+    if digits and is_one_of(ascii_lower(c.code), "ap"):
+        return known_word_end(at, end, " a p am pm ") != NULL
+    return digits and not is_alphanumeric(c) and c.code != c'_'
+
+
+cdef const u8* handle_end(const u8* at, const u8* end) noexcept nogil:
+    """The end of the handle whose name begins at `at`, after an at sign."""
+    cdef Character c = character_at(at, end)
+    if not (is_alphanumeric(c) or c.code == c'_') or is_time_of_day(at, end):
+        return NULL
+    at = domain_end(label_end(at, end), end)
+    c = character_at(at, end)
+    if c.code == c'@' and next_label(label_end(c.next, end), end):
+        at = domain_end(label_end(c.next, end), end)
+    return possessive_end(at, end)

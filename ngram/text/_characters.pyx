@@ -1,0 +1,185 @@
+"""Character classes from unicodedata, and the normal form and lower case of a word."""
+
+from libc.string cimport strstr
+from libcpp.string cimport string
+
+from ngram._types cimport u8, u32
+
+import unicodedata
+
+cdef enum:
+    BLOCK = 64  # code points looked up together, so that the GIL is seldom needed
+    LONGEST_KNOWN_WORD = 12
+
+# Untouched pages of this table cost no memory. An entry changes once, from 0 to its value.
+cdef u32 all_properties[0x110000]
+known_properties = all_properties
+
+cdef tuple UNSPACED_SCRIPTS = (
+    "BALINESE", "BOPOMOFO", "CJK", "HALFWIDTH KATAKANA", "HIRAGANA", "IDEOGRAPHIC", "JAVANESE",
+    "KATAKANA", "KHMER", "LAO", "MYANMAR", "NEW TAI", "TAI", "THAI", "TIBETAN", "YI",
+)
+cdef dict PUNCTUATION_BY_NAME = {
+    "INVERTED": SYMBOL,
+    "FULL STOP": TERMINATOR,
+    "QUESTION MARK": TERMINATOR,
+    "EXCLAMATION MARK": TERMINATOR,
+    "ELLIPSIS": TERMINATOR,
+    "INTERROBANG": TERMINATOR,
+    "DANDA": TERMINATOR,
+    "SEMICOLON": SEMICOLON,
+    "COLON": COLON,
+    "COMMA": COMMA,
+    "AMPERSAND": AMPERSAND,
+}
+
+
+cdef u32 kind_of(str character):
+    category = unicodedata.category(character)
+    name = unicodedata.name(character, "")
+    if character in "\n\r":
+        return LINE_END
+    if character in "'’‘´`\x92":
+        return APOSTROPHE
+    if character in "-\u2010\u2011":
+        return HYPHEN
+    if category == "Cc" or category[0] == "Z":
+        return SPACE
+    if category == "Cf" or "VARIATION SELECTOR" in name:
+        return INVISIBLE
+    if category in ("Mn", "Mc") or name.startswith(("HANGUL JUNGSEONG", "HANGUL JONGSEONG")):
+        return COMBINING
+    if category == "Nd":
+        return DIGIT
+    if category[0] in "LN":
+        return UNSPACED if name.startswith(UNSPACED_SCRIPTS) else LETTER
+    if category[0] == "P" and "QUOTATION" in name:
+        return LEFT_QUOTE if category in ("Pi", "Ps") else QUOTE
+    if category == "Po":
+        for words, kind in PUNCTUATION_BY_NAME.items():
+            if words in name:
+                return kind
+    return {"Pd": DASH, "Ps": LEFT_BRACKET, "Sc": CURRENCY}.get(category, SYMBOL)
+
+
+cdef u32 describe(u32 code):
+    character = chr(code)
+    normal = unicodedata.normalize("NFC", character)
+    lowered = character.lower()
+    cdef u32 found = kind_of(normal[0])
+    if found == DIGIT:
+        return found | <u32>unicodedata.decimal(character) << 8
+    if found == COMBINING or normal != character or len(lowered) > 1 or character == "Σ":
+        found |= CONTEXTUAL
+    if lowered != character:
+        found |= UPPER
+    return found | <u32>ord(lowered[0]) << 8
+
+
+cdef void describe_block(u32 first) noexcept with gil:
+    cdef u32 code
+    for code in range(first, first + BLOCK):
+        all_properties[code] = describe(code)
+
+
+cdef u32 look_up(u32 code) noexcept nogil:
+    describe_block(code - code % BLOCK)
+    return all_properties[code]
+
+
+describe_block(0)
+describe_block(BLOCK)
+
+
+cdef Character general_character_at(const u8* at, const u8* end) noexcept nogil:
+    cdef Character c = Character(0, END, end)
+    cdef u32 code = 0
+    cdef u32 kind
+    if at >= end:
+        return c
+    c.next = decode(at, end, &c.code)
+    c.kind = properties(c.code) & KIND_BITS
+    while c.next < end and c.next[0] >= 0x80:
+        at = decode(c.next, end, &code)
+        kind = properties(code) & KIND_BITS
+        if kind != COMBINING and kind != INVISIBLE:
+            break
+        if kind == COMBINING and c.kind != LINE_END:
+            c.code = REPLACEMENT
+        c.next = at
+    return c
+
+
+cdef int normalise(string& text, bint lowered) except -1 with gil:
+    word = text.decode("utf-8", "replace")
+    cdef bytes normal = unicodedata.normalize("NFC", word.lower() if lowered else word).encode()
+    text.assign(<const char*>normal, <size_t>len(normal))
+    return 0
+
+
+cdef int spell(const u8* at, const u8* end, string& spelling) except -1 nogil:
+    """Write a word in NFC, with plain apostrophes and hyphens and without what is invisible."""
+    cdef u32 code = 0
+    cdef u32 previous = 0
+    cdef u32 joiner = 0
+    cdef u32 found, seen = 0
+    spelling.clear()
+    while at < end:
+        at = decode(at, end, &code)
+        found = properties(code)
+        if found & KIND_BITS == INVISIBLE:
+            # Inside a word of the Arabic and Indic scripts, the joiners are part of its spelling.
+            if (code == 0x200C or code == 0x200D) and 0x600 <= previous < 0xE00:
+                joiner = code
+            continue
+        if joiner:
+            encode(joiner, spelling)
+            joiner = 0
+        if found & KIND_BITS == APOSTROPHE:
+            code = c"'"
+        elif found & KIND_BITS == HYPHEN:
+            code = c'-'
+        encode(code, spelling)
+        seen |= found
+        previous = code
+    return normalise(spelling, False) if seen & CONTEXTUAL else 0
+
+
+cdef int lower(const u8* at, const u8* end, string& word) except -1 nogil:
+    """Write a spelling in lower case, as str.lower and then NFC would."""
+    cdef const u8* start = at
+    cdef u32 code = 0
+    cdef u32 found, seen = 0
+    word.clear()
+    while at < end:
+        if at[0] < 0x80:
+            seen |= all_properties[at[0]]
+            word.push_back(<char>ascii_lower(at[0]))
+            at += 1
+        else:
+            at = decode(at, end, &code)
+            found = properties(code)
+            seen |= found
+            encode(found >> 8 if found & UPPER else code, word)
+    if seen & CONTEXTUAL and seen & UPPER:
+        word.assign(<const char*>start, <size_t>(end - start))
+        normalise(word, True)
+    return 0
+
+
+cdef const u8* known_word_end(const u8* at, const u8* end, const char* words) noexcept nogil:
+    """The end of the word at `at` if, in any case, it is in a list like " one two "; or NULL."""
+    cdef char wanted[LONGEST_KNOWN_WORD + 3]
+    cdef int length = 1
+    cdef Character c = character_at(at, end)
+    wanted[0] = c' '
+    while is_alphanumeric(c):
+        if c.code >= 0x80 or length > LONGEST_KNOWN_WORD:
+            return NULL
+        wanted[length] = ascii_lower(c.code)
+        length += 1
+        at = c.next
+        c = character_at(at, end)
+    wanted[length] = c' '
+    wanted[length + 1] = 0
+    return at if strstr(words, wanted) else NULL

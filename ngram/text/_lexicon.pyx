@@ -1,0 +1,287 @@
+"""The word lists of a TextSettings, compiled for lookups without the GIL."""
+
+cimport cython
+from libc.string cimport memchr, memcmp
+from libcpp.string cimport string
+
+from ngram._types cimport i64, u8, u32, u64
+from ngram.text._characters cimport (
+    DIGIT, HYPHEN, KIND_BITS, LEFT_BRACKET, LEFT_QUOTE, LETTER, MAX_WORD, UPPER, Character,
+    ascii_lower, character_at, decode, encode, is_alphanumeric, is_one_of, lower, properties,
+)
+from ngram.text._strings cimport StringTable, strings_add, strings_find, strings_get
+
+# An entry's roles are the traits that it gives to a spelling, and these.
+cdef enum:
+    ABBREVIATED_IF_CAPITALISED = 256
+    ALLOWED = 512
+    LITERAL = 1024
+
+cdef enum:
+    LISTED = BLOCKED | IN_PHRASE | ENDS_PHRASE
+    MAX_LITERAL = 64  # bytes
+    MAX_DOTTED_ABBREVIATION = 12
+
+
+cdef inline const u8* run_end(const u8* at, const u8* end, u32* code, int* size) noexcept nogil:
+    """Read a letter with its repeats, or one other character."""
+    cdef u32 following = 0
+    cdef const u8* after
+    at = decode(at, end, code)
+    size[0] = 1
+    while at < end:
+        after = decode(at, end, &following)
+        if following != code[0] or properties(following) & KIND_BITS != LETTER:
+            break
+        size[0] += 1
+        at = after
+    return at
+
+
+cdef int write_skeleton(const u8* at, const u8* end, string& skeleton) except -1 nogil:
+    cdef u32 code = 0
+    cdef int size = 0
+    while at < end:
+        at = run_end(at, end, &code, &size)
+        encode(code, skeleton)
+    return 0
+
+
+cdef inline bint may_be_stretched(const u8* at, const u8* end) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(end - at - 2):
+        if at[i] >= 0x80 or (at[i] == at[i + 1]) & (at[i] == at[i + 2]):
+            return True
+    return end - at > 2 and (end - 1)[0] == (end - 2)[0]
+
+
+cdef bint stretches(
+    const u8* at, const u8* end, const u8* entry, const u8* entry_end
+) noexcept nogil:
+    """Whether a word is an entry of the same skeleton, drawn out.
+
+    A doubled letter often makes another word (`annal`, `assess`). So it takes three of a letter,
+    or the doubling of a last letter that spelling seldom doubles.
+    """
+    cdef u32 code = 0
+    cdef int size = 0, entry_size = 0, runs = 0
+    cdef bint tripled = False
+    cdef bint doubled_inside = False
+    while at < end:
+        doubled_inside |= size > entry_size
+        entry = run_end(entry, entry_end, &code, &entry_size)
+        at = run_end(at, end, &code, &size)
+        if size < entry_size:
+            return False
+        tripled |= size > entry_size and size >= 3
+        runs += 1
+    return tripled or runs >= 4 and not doubled_inside and is_one_of(code, "bcdghkmptwxy")
+
+
+cdef int shape_traits(const u8* at, const u8* end, bint has_ordinals) noexcept nogil:
+    cdef u32 code = 0
+    cdef Character c = character_at(at, end)
+    cdef int traits = CONTEXT_MARK
+    if c.kind == LETTER:
+        decode(at, end, &code)
+        if not properties(code) & UPPER:
+            return 0
+        return CAPITALISED | (ABBREVIATED if c.next == end else 0)
+    if c.kind == DIGIT:
+        if has_ordinals and end - at <= 2 and c'0' <= (end - 1)[0] <= c'9':
+            return ABBREVIATED
+        return 0
+    if c.kind >= LEFT_BRACKET:
+        traits |= OPENING_MARK
+    while HYPHEN <= c.kind <= LEFT_QUOTE or c.code == c'`' or c.code == 0x2018:
+        if c.next == end:
+            return traits
+        c = character_at(c.next, end)
+    return 0
+
+
+@cython.final
+cdef class Lexicon:
+    """Filled once, then only read. Words are given in lower case."""
+
+    def __cinit__(self):
+        self.entries = StringTable()
+        self.skeletons = StringTable()
+        self.phrase_steps = StringTable()
+
+    cdef u32 enter(self, str word, u32 role) except? 0:
+        cdef bytes encoded = word.encode()
+        cdef const u8* text = encoded
+        cdef u32 entry = strings_add(&self.entries.table, text, len(encoded))
+        cdef string skeleton
+        cdef i64 shared
+        if entry == self.roles.size():
+            self.roles.push_back(0)
+            write_skeleton(text, text + len(encoded), skeleton)
+            shared = strings_add(&self.skeletons.table, <const u8*>skeleton.data(), skeleton.size())
+            self.entries_by_skeleton.resize(self.skeletons.table.size)
+            self.entries_by_skeleton[shared].push_back(entry)
+        self.roles[entry] |= role
+        return entry
+
+    def block(self, list words):
+        """List a word, or the words of a phrase."""
+        cdef i64 key[2]
+        self.enter("-".join(words), BLOCKED)
+        if not 1 < len(words) <= MAX_PHRASE:
+            return
+        key[0] = -1
+        for word in reversed(words):
+            key[1] = self.enter(word, IN_PHRASE | (ENDS_PHRASE if key[0] < 0 else 0))
+            key[0] = strings_add(&self.phrase_steps.table, <const u8*>key, sizeof(key))
+        self.completes_phrase.resize(self.phrase_steps.table.size)
+        self.completes_phrase[key[0]] = True
+
+    def block_literal(self, str text):
+        """List something with symbols in it, like `a$$`, that would not be read as one word."""
+        cdef bytes encoded = text.encode()
+        self.enter(text, BLOCKED | LITERAL)
+        if 0 < len(encoded) <= MAX_LITERAL:
+            for first in (encoded[0], encoded.upper()[0]):
+                self.literal_lengths[first] |= 1ULL << <int>(len(encoded) - 1)
+
+    def allow(self, str word):
+        """Exempt a word that a listed one would match."""
+        self.enter(word, ALLOWED)
+
+    def abbreviate(self, str entry):
+        """Add `dr.`; `Mass.`, only with its capital; `no.#`, only before a number; or `#.`."""
+        if entry == "#.":
+            self.has_ordinals = True
+        elif entry.endswith(".#"):
+            self.enter(entry.removesuffix(".#").lower(), ABBREVIATED_BEFORE_NUMBER)
+        else:
+            role = ABBREVIATED if entry.islower() else ABBREVIATED_IF_CAPITALISED
+            self.enter(entry.removesuffix(".").lower(), role)
+
+    cdef u32 role_of(self, const u8* word, size_t length) noexcept nogil:
+        cdef i64 entry = strings_find(&self.entries.table, word, length)
+        return self.roles[entry] if entry >= 0 else 0
+
+    cdef int traits(self, const u8* spelling, size_t length, string& word) except -1 nogil:
+        """The traits of a spelling. `word` is scratch space."""
+        cdef int traits = shape_traits(spelling, spelling + length, self.has_ordinals)
+        if length > 4 * MAX_WORD:
+            return traits
+        lower(spelling, spelling + length, word)
+        cdef const u8* start = <const u8*>word.data()
+        cdef const u8* end = start + word.size()
+        cdef u32 role = self.role_of(start, word.size())
+        cdef bint has_punctuation = False
+        cdef size_t i
+        if role & ABBREVIATED_IF_CAPITALISED and traits & CAPITALISED:
+            traits |= ABBREVIATED
+        traits |= role & 0xFF
+        for i in range(word.size()):
+            has_punctuation |= start[i] < c'0'
+        if not role & ALLOWED and (has_punctuation or may_be_stretched(start, end)):
+            traits |= self.roles_of_parts(start, end)
+        return traits
+
+    cdef int roles_of_parts(self, const u8* start, const u8* end) except -1 nogil:
+        """How the word, or any run of its hyphenated parts, is listed."""
+        cdef const u8* first = start
+        cdef const u8* last
+        cdef int found = 0
+        cdef i64 entry
+        while first < end:
+            last = first
+            while last < end:
+                last = part_end(last + 1, end)
+                entry = self.match(first, last, LISTED)
+                if entry >= 0:
+                    found |= self.roles[entry] & LISTED
+            first = part_end(first, end) + 1
+        return found
+
+    cdef i64 match(self, const u8* at, const u8* end, u32 role) except -2 nogil:
+        """The entry in this role that a word is, give or take `#`, `l'`, `'s` and stretching."""
+        cdef i64 entry = strings_find(&self.entries.table, at, end - at)
+        if entry >= 0 and self.roles[entry] & (role | ALLOWED):
+            return entry if self.roles[entry] & role else -1
+        if end - at > 1 and at[0] == c'#':
+            return self.match(at + 1, end, role)
+        if end - at > 2 and memcmp(end - 2, b"'s", 2) == 0:
+            return self.match(at, end - 2, role)
+        if end - at > 2 and is_one_of(at[0], "dl") and at[1] == c"'":
+            return self.match(at + 2, end, role)
+        return self.match_stretched(at, end, role) if may_be_stretched(at, end) else -1
+
+    cdef i64 match_stretched(self, const u8* at, const u8* end, u32 role) except -2 nogil:
+        cdef string skeleton
+        cdef size_t i, length = 0
+        cdef const u8* text
+        cdef i64 entry, found = -1
+        write_skeleton(at, end, skeleton)
+        cdef i64 shared = strings_find(
+            &self.skeletons.table, <const u8*>skeleton.data(), skeleton.size()
+        )
+        if shared < 0:
+            return -1
+        for i in range(self.entries_by_skeleton[shared].size()):
+            entry = self.entries_by_skeleton[shared][i]
+            text = strings_get(&self.entries.table, entry, &length)
+            if self.roles[entry] & role and stretches(at, end, text, text + length):
+                if found < 0 or self.roles[entry] & BLOCKED:
+                    found = entry
+        return found
+
+    cdef i64 phrase_entry(self, const string& word, Part part) except -2 nogil:
+        """The word of a listed phrase that this part of `word` is, or -1."""
+        cdef const u8* start = <const u8*>word.data()
+        cdef const u8* end = start + word.size()
+        if part == FIRST_PART:
+            end = part_end(start, end)
+        while part == LAST_PART and part_end(start, end) < end:
+            start = part_end(start, end) + 1
+        return self.match(start, end, IN_PHRASE)
+
+    cdef i64 phrase_step(self, i64 step, i64 entry) noexcept nogil:
+        """Go back one word in the trie of phrases, whose root is -1; -1 if no phrase goes on."""
+        cdef i64 key[2]
+        key[0], key[1] = step, entry
+        return strings_find(&self.phrase_steps.table, <const u8*>key, sizeof(key))
+
+    cdef const u8* literal_end(self, const u8* at, const u8* end) noexcept nogil:
+        """The end of the longest literal at `at`, or NULL."""
+        cdef u8 lowered[MAX_LITERAL]
+        cdef u64 lengths = self.literal_lengths[at[0]]
+        cdef const u8* found = NULL
+        cdef Py_ssize_t length = 0
+        while lengths and at + length < end:
+            lowered[length] = ascii_lower(at[length])
+            length += 1
+            if lengths & 1 and self.role_of(lowered, length) & LITERAL:
+                if not is_alphanumeric(character_at(at + length, end)):
+                    found = at + length
+            lengths >>= 1
+        return found
+
+    cdef const u8* dotted_abbreviation_end(self, const u8* at, const u8* end) noexcept nogil:
+        """The end of a listed abbreviation like `Ph.D.`, or NULL."""
+        cdef u8 lowered[MAX_DOTTED_ABBREVIATION]
+        cdef const u8* found = NULL
+        cdef Character c = character_at(at, end)
+        cdef int length = 0
+        cdef bint dotted = False
+        while length < MAX_DOTTED_ABBREVIATION and (
+            c.kind == LETTER and c.code < 0x80 or c.code == c'.'
+        ):
+            dotted |= c.code == c'.'
+            lowered[length] = ascii_lower(c.code)
+            length += 1
+            at = c.next
+            c = character_at(at, end)
+            if dotted and not is_alphanumeric(c) and self.role_of(lowered, length) & ABBREVIATED:
+                found = c.next if c.code == c'.' else at
+        return found
+
+
+cdef inline const u8* part_end(const u8* at, const u8* end) noexcept nogil:
+    cdef const u8* hyphen = <const u8*>memchr(at, c'-', end - at)
+    return hyphen if hyphen else end

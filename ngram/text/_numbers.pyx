@@ -1,0 +1,195 @@
+"""Tell phone-like and card-like numbers from dates, times, years and amounts.
+
+A number is a chain of digit groups, linked by hyphens, dots, slashes, spaces or brackets. Commas
+and colons link nothing, so `1,200,000` and `10:30:45` never come near the length of a private one.
+"""
+
+from ngram._types cimport u8, u32, u64
+from ngram.text._characters cimport (
+    CURRENCY, DASH, DIGIT, HYPHEN, LETTER, SPACE, Character, character_at, decode, is_one_of,
+    known_word_end, properties,
+)
+
+cdef enum:
+    PRIVATE_DIGITS = 7
+    KEPT_GROUPS = 16  # a longer chain is judged by its beginning
+
+cdef const char* CURRENCIES = " dollars euros euro pounds yen rupees usd eur gbp "
+
+
+cdef struct Group:
+    const u8* end
+    u64 value  # of at most 18 digits
+    size_t digits
+    u32 link  # what joins it to the next group: '-', '.', '/', ' ', '(' or 0
+    const u8* next
+
+
+cdef struct Chain:
+    Group groups[KEPT_GROUPS]
+    int size
+
+
+cdef Group group_at(const u8* at, const u8* end) noexcept nogil:
+    cdef Group group = Group(at, 0, 0, 0, NULL)
+    cdef Character c = character_at(at, end)
+    cdef u32 code = 0
+    cdef u32 link = 0
+    cdef int _step
+    while c.kind == DIGIT:
+        if group.digits < 18:
+            decode(group.end, end, &code)
+            group.value = 10 * group.value + (properties(code) >> 8)
+        group.digits += 1
+        group.end = c.next
+        c = character_at(c.next, end)
+    if c.code == c'.' or c.code == c'/':
+        if character_at(c.next, end).kind == DIGIT:
+            group.link, group.next = c.code, c.next
+        return group
+    for _step in range(4):
+        if c.code == c'(' or c.code == c')':
+            link = c'('
+        elif c.kind == HYPHEN or c.kind == DASH:
+            link = link if link else c'-'
+        elif c.kind == SPACE or link and c.code == c'/':
+            link = c'(' if link == c'(' else c' '
+        else:
+            break
+        at = c.next
+        c = character_at(at, end)
+        if c.kind == DIGIT:
+            group.link, group.next = link, at
+            break
+    return group
+
+
+cdef inline bint is_year(Group group) noexcept nogil:
+    return group.digits == 4 and 1000 <= group.value < 2200
+
+
+cdef inline bint is_day(Group group) noexcept nogil:
+    return group.digits <= 2 and 1 <= group.value <= 31
+
+
+cdef bint is_date(Chain* chain) noexcept nogil:
+    cdef const Group* g = chain.groups
+    if chain.size != 3 or not is_day(g[1]):
+        return False
+    return is_year(g[0]) and is_day(g[2]) or is_day(g[0]) and is_year(g[2])
+
+
+cdef bint is_in_thousands(Chain* chain, u32 link, bint is_money) noexcept nogil:
+    """`1 200 000` or `1.200.000`. Three full groups are also how some countries write phones."""
+    cdef const Group* g = chain.groups
+    cdef int i
+    for i in range(1, chain.size):
+        if g[i].digits != 3 or g[i - 1].link != link:
+            return False
+    if g[0].digits == 3:
+        return is_money or g[chain.size - 1].value == 0
+    return g[0].digits < 3
+
+
+cdef bint is_before_unit(const u8* at, const u8* end) noexcept nogil:
+    cdef Character c = character_at(at, end)
+    if c.kind == SPACE:
+        at = c.next
+        c = character_at(at, end)
+    if c.kind == CURRENCY:
+        return character_at(c.next, end).kind != DIGIT
+    return c.code == c'%' or known_word_end(at, end, CURRENCIES) != NULL
+
+
+cdef const u8* formatted_end(Group first, const u8* end) noexcept nogil:
+    """The end of the date, decimal or dotted amount that begins with this group, or NULL."""
+    cdef Chain chain
+    cdef Group last = first
+    if not is_one_of(first.link, "-./"):
+        return NULL
+    chain.groups[0] = first
+    chain.size = 1
+    while last.link == first.link and chain.size < KEPT_GROUPS:
+        last = group_at(last.next, end)
+        chain.groups[chain.size] = last
+        chain.size += 1
+    if is_date(&chain):
+        return last.end
+    if first.link != c'.':
+        return NULL
+    if chain.size == 2:
+        return last.end if first.digits < 3 or last.digits < 4 else NULL
+    return last.end if is_in_thousands(&chain, c'.', is_before_unit(last.end, end)) else NULL
+
+
+cdef bint is_round_or_dated(Group group) noexcept nogil:
+    """`25000000` or `20120429`."""
+    cdef u64 value = group.value
+    if group.digits == 8 and 1900 <= value // 10000 < 2100:
+        if 1 <= value // 100 % 100 <= 12 and 1 <= value % 100 <= 31:
+            return True
+    while value and value % 10 == 0:
+        value //= 10
+    return 0 < value < 1000 and group.value >= 1000000
+
+
+cdef bint is_harmless(Chain* chain, bint is_money) noexcept nogil:
+    cdef const Group* g = chain.groups
+    cdef int i, pairs = 0
+    cdef bint all_round = True
+    cdef bint all_small_or_years = True
+    cdef bint counting = True
+    if chain.size == 1:
+        return is_money or is_round_or_dated(g[0])
+    if is_in_thousands(chain, c' ', is_money):
+        return True
+    if chain.size == 2 and (is_money or is_year(g[0]) and g[0].link != c'-' and g[1].digits < 4):
+        return True
+    for i in range(chain.size):
+        pairs += g[i].digits == 2
+        all_round &= g[i].value > 0 and g[i].value % 50 == 0
+        all_small_or_years &= g[i].digits <= 2 or is_year(g[i])
+        counting &= i == 0 or 0 < g[i].value - g[i - 1].value <= 10
+    if all_round or counting and chain.size > 2:
+        return True
+    return all_small_or_years and pairs < chain.size  # `06 12 34 56 78` is a phone
+
+
+cdef bint starts_something_else(Group group, const u8* end) noexcept nogil:
+    """Whether a group after a space is the start of `10:30`, `1,200` or `5th`."""
+    cdef Character c = character_at(group.end, end)
+    if is_one_of(c.code, ",:"):
+        return group.digits <= 3 and character_at(c.next, end).kind == DIGIT
+    return group.digits <= 2 and c.kind == LETTER
+
+
+cdef Verdict judge_number(const u8* at, const u8* end, Character before) noexcept nogil:
+    """Judge the number whose first digit is at `at`, just after the character `before`."""
+    cdef Chain chain
+    cdef Group group = group_at(at, end)
+    cdef Group following
+    cdef size_t digits = group.digits
+    cdef bint has_country_code = before.code == c'+'
+    cdef const u8* formatted = formatted_end(group, end)
+    if formatted and not (has_country_code and formatted - at > PRIVATE_DIGITS):
+        return Verdict(formatted, False)
+    # The tail of an amount or a time does not link up with a number after it.
+    cdef bint stays_in_word = before.kind == CURRENCY or before.kind == DIGIT
+    chain.groups[0] = group
+    chain.size = 1
+    while group.link and not (stays_in_word and not is_one_of(group.link, "-./")):
+        following = group_at(group.next, end)
+        if not has_country_code and following.link != group.link and formatted_end(following, end):
+            break
+        if group.link == c' ' and starts_something_else(following, end):
+            break
+        group = following
+        digits += group.digits
+        if chain.size < KEPT_GROUPS:
+            chain.groups[chain.size] = group
+            chain.size += 1
+    if digits < PRIVATE_DIGITS or before.kind == CURRENCY:
+        return Verdict(group.end, False)
+    return Verdict(
+        group.end, has_country_code or not is_harmless(&chain, is_before_unit(group.end, end))
+    )

@@ -1,0 +1,327 @@
+"""The one tokeniser, for building, evaluating and predicting."""
+
+from cpython.unicode cimport (
+    PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_KIND, PyUnicode_READ,
+)
+from libcpp.algorithm cimport lower_bound
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from ngram._types cimport BOS, MARKER_COUNT, i64, u8, u32, u64
+from ngram.text._characters cimport (
+    KIND_BITS, LETTER, MAX_WORD, SPACE, UNSPACED, encode, lower, properties, spell,
+)
+from ngram.text._lexicon cimport BLOCKED, CAPITALISED, CONTEXT_MARK, Lexicon
+from ngram.text._sentences cimport SentenceReader, most_tokens
+from ngram.text._strings cimport StringTable, strings_add, strings_get
+
+import numpy as np
+
+from ngram.errors import LimitError
+from ngram.markers import MARKERS
+from ngram.text.scan import Scan
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
+
+
+cdef enum:
+    REACH = 65536  # characters before a context's words that may still bear on them
+    REMEMBERED_SPELLINGS = 16384  # by `context`, between calls
+    BYTES_PER_SPELLING = 80  # of ordinary text, to size a table beforehand
+    MOST_SPELLINGS_RESERVED = 65536
+
+cdef enum:
+    AS_FOLDED
+    WITH_CAPITAL
+    IN_CAPITALS
+    MIXED
+
+cdef u64 MAX_PIECE = 0xFFFFFFFFULL
+
+
+cdef str decoded(const string& text):
+    return PyUnicode_DecodeUTF8(text.data(), text.size(), "replace")
+
+
+def fold_word(str text not None):
+    """One raw word as it is counted: NFC, lower case, plain apostrophes, nothing invisible."""
+    cdef bytes encoded = text.encode("utf-8", "replace")
+    cdef const u8* start = encoded
+    cdef string spelling, word
+    spell(start, start + len(encoded), spelling)
+    start = <const u8*>spelling.data()
+    lower(start, start + spelling.size(), word)
+    return decoded(word)
+
+
+cdef Lexicon compile_lists(settings):
+    cdef Lexicon lexicon = Lexicon()
+    cdef TailReader splitter = TailReader(SentenceReader(Lexicon(), False, False))
+    for entry in settings.abbreviations:
+        lexicon.abbreviate(entry)
+    for entry in settings.allowed:
+        lexicon.allow(fold_word(entry))
+    for entry in map(fold_word, settings.blocked):
+        splitter.read(entry, 0)
+        words = [
+            splitter.word(splitter.tokens[i])
+            for i in range(splitter.reader.size)
+            if splitter.tokens[i] >= MARKER_COUNT
+        ]
+        if splitter.reader.has_word and "".join(words) == entry.replace(" ", ""):
+            lexicon.block(words)
+        else:
+            lexicon.block_literal(entry)
+            if " " in entry and len(words) > 1:
+                lexicon.block(words)
+    return lexicon
+
+
+cdef void count_owned(
+    SentenceReader reader, size_t first, size_t last, u64* counts, u64* initial
+) noexcept nogil:
+    cdef const u32* tokens = reader.tokens
+    cdef size_t i, word
+    for i in range(last):
+        counts[tokens[i]] += i >= first
+        if tokens[i] == BOS:
+            word = i + 1
+            while not reader.tokenized and reader.traits[tokens[word]] & CONTEXT_MARK:
+                word += 1
+            initial[tokens[word]] += first <= word < last
+
+
+cdef Py_ssize_t tail_start(str text, Py_ssize_t size, Py_ssize_t earliest, bint tokenized):
+    """A place at least `size` characters from the end where a token is sure to begin."""
+    cdef void* data = PyUnicode_DATA(text)
+    cdef int width = PyUnicode_KIND(text)
+    cdef Py_ssize_t at = len(text) - size
+    cdef u32 kind, before
+    while at > earliest:
+        before = PyUnicode_READ(width, data, at - 1)
+        if tokenized:
+            if before == c' ' or c'\t' <= before <= c'\r':
+                return at
+        else:
+            kind = properties(PyUnicode_READ(width, data, at)) & KIND_BITS
+            if kind == UNSPACED or kind == LETTER and properties(before) & KIND_BITS <= SPACE:
+                return at
+        at -= 1
+    return earliest
+
+
+cdef class TailReader:
+    """Reads short texts one by one, and remembers their words so as to make each str once."""
+
+    def __cinit__(self, SentenceReader reader not None):
+        self.reader = reader
+        self.words = list(MARKERS)
+
+    cdef int read(self, str text, Py_ssize_t start) except -1:
+        cdef void* data = PyUnicode_DATA(text)
+        cdef const u8* encoded = <const u8*>data + start
+        cdef size_t length = len(text) - start
+        cdef Py_ssize_t i
+        if not PyUnicode_IS_ASCII(text):
+            self.encoded.clear()
+            for i in range(start, len(text)):
+                encode(PyUnicode_READ(PyUnicode_KIND(text), data, i), self.encoded)
+            encoded, length = <const u8*>self.encoded.data(), self.encoded.size()
+        if self.tokens.size() < most_tokens(length):
+            self.tokens.resize(most_tokens(length))
+        return self.reader.read(encoded, length, self.tokens.data(), NULL)
+
+    cdef size_t first_settled(self) noexcept:
+        """The index from which no text before the tail can change the tokens."""
+        cdef size_t i
+        if self.reader.tokenized:
+            return 2
+        for i in range(self.reader.size):
+            if self.tokens[i] >= MARKER_COUNT:
+                if self.reader.traits[self.tokens[i]] | CAPITALISED == CAPITALISED:
+                    return i
+        return self.reader.size + 1
+
+    cdef str word(self, u32 spelling):
+        cdef size_t length = 0
+        cdef const u8* text
+        while <size_t>len(self.words) <= spelling:
+            self.words.append(None)
+        if self.words[spelling] is None:
+            if self.reader.tokenized:
+                self.words[spelling] = self.reader.spellings.string(spelling)
+            else:
+                text = strings_get(&self.reader.spellings.table, spelling, &length)
+                lower(text, text + length, self.reader.word)
+                self.words[spelling] = decoded(self.reader.word)
+        return self.words[spelling]
+
+
+cdef class Scanner:
+    """Reads text by one TextSettings. Safe to share between threads."""
+
+    def __cinit__(self, settings):
+        self.settings = settings
+        self.tokenized = settings.tokenized
+        self.paragraphs = settings.paragraphs
+        self.lexicon = compile_lists(settings)
+
+    def __reduce__(self):
+        return Scanner, (self.settings,)
+
+    cdef SentenceReader new_reader(self):
+        return SentenceReader(self.lexicon, self.tokenized, self.paragraphs)
+
+    def scan(self, pieces, bint offsets=False):
+        """Scan each (UTF-8 text, start, stop) on its own. It owns the tokens in [start, stop)."""
+        cdef SentenceReader reader = self.new_reader()
+        cdef bytes text
+        cdef i64 start, stop
+        cdef size_t length, capacity = 1, total = 0
+        cdef bint is_cut = False
+        pieces = list(pieces)
+        for text, start, stop in pieces:
+            length = len(text)
+            if length > MAX_PIECE:
+                raise LimitError(f"A piece of text has over {MAX_PIECE:,} bytes; cut it up.")
+            total += length
+            capacity += most_tokens(length)
+            is_cut |= start > 0 or stop < <i64>length
+        # Pages that no token reaches are never touched, and are given back below.
+        tokens = np.empty(capacity, np.uint32)
+        places = np.empty(capacity if offsets or is_cut else 0, np.uint32)
+        owned = np.empty((len(pieces), 2), np.int64)
+        cdef u32[::1] token_view = tokens, place_view = places
+        cdef i64[:, ::1] ranges = owned
+        cdef vector[size_t] starts
+        cdef const u8* data
+        cdef u32* found
+        cdef size_t size_before, size = 0, piece = 0
+        reader.spellings.reserve(min(total // BYTES_PER_SPELLING, <size_t>MOST_SPELLINGS_RESERVED))
+        for text, start, stop in pieces:
+            data, length = text, len(text)
+            found = &place_view[size] if offsets or is_cut else NULL
+            with nogil:
+                reader.read(data, length, &token_view[size], found)
+                reader.end_sentence()
+                ranges[piece, 0] = size + tokens_before(reader, start, length)
+                ranges[piece, 1] = size + tokens_before(reader, max(start, stop), length)
+            starts.push_back(size)
+            size += reader.size
+            piece += 1
+
+        counts = np.zeros(len(reader.spellings), np.uint64)
+        initial = np.zeros(len(reader.spellings), np.uint64)
+        cdef u64[::1] count_view = counts, initial_view = initial
+        with nogil:
+            for piece in range(starts.size()):
+                size_before = starts[piece]
+                reader.tokens = &token_view[size_before]
+                count_owned(
+                    reader, ranges[piece, 0] - size_before, ranges[piece, 1] - size_before,
+                    &count_view[0], &initial_view[0],
+                )
+        token_view = place_view = None
+        tokens.resize(size, refcheck=False)
+        places.resize(size if offsets else 0, refcheck=False)
+        return Scan(tokens, owned, reader.spellings, counts, initial, places if offsets else None)
+
+    def fold(self, StringTable spellings not None):
+        """The words that these are spellings of, and the word id of each spelling."""
+        result = np.arange(len(spellings), dtype=np.uint32)
+        if self.tokenized:
+            return spellings, result
+        cdef StringTable words = StringTable(MARKERS)
+        cdef u32[::1] ids = result
+        cdef string word
+        cdef size_t id_, length = 0
+        cdef const u8* text
+        with nogil:
+            words.reserve(spellings.table.size)
+            for id_ in range(MARKER_COUNT, spellings.table.size):
+                text = strings_get(&spellings.table, id_, &length)
+                lower(text, text + length, word)
+                ids[id_] = strings_add(&words.table, <const u8*>word.data(), word.size())
+        return words, result
+
+    def styles(self, StringTable spellings not None):
+        """For each spelling: 0 if it is its word, 1 with a capital, 2 in capitals, else 3."""
+        result = np.zeros(len(spellings), np.uint8)
+        cdef u8[::1] styles = result
+        cdef string word
+        cdef size_t id_, length = 0
+        cdef const u8* text
+        if self.tokenized:
+            return result
+        for id_ in range(MARKER_COUNT, spellings.table.size):
+            text = strings_get(&spellings.table, id_, &length)
+            lower(text, text + length, word)
+            styles[id_] = style_of(text, length, word)
+        return result
+
+    def unsuggestible(self, StringTable words not None):
+        """The ids of the markers, the context marks and the listed words, ascending."""
+        hidden = np.ones(len(words), np.uint8)
+        cdef u8[::1] is_hidden = hidden
+        cdef string word
+        cdef size_t id_, length = 0
+        cdef const u8* text
+        with nogil:
+            for id_ in range(MARKER_COUNT, words.table.size):
+                text = strings_get(&words.table, id_, &length)
+                is_hidden[id_] = self.lexicon.traits(text, length, word) & (BLOCKED | CONTEXT_MARK)
+        return np.flatnonzero(hidden).astype(np.uint32)
+
+    cpdef tuple context(self, str text, int length):
+        """The last `length` tokens of the open sentence, and whether it has no word yet."""
+        cdef Py_ssize_t earliest = max(0, len(text) - REACH - <Py_ssize_t>length * MAX_WORD)
+        cdef Py_ssize_t start, size = 16 + 6 * <Py_ssize_t>length
+        cdef size_t first, i
+        if length < 0:
+            raise ValueError(f"a context cannot have {length} tokens")
+        # The GIL is held from taking the idle reader to clearing its place: no two calls share it.
+        cdef TailReader tail = self.idle
+        self.idle = None
+        if tail is None:
+            tail = TailReader(self.new_reader())
+        cdef SentenceReader reader = tail.reader
+        while True:
+            start = tail_start(text, size, earliest, self.tokenized)
+            tail.read(text, start)
+            first = max(<i64>reader.sentence, <i64>reader.size - length)
+            if start == earliest or tail.first_settled() <= first:
+                break
+            size = 3 * (len(text) - start)
+        cdef list words = [tail.word(tail.tokens[i]) for i in range(first, reader.size)]
+        if length and not words:
+            words.append(tail.words[BOS])
+        answer = words, not reader.has_word
+        if reader.spellings.table.size < REMEMBERED_SPELLINGS and len(text) - start < REACH:
+            self.idle = tail
+        return answer
+
+
+cdef size_t tokens_before(SentenceReader reader, i64 offset, i64 length) noexcept nogil:
+    if offset <= 0:
+        return 0
+    if offset >= length:
+        return reader.size
+    return lower_bound(reader.offsets, reader.offsets + reader.size, <u32>offset) - reader.offsets
+
+
+cdef int style_of(const u8* text, size_t length, const string& word) except -1:
+    cdef size_t i, capitals = 0, small = 0
+    for i in range(length):
+        if text[i] >= 0x80:
+            spelling, folded = (<const char*>text)[:length].decode(errors="replace"), decoded(word)
+            forms = [folded, folded[:1].upper() + folded[1:], folded.upper(), spelling]
+            return forms.index(spelling)
+        capitals += c'A' <= text[i] <= c'Z'
+        small += c'a' <= text[i] <= c'z'
+    if capitals == 0:
+        return AS_FOLDED
+    if capitals == 1 and c'A' <= text[0] <= c'Z':
+        return WITH_CAPITAL
+    return MIXED if small else IN_CAPITALS

@@ -1,0 +1,55 @@
+cimport cython
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from ngram._types cimport i64, u8, u32
+from ngram.text._lexer cimport Lexer
+from ngram.text._lexicon cimport MAX_PHRASE, Lexicon
+from ngram.text._strings cimport StringTable
+
+
+# A token as it was before masking, and the index of the token that now stands for it.
+cdef struct Recent:
+    u32 spelling
+    size_t index
+
+
+cdef inline size_t most_tokens(size_t length) noexcept nogil:
+    """The tokens that `length` bytes can give: `a.` is `<s> a </s>`."""
+    return 3 * length // 2 + 3
+
+
+@cython.final
+cdef class SentenceReader:
+    cdef Lexicon lexicon
+    cdef bint tokenized
+    cdef bint paragraphs
+    cdef StringTable spellings
+    cdef vector[u8] traits  # of each spelling
+    cdef string spelling
+    cdef string word
+
+    cdef const u8* text
+    cdef u32* tokens
+    cdef u32* offsets  # may be NULL
+    cdef size_t size
+    cdef size_t sentence  # the index of the open sentence's <s>, or `size` if none is open
+    cdef bint has_word
+    cdef Recent recent[MAX_PHRASE]  # a ring
+    cdef size_t recent_count
+
+    cdef int read(self, const u8* text, size_t length, u32* tokens, u32* offsets) except -1 nogil
+    cdef void end_sentence(self) noexcept nogil
+
+    cdef int read_raw(self, const u8* end) except -1 nogil
+    cdef int read_tokenized(self, const u8* end) except -1 nogil
+    cdef const u8* read_plain_words(self, const u8* at, const u8* end) except NULL nogil
+    cdef i64 intern(self, const u8* spelling, size_t length) except -1 nogil
+    cdef i64 intern_word(self, const u8* at, const u8* end) except -1 nogil
+    cdef int describe(self, const u8* spelling, size_t length) except -1 nogil
+    cdef void append(self, u32 token, const u8* at) noexcept nogil
+    cdef int add(self, u32 spelling, const u8* at) except -1 nogil
+    cdef int add_mark(self, u8 mark, const u8* at) except -1 nogil
+    cdef int mask_listed(self) except -1 nogil
+    cdef Recent* back(self, size_t steps) noexcept nogil
+    cdef bint is_abbreviation(self, const Lexer* lexer) noexcept nogil
