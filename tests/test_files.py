@@ -251,6 +251,12 @@ def test_a_damaged_archive_is_an_error(kind, fault):
     assert "damaged or cut short" in failure(read, write("a", content))
 
 
+def test_a_zip_whose_directory_has_lost_a_name():
+    content = bytearray(zipped({"a.txt": CLEAN}))
+    content[content.rindex(b"a.txt")] = 0
+    assert "damaged" in failure(find_files, write("a.zip", content))
+
+
 def test_a_zip_with_a_password():
     content = bytearray(zipped({"a.txt": CLEAN}))
     content[content.index(b"PK\x01\x02") + 8] |= 1

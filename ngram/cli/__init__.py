@@ -4,7 +4,7 @@ import os
 
 import click
 
-from ngram._version import __version__
+from ngram import __version__
 from ngram.cli.building import build
 from ngram.cli.inspecting import counts, info, tokenize
 from ngram.cli.options import examples

@@ -38,7 +38,7 @@ def counts(model_path: str | None, order: int, top: int | None, raw: bool, as_js
     Each line is an n-gram, a tab and its count. An n-gram that a spreadsheet would take for a
     formula, or rewrite as a number, gets a leading apostrophe.
     """
-    table = open_model(model_path).ngrams(order, top=top)
+    table = open_model(model_path).iter_ngrams(order, top=top)
     if as_json:
         output.write_json_list({"tokens": tokens, "count": count} for tokens, count in table)
         return

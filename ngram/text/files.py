@@ -254,7 +254,7 @@ def _zip_members(path: str, prefix: str) -> Iterator[tuple[str, TextFile]]:
     for entry in entries:
         parts = [part for part in re.split(r"[/\\]", entry.filename) if part not in (".", "..")]
         name = "/".join(parts)
-        if not entry.is_dir() and not any(map(_is_hidden, parts)):
+        if not name.endswith("/") and not any(map(_is_hidden, parts)):
             member = _Member(entry, listing)
             yield prefix + name, TextFile(f"{path}/{name}", entry.file_size, path, member)
 
