@@ -1,0 +1,225 @@
+"""One level of one segment: the n-grams of one order, in blocks of 64. See docs/format.md."""
+
+from libcpp.pair cimport pair
+
+from ngram._types cimport u8, u32, u64
+from ngram.store._bits cimport (
+    BLOCK, BLOCK_SHIFT, Column, Run, column_number, load16, load32, low_bits, open_column,
+    open_run, popcount, prefetch, read_column, read_number, read_other, seek,
+)
+
+cdef extern from *:
+    const u32 ABSENT "0xFFFFFFFFu"
+
+# Byte offsets in a block. The header stops after the fields of the columns that it has.
+cdef enum:
+    WORD_EXTRA = 32
+    COUNTS_AT = 33
+    LEAF_HEADER = 35
+    CHILDREN_AT = 35
+    FIRST_CHILD = 37
+    INNER_HEADER = 41
+    BACKOFFS_AT = 41
+    BACKOFF_HEADER = 43
+
+# A segment starts with 32-bit fields: these, and then LEVEL_FIELDS for each level.
+cdef enum:
+    FIRST_WORD_FIELD = 0
+    ORDER_FIELD = 1
+    SEGMENT_FIELDS = 2
+
+cdef enum:
+    NODES_FIELD = 0
+    HEADER_FIELD = 1
+    WIDE_FIELD = 2
+    INDEX_FIELD = 3  # where the level's blocks are indexed, in units of 8 bytes
+    BLOCK_BYTES_FIELD = 4
+    LEVEL_FIELDS = 5
+
+cdef enum:
+    NARROW = 64  # a context with more followers is wide, and has a summary
+
+cdef struct Mark:
+    u32 key  # a block's first word, or the first follower's index for a summary
+    u32 offset
+
+cdef struct Level:
+    const Mark *index
+    const u8 *blocks
+    const Mark *wide
+    const u8 *summaries
+    u32 nodes
+    u32 wide_count
+    u32 header
+    u64 nodes_before  # in the whole trie, to number every node
+    u64 wide_before
+
+# The followers of one context. The next level of a segment is always `level + 1`.
+cdef struct Range:
+    const Level *level
+    u32 start
+    u32 stop
+
+cdef struct Tally:
+    u64 total
+    u64 ones
+    u64 twos
+
+# (~count, word): ascending order is by falling count, then by id.
+ctypedef pair[u64, u32] Follower
+
+
+cdef inline u32 listed_followers(u32 width) noexcept nogil:
+    return max(<u32>16, width >> 5)
+
+
+cdef inline const u8 *block_of(const Level *level, u32 node) noexcept nogil:
+    return level.blocks + level.index[node >> BLOCK_SHIFT].offset
+
+
+cdef inline const u8 *column_of(const u8 *block, u32 field) noexcept nogil:
+    return block + load16(block + field)
+
+
+cdef inline void prefetch_block(const Level *level, u32 node) noexcept nogil:
+    cdef const u8 *block = block_of(level, node)
+    prefetch(block)
+    prefetch(block + 64)
+    prefetch(block + 128)
+
+
+cdef inline u64 count_of(const Level *level, u32 node) noexcept nogil:
+    return column_number(column_of(block_of(level, node), COUNTS_AT), node & (BLOCK - 1))
+
+
+cdef inline u64 backoff_of(const Level *level, u32 node) noexcept nogil:
+    if level.header < BACKOFF_HEADER:
+        return 0
+    return column_number(column_of(block_of(level, node), BACKOFFS_AT), node & (BLOCK - 1))
+
+
+cdef inline Range followers_of(const Level *level, u32 node) noexcept nogil:
+    """`level` is not the last one."""
+    cdef const u8 *block = block_of(level, node)
+    cdef Column children = open_column(column_of(block, CHILDREN_AT))
+    cdef u32 place = node & (BLOCK - 1), others = popcount(children.others & low_bits(place))
+    cdef Range followers
+    followers.level = level + 1
+    followers.start = load32(block + FIRST_CHILD) + (place - others) * children.common
+    for _ in range(others):
+        followers.start += read_other(&children)
+    followers.stop = followers.start + (
+        read_other(&children) if children.others >> place & 1 else children.common
+    )
+    return followers
+
+
+cdef inline u32 open_words(const Level *level, u32 node, Run *gaps) noexcept nogil:
+    """The word of a node that starts a range or a block. `gaps` then leads to the next ones."""
+    cdef const u8 *block = block_of(level, node)
+    gaps[0] = open_run(block, block + level.header, block[WORD_EXTRA])
+    if node & (BLOCK - 1) == 0:
+        gaps.index = 1
+        return level.index[node >> BLOCK_SHIFT].key
+    seek(gaps, node & (BLOCK - 1))
+    return <u32>read_number(gaps)
+
+
+cdef inline u32 block_stop(u32 node, u32 stop) noexcept nogil:
+    return min((node | (BLOCK - 1)) + 1, stop)
+
+
+cdef inline u32 find_follower(Range followers, u32 word) noexcept nogil:
+    """The node of `word`, or ABSENT."""
+    if followers.start == followers.stop:
+        return ABSENT
+    cdef const Mark *index = followers.level.index
+    cdef u32 block = followers.start >> BLOCK_SHIFT, half
+    cdef u32 blocks = ((followers.stop - 1) >> BLOCK_SHIFT) - block + 1
+    while blocks > 1:
+        half = blocks >> 1
+        block += half if index[block + half].key <= word else 0
+        blocks -= half
+    cdef u32 node = max(followers.start, block << BLOCK_SHIFT)
+    cdef u32 last = block_stop(node, followers.stop) - 1
+    cdef Run gaps
+    cdef u32 found = open_words(followers.level, node, &gaps)
+    while found < word and node < last:
+        found += <u32>read_number(&gaps) + 1
+        node += 1
+    return node if found == word else ABSENT
+
+
+cdef inline u64 follower_count(Range followers, u32 word) noexcept nogil:
+    cdef u32 node = find_follower(followers, word)
+    return 0 if node == ABSENT else count_of(followers.level, node)
+
+
+cdef inline void read_words(Range followers, u32 *out) noexcept nogil:
+    cdef u32 node = followers.start, stop, word
+    cdef Run gaps
+    while node < followers.stop:
+        stop = block_stop(node, followers.stop)
+        out[0] = word = open_words(followers.level, node, &gaps)
+        for _ in range(stop - node - 1):
+            word += <u32>read_number(&gaps) + 1
+            out += 1
+            out[0] = word
+        out += 1
+        node = stop
+
+
+cdef inline void read_counts(Range followers, u64 *out) noexcept nogil:
+    cdef u32 node = followers.start, stop
+    while node < followers.stop:
+        stop = block_stop(node, followers.stop)
+        read_column(
+            column_of(block_of(followers.level, node), COUNTS_AT),
+            node & (BLOCK - 1), stop - node, out + (node - followers.start),
+        )
+        node = stop
+
+
+cdef inline u32 wide_number(Range followers) noexcept nogil:
+    """Which of its level's wide contexts this is."""
+    cdef const Mark *wide = followers.level.wide
+    cdef u32 number = 0, half, candidates = followers.level.wide_count
+    while candidates > 1:
+        half = candidates >> 1
+        number += half if wide[number + half].key <= followers.start else 0
+        candidates -= half
+    return number
+
+
+cdef inline Tally open_summary(Range followers, Run *best) noexcept nogil:
+    """Tally a wide context. `best` then gives a (fall in count, word) pair per listed follower."""
+    cdef const Level *level = followers.level
+    cdef const u8 *at = level.summaries + level.wide[wide_number(followers)].offset
+    cdef Tally tally
+    best[0] = open_run(
+        at + 1, at + 3 + listed_followers(followers.stop - followers.start), at[0]
+    )
+    tally.total = read_number(best)
+    tally.ones = read_number(best)
+    tally.twos = read_number(best)
+    return tally
+
+
+cdef inline Tally tally_counts(const u64 *counts, u64 width) noexcept nogil:
+    cdef Tally tally
+    cdef u64 i
+    tally.total = tally.ones = tally.twos = 0
+    for i in range(width):
+        tally.total += counts[i]
+        tally.ones += counts[i] == 1
+        tally.twos += counts[i] == 2
+    return tally
+
+
+cdef inline Tally tally_followers(Range followers) noexcept nogil:
+    cdef u64 counts[NARROW]
+    cdef Run best
+    if followers.stop - followers.start > NARROW:
+        return open_summary(followers, &best)
+    read_counts(followers, counts)
+    return tally_counts(counts, followers.stop - followers.start)

@@ -1,0 +1,114 @@
+"""A model's words: from text to id, and from id to the spelling that suits the place."""
+
+import numpy as np
+
+from ngram.store import strings
+from ngram.store._packing import unpack
+
+from libcpp.algorithm cimport lower_bound
+
+from ngram._types cimport MASKED, UNKNOWN
+
+# A style is one of these, or IRREGULAR plus the spelling's id among the irregular ones.
+LOWER, CAPITALISED, UPPER, IRREGULAR = range(4)
+
+cdef enum:
+    COMMON = 1 << 15  # words below this id are remembered once looked up
+
+
+cdef str with_capital(str spelling):
+    """iPhone keeps its shape."""
+    if spelling[1:] != spelling[1:].lower():
+        return spelling
+    return spelling[:1].title() + spelling[1:]
+
+
+cdef class Vocabulary:
+    def __cinit__(self, file):
+        self.file = file  # owns the bytes that marisa-trie reads
+        self.keys = strings.mapped(file.section("words"))
+        ids = unpack(file.section("words.ids")).astype(np.uint32)
+        self.size = len(ids)
+        keys = np.empty_like(ids)
+        keys[ids] = np.arange(self.size, dtype=np.uint32)
+        self.id_of_key, self.key_of_id = ids, keys
+        self.hidden = unpack(file.section("words.hidden")).astype(np.uint8)
+        self.masked = file.facts["masked"]
+        self.cased = "styles" in file
+        self.common_ids, self.common_spellings = {}, [None] * (2 * COMMON)
+        has_exception = np.zeros(self.size, np.uint8)
+        self.has_exception = has_exception
+        if self.cased:
+            self.irregular = strings.mapped(file.section("styles.irregular"))
+            self.styles = unpack(file.section("styles")).astype(np.uint32)
+            words = np.cumsum(unpack(file.section("exceptions.words")))
+            has_exception[words] = 1
+            self.exceptions = words << np.uint64(32) | unpack(file.section("exceptions.previous"))
+            self.exception_styles = unpack(file.section("exceptions.styles")).astype(np.uint32)
+
+    cpdef u32 id(self, str word) except? 0:
+        """A folded word's id, or UNKNOWN."""
+        known = self.common_ids.get(word)
+        if known is not None:
+            return known
+        try:
+            key = self.keys.get(word)
+        except UnicodeEncodeError:
+            return UNKNOWN
+        if key is None:
+            return UNKNOWN
+        cdef u32 id_ = self.id_of_key[<u32>key]
+        if id_ == MASKED and not self.masked:
+            id_ = UNKNOWN
+        if id_ < COMMON:
+            self.common_ids[word] = id_
+        return id_
+
+    def ids(self, list words):
+        ids = np.empty(len(words), np.uint32)
+        cdef u32[::1] out = ids
+        cdef Py_ssize_t i
+        for i in range(len(words)):
+            out[i] = self.id(words[i])
+        return ids
+
+    cpdef str word(self, u32 id_):
+        if id_ >= self.size:
+            raise IndexError("the word is outside the vocabulary")
+        return self.keys.restore_key(self.key_of_id[id_])
+
+    def words(self):
+        """Every word, by id."""
+        cdef list words = [None] * self.size
+        for word, key in self.keys.iteritems():
+            words[self.id_of_key[<u32>key]] = word
+        return words
+
+    cpdef str styled(self, u32 id_, u32 style):
+        if style >= IRREGULAR:
+            return self.irregular.restore_key(style - IRREGULAR)
+        cdef str word = self.word(id_)
+        if style == CAPITALISED:
+            return word[:1].upper() + word[1:]
+        return word.upper() if style == UPPER else word
+
+    cpdef str spell(self, u32 id_, u32 previous, bint first):
+        """The spelling after the word `previous`, or as the `first` word of a sentence."""
+        if id_ >= self.size:
+            raise IndexError("the word is outside the vocabulary")
+        cdef u64 key = <u64>id_ << 32 | previous
+        cdef u64 *start
+        cdef Py_ssize_t place
+        if self.has_exception[id_] and not first:
+            start = <u64 *>&self.exceptions[0]
+            place = lower_bound(start, start + self.exceptions.shape[0] - 1, key) - start
+            if self.exceptions[place] == key:
+                return self.styled(id_, self.exception_styles[place])
+        spelling = self.common_spellings[2 * id_ + first] if id_ < COMMON else None
+        if spelling is None:
+            spelling = self.styled(id_, self.styles[id_] if self.cased else LOWER)
+            if first and self.cased:
+                spelling = with_capital(spelling)
+            if id_ < COMMON:
+                self.common_spellings[2 * id_ + first] = spelling
+        return spelling

@@ -1,0 +1,62 @@
+from libcpp.vector cimport vector
+
+from ngram._types cimport MAX_ORDER, u8, u32, u64
+from ngram.store._bits cimport BLOCK
+from ngram.store._level cimport NARROW, Follower, Mark
+
+cdef struct Draft:
+    # The block being filled.
+    u64 gaps[BLOCK]
+    u64 counts[BLOCK]
+    u64 children[BLOCK]
+    u64 backoffs[BLOCK]
+    u32 filled
+    u32 first_word
+    u64 first_child
+    u64 nodes_written
+    # The followers so far of the open node one level up. Earlier ones are in `siblings`.
+    u32 width
+    u32 next_word
+    u32 recent_words[NARROW]
+    u64 recent_counts[NARROW]
+    u32 header
+
+
+cdef class SegmentWriter:
+    cdef readonly int order
+    cdef u32 first_word
+    cdef Draft drafts[MAX_ORDER + 1]
+    cdef vector[vector[Follower]] siblings
+    cdef vector[vector[Mark]] index, wide
+    cdef vector[vector[u8]] blocks, summaries
+
+    cdef int write_block(self, int depth) except -1 nogil
+    cdef int keep_siblings(self, int depth, u32 count) except -1 nogil
+    cdef int write_summary(self, int depth) except -1 nogil
+
+
+cdef inline int add_node(
+    SegmentWriter writer, int depth, u32 word, u64 count, u64 backoff
+) except -1 nogil:
+    """Add a node after its children, and after its siblings of lower id. Unigrams have depth 0."""
+    cdef Draft *draft = &writer.drafts[depth]
+    cdef Draft *below = draft + 1
+    if below.width > NARROW:
+        writer.write_summary(depth + 1)
+    if depth and draft.width and draft.width % NARROW == 0:
+        writer.keep_siblings(depth, NARROW)
+    draft.recent_words[draft.width % NARROW] = word
+    draft.recent_counts[draft.width % NARROW] = count
+    draft.width += 1
+    if draft.filled == 0:
+        draft.first_word = word
+    draft.gaps[draft.filled] = word - draft.next_word
+    draft.counts[draft.filled] = count
+    draft.children[draft.filled] = below.width
+    draft.backoffs[draft.filled] = backoff
+    draft.filled += 1
+    draft.next_word = word + 1
+    below.width = below.next_word = 0
+    if draft.filled == BLOCK:
+        writer.write_block(depth)
+    return 0

@@ -1,0 +1,189 @@
+"""The model file: named byte sections in the safetensors layout, with a checksum at the end."""
+
+import json
+import mmap
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, Any, Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64
+
+from ngram.errors import ModelFileError
+from ngram.store.atomic import FilePath, check_output
+
+FORMAT = 1
+
+# Either mark shows that a file is ours, so damage to one is still reported as damage.
+_HEAD = b'{"__metadata__":{"ngram-predict":"'
+_TAIL = b"ngram-ok"
+_PREAMBLE = re.compile(re.escape(_HEAD) + rb'\{\\"format\\":(\d{1,9}),\\"bytes\\": *(\d{1,20}),')
+_SIZE_DIGITS = 16
+_TRAILER_BYTES = 8 + len(_TAIL)
+_STRIDE = 1 << 22
+
+
+class LazyPart(Protocol):
+    """Bytes that may lie on disk until they are written."""
+
+    @property
+    def nbytes(self) -> int: ...
+    def load(self) -> NDArray[Any]: ...
+
+
+Part: TypeAlias = bytes | LazyPart
+Sections: TypeAlias = Mapping[str, Sequence[Part]]
+
+
+def part_size(part: Part) -> int:
+    return len(part) if isinstance(part, bytes) else part.nbytes
+
+
+def _padded_size(parts: Sequence[Part]) -> int:
+    return -(-sum(map(part_size, parts)) // 8) * 8
+
+
+def _header(facts: Mapping[str, Any], sections: Sections) -> tuple[bytes, int]:
+    """The file's first bytes, and its whole size."""
+    sizes = {name: _padded_size(parts) for name, parts in sections.items()}
+    tensors, offset = {}, 0
+    for name, size in (sizes | {"checksum": _TRAILER_BYTES}).items():
+        tensors[name] = {"dtype": "U8", "shape": [size], "data_offsets": [offset, offset + size]}
+        offset += size
+    rest = json.dumps(facts, separators=(",", ":"), sort_keys=True)[1:]
+
+    def encode(total: int) -> bytes:
+        text = f'{{"format":{FORMAT},"bytes":{total:{_SIZE_DIGITS}},{rest}'
+        layout = {"__metadata__": {"ngram-predict": text}} | tensors
+        header = json.dumps(layout, separators=(",", ":")).encode()
+        header += b" " * (-len(header) % 8)
+        return len(header).to_bytes(8, "little") + header
+
+    total = len(encode(0)) + offset
+    return encode(total), total
+
+
+def file_size(facts: Mapping[str, Any], sections: Sections) -> int:
+    return _header(facts, sections)[1]
+
+
+def write_file(stream: IO[bytes], facts: Mapping[str, Any], sections: Sections) -> None:
+    checksum = xxh3_64()
+
+    def write(data: bytes | memoryview) -> None:
+        checksum.update(data)
+        stream.write(data)
+
+    write(_header(facts, sections)[0])
+    for parts in sections.values():
+        for part in parts:
+            write(part if isinstance(part, bytes) else part.load().data)
+        write(bytes(-sum(map(part_size, parts)) % 8))
+    stream.write(checksum.digest() + _TAIL)
+
+
+def _is_model(path: FilePath) -> bool:
+    with open(path, "rb") as stream:
+        head = stream.read(8 + len(_HEAD))
+        stream.seek(max(0, os.path.getsize(path) - len(_TAIL)))
+        return head[8:] == _HEAD or stream.read() == _TAIL
+
+
+def check_model_output(path: FilePath) -> None:
+    check_output(path, "model", _is_model)
+
+
+class ModelFile:
+    """A model's bytes, mapped or in memory, checked before anything else reads them."""
+
+    def __init__(self, buffer: bytes | mmap.mmap, name: str) -> None:
+        self.name = name
+        self.size = len(buffer)
+        self._buffer = buffer
+        self._view = memoryview(buffer)
+        self._verify()
+        self._start = 8 + int.from_bytes(buffer[:8], "little")
+        self._tensors = json.loads(buffer[8 : self._start])
+        self.facts: dict[str, Any] = json.loads(self._tensors["__metadata__"]["ngram-predict"])
+
+    @classmethod
+    def open(cls, path: FilePath) -> Self:
+        name = os.fspath(path)
+        try:
+            if os.path.exists(name) and not os.path.isfile(name):
+                raise ModelFileError(f"{name}: is not a regular file; give a model file's path")
+            with open(name, "rb") as stream:
+                return cls.map(stream, name)
+        except OSError as error:
+            raise ModelFileError(
+                f"{name}: cannot be opened ({error.strerror or error}); "
+                "check the path, or make a model with `ngram build`"
+            ) from None
+
+    @classmethod
+    def map(cls, stream: IO[bytes], name: str) -> Self:
+        if os.fstat(stream.fileno()).st_size == 0:
+            return cls(b"", name)
+        return cls(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._buffer[:], self.name)
+
+    def __contains__(self, section: str) -> bool:
+        return section in self._tensors
+
+    def section(self, name: str) -> memoryview:
+        start, stop = self._tensors[name]["data_offsets"]
+        return self._view[self._start + start : self._start + stop]
+
+    def segments(self, name: str) -> list[memoryview]:
+        """A section's parts, as its directory lists them."""
+        data = self.section(name)
+        stops = np.frombuffer(self.section(f"{name}.directory"), np.uint64).tolist()
+        return [data[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+
+    def strides(self, stop: int | None = None) -> Iterator[memoryview]:
+        """The bytes in turn, without their staying in this process's memory."""
+        view = self._view[:stop]
+        for start in range(0, len(view), _STRIDE):
+            yield view[start : start + _STRIDE]
+            self.release()
+
+    def release(self) -> None:
+        """Hand mapped pages back to the system's cache. They return when they are next read."""
+        if isinstance(self._buffer, mmap.mmap):
+            self._buffer.madvise(mmap.MADV_DONTNEED)
+
+    def _verify(self) -> None:
+        head = self._buffer[8:128]
+        trailer = self._buffer[-_TRAILER_BYTES:]
+        again = "copy it again or rebuild it"
+        if not (head.startswith(_HEAD) or trailer.endswith(_TAIL)):
+            if head and _HEAD.startswith(head):
+                raise ModelFileError(f"{self.name}: the model is cut short; {again}")
+            what = "is not a model" if self.size else "is empty, not a model"
+            raise ModelFileError(f"{self.name}: {what}; make one with `ngram build`")
+        preamble = _PREAMBLE.match(head)
+        if not trailer.endswith(_TAIL) and (not preamble or self.size < int(preamble[2])):
+            raise ModelFileError(
+                f"{self.name}: the model is cut short at {self.size:,} bytes; {again}"
+            )
+        checksum = xxh3_64()
+        for stride in self.strides(-_TRAILER_BYTES):
+            checksum.update(stride)
+        intact = checksum.digest() + _TAIL == trailer
+        if preamble and int(preamble[1]) > FORMAT:
+            raise ModelFileError(
+                f"{self.name}: the model {'has' if intact else 'is damaged or has'} the newer "
+                f"format {int(preamble[1])}, and this release reads {FORMAT}; upgrade ngram-predict"
+            )
+        if not (intact and preamble):
+            raise ModelFileError(f"{self.name}: the model is damaged (wrong checksum); {again}")
+
+
+def with_directory(name: str, segments: Sequence[Part]) -> dict[str, Sequence[Part]]:
+    """The two sections that `ModelFile.segments` reads."""
+    stops = np.cumsum([part_size(segment) for segment in segments], dtype=np.uint64)
+    return {name: segments, f"{name}.directory": [stops.tobytes()]}
