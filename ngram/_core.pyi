@@ -1,0 +1,34 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+def look_up(table: NDArray[np.uint32], tokens: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
+def group(
+    words: NDArray[np.uint32],
+    spans: NDArray[np.int64],
+    segment_of: NDArray[np.uint32],
+    segments: int,
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...
+def gather(
+    tokens: NDArray[np.uint32],
+    positions: NDArray[np.uint32],
+    order: int,
+    records: NDArray[np.uint32],
+) -> None: ...
+def sort_records(
+    records: NDArray[np.uint32], order: int, first_word: int, stop_word: int, words: int
+) -> NDArray[np.uint64]: ...
+
+class Counter:
+    def __init__(
+        self,
+        first_word: int,
+        stop_word: int,
+        words: int,
+        thresholds: Sequence[int],
+        continuation: bool,
+        weighted: bool,
+    ) -> None: ...
+    def add(self, records: NDArray[np.uint32], sorted_rows: NDArray[np.uint64]) -> None: ...
+    def finish(self) -> tuple[bytes, list[int], NDArray[np.int64], int]: ...

@@ -1,0 +1,261 @@
+"""The counter: token ids to the counts of every order, by one truncated suffix sort.
+
+A record is a row of 32-bit fields: `order` words padded with BOS, which follows no word; then,
+for Kneser-Ney, the word before them or EOS for none; then, if weighted, a 64-bit weight.
+Sorted records visit the n-grams of all orders in the trie's own order.
+"""
+
+import numpy as np
+
+from libcpp.algorithm cimport sort
+
+from ngram._types cimport BOS, EOS, MAX_ORDER, i64, u8, u32, u64
+from ngram.store._bits cimport bit_length, load64, low_bits, prefetch
+from ngram.store._writer cimport SegmentWriter, add_node
+
+cdef enum:
+    AHEAD = 16  # records to prefetch
+
+
+def look_up(const u32[::1] table, const u32[::1] tokens):
+    """table[tokens], without numpy's 64-bit copy of the indices."""
+    found = np.empty(tokens.shape[0], np.uint32)
+    cdef u32[::1] out = found
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(tokens.shape[0]):
+            if tokens[i] >= table.shape[0]:
+                raise IndexError("a token is outside the table")
+            out[i] = table[tokens[i]]
+    return found
+
+
+def group(const u32[:] words, const i64[:, ::1] spans, const u32[::1] segment_of, int segments):
+    """The positions within `spans`, grouped by their word's segment, and where each group starts."""
+    if words.shape[0] >> 32:
+        raise ValueError("a block holds fewer than 2^32 records")
+    sizes = np.zeros(segments + 1, np.int64)
+    cdef i64[::1] cursors = sizes
+    cdef i64 span, position, known = segment_of.shape[0]
+    cdef u32 segment
+    with nogil:
+        for span in range(spans.shape[0]):
+            for position in range(spans[span, 0], spans[span, 1]):
+                if words[position] >= known:
+                    raise ValueError("a word is outside the vocabulary")
+                cursors[segment_of[words[position]] + 1] += 1
+    starts = np.cumsum(sizes)
+    positions = np.empty(starts[segments], np.uint32)
+    cdef u32[::1] out = positions
+    cursors = starts.copy()
+    with nogil:
+        for span in range(spans.shape[0]):
+            for position in range(spans[span, 0], spans[span, 1]):
+                segment = segment_of[words[position]]
+                out[cursors[segment]] = position
+                cursors[segment] += 1
+    return positions, starts
+
+
+def gather(const u32[::1] tokens, const u32[::1] positions, int order, u32[:, ::1] records):
+    """Write the record that starts at each position of whole sentences."""
+    cdef Py_ssize_t i, count = positions.shape[0], last = tokens.shape[0] - 1, position
+    cdef bint previous = records.shape[1] > order
+    cdef int depth
+    cdef u32 word, live
+    cdef u32 *record
+    if records.shape[0] != count or records.shape[1] < order:
+        raise ValueError("the records do not match the positions")
+    with nogil:
+        for i in range(count):
+            prefetch(&tokens[positions[min(i + AHEAD, count - 1)]])
+            position, record, live = positions[i], &records[i, 0], 0xFFFFFFFFU
+            for depth in range(order):
+                word = tokens[min(position + depth, last)] & live
+                live &= -<u32>(word != EOS)
+                record[depth] = word
+            if previous:
+                record[order] = tokens[position - 1] if position else EOS
+
+
+cdef struct Sorting:
+    const u32 *records
+    size_t width
+    int order
+    u32 word_bits
+    u32 index_bits
+
+
+cdef void sort_ties(const Sorting *job, u64 *keys, size_t count, int depth) noexcept nogil:
+    """The keys are sorted by their records' first `depth` words; order them by the rest."""
+    cdef int field, stop = min(job.order, depth + <int>((64 - job.index_bits) // job.word_bits))
+    cdef size_t i, start = 0, end
+    cdef u64 key, index, index_mask = low_bits(job.index_bits)
+    cdef const u32 *record
+    while start + 1 < count:
+        end = start + 1
+        while end < count and (keys[end] ^ keys[start]) <= index_mask:
+            end += 1
+        # Records that have reached EOS or its padding are equal.
+        if end - start > 1 and (
+            depth == 1 or keys[start] >> job.index_bits & low_bits(job.word_bits) > EOS
+        ):
+            for i in range(start, end):
+                prefetch(job.records + (keys[min(i + AHEAD, count - 1)] & index_mask) * job.width)
+                index, key = keys[i] & index_mask, 0
+                record = job.records + index * job.width
+                for field in range(depth, stop):
+                    key = key << job.word_bits | record[field]
+                keys[i] = key << job.index_bits | index
+            sort(keys + start, keys + end)
+            if stop < job.order:
+                sort_ties(job, keys + start, end - start, stop)
+        start = end
+
+
+def sort_records(const u32[:, ::1] records, int order, u32 first_word, u32 stop_word, u32 words):
+    """The row numbers in order of their words. First words lie in [first_word, stop_word)."""
+    cdef size_t i, count = records.shape[0]
+    if count >> 32 or records.shape[1] < order:
+        raise ValueError("too many records, or too narrow ones")
+    sorted_rows = np.empty(count, np.uint64)
+    if count == 0:
+        return sorted_rows
+    cdef u64[::1] keys = sorted_rows
+    cdef Sorting job = Sorting(
+        &records[0, 0], records.shape[1], order, bit_length(words), bit_length(count)
+    )
+    # A key holds as many leading words as fit above the row number.
+    cdef u32 spare_bits = 64 - job.index_bits - bit_length(stop_word - first_word - 1)
+    cdef int field, depth = min(order, 1 + <int>(spare_bits // job.word_bits))
+    cdef u64 key
+    with nogil:
+        for i in range(count):
+            key = records[i, 0] - first_word
+            for field in range(1, depth):
+                key = key << job.word_bits | records[i, field]
+            keys[i] = key << job.index_bits | i
+    sorted_rows.sort()
+    with nogil:
+        if depth < order:
+            sort_ties(&job, &keys[0], count, depth)
+        for i in range(count):
+            keys[i] &= low_bits(job.index_bits)
+    return sorted_rows
+
+
+cdef struct OpenNode:
+    u32 word
+    u64 raw
+    u64 left_words  # distinct words seen before the n-gram
+    u64 opened  # the clock at its first record
+    u64 lost  # the counts of its pruned followers
+    u64 threshold
+
+
+cdef class Counter:
+    """Counts the segment [first_word, stop_word) from sorted records, in any number of batches.
+
+    With `continuation`, lower orders hold Kneser-Ney's adjusted counts. An n-gram whose raw count
+    is at or below its order's threshold is dropped, as are unigrams from `stop_word` on.
+    """
+
+    cdef int order, depth
+    cdef bint continuation, weighted
+    cdef u32 next_word, stop_word
+    cdef u64 clock
+    cdef u64[::1] last_seen  # the clock when each word last came before a record
+    cdef OpenNode path[MAX_ORDER + 1]  # the root, then the n-grams of the last record
+    cdef u64 spectrum[MAX_ORDER][6]
+    cdef SegmentWriter writer
+
+    def __cinit__(
+        self, u32 first_word, u32 stop_word, u32 words, thresholds, bint continuation, bint weighted
+    ):
+        self.order = len(thresholds)
+        self.writer = SegmentWriter(self.order, first_word, continuation and any(thresholds))
+        for depth in range(self.order):
+            self.path[depth + 1].threshold = thresholds[depth]
+        self.next_word, self.stop_word = first_word, stop_word
+        self.continuation, self.weighted = continuation, weighted
+        self.last_seen = np.zeros(words if continuation else 0, np.uint64)
+
+    cdef int add_unseen_words(self, u32 stop) except -1 nogil:
+        while self.next_word < min(stop, self.stop_word):
+            add_node(self.writer, 0, self.next_word, 0, 0)
+            self.next_word += 1
+        return 0
+
+    cdef inline int close_down_to(self, int kept_depth) except -1 nogil:
+        cdef bint adjusted = self.continuation and self.path[1].word != BOS
+        cdef OpenNode *node
+        cdef OpenNode *parent
+        cdef u64 count
+        cdef int length
+        for length in range(self.depth, kept_depth, -1):
+            node, parent = &self.path[length], &self.path[length - 1]
+            count = node.left_words if adjusted and length < self.order else node.raw
+            parent.raw += node.raw
+            if length > 1:
+                self.spectrum[length - 1][min(count, <u64>5)] += 1
+                if node.raw > node.threshold:
+                    add_node(self.writer, length - 1, node.word, count, node.lost)
+                else:
+                    parent.lost += count
+                continue
+            self.spectrum[0][min(count, <u64>5)] += node.word != BOS
+            if node.word < self.stop_word:
+                add_node(self.writer, 0, node.word, count, node.lost)
+                self.next_word += 1
+            else:
+                parent.lost += count
+        self.depth = kept_depth
+        return 0
+
+    def add(self, const u32[:, ::1] records, const u64[::1] sorted_rows):
+        """Count records that sort at or after those already added."""
+        cdef int order = self.order, shared, depth, weight_at = order + self.continuation
+        if records.shape[1] != weight_at + 2 * self.weighted:
+            raise ValueError("the records have the wrong width")
+        cdef Py_ssize_t i, count = sorted_rows.shape[0]
+        cdef const u32 *record
+        cdef OpenNode *path = &self.path[1]
+        cdef u64 last_seen
+        with nogil:
+            for i in range(count):
+                if i + AHEAD < count:
+                    record = &records[sorted_rows[i + AHEAD], 0]
+                    prefetch(record)
+                    prefetch(record + weight_at)
+                    if self.continuation:
+                        prefetch(&self.last_seen[records[sorted_rows[i + AHEAD // 2], order]])
+                record = &records[sorted_rows[i], 0]
+                self.clock += 1
+                shared = 0
+                while shared < self.depth and record[shared] == path[shared].word:
+                    shared += 1
+                self.close_down_to(shared)
+                if shared == 0:
+                    self.add_unseen_words(record[0])
+                depth = shared
+                while depth < order and (record[depth] != BOS or depth == 0):
+                    path[depth].word, path[depth].opened = record[depth], self.clock
+                    path[depth].raw = path[depth].left_words = path[depth].lost = 0
+                    depth += 1
+                self.depth = depth
+                path[depth - 1].raw += (
+                    load64(<const u8 *>(record + weight_at)) if self.weighted else 1
+                )
+                if self.continuation and record[order] != EOS:
+                    last_seen = self.last_seen[record[order]]
+                    self.last_seen[record[order]] = self.clock
+                    for depth in range(order - 1):
+                        path[depth].left_words += last_seen < path[depth].opened
+
+    def finish(self):
+        """The segment, its nodes per order, how many n-grams of each order had the counts 1 to 4
+        before pruning, and the summed counts of the dropped unigrams."""
+        self.close_down_to(0)
+        self.add_unseen_words(self.stop_word)
+        spectrum = np.array(self.spectrum, np.int64)[: self.order, 1:5]
+        return self.writer.finish(), self.writer.nodes, spectrum, self.path[0].lost

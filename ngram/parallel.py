@@ -1,0 +1,46 @@
+"""Run a function over a stream on several threads, keeping the order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_order(futures: Iterable[Future[Result]], window: Callable[[], int]) -> Iterator[Result]:
+    """The results in turn. `futures` is drawn on only while fewer than `window()` are pending."""
+    pending: deque[Future[Result]] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            while len(pending) >= window():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Like `map`, reading only a few items ahead. A single item starts no thread."""
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    if len(first) < 2:
+        yield from map(function, first)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        futures = (pool.submit(function, item) for item in chain(first, rest))
+        yield from in_order(futures, lambda: threads + 2)

@@ -1,0 +1,159 @@
+"""The build options, checked before any work starts."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from ngram.errors import OptionError
+from ngram.scoring.tries import KNESER_NEY, STUPID_BACKOFF
+from ngram.store.atomic import FilePath
+from ngram.text.settings import TextSettings
+from ngram.text.wordlists import text_settings
+
+MAX_ORDER = 6
+SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
+
+_SIZE = re.compile(r"(?i)\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*")
+
+
+def parse_size(flag: str, size: int | str) -> int:
+    """Bytes, from a number or from text such as 5MB (decimal) or 2GiB (binary)."""
+    match = _SIZE.fullmatch(str(size))
+    if match:
+        number, unit, binary = match.groups()
+        power = "kmgt".index(unit.lower()) + 1 if unit else 0
+        if count := int(Decimal(number) * (1024 if binary else 1000) ** power):
+            return count
+    raise OptionError(f"{flag} {size}: is not a size; write it as in 500KB, 5MB or 1.5GB")
+
+
+def _whole(flag: str, value: object, least: int, most: int = 2**53) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"from {least} to {most}" if most < 2**53 else f"of at least {least}"
+        raise OptionError(f"{flag} {value!r}: must be a whole number {span}")
+    return int(value)
+
+
+def _share(flag: str, value: object, excluded: int) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1 or value == excluded:
+        raise OptionError(f"{flag} {value!r}: must be a share between 0 and 1, such as 0.05")
+    return float(value)
+
+
+def _texts(flag: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
+    texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    if value is not None and not all(isinstance(text, str) for text in texts):
+        raise OptionError(f"{flag} {value!r}: must be text, or a list of texts")
+    return tuple(text for text in texts if text is not None)
+
+
+def _thresholds(prune: str | Sequence[int] | None, order: int) -> tuple[int, ...]:
+    """One for each order; the last one given repeats."""
+    given: list[Any] = [prune or 0]
+    if isinstance(prune, str):
+        given = [int(part) if part.isdecimal() else part for part in re.findall(r"[^,\s]+", prune)]
+    elif isinstance(prune, Iterable):
+        given = list(prune)
+    counts = [_whole("--prune", count, 0) for count in given] or [0]
+    shown = ",".join(map(str, counts))
+    if len(counts) > order:
+        raise OptionError(f"--prune {shown}: has more thresholds than --order {order} has orders")
+    if counts != sorted(counts):
+        raise OptionError(f"--prune {shown}: thresholds may not fall with order; try 0,0,1")
+    return tuple(counts + counts[-1:] * (order - len(counts)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    """Named as the flags of `ngram build` are. docs/commands.md explains each."""
+
+    order: int = 3
+    smoothing: str = STUPID_BACKOFF
+    prune: str | Sequence[int] | None = None
+    max_size: int | str | None = None
+    vocab_size: int | None = None
+    min_count: int = 1
+
+    tokenized: bool = False
+    paragraphs: bool = False
+    language: str = "en"
+    block: Sequence[str] = ()
+    block_file: FilePath | None = None
+    allow: Sequence[str] = ()
+    keep_profanity: bool = False
+
+    encoding: str = "utf-8"
+    errors: str = "strict"
+    include: Sequence[str] = ()
+    sample: float = 1.0
+    seed: int = 0
+    holdout: float = 0.0
+
+    threads: int | None = None
+    memory: int | str | None = None
+    temp_dir: FilePath | None = None
+
+    def __post_init__(self) -> None:
+        order = _whole("--order", self.order, 1, MAX_ORDER)
+        checked: dict[str, object] = {
+            "order": order,
+            "prune": _thresholds(self.prune, order),
+            "min_count": _whole("--min-count", self.min_count, 1),
+            "seed": _whole("--seed", self.seed, 0),
+            "sample": _share("--sample", self.sample, 0),
+            "holdout": _share("--holdout", self.holdout, 1),
+        }
+        for name in ("block", "allow", "include"):
+            checked[name] = _texts(f"--{name}", getattr(self, name))
+        if self.vocab_size is not None:
+            checked["vocab_size"] = _whole("--vocab-size", self.vocab_size, 1)
+        if self.threads is not None:
+            checked["threads"] = _whole("--threads", self.threads, 1, 1024)
+        checked |= {"max_size": self.max_bytes, "memory": self.memory_bytes}
+        if self.smoothing not in SMOOTHINGS:
+            raise OptionError(f"--smoothing {self.smoothing}: must be {' or '.join(SMOOTHINGS)}")
+        if self.tokenized and self.paragraphs:
+            raise OptionError("--tokenized reads each line as a sentence; leave out --paragraphs")
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def thresholds(self) -> tuple[int, ...]:
+        return _thresholds(self.prune, self.order)
+
+    @property
+    def max_bytes(self) -> int | None:
+        return None if self.max_size is None else parse_size("--max-size", self.max_size)
+
+    @property
+    def memory_bytes(self) -> int | None:
+        return None if self.memory is None else parse_size("--memory", self.memory)
+
+    def text_settings(self) -> TextSettings:
+        return text_settings(
+            tokenized=bool(self.tokenized),
+            paragraphs=bool(self.paragraphs),
+            language=self.language,
+            block=self.block,
+            block_file=self.block_file,
+            allow=self.allow,
+            keep_profanity=self.keep_profanity,
+        )
+
+    def recorded(self) -> dict[str, Any]:
+        """The options that a model file keeps: those that shape it, and no paths."""
+        return {
+            "prune": list(self.thresholds),
+            "max_size": self.max_size,
+            "vocab_size": self.vocab_size,
+            "min_count": self.min_count,
+            "block": sorted(set(self.block)),
+            "allow": sorted(set(self.allow)),
+            "keep_profanity": bool(self.keep_profanity),
+            "sample": self.sample,
+            "seed": self.seed,
+            "holdout": self.holdout,
+        }

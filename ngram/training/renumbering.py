@@ -1,0 +1,54 @@
+"""The second pass: each block's own spelling ids become the model's word ids."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram._core import look_up
+from ngram.markers import BOS
+from ngram.training.scanning import ScannedBlock
+from ngram.training.scratch import Scratch
+from ngram.training.shuffle import RecordBlock, TokenBlock
+from ngram.training.spellings import NO_VARIANT
+from ngram.training.workspace import Workspace
+
+
+class _Job(NamedTuple):
+    block: ScannedBlock
+    ids: NDArray[np.uint32]
+    variants: NDArray[np.uint32] | None
+
+
+def _renumber(scratch: Scratch, job: _Job) -> tuple[TokenBlock, RecordBlock | None]:
+    spellings, spans = job.block.tokens.load(), job.block.spans
+    words = look_up(job.ids, spellings)
+    tokens = TokenBlock(scratch.keep(words), spans)
+    if job.variants is None:
+        return tokens, None
+    variants = look_up(job.variants, spellings)
+    at = np.flatnonzero(variants != NO_VARIANT)
+    owned = np.searchsorted(spans.ravel(), at, side="right") % 2 == 1
+    at = at[owned & (words[at - 1] != BOS)]
+    return tokens, RecordBlock(scratch.keep(np.column_stack([variants[at], words[at - 1]])))
+
+
+def renumber(
+    blocks: list[ScannedBlock],
+    id_of_spelling: NDArray[np.uint32],
+    variant_of_spelling: NDArray[np.uint32] | None,
+    workspace: Workspace,
+) -> tuple[list[TokenBlock], list[RecordBlock]]:
+    """The tokens, and (variant, previous word) records. Empties `blocks` to free them early."""
+
+    def next_job() -> _Job:
+        block = blocks.pop()
+        places = block.places.load()
+        variants = None if variant_of_spelling is None else variant_of_spelling.take(places)
+        return _Job(block, id_of_spelling.take(places), variants)
+
+    count = len(blocks)
+    jobs = (next_job() for _ in range(count))
+    results = workspace.run("Numbering", partial(_renumber, workspace.scratch), jobs, count)
+    return [tokens for tokens, _ in results], [pairs for _, pairs in results if pairs]

@@ -1,0 +1,118 @@
+"""The first pass: text to blocks of tokens, and a tally of their spellings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.text._scanner import Scanner
+from ngram.text._strings import StringTable
+from ngram.text.pieces import Piece, split
+from ngram.text.settings import TextSettings
+from ngram.training.options import BuildOptions
+from ngram.training.scratch import Scratch, Stored
+from ngram.training.tally import Tally
+from ngram.training.workspace import Workspace
+
+_TASK_BYTES_PER_TEXT_BYTE = 24  # reached when no word repeats
+
+
+class Text(NamedTuple):
+    """`read` yields blocks of UTF-8, and tells its argument how much of `size` it has consumed."""
+
+    name: str
+    size: int | None
+    read: Callable[[Callable[[int], None]], Iterable[bytes]]
+
+
+class ScannedBlock(NamedTuple):
+    tokens: Stored
+    spans: NDArray[np.int64]
+    places: Stored
+    """The place in the tally of each id in `tokens`."""
+
+
+@dataclass
+class Corpus:
+    tally: Tally = field(default_factory=Tally)
+    blocks: list[ScannedBlock] = field(default_factory=list)
+    held_out: list[tuple[Stored, int, int]] = field(default_factory=list)
+
+    def held_out_pieces(self) -> Iterator[Piece]:
+        return (Piece(text.load().tobytes(), start, stop) for text, start, stop in self.held_out)
+
+
+class _Scanned(NamedTuple):
+    tokens: Stored
+    spans: NDArray[np.int64]
+    spellings: StringTable
+    counts: NDArray[np.uint64]
+    initial: NDArray[np.uint64]
+
+
+@lru_cache(maxsize=1)
+def scanner_for(settings: TextSettings) -> Scanner:
+    return Scanner(settings)
+
+
+def _scan(settings: TextSettings, scratch: Scratch, pieces: list[Piece]) -> _Scanned:
+    scan = scanner_for(settings).scan(pieces)
+    pieces.clear()
+    return _Scanned(scratch.keep(scan.tokens), scan.owned, scan.spellings, scan.counts, scan.initial)
+
+
+def _batches(pieces: Iterable[Piece], workspace: Workspace) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        limit = min(workspace.batch_bytes, workspace.task_bytes // _TASK_BYTES_PER_TEXT_BYTE)
+        if batch and size + len(piece.text) > limit:
+            yield batch
+            batch, size = [], 0
+        batch.append(piece)
+        size += len(piece.text)
+    if batch:
+        yield batch
+
+
+def scan_corpus(
+    texts: Sequence[Text], settings: TextSettings, options: BuildOptions, workspace: Workspace
+) -> Corpus:
+    corpus = Corpus()
+    sizes = [text.size for text in texts if text.size is not None]
+    total = sum(sizes) if len(sizes) == len(texts) else None
+    consumed = 0
+
+    def advance(count: int) -> None:
+        nonlocal consumed
+        consumed += count
+        workspace.progress("Reading", consumed, total)
+
+    def training_pieces() -> Iterator[Piece]:
+        for text in texts:
+            for held_out, piece in split(
+                text.read(advance),
+                paragraphs=settings.paragraphs,
+                sample=options.sample,
+                seed=options.seed,
+                holdout=options.holdout,
+            ):
+                if held_out:
+                    kept = workspace.scratch.keep(np.frombuffer(piece.text, np.uint8))
+                    corpus.held_out.append((kept, piece.start, piece.stop))
+                else:
+                    yield piece
+
+    task = partial(_scan, settings, workspace.scratch)
+    for scanned in workspace.stream(task, _batches(training_pieces(), workspace)):
+        places = corpus.tally.add(scanned.spellings, scanned.counts, scanned.initial)
+        block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places))
+        corpus.blocks.append(block)
+        needed = corpus.tally.memory_needed
+        # A vocabulary grows no faster than its text.
+        at_most = needed * total // consumed if total and consumed else None
+        workspace.reserve(needed, "this text's vocabulary", at_most)
+    return corpus

@@ -1,0 +1,78 @@
+"""Where a build's tasks run and where their results wait."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeAlias
+
+from ngram.errors import OutputError
+from ngram.parallel import Item, Result, in_order, usable_cores
+from ngram.store.atomic import FilePath
+from ngram.training.memory import MemoryPlan
+from ngram.training.scratch import LocalScratch, Scratch
+
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+
+_QUEUED_PER_THREAD = 4  # lets short tasks pass a long one
+
+
+class Workspace:
+    """Threads of this process. Tasks must not depend on where or in what order they run."""
+
+    batch_bytes = 4 << 20  # of text for one scanning task, memory permitting
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        memory: int | None = None,
+        temp_dir: FilePath | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        folder = tempfile.gettempdir() if temp_dir is None else os.fspath(temp_dir)
+        if not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+            raise OutputError(f"{folder}: is not a writable folder; choose another --temp-dir")
+        self.memory = MemoryPlan(memory, threads or usable_cores())
+        self.progress: Progress = progress or (lambda stage, done, total: None)
+        self.scratch: Scratch = LocalScratch(folder)
+        self.scratch.set_limit(self.memory.waiting_bytes)
+        self._pool = ThreadPoolExecutor(self.memory.threads)
+        self._pool_threads = self.memory.threads
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        self.scratch.close()
+
+    @property
+    def task_bytes(self) -> int:
+        return self.memory.task_bytes
+
+    def reserve(self, size: int, purpose: str, at_most: int | None = None) -> None:
+        """Set memory aside for the coordinator, moving waiting arrays to disk if need be."""
+        self.memory.reserve(size, purpose, at_most)
+        self.scratch.set_limit(self.memory.waiting_bytes)
+
+    def stream(
+        self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 1
+    ) -> Iterator[Result]:
+        """The results in order, with up to `queued` items waiting for a thread."""
+
+        def window() -> int:
+            threads = self.memory.threads
+            return threads + queued if threads == self._pool_threads else threads
+
+        return in_order((self._pool.submit(task, item) for item in items), window)
+
+    def run(
+        self, stage: str, task: Callable[[Item], Result], items: Iterable[Item], count: int
+    ) -> list[Result]:
+        results = []
+        self.progress(stage, 0, count)
+        for result in self.stream(task, items, _QUEUED_PER_THREAD * self._pool_threads):
+            results.append(result)
+            self.progress(stage, len(results), count)
+        return results
