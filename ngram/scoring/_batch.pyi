@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.scoring._scorer import Scorer
+
+def probabilities(scorer: Scorer, tokens: NDArray[np.uint32]) -> NDArray[np.float64]: ...

@@ -1,0 +1,137 @@
+"""The three ways to turn a trie's numbers into scores. All have the shape
+
+    score(w | h) = term(h, w) + backoff(h) * score(w | h')
+
+where h' is h less its oldest word. Only Kneser-Ney keeps the second part when it has the first.
+"""
+
+from libc.math cimport exp
+
+from ngram._types cimport MAX_ORDER, u32, u64
+from ngram.store._level cimport (
+    ABSENT, Range, Tally, backoff_of, count_of, follower_count, followers_of, tally_followers,
+)
+from ngram.store._trie cimport Node, Trie, find_ngram
+
+cdef enum Smoothing:
+    STUPID_BACKOFF
+    KNESER_NEY
+    ARPA
+
+cdef enum:
+    # An imported probability is stored as CERTAIN + log10 * LOG_STEPS, and 0 stands for none.
+    # Its backoff is log10 * LOG_STEPS with the sign in the lowest bit.
+    LOG_STEPS = 10000000
+    CERTAIN = 2000000000
+    CEILING_SHIFT = 3
+
+cdef struct Context:
+    Range followers  # none if the context was never seen
+    double total
+    double backoff
+
+cdef struct History:
+    int length
+    Context contexts[MAX_ORDER]  # by their number of words; the first is the root
+
+
+cdef class Scorer:
+    cdef readonly Trie trie
+    cdef Smoothing smoothing
+    cdef double discounts[MAX_ORDER][4]  # by context length and min(count, 3)
+    cdef Context root
+    cdef double uniform  # what Kneser-Ney gives every word
+    cdef double root_mass
+    cdef u64[::1] unigrams
+    cdef u64[::1] ceilings  # the largest unigram count from each eighth id on
+    cdef double[::1] wide_mass  # added_mass of wide contexts, or 0 until it is first needed
+
+    cdef void open_history(
+        self, const u32 *words, Py_ssize_t count, History *history
+    ) noexcept nogil
+    cdef double added_mass(
+        self, const Context *context, const Context *shorter, int length
+    ) noexcept nogil
+    cdef double mass(self, const History *history) noexcept nogil
+
+
+cdef inline double from_log_steps(double steps) noexcept nogil:
+    return exp(steps * (2.302585092994046 / <double>LOG_STEPS))
+
+
+cdef inline double term(
+    Scorer scorer, const Context *context, int length, u64 count
+) noexcept nogil:
+    if count == 0:
+        return 0
+    if scorer.smoothing == ARPA:
+        return from_log_steps(<double>count - <double>CERTAIN)
+    return (count - scorer.discounts[length][min(count, <u64>3)]) / context.total
+
+
+cdef inline double extend(
+    Scorer scorer, const Context *context, double own, double shorter
+) noexcept nogil:
+    """A word's score, from its term and its score after the shorter context."""
+    return own if own > 0 and scorer.smoothing != KNESER_NEY else own + context.backoff * shorter
+
+
+cdef inline double root_score(Scorer scorer, u32 word) noexcept nogil:
+    return term(scorer, &scorer.root, 0, scorer.unigrams[word]) + scorer.uniform
+
+
+cdef inline void discount(
+    Scorer scorer, Context *context, int length, Tally tally, u64 width, u64 lost
+) noexcept nogil:
+    """Kneser-Ney's gamma: the discounts and the pruned counts, over the unpruned total."""
+    cdef const double *taken = scorer.discounts[length]
+    context.total = tally.total + lost
+    context.backoff = 1 if context.total == 0 else (
+        taken[1] * tally.ones + taken[2] * tally.twos
+        + taken[3] * (width - tally.ones - tally.twos) + lost
+    ) / context.total
+
+
+cdef inline void weigh_context(
+    Scorer scorer, Context *context, Node node, int length
+) noexcept nogil:
+    """Fill in the rest of a context whose followers are set."""
+    cdef u64 steps, width = context.followers.stop - context.followers.start
+    context.total = context.backoff = 1
+    if scorer.smoothing == STUPID_BACKOFF:
+        context.backoff = 0.4
+        if width:
+            context.total = count_of(node.level, node.index)
+    elif scorer.smoothing == KNESER_NEY:
+        if width:
+            discount(
+                scorer, context, length, tally_followers(context.followers), width,
+                backoff_of(node.level, node.index),
+            )
+    elif node.index != ABSENT:
+        steps = backoff_of(node.level, node.index)
+        context.backoff = from_log_steps(-<double>(steps >> 1) if steps & 1 else steps >> 1)
+
+
+cdef inline void open_context(
+    Scorer scorer, Context *context, const u32 *words, int length
+) noexcept nogil:
+    cdef Node node = find_ngram(scorer.trie, words, length)
+    context.followers.start = context.followers.stop = 0
+    if node.index != ABSENT:
+        context.followers = followers_of(node.level, node.index)
+    weigh_context(scorer, context, node, length)
+
+
+cdef inline double score_word(Scorer scorer, const History *history, u32 word) noexcept nogil:
+    """The probability, once divided by `scorer.mass(history)`."""
+    cdef double score = root_score(scorer, word)
+    cdef const Context *context
+    cdef int length
+    for length in range(1, history.length + 1):
+        context = &history.contexts[length]
+        score = extend(
+            scorer, context,
+            term(scorer, context, length, follower_count(context.followers, word)), score,
+        )
+    return score

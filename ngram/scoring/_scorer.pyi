@@ -1,0 +1,15 @@
+from collections.abc import Sequence
+
+from ngram.store._trie import Trie
+
+class Scorer:
+    trie: Trie
+    def __init__(
+        self,
+        trie: Trie,
+        smoothing: str,
+        discounts: Sequence[Sequence[float]],
+        lost: int,
+        masked: bool,
+    ) -> None: ...
+    def probability(self, context: Sequence[int], word: int) -> float: ...

@@ -1,0 +1,104 @@
+"""Probabilities from one trie."""
+
+import numpy as np
+
+from ngram._types cimport BOS, MASKED, UNKNOWN
+from ngram.store._bits cimport BLOCK
+from ngram.store._level cimport (
+    NARROW, block_stop, read_counts, read_words, tally_counts, wide_number,
+)
+
+SMOOTHINGS = {"stupid-backoff": STUPID_BACKOFF, "kneser-ney": KNESER_NEY, "arpa": ARPA}
+
+
+cdef class Scorer:
+    """`discounts` has D1, D2 and D3 for each order; `lost` sums the pruned unigrams' counts;
+    `masked` says whether MASKED is in the vocabulary."""
+
+    def __cinit__(self, Trie trie not None, str smoothing, discounts, u64 lost, bint masked):
+        self.trie, self.smoothing = trie, SMOOTHINGS[smoothing]
+        for length, amounts in enumerate(discounts[: trie.order]):
+            for count, amount in enumerate(amounts[:3], 1):
+                self.discounts[length][count] = amount
+        unigrams = trie.unigram_counts()
+        unigrams[BOS] = 0
+        self.unigrams = unigrams
+        cdef Tally tally = tally_counts(&self.unigrams[0], trie.stop_word)
+        self.root.total, self.root_mass = tally.total + lost, 1
+        if self.smoothing == KNESER_NEY:
+            discount(self, &self.root, 0, tally, np.count_nonzero(unigrams), lost)
+            self.uniform = self.root.backoff / (trie.stop_word - 2 + masked)
+        elif self.smoothing == STUPID_BACKOFF:
+            unigrams[UNKNOWN] = max(unigrams[UNKNOWN], 1)
+            unigrams[MASKED] = max(unigrams[MASKED], masked)
+            self.root.total = max(self.root.total, 1)
+            self.root_mass = unigrams.sum() / self.root.total
+            self.wide_mass = np.zeros(trie.wide_count)
+        peaks = np.maximum.reduceat(unigrams, np.arange(0, trie.stop_word, 1 << CEILING_SHIFT))
+        self.ceilings = np.maximum.accumulate(peaks[::-1])[::-1].copy()
+
+    cdef void open_history(
+        self, const u32 *words, Py_ssize_t count, History *history
+    ) noexcept nogil:
+        cdef int length
+        history.length = min(count, <Py_ssize_t>self.trie.order - 1)
+        history.contexts[0] = self.root
+        for length in range(1, history.length + 1):
+            open_context(self, &history.contexts[length], words + count - length, length)
+
+    cdef double added_mass(
+        self, const Context *context, const Context *shorter, int length
+    ) noexcept nogil:
+        """Z(h) - 0.4 Z(h') for stupid backoff: the sum of S(w|h) - 0.4 S(w|h') over h's followers.
+
+        Each of them also follows h', since pruning keeps suffixes.
+        """
+        cdef Range part = context.followers
+        cdef double *known = NULL
+        if part.stop - part.start > NARROW:
+            known = &self.wide_mass[part.level.wide_before + wide_number(part)]
+            if known[0]:
+                return known[0]
+        cdef u32 words[BLOCK]
+        cdef u64 counts[BLOCK]
+        cdef u64 own = 0, replaced = 0
+        cdef u32 i
+        while part.start < context.followers.stop:
+            part.stop = block_stop(part.start, context.followers.stop)
+            read_words(part, words)
+            read_counts(part, counts)
+            for i in range(part.stop - part.start):
+                own += counts[i]
+                if length == 1:
+                    replaced += self.unigrams[words[i]]
+                else:
+                    replaced += follower_count(shorter.followers, words[i])
+            part.start = part.stop
+        cdef double mass = own / context.total - 0.4 * replaced / shorter.total
+        if known:
+            known[0] = mass  # threads that race here store the same aligned 8 bytes
+        return mass
+
+    cdef double mass(self, const History *history) noexcept nogil:
+        """The sum of score_word over the vocabulary."""
+        cdef double mass = self.root_mass
+        cdef int length
+        if self.smoothing == STUPID_BACKOFF:
+            for length in range(1, history.length + 1):
+                mass = 0.4 * mass + self.added_mass(
+                    &history.contexts[length], &history.contexts[length - 1], length
+                )
+        return mass
+
+    def probability(self, context, u32 word):
+        cdef u32 words[MAX_ORDER]
+        cdef History history
+        if word >= self.trie.stop_word:
+            raise IndexError("the word is outside the vocabulary")
+        if word == BOS:
+            return 0.0
+        context = context[max(0, len(context) - MAX_ORDER):]
+        for i, known in enumerate(context):
+            words[i] = known
+        self.open_history(words, len(context), &history)
+        return score_word(self, &history, word) / self.mass(&history)

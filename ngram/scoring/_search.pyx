@@ -1,0 +1,160 @@
+"""Exact top-k by Fagin's threshold algorithm.
+
+Each context offers its followers by falling count, and the root offers every word by id. The
+search ends when no word that is yet to be offered can reach the k-th best score.
+"""
+
+from ngram.scoring._followers cimport advance, has_passed, narrow_count, open_cursor
+from ngram.scoring._scorer cimport (
+    CEILING_SHIFT, KNESER_NEY, STUPID_BACKOFF, Context, extend, root_score, term,
+)
+from ngram.store._level cimport NARROW, follower_count
+
+cdef extern from "<algorithm>" namespace "std" nogil:
+    ctypedef bint (*Before)(const Candidate &, const Candidate &) noexcept nogil
+    void push_heap(Candidate *, Candidate *, Before)
+    void pop_heap(Candidate *, Candidate *, Before)
+    void sort_heap(Candidate *, Candidate *, Before)
+
+cdef double ROUNDING = 1 + 1e-12  # a bound and a score are summed in different orders
+
+
+cdef inline bint outranks(const Candidate &one, const Candidate &other) noexcept nogil:
+    cdef int i
+    for i in range(MAX_ORDER):
+        if one.scores[i] != other.scores[i]:
+            return one.scores[i] > other.scores[i]
+    return one.word < other.word
+
+
+cdef class Search:
+    """Working memory for one search at a time. Words flagged in `hidden` are passed over."""
+
+    def __cinit__(self, Scorer scorer not None, const u8[::1] hidden not None):
+        if hidden.shape[0] != scorer.trie.stop_word:
+            raise ValueError("`hidden` needs a flag for each word")
+        self.scorer, self.hidden = scorer, hidden
+        self.decoded.resize(MAX_ORDER)
+
+    cdef inline void set_bound(self, int length) noexcept nogil:
+        cdef const Context *context = &self.history.contexts[length]
+        cdef u64 lower, count = self.cursors[length].count
+        if length == 0:
+            count = 0
+            if self.next_unigram < self.scorer.trie.stop_word:
+                count = self.scorer.ceilings[self.next_unigram >> CEILING_SHIFT]
+        cdef double bound = term(self.scorer, context, length, count)
+        if self.scorer.smoothing == KNESER_NEY and count < 5:
+            # On small corpora a count less its discount need not rise with the count.
+            for lower in range(1, count):
+                bound = max(bound, term(self.scorer, context, length, lower))
+        self.bounds[length] = self.weights[length] * (
+            bound + self.scorer.uniform if length == 0 else bound
+        )
+
+    cdef inline bint out_of_reach(self, double root_bound) noexcept nogil:
+        cdef double bound = root_bound
+        cdef int length
+        if self.best.size() < self.wanted:
+            return False
+        for length in range(1, self.history.length + 1):
+            if self.scorer.smoothing == KNESER_NEY:
+                bound += self.bounds[length]
+            else:
+                bound = max(bound, self.bounds[length])
+        return bound * ROUNDING < self.best[0].scores[0]
+
+    cdef inline int next_context(self) noexcept nogil:
+        """The context whose next follower is likeliest to lower the bound."""
+        cdef int length, chosen = 0
+        cdef double gain, best_gain = self.bounds[0]
+        cdef const Cursor *cursor
+        for length in range(1, self.history.length + 1):
+            cursor, gain = &self.cursors[length], self.bounds[length]
+            if cursor.count == 1 and self.scorer.smoothing == KNESER_NEY and (
+                self.best.size() == self.wanted
+            ):
+                gain /= cursor.width - cursor.passed  # this bound falls only after the last one
+            if gain > best_gain:
+                chosen, best_gain = length, gain
+        return chosen
+
+    cdef int consider(self, u32 word, int offered_by) except -1 nogil:
+        cdef int length, longest = self.history.length
+        cdef const Context *context = &self.history.contexts[0]
+        cdef const Cursor *cursor
+        cdef size_t i
+        if self.hidden[word] or (offered_by and word < self.next_unigram):
+            return 0
+        for i in range(min(self.best.size(), <size_t>8)):  # spares most repeats their lookups
+            if self.best[i].word == word:
+                return 0
+        cdef Candidate candidate
+        cdef u64 count
+        cdef double score = root_score(self.scorer, word)
+        cdef double above = self.scorer.unigrams[word], below = context.total
+        for length in range(MAX_ORDER):
+            candidate.scores[length] = 0
+        candidate.word, candidate.order, candidate.scores[longest] = word, 1, score
+        for length in range(1, longest + 1):
+            context, cursor = &self.history.contexts[length], &self.cursors[length]
+            if length == offered_by:
+                count = cursor.count
+            elif cursor.width > NARROW:
+                count = follower_count(context.followers, word)
+            else:
+                count = narrow_count(cursor, word)
+            if has_passed(cursor, word, count):
+                return 0
+            if count:
+                candidate.order = length + 1
+            if self.scorer.smoothing == STUPID_BACKOFF:
+                # One division of whole numbers, so that equal scores compare equal.
+                above = count if count else 2 * above
+                below = context.total if count else 5 * below
+                score = above / below
+            else:
+                score = extend(
+                    self.scorer, context, term(self.scorer, context, length, count), score
+                )
+            candidate.scores[longest - length] = score
+        if self.best.size() == self.wanted:
+            if not outranks(candidate, self.best[0]):
+                return 0
+            pop_heap(self.best.data(), self.best.data() + self.wanted, outranks)
+            self.best.pop_back()
+        self.best.push_back(candidate)
+        push_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        return 0
+
+    cdef int run(self, const u32 *words, Py_ssize_t count, size_t wanted) except -1 nogil:
+        """Leave the `wanted` best words after these in `best`, best first."""
+        cdef double weight = 1
+        cdef int length
+        self.best.clear()
+        if wanted == 0:
+            return 0
+        self.wanted, self.next_unigram = wanted, 0
+        self.scorer.open_history(words, count, &self.history)
+        for length in range(self.history.length, -1, -1):
+            if length:
+                open_cursor(&self.cursors[length], self.history.contexts[length].followers)
+            self.weights[length] = weight
+            weight *= self.history.contexts[length].backoff
+            self.set_bound(length)
+        while (
+            self.next_unigram < self.scorer.trie.stop_word and not self.out_of_reach(self.bounds[0])
+        ):
+            length = self.next_context()
+            if length:
+                self.consider(self.cursors[length].word, length)
+                advance(&self.cursors[length], &self.decoded[length])
+            else:
+                if not self.out_of_reach(
+                    self.weights[0] * root_score(self.scorer, self.next_unigram)
+                ):
+                    self.consider(self.next_unigram, 0)
+                self.next_unigram += 1
+            self.set_bound(length)
+        sort_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        return 0

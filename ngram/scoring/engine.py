@@ -1,0 +1,71 @@
+"""A model file, opened: its scanner, vocabulary and scorer working together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
+from ngram.scoring._predictor import Predictor
+from ngram.scoring.tries import MAIN, open_scorer
+from ngram.store._vocabulary import Vocabulary
+from ngram.store.file import ModelFile
+from ngram.text._scanner import Scanner, fold_word
+from ngram.text.settings import TextSettings
+
+if TYPE_CHECKING:
+    from ngram.scoring.evaluation import Perplexity, Scored
+    from ngram.text.pieces import Piece
+
+
+def ngrams_per_order(facts: Mapping[str, Any]) -> list[int]:
+    """Every marker has a unigram, but only those that occur are n-grams of the text."""
+    unigrams, *longer = facts["tries"][MAIN]["ngrams"]
+    return [unigrams - facts["unseen_markers"], *longer]
+
+
+class Engine:
+    def __init__(self, file: ModelFile) -> None:
+        self.file = file
+        self.settings = TextSettings.from_dict(file.facts["text"])
+        self.smoothing: str = file.facts["tries"][MAIN]["smoothing"]
+        self.scanner = Scanner(self.settings)
+        self.vocabulary = Vocabulary(file)
+        self.scorer = open_scorer(file)
+        self.order = self.scorer.trie.order
+        self.predictor = Predictor(self.scanner, self.vocabulary, self.scorer)
+
+    def folded(self, word: str) -> str:
+        """A word as it is counted. Markers keep their names."""
+        return word if word in MARKERS or self.settings.tokenized else fold_word(word)
+
+    def word_id(self, word: str) -> int:
+        """The token that the model reads for a word, or the marker that it names."""
+        id_ = self.vocabulary.id(self.folded(word))
+        if id_ == UNKNOWN and self.scanner.context(word, 2)[0] == [MARKERS[BOS], MARKERS[MASKED]]:
+            return self.vocabulary.id(MARKERS[MASKED])
+        return id_
+
+    def probability(self, word: str, context: str) -> float:
+        tokens, _ = self.scanner.context(context, self.order - 1)
+        return self.scorer.probability(list(map(self.vocabulary.id, tokens)), self.word_id(word))
+
+    def probabilities(self, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
+        from ngram.scoring._batch import probabilities
+
+        return probabilities(self.scorer, tokens)
+
+    def score(self, pieces: Iterable["Piece"], threads: int | None = None) -> Iterator["Scored"]:
+        from ngram.scoring.evaluation import score_pieces
+
+        return score_pieces(
+            pieces, self.scanner, self.vocabulary, self.probabilities, threads=threads
+        )
+
+    def perplexity(
+        self, pieces: Iterable["Piece"], threads: int | None = None
+    ) -> "Perplexity | None":
+        from ngram.scoring.evaluation import perplexity
+
+        return perplexity(self.score(pieces, threads), self.file.facts["vocabulary"])

@@ -1,0 +1,112 @@
+"""Score a stream of text: token by token, and in total as perplexity."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram._core import look_up
+from ngram.markers import BOS, EOS, UNKNOWN
+from ngram.parallel import thread_map, usable_cores
+from ngram.store._vocabulary import Vocabulary
+from ngram.text._scanner import Scanner
+from ngram.text._strings import StringTable
+from ngram.text.pieces import Piece
+
+_MOST_THREADS = 8  # reading and word lookups hold the GIL, so more gain nothing
+_REMEMBERED_WORDS = 1 << 19
+
+Probabilities = Callable[[NDArray[np.uint32]], NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """`tokens` counts `</s>` but not `<s>`; `perplexity_known` leaves unknown tokens out."""
+
+    perplexity: float
+    perplexity_known: float
+    tokens: int
+    unknown: int
+    sentences: int
+    vocabulary: int
+
+    @property
+    def unknown_rate(self) -> float:
+        return self.unknown / self.tokens
+
+
+class Scored(NamedTuple):
+    """A piece's tokens other than `<s>`."""
+
+    piece: Piece
+    words: NDArray[np.uint32]
+    log10: NDArray[np.float64]
+    offsets: NDArray[np.uint32] | None
+
+
+class _Lookup:
+    """Asks the vocabulary for each distinct word once, since that holds the GIL."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._lock = threading.Lock()
+        self._words = StringTable()
+        self._ids = np.empty(0, np.uint32)
+
+    def __call__(self, words: StringTable) -> NDArray[np.uint32]:
+        with self._lock:
+            if len(self._words) > _REMEMBERED_WORDS:
+                self._words, self._ids = StringTable(), self._ids[:0]
+            places = self._words.absorb(words)
+            new = self._words.strings(np.arange(len(self._ids), len(self._words)))
+            self._ids = np.concatenate([self._ids, self._vocabulary.ids(new)])
+            return self._ids[places]
+
+
+def score_pieces(
+    pieces: Iterable[Piece],
+    scanner: Scanner,
+    vocabulary: Vocabulary,
+    probabilities: Probabilities,
+    *,
+    offsets: bool = False,
+    threads: int | None = None,
+) -> Iterator[Scored]:
+    lookup = _Lookup(vocabulary)
+
+    def score(piece: Piece) -> Scored:
+        scan = scanner.scan([piece], offsets)
+        folded, word_of = scanner.fold(scan.spellings)
+        words = look_up(lookup(folded)[word_of], scan.tokens)
+        start, stop = scan.owned[0]
+        kept = start + np.flatnonzero(words[start:stop] != BOS)
+        log10 = np.log10(probabilities(words).take(kept))
+        places = None if scan.offsets is None else scan.offsets.take(kept)
+        return Scored(piece, words.take(kept), log10, places)
+
+    return thread_map(score, pieces, threads or min(usable_cores(), _MOST_THREADS))
+
+
+def perplexity(stream: Iterable[Scored], vocabulary: int) -> Perplexity | None:
+    """None if the text has no words."""
+    log10 = unknown_log10 = 0.0
+    tokens = unknown = sentences = 0
+    for scored in stream:
+        log10 += float(scored.log10.sum())
+        unknown_log10 += float(scored.log10[scored.words == UNKNOWN].sum())
+        tokens += len(scored.words)
+        unknown += int(np.count_nonzero(scored.words == UNKNOWN))
+        sentences += int(np.count_nonzero(scored.words == EOS))
+    if tokens == 0:
+        return None
+    return Perplexity(
+        perplexity=10 ** (-log10 / tokens),
+        perplexity_known=10 ** (-(log10 - unknown_log10) / (tokens - unknown)),
+        tokens=tokens,
+        unknown=unknown,
+        sentences=sentences,
+        vocabulary=vocabulary,
+    )

@@ -1,0 +1,37 @@
+"""Open a model file's named tries for scoring."""
+
+from collections.abc import Sequence
+
+from ngram.scoring._scorer import Scorer
+from ngram.store._trie import Trie
+from ngram.store.file import ModelFile
+
+MAIN = "main"
+STUPID_BACKOFF, KNESER_NEY, ARPA = "stupid-backoff", "kneser-ney", "arpa"
+
+_FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
+
+
+def discounts(spectrum: Sequence[int]) -> list[float]:
+    """D1, D2 and D3 from the numbers of n-grams counted 1 to 4 times.
+
+    Chen and Goodman (1998), equation 26. Small or repetitive text gets fixed discounts, as does
+    text that gives a discount of 0, which would leave unseen words no probability.
+    """
+    if not all(spectrum):
+        return _FALLBACK_DISCOUNTS
+    y = spectrum[0] / (spectrum[0] + 2 * spectrum[1])
+    amounts = [k - (k + 1) * y * spectrum[k] / spectrum[k - 1] for k in (1, 2, 3)]
+    return amounts if all(amount > 0 for amount in amounts) else _FALLBACK_DISCOUNTS
+
+
+def open_trie(file: ModelFile, name: str = MAIN) -> Trie:
+    return Trie(file.segments(f"tries.{name}"))
+
+
+def open_scorer(file: ModelFile, name: str = MAIN) -> Scorer:
+    facts = file.facts["tries"][name]
+    amounts = [discounts(spectrum) for spectrum in facts.get("spectra", [])]
+    return Scorer(
+        open_trie(file, name), facts["smoothing"], amounts, facts["lost"], file.facts["masked"]
+    )

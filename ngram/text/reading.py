@@ -1,0 +1,39 @@
+"""Text from files or from a string, as pieces to scan or as sentences of tokens."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ngram.markers import BOS, EOS
+from ngram.text._scanner import Scanner
+from ngram.text.files import TextFile, read_lines
+from ngram.text.pieces import Piece, cut
+
+
+def file_pieces(
+    files: Iterable[TextFile], paragraphs: bool, encoding: str, errors: str
+) -> Iterator[Piece]:
+    for file in files:
+        yield from cut(file.read(encoding, errors), paragraphs)
+
+
+def text_pieces(text: str, paragraphs: bool) -> Iterator[Piece]:
+    return cut(read_lines([text]), paragraphs)
+
+
+def sentences(pieces: Iterable[Piece], scanner: Scanner) -> Iterator[list[str]]:
+    """The folded tokens of each sentence, without `<s>` and `</s>`."""
+    unfinished: list[str] = []
+    for piece in pieces:
+        scan = scanner.scan([piece])
+        words, word_of = scanner.fold(scan.spellings)
+        owned = scan.tokens[slice(*scan.owned[0])]
+        ids = word_of[owned[owned != BOS]]
+        tokens = np.array(words.strings(), object)[ids].tolist()
+        start = 0
+        for stop in np.flatnonzero(ids == EOS).tolist():
+            yield unfinished + tokens[start:stop]
+            unfinished, start = [], stop + 1
+        unfinished += tokens[start:]
+    if unfinished:
+        yield unfinished
