@@ -71,6 +71,11 @@ def test_build_as_json_with_a_holdout(sample_files):
     assert 0.07 < summary["holdout"]["sentences"] / summary["sentences"] < 0.16
 
 
+def test_build_says_when_the_holdout_is_empty():
+    result = run("build", "want.txt", "-o", "en.ngram", "--holdout", "0.0001")
+    assert result.stderr.splitlines()[-1].startswith("No words were held out")
+
+
 @pytest.mark.parametrize(
     ("flags", "options"),
     [
@@ -260,7 +265,7 @@ def test_a_terminal_gets_a_progress_bar():
                 shown += more
     os.close(screen)
     bar, summary = shown.decode().split("Wrote en.ngram")
-    assert "0:00:" in bar and "3-grams" in summary
+    assert "━" in bar and "3-grams" in summary
 
 
 def test_the_starter_model_says_what_it_is(sample_model):

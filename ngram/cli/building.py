@@ -72,6 +72,8 @@ def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> Non
         output.write_json(asdict(summary))
     for line in _describe(summary, path):
         output.say(line)
+    if options.holdout and not summary.holdout:
+        output.say("No words were held out; for a perplexity, give more text or raise --holdout.")
 
 
 @contextmanager

@@ -86,8 +86,8 @@ def _rows(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield from output.ngram_rows(value)
         elif name == "bytes":
             yield "size", output.size_in_units(value)
-        elif isinstance(value, Mapping):
-            yield from _rows(value)
+        elif name in ("vocabulary", "words", "sentences"):
+            yield name, f"{value:,}"
         else:
             yield name.replace("_", "-"), _shown(value)
 

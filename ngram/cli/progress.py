@@ -12,24 +12,21 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
-        TimeElapsedColumn(),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
     )
+    task = bar.add_task("Starting", total=None)
 
     def draw(stage: str, done: int, total: int | None) -> None:
-        if not bar.tasks or bar.tasks[0].description != stage:
-            for task in bar.task_ids:
-                bar.remove_task(task)
-            bar.add_task(stage, total=total)
-        bar.update(bar.task_ids[0], completed=done, total=total)
+        bar.tasks[0].total = total  # `update` takes None for "as before", not for "unknown"
+        bar.update(task, description=stage, completed=done)
 
     with bar:
         yield draw
