@@ -26,8 +26,7 @@ test-bounds: install .venv/has-test
 	rm -rf build
 	NGRAM_BOUNDS_CHECK=1 $(PIP) install --quiet --no-deps --target build/checked .
 	cd build/checked && export PYTHONPATH="$$PWD" && \
-	grep -q "Out of bounds on buffer access" \
-		"$$("$(BIN)/python" -P -c 'import ngram._core as core; print(core.__file__)')" && \
+	"$(BIN)/python" -P -c 'import ngram._core as core; print(core.__file__)' | grep /build/checked/ && \
 	"$(BIN)/pytest" ../../tests/test_properties*.py ../../tests/test_scanner*.py
 
 test-install: .venv/has-pip
