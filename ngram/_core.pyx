@@ -31,7 +31,7 @@ def look_up(const u32[::1] table, const u32[::1] tokens):
 
 
 def group(const u32[:] words, const i64[:, ::1] spans, const u32[::1] segment_of, int segments):
-    """The positions within `spans`, grouped by their word's segment, and where each group starts."""
+    """The positions within `spans`, grouped by segment, and where each group starts."""
     if words.shape[0] >> 32:
         raise ValueError("a block holds fewer than 2^32 records")
     sizes = np.zeros(segments + 1, np.int64)

@@ -18,7 +18,7 @@ cdef u64 LEVEL_LIMIT = 0xFFFF0000  # nodes or bytes: a level's offsets have 32 b
 
 
 cdef int refuse(str what) except -1:
-    raise LimitError(f"{what}, which a model cannot hold; use --prune, a lower --order or less text")
+    raise LimitError(f"{what}, which is beyond the format; use --prune or a lower --order")
 
 
 cdef u8 *append_column(u8 *block, u32 field, const u64 *numbers, u32 count, u8 *end) noexcept nogil:

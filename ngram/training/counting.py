@@ -48,7 +48,9 @@ def _count_segment(
     return _Segment(scratch.keep(np.frombuffer(data, np.uint8)), nodes, spectra, lost)
 
 
-def count_trie(sources: Sequence[RecordSource], plan: TriePlan, workspace: Workspace) -> CountedTrie:
+def count_trie(
+    sources: Sequence[RecordSource], plan: TriePlan, workspace: Workspace
+) -> CountedTrie:
     runs = shuffle(sources, plan, workspace)
     task = partial(
         _count_segment, plan, int(_SORTING_SHARE * workspace.task_bytes), workspace.scratch

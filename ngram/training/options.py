@@ -31,7 +31,11 @@ def parse_size(flag: str, size: int | str) -> int:
 
 
 def _whole(flag: str, value: object, least: int, most: int = 2**53) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         span = f"from {least} to {most}" if most < 2**53 else f"of at least {least}"
         raise OptionError(f"{flag} {value!r}: must be a whole number {span}")
     return int(value)

@@ -77,7 +77,9 @@ def _measure_holdout(file: ModelFile, corpus: Corpus, workspace: Workspace) -> P
     return Engine(file).perplexity(corpus.held_out_pieces(), workspace.memory.threads)
 
 
-def build_model(texts: Sequence[Text], options: BuildOptions) -> tuple[ModelFile, Perplexity | None]:
+def build_model(
+    texts: Sequence[Text], options: BuildOptions
+) -> tuple[ModelFile, Perplexity | None]:
     with _workspace(options, None) as workspace:
         contents, corpus = _train(texts, options, workspace)
         file = contents.open(workspace)

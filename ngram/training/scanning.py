@@ -61,7 +61,9 @@ def scanner_for(settings: TextSettings) -> Scanner:
 def _scan(settings: TextSettings, scratch: Scratch, pieces: list[Piece]) -> _Scanned:
     scan = scanner_for(settings).scan(pieces)
     pieces.clear()
-    return _Scanned(scratch.keep(scan.tokens), scan.owned, scan.spellings, scan.counts, scan.initial)
+    return _Scanned(
+        scratch.keep(scan.tokens), scan.owned, scan.spellings, scan.counts, scan.initial
+    )
 
 
 def _batches(pieces: Iterable[Piece], workspace: Workspace) -> Iterator[list[Piece]]:

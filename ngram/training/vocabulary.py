@@ -27,4 +27,8 @@ def vocabulary_sections(words: StringTable, scanner: Scanner) -> dict[str, Seque
         id_of_key[np.array(keys)] = words.absorb(StringTable(texts))
     hidden = np.zeros(len(words), np.uint8)
     hidden[scanner.unsuggestible(words)] = 1
-    return {"words": [trie.tobytes()], "words.ids": [pack(id_of_key)], "words.hidden": [pack(hidden)]}
+    return {
+        "words": [trie.tobytes()],
+        "words.ids": [pack(id_of_key)],
+        "words.hidden": [pack(hidden)],
+    }
