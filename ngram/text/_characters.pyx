@@ -150,17 +150,20 @@ cdef int lower(const u8* at, const u8* end, string& word) except -1 nogil:
     cdef const u8* start = at
     cdef u32 code = 0
     cdef u32 found, seen = 0
+    cdef Py_ssize_t i
+    word.resize(end - at)
+    cdef u8* lowered = <u8*>word.data()
+    for i in range(end - at):
+        code |= at[i]
+        lowered[i] = at[i] | (<u8>(at[i] - c'A') < 26) << 5
+    if code < 0x80:
+        return 0
     word.clear()
     while at < end:
-        if at[0] < 0x80:
-            seen |= all_properties[at[0]]
-            word.push_back(<char>ascii_lower(at[0]))
-            at += 1
-        else:
-            at = decode(at, end, &code)
-            found = properties(code)
-            seen |= found
-            encode(found >> 8 if found & UPPER else code, word)
+        at = decode(at, end, &code)
+        found = properties(code)
+        seen |= found
+        encode(found >> 8 if found & UPPER else code, word)
     if seen & CONTEXTUAL and seen & UPPER:
         word.assign(<const char*>start, <size_t>(end - start))
         normalise(word, True)

@@ -1,11 +1,12 @@
 from ngram._types cimport u8
 from ngram.text._addresses cimport Searched
-from ngram.text._characters cimport Character
+from ngram.text._characters cimport LINE_END, Character
 from ngram.text._lexicon cimport Lexicon
 
 cdef enum Lexeme:
     NOTHING
     WORD
+    RAW_WORD  # a word that has yet to be normalised
     MASK
     MARK
     FULL_STOP  # a dot right after a word, which may be an abbreviation
@@ -16,6 +17,7 @@ cdef enum Lexeme:
 cdef struct Lexer:
     const u8* at
     const u8* end
+    const u8* line  # where the current line began; kept for tokenized text only
     Character before  # what ended at `at`; a word or a mask counts as a LETTER
     u8 mark  # the canonical form of the last MARK
     const u8* judged  # the digits before this are not private
@@ -23,3 +25,7 @@ cdef struct Lexer:
 
 
 cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil
+
+
+cdef inline Lexer new_lexer(const u8* at, const u8* end) noexcept nogil:
+    return Lexer(at, end, at, Character(0, LINE_END, at), 0, at, Searched(at, at))

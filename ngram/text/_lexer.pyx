@@ -4,7 +4,7 @@ from ngram._types cimport u8, u32
 from ngram.text._addresses cimport address_end, handle_end
 from ngram.text._characters cimport (
     AMPERSAND, APOSTROPHE, COLON, COMBINING, COMMA, DASH, DIGIT, END, HYPHEN, INVISIBLE,
-    LEFT_BRACKET, LEFT_QUOTE, LETTER, LINE_END, QUOTE, SEMICOLON, SPACE, SYMBOL, TERMINATOR,
+    LEFT_BRACKET, LEFT_QUOTE, LETTER, QUOTE, SEMICOLON, SPACE, SYMBOL, TERMINATOR,
     UNSPACED, Character, ascii_lower, character_at, is_alphanumeric, is_blank, is_one_of,
     known_word_end,
 )
@@ -23,7 +23,7 @@ cdef const u8* joined_end(Lexer* lexer, const u8* at, bint* private) noexcept no
     """The end of the letters and digits at `at`, with what joins them."""
     cdef const u8* end = lexer.end
     cdef Character before = lexer.before
-    cdef Character c, after
+    cdef Character c
     cdef Verdict verdict
     while True:
         while end - at > 1 and <u8>((at[0] | 0x20) - c'a') < 26 and at[1] < 0x80:
@@ -43,8 +43,7 @@ cdef const u8* joined_end(Lexer* lexer, const u8* at, bint* private) noexcept no
                 return at
             before = c
         elif before.kind == DIGIT and is_one_of(c.code, ".,:/"):
-            after = character_at(c.next, end)
-            if after.kind != DIGIT:
+            if character_at(c.next, end).kind != DIGIT:
                 return at
         else:
             return at
@@ -166,7 +165,6 @@ cdef bint opens_quotation(Character before, Character c, const u8* end) noexcept
 
 cdef u8 context_mark(Character before, Character c, const u8* end) noexcept nogil:
     """The canonical form of the mark that `c` is here, or 0."""
-    cdef Character after
     if c.kind == COMMA:
         return c','
     if c.kind == COLON:
@@ -179,13 +177,9 @@ cdef u8 context_mark(Character before, Character c, const u8* end) noexcept nogi
         return c'-'
     if c.kind == QUOTE or c.kind == LEFT_QUOTE or c.kind == APOSTROPHE:
         return c'"' if opens_quotation(before, c, end) else 0
-    after = character_at(c.next, end)
     if c.kind == HYPHEN:
-        return 0 if after.kind == DIGIT and is_blank(before) else c'-'
-    if c.kind == LEFT_BRACKET:
-        # The bracket of an area code is masked with its number.
-        return 0 if after.kind == DIGIT and is_area_code(c, end) else c'('
-    return 0
+        return 0 if is_blank(before) and character_at(c.next, end).kind == DIGIT else c'-'
+    return c'(' if c.kind == LEFT_BRACKET else 0
 
 
 cdef bint is_area_code(Character bracket, const u8* end) noexcept nogil:
@@ -198,7 +192,7 @@ cdef bint is_area_code(Character bracket, const u8* end) noexcept nogil:
 
 
 cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
-    """Read what begins at lexer.at, which must be before the end, and move past it."""
+    """Read what begins at lexer.at, which is neither the end nor a line end, and move past it."""
     cdef const u8* end = lexer.end
     cdef const u8* found
     cdef Character before = lexer.before
@@ -210,7 +204,7 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
         found = lexicon.literal_end(lexer.at, end)
         if found:
             return word_until(lexer, found, MASK)
-    found = emoticon_end(lexer.at, end, is_blank(before))
+    found = emoticon_end(lexer.at, end, is_blank(before)) if c.code < 0x80 else NULL
     if found:
         lexer.at = found
         lexer.before = Character(0, SYMBOL, found)
@@ -227,9 +221,6 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
             return word_until(lexer, found, MASK)
 
     lexer.before = c
-    if c.kind == LINE_END:
-        lexer.at += 2 if c.code == c'\r' and end - lexer.at > 1 and lexer.at[1] == c'\n' else 1
-        return LINE_BREAK
     lexer.at = c.next
     if c.code == c'.' and before.kind == LETTER:
         return FULL_STOP
@@ -237,5 +228,7 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
         return NOTHING  # the point of `.5`
     if c.kind == TERMINATOR:
         return SENTENCE_END
+    if c.code == c'(' and lexer.at >= lexer.judged and is_area_code(c, end):
+        return NOTHING  # it is masked with its number
     lexer.mark = context_mark(before, c, end)
     return MARK if lexer.mark else NOTHING

@@ -29,8 +29,8 @@ cdef extern from "Python.h":
 cdef enum:
     REACH = 65536  # characters before a context's words that may still bear on them
     REMEMBERED_SPELLINGS = 16384  # by `context`, between calls
-    BYTES_PER_SPELLING = 80  # of ordinary text, to size a table beforehand
-    MOST_SPELLINGS_RESERVED = 65536
+    BYTES_PER_SPELLING = 48  # of ordinary text, to size a table beforehand
+    MOST_RESERVED = 131072  # spellings
 
 cdef enum:
     AS_FOLDED
@@ -199,7 +199,7 @@ cdef class Scanner:
         cdef const u8* data
         cdef u32* found
         cdef size_t size_before, size = 0, piece = 0
-        reader.spellings.reserve(min(total // BYTES_PER_SPELLING, <size_t>MOST_SPELLINGS_RESERVED))
+        reader.spellings.reserve(min(total // BYTES_PER_SPELLING, <size_t>MOST_RESERVED))
         for text, start, stop in pieces:
             data, length = text, len(text)
             found = &place_view[size] if offsets or is_cut else NULL

@@ -3,8 +3,8 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport i64, u8, u32
-from ngram.text._lexer cimport Lexer
 from ngram.text._lexicon cimport MAX_PHRASE, Lexicon
+from ngram.text._splitter cimport Item
 from ngram.text._strings cimport StringTable
 
 
@@ -43,13 +43,9 @@ cdef class SentenceReader:
 
     cdef int read_raw(self, const u8* end) except -1 nogil
     cdef int read_tokenized(self, const u8* end) except -1 nogil
-    cdef const u8* read_plain_words(self, const u8* at, const u8* end) except NULL nogil
-    cdef i64 intern(self, const u8* spelling, size_t length) except -1 nogil
-    cdef i64 intern_word(self, const u8* at, const u8* end) except -1 nogil
-    cdef int describe(self, const u8* spelling, size_t length) except -1 nogil
-    cdef void append(self, u32 token, const u8* at) noexcept nogil
-    cdef int add(self, u32 spelling, const u8* at) except -1 nogil
-    cdef int add_mark(self, u8 mark, const u8* at) except -1 nogil
+    cdef i64 intern_new(self, const Item* item) except -1 nogil
+    cdef i64 intern_raw(self, const Item* item) except -1 nogil
+    cdef bint is_needless(self, u8 mark, u32 spelling) noexcept nogil
     cdef int mask_listed(self) except -1 nogil
     cdef Recent* back(self, size_t steps) noexcept nogil
-    cdef bint is_abbreviation(self, const Lexer* lexer) noexcept nogil
+    cdef bint is_abbreviation(self, const u8* after, const u8* end) noexcept nogil

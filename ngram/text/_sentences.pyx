@@ -1,87 +1,37 @@
 """Turn text into sentences of spelling ids, with listed words and phrases masked."""
 
 cimport cython
-from libc.string cimport memcpy
 
-from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, UNKNOWN, i64, u8, u32, u64
-from ngram.text._addresses cimport Searched
+from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, UNKNOWN, i64, u8, u32
 from ngram.text._characters cimport (
-    DIGIT, LETTER, LINE_END, MAX_WORD, SPACE, Character, character_at, is_one_of, lower,
-    spell,
+    DIGIT, LETTER, LINE_END, MAX_WORD, SPACE, Character, character_at, is_one_of, lower, spell,
 )
-from ngram.text._lexer cimport (
-    FULL_STOP, LINE_BREAK, MARK, MASK, SENTENCE_END, WORD, Lexeme, Lexer, next_lexeme,
-)
+from ngram.text._lexer cimport FULL_STOP, LINE_BREAK, MARK, MASK, RAW_WORD, WORD, Lexer, new_lexer
 from ngram.text._lexicon cimport (
     ABBREVIATED, ABBREVIATED_BEFORE_NUMBER, BLOCKED, CAPITALISED, ENDS_PHRASE, FIRST_PART,
     IN_PHRASE, LAST_PART, MAX_PHRASE, OPENING_MARK, WHOLE, Lexicon,
 )
+from ngram.text._splitter cimport BATCH, Item, split_raw, split_tokenized
 from ngram.text._strings cimport (
-    StringTable, hash_of, head_of, strings_add, strings_append, strings_get, strings_probe,
+    Strings, StringTable, strings_add, strings_append, strings_get, strings_probe,
 )
 
 from ngram.markers import MARKERS
 
 
-cdef extern from *:
-    """
-    #if defined(_MSC_VER)
-    #include <intrin.h>
-    static inline int ngram_lowest_bit(unsigned long long bits) {
-        unsigned long index;
-        _BitScanForward64(&index, bits);
-        return index;
-    }
-    #else
-    #define ngram_lowest_bit __builtin_ctzll
-    #endif
-    """
-    int lowest_bit "ngram_lowest_bit"(u64 bits) noexcept nogil
-    const u64 EACH_BYTE "0x0101010101010101ULL"
-    const u64 HIGH_BITS "0x8080808080808080ULL"
-
 cdef enum:
     MAX_WORD_BYTES = 64 * MAX_WORD  # before normalising
 
 
-cdef inline u64 eight_bytes(const u8* at, const u8* end) noexcept nogil:
-    """The next bytes, the first one lowest, with zeros past the end."""
-    cdef u64 chunk = 0
-    if end - at < 8:
-        return head_of(at, end - at)
-    memcpy(&chunk, at, 8)
-    return chunk
-
-
-cdef inline size_t leading_letters(u64 chunk) noexcept nogil:
-    """How many ASCII letters 8 bytes begin with. Adding 128 - x carries into bit 7 from x up."""
-    cdef u64 lowered = (chunk | 0x20 * EACH_BYTE) & ~HIGH_BITS
-    cdef u64 from_a = lowered + (128 - c'a') * EACH_BYTE
-    cdef u64 past_z = lowered + (127 - c'z') * EACH_BYTE
-    cdef u64 others = (~from_a | past_z | chunk) & HIGH_BITS
-    return lowest_bit(others) >> 3 if others else 8
-
-
-cdef inline size_t leading_printables(u64 chunk) noexcept nogil:
-    """How many bytes above the space 8 bytes begin with."""
-    cdef u64 others = (chunk - 0x21 * EACH_BYTE) & ~chunk & HIGH_BITS
-    return lowest_bit(others) >> 3 if others else 8
-
-
-cdef inline u64 first_bytes(u64 chunk, size_t length) noexcept nogil:
-    """`length` is at least 1."""
-    return chunk & (~0ULL >> (64 - 8 * min(length, <size_t>8)))
-
-
-cdef inline bint is_ascii_space(u8 byte) noexcept nogil:
-    return byte == c' ' or c'\t' <= byte <= c'\r'
-
-
-cdef inline bint ends_plainly(const u8* at, const u8* end) noexcept nogil:
-    """Whether the letters before `at` are a word whatever else the lexer might find."""
-    if at < end and (at[0] == c',' or at[0] == c'.' or at[0] == c'!' or at[0] == c'?'):
-        at += 1
-    return at == end or at[0] <= c' '
+cdef inline void append(SentenceReader reader, u32 token, const u8* at) noexcept nogil:
+    cdef size_t size = reader.size
+    if reader.offsets:
+        reader.offsets[size] = reader.offsets[size + 1] = at - reader.text
+    # Without a branch: a new sentence's token lands after its <s>, any other on top of it.
+    reader.tokens[size] = BOS
+    size += size == reader.sentence
+    reader.tokens[size] = token
+    reader.size = size + 1
 
 
 @cython.final
@@ -122,34 +72,6 @@ cdef class SentenceReader:
     cdef inline Recent* back(self, size_t steps) noexcept nogil:
         return &self.recent[(self.recent_count - steps) % MAX_PHRASE]
 
-    cdef inline void append(self, u32 token, const u8* at) noexcept nogil:
-        cdef size_t size = self.size
-        if self.offsets:
-            self.offsets[size] = at - self.text
-            self.offsets[size + 1] = at - self.text
-        # Without a branch: a new sentence's token lands after its <s>, any other on top of it.
-        self.tokens[size] = BOS
-        size += size == self.sentence
-        self.tokens[size] = token
-        self.size = size + 1
-
-    cdef inline int add(self, u32 spelling, const u8* at) except -1 nogil:
-        self.append(spelling, at)
-        self.recent_count += 1
-        self.back(0)[0] = Recent(spelling, self.size - 1)
-        if self.traits[spelling] & (BLOCKED | ENDS_PHRASE):
-            self.mask_listed()
-        return 0
-
-    cdef int add_mark(self, u8 mark, const u8* at) except -1 nogil:
-        cdef u32 spelling = self.intern(&mark, 1)
-        if self.size == self.sentence:
-            if is_one_of(mark, ",:;"):  # left over from the sentence before: `"Why?", he said`
-                return 0
-        elif self.tokens[self.size - 1] == spelling:
-            return 0
-        return self.add(spelling, at)
-
     cdef int mask_listed(self) except -1 nogil:
         """Mask the newest token if it is listed, with the longest listed phrase that it ends.
 
@@ -186,148 +108,120 @@ cdef class SentenceReader:
                 self.back(steps).index = self.size - 1
         return 0
 
-    cdef int describe(self, const u8* spelling, size_t length) except -1 nogil:
-        self.traits.push_back(self.lexicon.traits(spelling, length, self.word))
-        return 0
-
-    cdef inline i64 intern(self, const u8* spelling, size_t length) except -1 nogil:
-        cdef i64 id_ = strings_add(&self.spellings.table, spelling, length)
-        if <size_t>id_ == self.traits.size():
-            self.describe(spelling, length)
-        return id_
-
-    cdef i64 intern_word(self, const u8* at, const u8* end) except -1 nogil:
-        cdef bint is_normal = True
-        cdef Py_ssize_t i, characters = 0
-        if end - at > MAX_WORD_BYTES:
-            return MASKED
-        for i in range(end - at):
-            is_normal &= (at[i] < 0x80) & (at[i] != c'`')
-        if not is_normal:
-            spell(at, end, self.spelling)
-            at = <const u8*>self.spelling.data()
-            end = at + self.spelling.size()
-        if end - at > MAX_WORD:
-            for i in range(end - at):
-                characters += at[i] & 0xC0 != 0x80
-        return MASKED if characters > MAX_WORD else self.intern(at, end - at)
-
-    cdef inline const u8* read_plain_words(self, const u8* at, const u8* end) except NULL nogil:
-        """Read on while the text is ASCII words and single spaces, as most of it is."""
-        cdef u64 chunk, hashed
-        cdef size_t length, more
-        cdef i64 id_
-        while True:
-            chunk = eight_bytes(at, end)
-            length = more = leading_letters(chunk)
-            while more == 8:
-                more = leading_letters(eight_bytes(at + length, end))
-                length += more
-            if not 0 < length <= MAX_WORD or <u8>(chunk | 0x20) == c'x':  # `xD` is an emoticon
-                return at
-            if at + length == end or at[length] != c' ':
-                if self.lexicon.literal_lengths[at[0]] or not ends_plainly(at + length, end):
-                    return at
-            chunk = first_bytes(chunk, length)
-            hashed = hash_of(at, length, chunk)
-            id_ = strings_probe(&self.spellings.table, at, length, chunk, hashed)
-            if id_ < 0:
-                id_ = strings_append(&self.spellings.table, at, length, chunk, hashed)
-                self.describe(at, length)
-            self.add(id_, at)
-            self.has_word = True
-            at += length
-            if at == end or at[0] != c' ':
-                return at
-            at += 1
-
-    cdef bint is_abbreviation(self, const Lexer* lexer) noexcept nogil:
-        """Whether the full stop that was just read belongs to the word before it."""
+    cdef bint is_abbreviation(self, const u8* after, const u8* end) noexcept nogil:
+        """Whether the full stop before `after` belongs to the word before it."""
         cdef u8 traits = self.traits[self.back(0).spelling]
         cdef size_t length = 0
         cdef Character c
         if not traits & (ABBREVIATED | ABBREVIATED_BEFORE_NUMBER):
             return False
-        c = character_at(lexer.at, lexer.end)
+        c = character_at(after, end)
         if c.kind == SPACE or c.kind == LINE_END:
-            c = character_at(c.next, lexer.end)
+            c = character_at(c.next, end)
         if c.kind == LINE_END:  # the second half of CRLF
-            c = character_at(c.next, lexer.end)
+            c = character_at(c.next, end)
         if not traits & ABBREVIATED:
             return c.kind == DIGIT
         cdef const u8* word = strings_get(&self.spellings.table, self.back(0).spelling, &length)
         if length == 1 and word[0] == c'I':  # the pronoun, unless it is part of a name
             return self.traits[self.back(1).spelling] & CAPITALISED or (
-                c.kind == LETTER and character_at(c.next, lexer.end).code == c'.'
+                c.kind == LETTER and character_at(c.next, end).code == c'.'
             )
         return True
 
+    cdef i64 intern_new(self, const Item* item) except -1 nogil:
+        if not self.tokenized:
+            self.traits.push_back(self.lexicon.traits(item.spelling, item.length, self.word))
+        return strings_append(&self.spellings.table, item.spelling, item.length, item.key)
+
+    cdef i64 intern_raw(self, const Item* item) except -1 nogil:
+        """Normalise a word first. One that is too long is masked."""
+        cdef size_t i, characters = 0
+        if item.length > MAX_WORD_BYTES:
+            return MASKED
+        spell(item.at, item.at + item.length, self.spelling)
+        cdef const u8* spelling = <const u8*>self.spelling.data()
+        cdef size_t length = self.spelling.size()
+        for i in range(length if length > MAX_WORD else 0):
+            characters += spelling[i] & 0xC0 != 0x80
+        if characters > MAX_WORD:
+            return MASKED
+        cdef size_t id_ = strings_add(&self.spellings.table, spelling, length)
+        if id_ == self.traits.size():
+            self.traits.push_back(self.lexicon.traits(spelling, length, self.word))
+        return id_
+
+    cdef inline bint is_needless(self, u8 mark, u32 spelling) noexcept nogil:
+        """A repeated mark, or one left over from the sentence before: `"Why?", he said`."""
+        if self.size == self.sentence:
+            return is_one_of(mark, ",:;")
+        return self.tokens[self.size - 1] == spelling
+
     cdef int read_raw(self, const u8* end) except -1 nogil:
-        cdef const u8* at = self.text
-        cdef const u8* line = at
-        cdef Lexer lexer = Lexer(at, end, Character(0, LINE_END, at), 0, at, Searched(at, at))
-        cdef Lexeme lexeme
-        while True:
-            at = self.read_plain_words(lexer.at, end)
-            if at == end:
-                return 0
-            if at != lexer.at:
-                lexer.before = Character(0, SPACE if (at - 1)[0] == c' ' else LETTER, at)
-            if at[0] == c' ':
-                lexer.at = at + 1
-                lexer.before = Character(0, SPACE, lexer.at)
-                continue
-            lexer.at = at
-            lexeme = next_lexeme(&lexer, self.lexicon)
-            if lexeme == WORD or lexeme == MASK:
-                self.add(self.intern_word(at, lexer.at) if lexeme == WORD else MASKED, at)
-                self.has_word = True
-            elif lexeme == MARK:
-                self.add_mark(lexer.mark, at)
-            elif lexeme == LINE_BREAK:
-                if not self.paragraphs or is_blank_line(line, at):
-                    self.end_sentence()
-                line = lexer.at
-            elif lexeme == SENTENCE_END or lexeme == FULL_STOP and not self.is_abbreviation(&lexer):
-                if self.has_word:
-                    self.end_sentence()
+        cdef const u8* line = self.text
+        cdef Lexer lexer = new_lexer(self.text, end)
+        cdef const Strings* table = &self.spellings.table
+        cdef Item items[BATCH]
+        cdef const Item* item
+        cdef size_t i
+        cdef i64 spelling
+        while lexer.at < end:
+            for i in range(split_raw(&lexer, self.lexicon, table, items)):
+                item = &items[i]
+                if item.lexeme == WORD or item.lexeme == MARK:
+                    spelling = strings_probe(table, item.spelling, item.length, item.key)
+                    if spelling < 0:
+                        spelling = self.intern_new(item)
+                    if item.lexeme == MARK and self.is_needless(item.spelling[0], spelling):
+                        continue
+                elif item.lexeme == RAW_WORD:
+                    spelling = self.intern_raw(item)
+                elif item.lexeme == MASK:
+                    spelling = MASKED
+                elif item.lexeme == LINE_BREAK:
+                    if not self.paragraphs or is_blank_line(line, item.at):
+                        self.end_sentence()
+                    line = item.at + item.length
+                    continue
+                else:
+                    if self.has_word and (
+                        item.lexeme != FULL_STOP
+                        or not self.is_abbreviation(item.at + item.length, end)
+                    ):
+                        self.end_sentence()
+                    continue
+                append(self, spelling, item.at)
+                self.has_word |= item.lexeme != MARK
+                self.recent_count += 1
+                self.back(0)[0] = Recent(spelling, self.size - 1)
+                if self.traits[spelling] & (BLOCKED | ENDS_PHRASE):
+                    self.mask_listed()
+        return 0
 
     cdef int read_tokenized(self, const u8* end) except -1 nogil:
-        cdef const u8* at = self.text
+        cdef Lexer lexer = new_lexer(self.text, end)
+        cdef const Strings* table = &self.spellings.table
+        cdef Item items[BATCH]
+        cdef const Item* item
         cdef bint line_start = True
-        cdef size_t length, more
-        cdef u64 chunk, hashed
+        cdef size_t i
         cdef i64 id_
-        while at < end:
-            if is_ascii_space(at[0]):
-                if at[0] == c'\n' or at[0] == c'\r':
+        while lexer.at < end:
+            for i in range(split_tokenized(&lexer, table, items)):
+                item = &items[i]
+                if item.lexeme == LINE_BREAK:
                     self.end_sentence()
                     line_start = True
-                at += 1
-                continue
-            chunk = eight_bytes(at, end)
-            if chunk & 0xFFFFFF == 0xBFBBEF and (at == self.text or is_one_of((at - 1)[0], "\n\r")):
-                at += 3
-                continue
-            length = more = leading_printables(chunk)
-            while more == 8:
-                more = leading_printables(eight_bytes(at + length, end))
-                length += more
-            while at + length < end and not is_ascii_space(at[length]):
-                length += 1
-            chunk = first_bytes(chunk, length)
-            hashed = hash_of(at, length, chunk)
-            id_ = strings_probe(&self.spellings.table, at, length, chunk, hashed)
-            if id_ < 0:
-                id_ = strings_append(&self.spellings.table, at, length, chunk, hashed)
-            if id_ == EOS and ends_line(at + length, end):
-                self.end_sentence()
-            elif id_ != BOS or not line_start:
-                self.append(UNKNOWN if id_ <= EOS else id_, at)
-                self.has_word = True
-            line_start = False
-            at += length
-            at += at < end and at[0] == c' '
+                    continue
+                id_ = strings_probe(table, item.spelling, item.length, item.key)
+                if id_ < 0:
+                    id_ = self.intern_new(item)
+                if id_ == EOS and ends_line(item.at + item.length, end):
+                    self.end_sentence()
+                elif id_ != BOS or not line_start:
+                    append(self, UNKNOWN if id_ <= EOS else id_, item.at)
+                    self.has_word = True
+                line_start = False
         return 0
 
 

@@ -1,7 +1,7 @@
 """Byte strings interned to dense ids, in order of first insertion."""
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
@@ -11,6 +11,33 @@ from ngram._types cimport MARKER_COUNT, i64, u8, u32, u64
 import numpy as np
 
 from ngram.errors import LimitError
+
+
+# Slots are visited at random, so with small pages most visits would also miss the TLB.
+cdef extern from *:
+    """
+    #include <stdlib.h>
+    #include <string.h>
+    #if defined(__linux__)
+    #include <sys/mman.h>
+    #endif
+    static void* ngram_zeroed_slots(size_t size) {
+    #if defined(MADV_HUGEPAGE)
+        const size_t huge_page = 2 << 20;
+        if (size >= huge_page) {
+            void* block = aligned_alloc(huge_page, size);
+            if (block) {
+                madvise(block, size, MADV_HUGEPAGE);
+                memset(block, 0, size);
+            }
+            return block;
+        }
+    #endif
+        return calloc(size, 1);
+    }
+    """
+    void* zeroed_slots "ngram_zeroed_slots"(size_t power_of_two) noexcept nogil
+
 
 cdef enum:
     BATCH = 32  # lookups whose cache misses overlap
@@ -27,55 +54,64 @@ cdef void* resized(void* block, size_t size) except NULL nogil:
     return block
 
 
-cdef inline void place(Slot* slots, u64 mask, Slot slot, u64 hashed) noexcept nogil:
-    cdef u64 at = hashed & mask
+cdef u64 hash_rest(u64 hashed, const u8* text, size_t length) noexcept nogil:
+    cdef u64 chunk = 0
+    cdef size_t at = INLINE_BYTES
+    while at < length:
+        memcpy(&chunk, text + min(at, length - 8), 8)
+        hashed = (hashed ^ (hashed >> 32)) * 0x9E3779B97F4A7C15ULL + chunk
+        at += 8
+    return hashed
+
+
+cdef bint strings_equal(
+    const Strings* table, u64 id_, const u8* text, size_t length
+) noexcept nogil:
+    cdef size_t known_length = 0
+    cdef const u8* known = strings_get(table, id_, &known_length)
+    return known_length == length and memcmp(known, text, length) == 0
+
+
+cdef inline void place(Slot* slots, u64 mask, Key key, u64 id_) noexcept nogil:
+    cdef u64 at = key.hashed & mask
     while slots[at].entry:
         at = (at + 1) & mask
-    slots[at] = slot
+    slots[at] = Slot(key.head, key.tail, id_ + 1)
 
 
-cdef inline u64 stored_head(const u8* text, size_t length) noexcept nogil:
-    """head_of for a string in an arena, where 8 bytes can always be read."""
-    cdef u64 head = 0
-    memcpy(&head, text, 8)
-    return head if length >= 8 else head & ((1ULL << (8 * length)) - 1)
+cdef inline Key stored_key(const u8* text, size_t length) noexcept nogil:
+    """key_of for a string in an arena, where 16 bytes can always be read."""
+    return key_from(text, length, eight_bytes(text, text + 8), eight_bytes(text + 8, text + 16))
 
 
 cdef int make_room(Strings* table, u64 size) except -1 nogil:
     """Grow the slots and the starts so that they hold `size` strings."""
     cdef u64 capacity = 16
-    cdef u64 id_, hashed
+    cdef u64 id_
     cdef size_t length = 0
     cdef const u8* text
-    cdef Slot slot
     while capacity < 2 * size:
         capacity *= 2
     if capacity <= table.mask + 1:
         return 0
     table.starts = <u64*>resized(table.starts, (capacity // 2 + 1) * sizeof(u64))
-    cdef Slot* slots = <Slot*>calloc(capacity, sizeof(Slot))
+    cdef Slot* slots = <Slot*>zeroed_slots(capacity * sizeof(Slot))
     if slots == NULL:
         with gil:
             raise MemoryError
     for id_ in range(table.size):
         text = strings_get(table, id_, &length)
-        slot.head = stored_head(text, length)
-        hashed = hash_of(text, length, slot.head)
-        slot.check = check_of(length, hashed)
-        slot.entry = id_ + 1
-        place(slots, capacity - 1, slot, hashed)
+        place(slots, capacity - 1, stored_key(text, length), id_)
     free(table.slots)
     table.slots = slots
     table.mask = capacity - 1
     return 0
 
 
-cdef i64 strings_append(
-    Strings* table, const u8* text, size_t length, u64 head, u64 hashed
-) except -1 nogil:
+cdef i64 strings_append(Strings* table, const u8* text, size_t length, Key key) except -1 nogil:
     """Add a string that is known to be absent."""
     cdef u64 start = table.starts[table.size]
-    cdef u64 needed = start + length + 8
+    cdef u64 needed = start + length + 16
     if table.size == MAX_STRINGS:
         with gil:
             raise LimitError(f"The text has over {MAX_STRINGS:,} distinct words; use less text.")
@@ -87,7 +123,7 @@ cdef i64 strings_append(
     memcpy(table.arena + start, text, length)
     table.size += 1
     table.starts[table.size] = start + length
-    place(table.slots, table.mask, Slot(head, check_of(length, hashed), table.size), hashed)
+    place(table.slots, table.mask, key, table.size - 1)
     return table.size - 1
 
 
@@ -97,8 +133,7 @@ cdef int add_from(
     """Add the strings of `source` that `ids` names, or its first `count` if `ids` is NULL."""
     cdef const u8* texts[BATCH]
     cdef size_t lengths[BATCH]
-    cdef u64 heads[BATCH]
-    cdef u64 hashes[BATCH]
+    cdef Key keys[BATCH]
     cdef u64 first = 0
     cdef u64 i, batch
     cdef i64 id_
@@ -106,13 +141,12 @@ cdef int add_from(
         batch = min(<u64>BATCH, count - first)
         for i in range(batch):
             texts[i] = strings_get(source, ids[first + i] if ids else first + i, &lengths[i])
-            heads[i] = stored_head(texts[i], lengths[i])
-            hashes[i] = hash_of(texts[i], lengths[i], heads[i])
-            prefetch_slot(table.slots + (hashes[i] & table.mask))
+            keys[i] = stored_key(texts[i], lengths[i])
+            prefetch_slot(table.slots + (keys[i].hashed & table.mask))
         for i in range(batch):
-            id_ = strings_probe(table, texts[i], lengths[i], heads[i], hashes[i])
+            id_ = strings_probe(table, texts[i], lengths[i], keys[i])
             if id_ < 0:
-                id_ = strings_append(table, texts[i], lengths[i], heads[i], hashes[i])
+                id_ = strings_append(table, texts[i], lengths[i], keys[i])
             if new_ids:
                 new_ids[first + i] = id_
         first += batch
@@ -288,7 +322,7 @@ cdef class StringTable:
                 item.length = length
                 item.id_ = id_
                 item.key[0] = ~counts[id_]
-                head = stored_head(item.text, length)
+                head = stored_key(item.text, length).head
                 for _byte in range(8):
                     item.key[1] = item.key[1] << 8 | <u8>head
                     head >>= 8

@@ -82,7 +82,7 @@ def _read_block_file(path: Path) -> set[str]:
 
 
 def _items(text: str) -> list[str]:
-    """What commas, semicolons, tabs or line ends separate. `# ` starts a comment; `#tag` is a word."""
+    """What commas, semicolons, tabs or line ends separate. `# ` starts a comment line."""
     lines = (line for line in text.splitlines() if not re.match(r"\s*#(\s|#|$)", line))
     return [item.strip() for line in lines for item in re.split("[,;\t]", line) if item.strip()]
 

@@ -1,0 +1,185 @@
+"""Cut text into batches of hashed lexemes.
+
+Most of a word's cost is the cache miss on its slot in the table of spellings. A batch asks for all
+its slots before any is needed. Plain ASCII is read here, 16 bytes at a time; the rest by the lexer.
+"""
+
+from libc.string cimport strchr
+
+from ngram._types cimport u8, u64
+from ngram.text._characters cimport MAX_WORD, SPACE, Character
+from ngram.text._lexer cimport (
+    FULL_STOP, LINE_BREAK, MARK, NOTHING, RAW_WORD, SENTENCE_END, WORD, Lexeme, Lexer, next_lexeme,
+)
+from ngram.text._lexicon cimport Lexicon
+from ngram.text._strings cimport Key, Strings, eight_bytes, key_from, key_of, prefetch_slot
+
+
+cdef extern from *:
+    """
+    #if defined(_MSC_VER)
+    #include <intrin.h>
+    static inline int ngram_lowest_bit(unsigned long long bits) {
+        unsigned long index;
+        _BitScanForward64(&index, bits);
+        return index;
+    }
+    #else
+    #define ngram_lowest_bit __builtin_ctzll
+    #endif
+    """
+    int lowest_bit "ngram_lowest_bit"(u64 bits) noexcept nogil
+    const u64 EACH_BYTE "0x0101010101010101ULL"
+    const u64 HIGH_BITS "0x8080808080808080ULL"
+
+cdef const char* MARKS = ',:;-&"('
+
+
+cdef inline u64 non_letters(u64 chunk) noexcept nogil:
+    """Bit 7 of each byte that is no ASCII letter. Adding 128 - x carries into it from x up."""
+    cdef u64 lowered = (chunk | 0x20 * EACH_BYTE) & ~HIGH_BITS
+    cdef u64 from_a = lowered + (128 - c'a') * EACH_BYTE
+    cdef u64 past_z = lowered + (127 - c'z') * EACH_BYTE
+    return (~from_a | past_z | chunk) & HIGH_BITS
+
+
+cdef inline u64 blanks(u64 chunk) noexcept nogil:
+    """Bit 7 of the first byte that is a space or below, and perhaps of later ones."""
+    return (chunk - 0x21 * EACH_BYTE) & ~chunk & HIGH_BITS
+
+
+cdef inline size_t first_flagged(u64 first, u64 second) noexcept nogil:
+    """The first of 16 bytes whose bit 7 is set, or else the last. Word lengths defeat branches."""
+    cdef u64 last = 1ULL << 63
+    return (lowest_bit(first | last) >> 3) + (first == 0) * (1 + (lowest_bit(second | last) >> 3))
+
+
+cdef inline bint is_ascii_space(u8 byte) noexcept nogil:
+    return byte == c' ' or c'\t' <= byte <= c'\r'
+
+
+cdef inline void set_key(Item* item, Key key, const Strings* table) noexcept nogil:
+    item.key = key
+    prefetch_slot(table.slots + (key.hashed & table.mask))
+
+
+cdef inline void set_mark(Item* item, const u8* mark) noexcept nogil:
+    item.lexeme, item.spelling, item.length = MARK, mark, 1
+    item.key = key_from(mark, 1, mark[0], 0)
+
+
+cdef bint is_normal(const u8* at, size_t length) noexcept nogil:
+    cdef bint normal = length <= MAX_WORD
+    cdef size_t i
+    for i in range(length):
+        normal &= (at[i] < 0x80) & (at[i] != c'`')
+    return normal
+
+
+cdef bint read_lexeme(
+    Lexer* lexer, Lexicon lexicon, const Strings* table, Item* item
+) noexcept nogil:
+    """Fill an item by the general rules, and return whether there was one."""
+    cdef const u8* at = lexer.at
+    cdef Lexeme lexeme = next_lexeme(lexer, lexicon)
+    item.at, item.length, item.lexeme = at, lexer.at - at, lexeme
+    if lexeme == MARK:
+        set_mark(item, <const u8*>strchr(MARKS, lexer.mark))
+    elif lexeme == WORD and is_normal(at, item.length):
+        item.spelling = at
+        set_key(item, key_of(at, item.length), table)
+    elif lexeme == WORD:
+        item.lexeme = RAW_WORD
+    return lexeme != NOTHING
+
+
+cdef inline bint ends_plainly(const u8* at, const u8* end) noexcept nogil:
+    """Whether the letters before `at` are a word whatever else the lexer might find."""
+    if at < end and (at[0] == c',' or at[0] == c'.' or at[0] == c'!' or at[0] == c'?'):
+        at += 1
+    return at == end or at[0] <= c' '
+
+
+cdef size_t split_raw(
+    Lexer* lexer, Lexicon lexicon, const Strings* table, Item* items
+) noexcept nogil:
+    """Fill up to BATCH items, and return how many."""
+    cdef const u8* at = lexer.at
+    cdef const u8* end = lexer.end
+    cdef Item* item = items
+    cdef size_t length
+    cdef u64 chunk, second
+    while at < end and item < items + BATCH - 1:
+        chunk, second = eight_bytes(at, end), eight_bytes(at + 8, end)
+        length = first_flagged(non_letters(chunk), non_letters(second))
+        item.at = at
+        if length and at[0] | 0x20 != c'x' and (  # `xD` is an emoticon
+            at + length < end and at[length] == c' '
+            or ends_plainly(at + length, end) and not lexicon.literal_lengths[at[0]]
+        ):
+            item.lexeme, item.spelling, item.length = WORD, at, length
+            set_key(item, key_from(at, length, chunk, second), table)
+            item += 1
+            at += length
+            if at < end and at[0] == c' ':
+                at += 1
+            elif at < end and at[0] > c' ':
+                item.at, item.length = at, 1
+                item.lexeme = FULL_STOP if at[0] == c'.' else SENTENCE_END
+                if at[0] == c',':
+                    set_mark(item, at)
+                item += 1
+                at += 1
+        elif at[0] == c' ':
+            at += 1
+        elif at[0] == c'\n' or at[0] == c'\r':
+            item.lexeme = LINE_BREAK
+            item.length = 2 if chunk & 0xFFFF == 0x0A0D else 1
+            at += item.length
+            item += 1
+        else:
+            catch_up(lexer, at)
+            item += read_lexeme(lexer, lexicon, table, item)
+            at = lexer.at
+    catch_up(lexer, at)
+    return item - items
+
+
+cdef inline void catch_up(Lexer* lexer, const u8* at) noexcept nogil:
+    """Move the lexer past what was read without it, which ended at a blank or just before one."""
+    if at != lexer.at:
+        lexer.at = at
+        lexer.before = Character(0, SPACE, at)
+
+
+cdef size_t split_tokenized(Lexer* lexer, const Strings* table, Item* items) noexcept nogil:
+    """Fill up to BATCH items with tokens and line breaks, and return how many."""
+    cdef const u8* at = lexer.at
+    cdef const u8* end = lexer.end
+    cdef Item* item = items
+    cdef size_t length
+    cdef u64 chunk, second
+    while at < end and item < items + BATCH:
+        item.at = at
+        if is_ascii_space(at[0]):
+            if at[0] == c'\n' or at[0] == c'\r':
+                item.lexeme = LINE_BREAK
+                item += 1
+                lexer.line = at + 1
+            at += 1
+            continue
+        chunk, second = eight_bytes(at, end), eight_bytes(at + 8, end)
+        if chunk & 0xFFFFFF == 0xBFBBEF and at == lexer.line:  # a BOM
+            at += 3
+            continue
+        length = first_flagged(blanks(chunk), blanks(second))
+        while at + length < end and not is_ascii_space(at[length]):
+            length += 1
+        item.lexeme, item.spelling, item.length = WORD, at, length
+        set_key(item, key_from(at, length, chunk, second), table)
+        item += 1
+        at += length
+        if at < end and at[0] == c' ':
+            at += 1
+    lexer.at = at
+    return item - items
