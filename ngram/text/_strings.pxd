@@ -1,4 +1,4 @@
-"""Byte strings interned to dense ids. The lookups are inline so that other modules' loops get them."""
+"""Byte strings interned to dense ids. Lookups are inline, for other modules' loops."""
 
 from libc.string cimport memcpy
 
