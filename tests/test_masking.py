@@ -129,6 +129,9 @@ def test_the_lists_are_those_that_the_package_publishes():
 def test_a_language_without_a_list(tmp_path):
     with pytest.raises(OptionError, match=r"'fi'.*--block-file.*--keep-profanity"):
         text_settings(language="fi")
+    (tmp_path / "fi.txt").write_text("")
+    with pytest.raises(OptionError, match="holds words"):
+        text_settings(language="fi", block_file=tmp_path / "fi.txt")
     (tmp_path / "fi.txt").write_text("blorp")
     assert text_settings(language="fi", block_file=tmp_path / "fi.txt").blocked == ("blorp",)
 

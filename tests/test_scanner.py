@@ -47,7 +47,9 @@ EMOTICONS = (
 EMOTICONS += " o.O O_o T_T -.- \\o/ 😀 👍🏽 ❤️ 👨‍👩‍👧 🇫🇮 ™"
 SENTENCES = {
     "it rained. we left": "it rained | we left",
-    "Dr. Oak paid $3.50 at 5 p.m. in the U.S. today.": "dr oak paid 3.50 at 5 p.m. in the u.s. today",
+    "Dr. Oak paid $3.50 at 5 p.m. in the U.S. today.": (
+        "dr oak paid 3.50 at 5 p.m. in the u.s. today"
+    ),
     "what?! no… yes...maybe.Next": "what | no | yes | maybe | next",
     "J. K. Rowling and J.R.R.Tolkien, e.g. them": "j k rowling and j.r.r. tolkien , e.g. them",
     "so do I. Then John I. Smith met I. M. Pei": "so do i | then john i smith met i m pei",

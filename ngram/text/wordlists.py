@@ -26,15 +26,14 @@ def text_settings(
 ) -> TextSettings:
     """The settings for these options. `allow` wins over every list."""
     language = _language_code(language)
-    blocked = _entries(block, "--block")
-    if block_file is not None:
-        blocked |= _read_block_file(Path(block_file))
+    from_file = set() if block_file is None else _read_block_file(Path(block_file))
+    blocked = _entries(block, "--block") | from_file
     if not keep_profanity:
         profanity = _profanity(language)
-        if not profanity and block_file is None:
+        if not profanity and not from_file:
             raise OptionError(
                 f"There is no profanity list for the language {language!r}; "
-                "give one with --block-file, or pass --keep-profanity."
+                "give a --block-file that holds words, or pass --keep-profanity."
             )
         blocked |= profanity
     allowed = _entries(allow, "--allow")
