@@ -18,14 +18,16 @@ from ngram.errors import (
 )
 
 if TYPE_CHECKING:
-    from ngram.api import build, build_from_lines, load, predict
+    from ngram.api import build, build_from_lines, import_arpa, load, predict
     from ngram.model import Model, Suggestion
     from ngram.scoring.evaluation import Perplexity
+    from ngram.scoring.lines import LineScores
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "LimitError",
+    "LineScores",
     "Model",
     "ModelFileError",
     "NgramError",
@@ -35,12 +37,13 @@ __all__ = [
     "Suggestion",
     "build",
     "build_from_lines",
+    "import_arpa",
     "load",
     "predict",
 ]
 
 # Names load on first use, so that the command can set up the process before numpy starts.
-_HOMES = ("ngram.api", "ngram.model", "ngram.scoring.evaluation")
+_HOMES = ("ngram.api", "ngram.model", "ngram.scoring.evaluation", "ngram.scoring.lines")
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """The functions that make or find a model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ngram.model import Model
@@ -9,23 +10,47 @@ from ngram.store.file import ModelFile
 
 if TYPE_CHECKING:
     from ngram.text.files import Paths
+    from ngram.training.options import BuildOptions
+    from ngram.training.pipeline import Job
+
+
+def _make(job: "Callable[[BuildOptions], Job]", options: dict[str, Any]) -> Model:
+    from ngram.training.options import BuildOptions
+    from ngram.training.pipeline import run_in_memory
+
+    checked = BuildOptions(**options)
+    return Model(*run_in_memory(job(checked), checked))
 
 
 def build(paths: "Paths", **options: Any) -> Model:
     """Build a model from files, folders or archives. Options are named as the flags are."""
-    from ngram.training.options import BuildOptions
-    from ngram.training.pipeline import build_model, texts_in_files
+    from ngram.training.building import files_job
 
-    checked = BuildOptions(**options)
-    return Model(*build_model(texts_in_files(paths, checked), checked))
+    return _make(partial(files_job, paths), options)
 
 
 def build_from_lines(lines: Iterable[str], **options: Any) -> Model:
     """As `build`, from any iterable of lines."""
-    from ngram.training.options import BuildOptions
-    from ngram.training.pipeline import build_model, texts_in_lines
+    from ngram.training.building import lines_job
 
-    return Model(*build_model(texts_in_lines(lines), BuildOptions(**options)))
+    return _make(partial(lines_job, lines), options)
+
+
+def import_arpa(
+    path: FilePath,
+    *,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    threads: int | None = None,
+    memory: int | str | None = None,
+    temp_dir: FilePath | None = None,
+) -> Model:
+    """A model from another toolkit's ARPA file. It reads text as `tokenized=True` does."""
+    from ngram.arpa.importing import import_job
+
+    reading = {"encoding": encoding, "errors": errors}
+    running = {"threads": threads, "memory": memory, "temp_dir": temp_dir}
+    return _make(partial(import_job, path), {**reading, **running})
 
 
 def load(path: FilePath) -> Model:

@@ -1,7 +1,7 @@
 """The public face of a model."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +18,7 @@ from ngram.store.file import ModelFile, check_model_output
 
 if TYPE_CHECKING:
     from ngram.scoring.evaluation import Perplexity
+    from ngram.scoring.lines import LineScores
     from ngram.text.files import Paths
 
 
@@ -93,6 +94,12 @@ class Model:
         with replacing(path) as stream:
             stream.writelines(self._engine.file.strides())
 
+    def export_arpa(self, path: FilePath) -> None:
+        """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2 or .xz."""
+        from ngram.arpa.exporting import export_arpa
+
+        export_arpa(self._engine, path)
+
     def predict(self, text: str, k: int = 3) -> list[str]:
         """The k likeliest next words, best first. The last word of `text` counts as finished."""
         return self._best(text, k if 0 <= k < 1000 else _amount("k", k), False)
@@ -163,6 +170,35 @@ class Model:
 
         scored = self._engine.score(text_pieces(text, self._paragraphs))
         return float(sum(piece.log10.sum() for piece in scored))
+
+    def score_lines(self, lines: Iterable[str]) -> "LineScores":
+        """Score each line on its own."""
+        from ngram.scoring.lines import LineScores
+        from ngram.text.reading import line_pieces
+
+        sums = self._engine.line_sums(line_pieces(lines, self._paragraphs))
+        return LineScores.of_sums(np.concatenate([np.empty((3, 0)), *sums], axis=1))
+
+    def score_files(
+        self,
+        paths: "Paths",
+        *,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        include: Sequence[str] = (),
+    ) -> Iterator["LineScores"]:
+        """As `score_lines`, streamed from files in batches of lines."""
+        from ngram.scoring.lines import LineScores
+        from ngram.text.files import find_files
+        from ngram.text.pieces import cut
+
+        return (
+            LineScores.of_sums(sums)
+            for file in find_files(paths, include)
+            for sums in self._engine.line_sums(
+                cut(file.read(encoding, errors, stray_cr=True), paragraphs=False)
+            )
+        )
 
     def perplexity(
         self,

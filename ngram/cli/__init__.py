@@ -6,14 +6,15 @@ import click
 
 from ngram import __version__
 from ngram.cli.building import build
+from ngram.cli.converting import export, import_
 from ngram.cli.inspecting import counts, info, tokenize
 from ngram.cli.options import examples
 from ngram.cli.process import run
-from ngram.cli.querying import perplexity, predict
+from ngram.cli.querying import perplexity, predict, score
 
 
 @click.group(
-    commands=[build, predict, perplexity, counts, tokenize, info],
+    commands=[build, predict, perplexity, score, counts, tokenize, info, export, import_],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
         "ngram build blogs.txt news.txt twitter.txt -o en.ngram",

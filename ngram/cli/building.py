@@ -1,7 +1,7 @@
 """Commands that write a model."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -9,12 +9,33 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngram.cli import output
-from ngram.cli.options import examples, json_option, text_files
+from ngram.cli.options import Command, examples, json_option, text_files
 from ngram.cli.process import Stopped
 from ngram.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from ngram.training.pipeline import BuildSummary
+    from ngram.training.options import BuildOptions
+    from ngram.training.pipeline import BuildSummary, Job
+
+output_option = click.option(
+    "-o", "--output", "path", required=True, metavar="MODEL", help="The file to write."
+)
+
+
+def memory_options(command: Command) -> Command:
+    """Add --threads, --memory and --temp-dir."""
+    threads = click.option(
+        "--threads", type=int, metavar="N", help="Default: one for each available core."
+    )
+    memory = click.option(
+        "--memory",
+        metavar="SIZE",
+        help="A cap on the process, such as 1GB. Default: a safe share of what is free.",
+    )
+    temp_dir = click.option(
+        "--temp-dir", metavar="DIR", help="Where to put what exceeds the cap. Default: $TMPDIR."
+    )
+    return threads(memory(temp_dir(command)))
 
 
 @click.command(
@@ -22,11 +43,23 @@ if TYPE_CHECKING:
         "ngram build blogs.txt news.txt twitter.txt -o en.ngram",
         "ngram build Coursera-SwiftKey.zip --include 'final/en_US/*' -o en.ngram",
         "ngram build novels/ --paragraphs --order 4 --holdout 0.05 -o novels.ngram",
+        "ngram build corpus.txt --smoothing kneser-ney --order 4 --max-size 5MB -o phone.ngram",
         "cut -f2 messages.tsv | ngram build - -o messages.ngram",
     )
 )
-@click.option("-o", "--output", "path", required=True, metavar="MODEL", help="The file to write.")
+@output_option
 @click.option("--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3.")
+@click.option(
+    "--smoothing",
+    type=click.Choice(["stupid-backoff", "kneser-ney"]),
+    help="Default: stupid-backoff. Kneser-Ney predicts better.",
+)
+@click.option(
+    "--prune", metavar="0,0,1", help="Drop n-grams seen this often or less, a number per order."
+)
+@click.option(
+    "--max-size", metavar="SIZE", help="Keep the most useful n-grams that fit, such as in 5MB."
+)
 @click.option(
     "--tokenized", is_flag=True, help="A line is a sentence, split on spaces and left as it is."
 )
@@ -53,21 +86,30 @@ if TYPE_CHECKING:
 @click.option("--keep-profanity", is_flag=True, help="Do without the default profanity list.")
 @click.option("--vocab-size", type=int, metavar="N", help="Keep only the N commonest words.")
 @click.option("--min-count", type=int, metavar="N", help="Keep only words seen at least N times.")
-@click.option("--threads", type=int, metavar="N", help="Default: one for each available core.")
+@memory_options
 @json_option
 def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
     """Build a model from text.
 
     Each FILE is plain text, gz, bz2, xz, zst, a zip, a folder, or - for standard input.
     """
+    from ngram.training.building import files_job
+
+    write_model(lambda options: files_job(files, options), path, as_json, flags)
+
+
+def write_model(
+    job: "Callable[[BuildOptions], Job]", path: str, as_json: bool, flags: dict[str, Any]
+) -> None:
+    """Run a job with a progress bar, and report on the model that it makes."""
     with _telling_if_written(path):
         from ngram.training.options import BuildOptions
-        from ngram.training.pipeline import build_file
+        from ngram.training.pipeline import run_to_file
 
         given = {name: value for name, value in flags.items() if value is not None}
         options = BuildOptions(**given)
         with progress_bar() as progress:
-            summary = build_file(files, path, options, progress)
+            summary = run_to_file(job(options), path, options, progress)
     if as_json:
         output.write_json(asdict(summary))
     for line in _describe(summary, path):
@@ -97,10 +139,9 @@ def _telling_if_written(path: str) -> Iterator[None]:
 def _describe(summary: "BuildSummary", path: str) -> Iterator[str]:
     yield from (f"Read {name}" for name in summary.files)
     yield f"Wrote {path}"
+    totals = {name: getattr(summary, name) for name in ("words", "sentences", "vocabulary")}
     rows = [
-        ("words", f"{summary.words:,}"),
-        ("sentences", f"{summary.sentences:,}"),
-        ("vocabulary", f"{summary.vocabulary:,}"),
+        *((name, f"{count:,}") for name, count in totals.items() if count is not None),
         *output.ngram_rows(summary.ngrams),
         ("size", output.size_in_units(summary.bytes)),
         ("time", f"{summary.seconds:.2f} s"),

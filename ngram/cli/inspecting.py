@@ -86,7 +86,7 @@ def _rows(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield from output.ngram_rows(value)
         elif name == "bytes":
             yield "size", output.size_in_units(value)
-        elif name in ("vocabulary", "words", "sentences"):
+        elif name in ("vocabulary", "words", "sentences") and value is not None:
             yield name, f"{value:,}"
         else:
             yield name.replace("_", "-"), _shown(value)

@@ -1,5 +1,6 @@
 """Commands that put questions to a model."""
 
+import math
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -80,3 +81,34 @@ def perplexity(
         output.write_json(asdict(result))
     else:
         output.write_lines(output.aligned(output.perplexity_rows(result)))
+
+
+@click.command(
+    epilog=examples(
+        "ngram score -m en.ngram crawl.txt",
+        "ngram score -m en.ngram --perplexity crawl.txt | paste - crawl.txt | sort -g",
+    )
+)
+@model_option
+@text_files
+@click.option("--perplexity", "as_perplexity", is_flag=True, help="Print perplexities instead.")
+@json_option
+def score(
+    model_path: str | None,
+    files: tuple[str, ...],
+    as_perplexity: bool,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Print the log10 probability of each line.
+
+    Output line i belongs to input line i. A line without words gives nan, or null in JSON.
+    """
+    for batch in open_model(model_path).score_files(files, **reading):
+        if as_json:
+            for row in zip(*(column.tolist() for column in batch), strict=True):
+                values = (None if math.isnan(value) else value for value in row)
+                output.write_json(dict(zip(batch._fields, values, strict=True)))
+        else:
+            column = batch.perplexity if as_perplexity else batch.log10
+            output.write_lines(map("{:.6f}".format, column.tolist()))

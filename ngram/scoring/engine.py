@@ -1,6 +1,7 @@
 """A model file, opened: its scanner, vocabulary and scorer working together."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,6 +62,15 @@ class Engine:
 
         return score_pieces(
             pieces, self.scanner, self.vocabulary, self.probabilities, threads=threads
+        )
+
+    def line_sums(self, pieces: Iterable["Piece"]) -> Iterator[NDArray[np.float64]]:
+        from ngram.scoring.evaluation import score_pieces
+        from ngram.scoring.lines import line_sums
+
+        scanner = Scanner(replace(self.settings, paragraphs=False))
+        return line_sums(
+            score_pieces(pieces, scanner, self.vocabulary, self.probabilities, offsets=True)
         )
 
     def perplexity(

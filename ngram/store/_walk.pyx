@@ -16,7 +16,7 @@ cdef class Walk:
     cdef u32 unread[MAX_ORDER]  # siblings left at each depth
     cdef bint first_sibling
 
-    def __cinit__(self, Trie trie not None, size_t segment, int length, Py_ssize_t batch=1 << 17):
+    def __cinit__(self, Trie trie not None, size_t segment, int length, Py_ssize_t batch):
         if segment >= trie.first_words.size() or not 1 <= length <= trie.order or batch < 1:
             raise IndexError(f"the trie has no order {length} in segment {segment}")
         self.trie, self.length, self.batch = trie, length, batch
@@ -59,7 +59,7 @@ cdef class Walk:
         return batch
 
 
-def walk(Trie trie not None, int length):
+def walk(Trie trie not None, int length, Py_ssize_t batch=1 << 17):
     """The batches of one order over all segments."""
     for segment in range(len(trie.segments)):
-        yield from Walk(trie, segment, length)
+        yield from Walk(trie, segment, length, batch)

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -49,7 +49,9 @@ def check_decoding(encoding: str, errors: str) -> str:
     return "utf-8" if name == "utf-8-sig" else name
 
 
-def decode(name: str, blocks: Iterator[bytes], encoding: str, errors: str) -> Iterator[bytes]:
+def decode(
+    name: str, blocks: Iterator[bytes], encoding: str, errors: str, stray_cr: bool = False
+) -> Iterator[bytes]:
     """Decode the file called `name`, given as blocks of its uncompressed bytes."""
     encoding = check_decoding(encoding, errors)
     first = next(blocks, b"")
@@ -61,7 +63,7 @@ def decode(name: str, blocks: Iterator[bytes], encoding: str, errors: str) -> It
         decoded = _transcode(blocks, encoding, errors)
     line = 1
     try:
-        for block in _tidy(decoded):
+        for block in _tidy(decoded, stray_cr):
             line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == _LF))
             yield block
     except _UndecodableError as fault:
@@ -77,21 +79,29 @@ def decode(name: str, blocks: Iterator[bytes], encoding: str, errors: str) -> It
         ) from None
 
 
-def read_lines(lines: Iterable[str]) -> Iterator[bytes]:
-    """Blocks for an iterable of lines, each with or without its line end."""
+def read_lines(
+    lines: Iterable[str], inner_breaks: Callable[[str], str] | None = None
+) -> Iterator[bytes]:
+    """Blocks for an iterable of lines, each with or without its line end.
+
+    With `inner_breaks`, which rewrites the LFs inside an item, each item stays exactly one line.
+    """
     if isinstance(lines, str | bytes) or not isinstance(lines, Iterable):
         raise InputError(
             f"lines must be an iterable of str, not one {type(lines).__name__}; "
             "pass a list such as text.splitlines()"
         )
-    return _tidy(
+    blocks = (
         _encode(text[start : start + BLOCK_BYTES])
-        for text in _join_lines(lines)
+        for text in _join_lines(lines, inner_breaks)
         for start in range(0, len(text), BLOCK_BYTES)
     )
+    return blocks if inner_breaks else _tidy(blocks, stray_cr=False)
 
 
-def _join_lines(lines: Iterable[object]) -> Iterator[str]:
+def _join_lines(
+    lines: Iterable[object], inner_breaks: Callable[[str], str] | None
+) -> Iterator[str]:
     batch: list[str] = []
     size = 0
     for number, line in enumerate(lines, 1):
@@ -99,6 +109,8 @@ def _join_lines(lines: Iterable[object]) -> Iterator[str]:
             raise InputError(
                 f"line {number} is {type(line).__name__}, not str; decode it or leave it out"
             )
+        if inner_breaks and "\n" in line:
+            line = inner_breaks(line)
         batch.append(line if line.endswith("\n") else line + "\n")
         size += len(line) + 1
         if size >= BLOCK_BYTES:
@@ -146,13 +158,17 @@ def _transcode(blocks: Iterable[bytes], encoding: str, errors: str) -> Iterator[
         yield _encode(text)
 
 
-def _tidy(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Drop a leading byte order mark, and turn CRLF and CR into LF."""
-    skip = codecs.BOM_UTF8
+def _tidy(blocks: Iterable[bytes], stray_cr: bool) -> Iterator[bytes]:
+    """Drop a leading byte order mark, and turn CRLF and CR into LF.
+
+    With `stray_cr`, a text that has LFs keeps its CRs, so that its lines stay those of `wc -l`.
+    """
+    skip, keep_cr = codecs.BOM_UTF8, False
     for block in filter(None, blocks):
         text = block.removeprefix(skip)
-        skip = b"\n" if block[-1] == _CR else b""
-        if _CR in text:
+        keep_cr = keep_cr or (stray_cr and _LF in text)
+        skip = b"\n" if block[-1] == _CR and not keep_cr else b""
+        if _CR in text and not keep_cr:
             text = _replace_carriage_returns(text)
         if text:
             yield text

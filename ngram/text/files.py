@@ -61,15 +61,17 @@ class TextFile:
         encoding: str = "utf-8",
         errors: str = "strict",
         advance: Callable[[int], None] | None = None,
+        stray_cr: bool = False,
     ) -> Iterator[bytes]:
         """Stream the text as blocks of valid UTF-8, with LF line ends and no byte order mark.
 
         `advance` is given the stored bytes consumed since its last call. They add up to `size`.
+        With `stray_cr`, a CR ends no line in a file that has LFs.
         """
         consumed: list[int] = []
         with closing(self._stored(BLOCK_BYTES, consumed)) as stored:
             content = formats.unpack(self.name, stored, BLOCK_BYTES)
-            for block in decode(self.name, content, encoding, errors):
+            for block in decode(self.name, content, encoding, errors, stray_cr):
                 _report(consumed, advance)
                 yield block
         _report(consumed, advance)

@@ -1,5 +1,6 @@
 """Text from files or from a string, as pieces to scan or as sentences of tokens."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -8,6 +9,8 @@ from ngram.markers import BOS, EOS
 from ngram.text._scanner import Scanner
 from ngram.text.files import TextFile, read_lines
 from ngram.text.pieces import Piece, cut
+
+_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 def file_pieces(
@@ -19,6 +22,17 @@ def file_pieces(
 
 def text_pieces(text: str, paragraphs: bool) -> Iterator[Piece]:
     return cut(read_lines([text]), paragraphs)
+
+
+def line_pieces(lines: Iterable[str], paragraphs: bool) -> Iterator[Piece]:
+    """Each item becomes one line. A CR ends a sentence for the scanner, but is no line end here."""
+
+    def inner_breaks(line: str) -> str:
+        if paragraphs:
+            return "\r".join(" ".join(part.splitlines()) for part in _BLANK_LINE.split(line))
+        return line.replace("\n", "\r")
+
+    return cut(read_lines(lines, inner_breaks), paragraphs=False)
 
 
 def sentences(pieces: Iterable[Piece], scanner: Scanner) -> Iterator[list[str]]:

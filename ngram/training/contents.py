@@ -14,6 +14,7 @@ from ngram.store.atomic import FilePath, replacing
 from ngram.store.file import ModelFile, Part, file_size, with_directory, write_file
 from ngram.text._scanner import Scanner
 from ngram.training.counting import CountedTrie
+from ngram.training.scanning import HeldOut
 from ngram.training.scratch import disk_errors
 from ngram.training.tally import Numbering
 from ngram.training.vocabulary import vocabulary_sections
@@ -26,6 +27,7 @@ NAME_IN_MEMORY = "the new model"
 class Contents:
     facts: dict[str, Any]
     sections: dict[str, Sequence[Part]]
+    held_out: HeldOut | None = None
 
     @classmethod
     def of_vocabulary(

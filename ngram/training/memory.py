@@ -52,12 +52,12 @@ class MemoryPlan:
         self._given = cap is not None
         self._cap = cap or self._resident + int(_DEFAULT_SHARE * available_memory())
         self._most_threads = threads
-        self._reserved = 0
+        self.reserved = 0
         self.reserve(0, "any build")
 
     def reserve(self, size: int, purpose: str, at_most: int | None = None) -> None:
         """Set `size` bytes aside from now on. The need may yet grow to `at_most`."""
-        self._reserved = size
+        self.reserved = size
         if self._free >= _SMALLEST_TASK:
             return
         least, enough = self._cap_for(size), self._cap_for(at_most or size)
@@ -76,7 +76,7 @@ class MemoryPlan:
 
     @property
     def _free(self) -> int:
-        return int((self._cap - self._resident - _SLACK) * _USABLE_SHARE) - self._reserved
+        return int((self._cap - self._resident - _SLACK) * _USABLE_SHARE) - self.reserved
 
     @property
     def threads(self) -> int:

@@ -1,45 +1,37 @@
-"""Run the stages of a build, from the user's text to a model."""
+"""Run a job that makes a model, into a file or into memory."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
-from ngram.errors import InputError
-from ngram.markers import EOS
 from ngram.scoring.engine import Engine, ngrams_per_order
 from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
-from ngram.text.files import Paths, find_files, read_lines
-from ngram.training.assembly import assemble
 from ngram.training.contents import Contents
 from ngram.training.options import BuildOptions
-from ngram.training.scanning import Corpus, Text, scan_corpus, scanner_for
+from ngram.training.scanning import HeldOut
 from ngram.training.workspace import Progress, Workspace
+
+
+class Job(NamedTuple):
+    """Building, importing or merging, with its inputs already found."""
+
+    inputs: Sequence[str]
+    run: Callable[[Workspace], Contents]
 
 
 @dataclass(frozen=True)
 class BuildSummary:
     files: list[str]
-    words: int
-    sentences: int
+    words: int | None
+    sentences: int | None
     vocabulary: int
     ngrams: list[int]
     bytes: int
     seconds: float
     holdout: Perplexity | None
-
-
-def texts_in_files(paths: Paths, options: BuildOptions) -> list[Text]:
-    return [
-        Text(file.name, file.size, partial(file.read, options.encoding, options.errors))
-        for file in find_files(paths, options.include)
-    ]
-
-
-def texts_in_lines(lines: Iterable[str]) -> list[Text]:
-    return [Text("the lines given", None, lambda _: read_lines(lines))]
 
 
 def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
@@ -51,59 +43,33 @@ def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
     )
 
 
-def _refuse_no_words(texts: Sequence[Text], options: BuildOptions) -> InputError:
-    names = ", ".join(text.name for text in texts[:3]) + (" and others" if texts[3:] else "")
-    remedy = "give some text"
-    if options.sample < 1 or options.holdout:
-        remedy = "give more text, a larger --sample or a smaller --holdout"
-    return InputError(f"{names}: no words to learn from; {remedy}")
-
-
-def _train(
-    texts: Sequence[Text], options: BuildOptions, workspace: Workspace
-) -> tuple[Contents, Corpus]:
-    settings = options.text_settings()
-    corpus = scan_corpus(texts, settings, options, workspace)
-    if corpus.tally.counts[EOS] == 0:
-        raise _refuse_no_words(texts, options)
-    contents = assemble(corpus.tally, corpus.blocks, scanner_for(settings), options, workspace)
-    return contents, Corpus(held_out=corpus.held_out)
-
-
-def _measure_holdout(file: ModelFile, corpus: Corpus, workspace: Workspace) -> Perplexity | None:
-    if not corpus.held_out:
-        return None
+def _measure(file: ModelFile, held_out: HeldOut, workspace: Workspace) -> Perplexity | None:
     workspace.progress("Measuring", 0, None)
-    return Engine(file).perplexity(corpus.held_out_pieces(), workspace.memory.threads)
+    return Engine(file).perplexity(held_out.pieces(), workspace.memory.threads)
 
 
-def build_model(
-    texts: Sequence[Text], options: BuildOptions
-) -> tuple[ModelFile, Perplexity | None]:
+def run_in_memory(job: Job, options: BuildOptions) -> tuple[ModelFile, Perplexity | None]:
     with _workspace(options, None) as workspace:
-        contents, corpus = _train(texts, options, workspace)
-        file = contents.open(workspace)
+        contents = job.run(workspace)
+        file, held_out = contents.open(workspace), contents.held_out
         del contents
-        return file, _measure_holdout(file, corpus, workspace)
+        return file, _measure(file, held_out, workspace) if held_out else None
 
 
-def build_file(
-    paths: Paths, output: FilePath, options: BuildOptions, progress: Progress | None = None
+def run_to_file(
+    job: Job, output: FilePath, options: BuildOptions, progress: Progress | None = None
 ) -> BuildSummary:
     started = time.perf_counter()
     check_model_output(output)
-    texts = texts_in_files(paths, options)
     with _workspace(options, progress) as workspace:
-        contents, corpus = _train(texts, options, workspace)
+        contents = job.run(workspace)
         workspace.progress("Writing", 0, None)
         contents.save(output)
-        facts, size = contents.facts, contents.size
+        facts, size, held_out = contents.facts, contents.size, contents.held_out
         del contents
-        holdout = None
-        if corpus.held_out:
-            holdout = _measure_holdout(ModelFile.open(output), corpus, workspace)
+        holdout = _measure(ModelFile.open(output), held_out, workspace) if held_out else None
     return BuildSummary(
-        files=[text.name for text in texts],
+        files=list(job.inputs),
         words=facts["words"],
         sentences=facts["sentences"],
         vocabulary=facts["vocabulary"],

@@ -14,7 +14,7 @@ from ngram.text.pieces import Piece, split
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 from ngram.training.scratch import Scratch, Stored
-from ngram.training.tally import Tally
+from ngram.training.tally import Tally, vocabulary_memory
 from ngram.training.workspace import Workspace
 
 _TASK_BYTES_PER_TEXT_BYTE = 24  # reached when no word repeats
@@ -35,14 +35,21 @@ class ScannedBlock(NamedTuple):
     """The place in the tally of each id in `tokens`."""
 
 
+class HeldOut(list[tuple[Stored, int, int]]):
+    """Pieces of text, kept where there is room."""
+
+    def add(self, piece: Piece, scratch: Scratch) -> None:
+        self.append((scratch.keep(np.frombuffer(piece.text, np.uint8)), piece.start, piece.stop))
+
+    def pieces(self) -> Iterator[Piece]:
+        return (Piece(text.load().tobytes(), start, stop) for text, start, stop in self)
+
+
 @dataclass
 class Corpus:
     tally: Tally = field(default_factory=Tally)
     blocks: list[ScannedBlock] = field(default_factory=list)
-    held_out: list[tuple[Stored, int, int]] = field(default_factory=list)
-
-    def held_out_pieces(self) -> Iterator[Piece]:
-        return (Piece(text.load().tobytes(), start, stop) for text, start, stop in self.held_out)
+    held_out: HeldOut = field(default_factory=HeldOut)
 
 
 class _Scanned(NamedTuple):
@@ -103,8 +110,7 @@ def scan_corpus(
                 holdout=options.holdout,
             ):
                 if held_out:
-                    kept = workspace.scratch.keep(np.frombuffer(piece.text, np.uint8))
-                    corpus.held_out.append((kept, piece.start, piece.stop))
+                    corpus.held_out.add(piece, workspace.scratch)
                 else:
                     yield piece
 
@@ -113,7 +119,7 @@ def scan_corpus(
         places = corpus.tally.add(scanned.spellings, scanned.counts, scanned.initial)
         block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places))
         corpus.blocks.append(block)
-        needed = corpus.tally.memory_needed
+        needed = vocabulary_memory(corpus.tally.spellings)
         # A vocabulary grows no faster than its text.
         at_most = needed * total // consumed if total and consumed else None
         workspace.reserve(needed, "this text's vocabulary", at_most)

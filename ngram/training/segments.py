@@ -31,6 +31,8 @@ class TriePlan:
     """Unigrams from this id on are pruned."""
     continuation: bool = False
     weighted: bool = False
+    payload: int = 0
+    """Further fields that only travel with the words."""
 
     @property
     def order(self) -> int:
@@ -39,7 +41,7 @@ class TriePlan:
     @property
     def width(self) -> int:
         """The fields in a record."""
-        return self.order + self.continuation + 2 * self.weighted
+        return self.order + self.continuation + 2 * self.weighted + self.payload
 
     @property
     def segments(self) -> int:

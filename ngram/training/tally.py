@@ -17,6 +17,10 @@ _BYTES_PER_SPELLING = 160
 _TABLE_COPIES = 3
 
 
+def vocabulary_memory(spellings: StringTable) -> int:
+    return _BYTES_PER_SPELLING * len(spellings) + _TABLE_COPIES * spellings.nbytes
+
+
 class Tally:
     def __init__(self) -> None:
         self.spellings = StringTable(MARKERS)
@@ -30,10 +34,6 @@ class Tally:
     def initial(self) -> NDArray[np.uint64]:
         """The occurrences as the first word of a sentence."""
         return self._counts[1, : len(self.spellings)]
-
-    @property
-    def memory_needed(self) -> int:
-        return _BYTES_PER_SPELLING * len(self.spellings) + _TABLE_COPIES * self.spellings.nbytes
 
     def add(
         self, spellings: StringTable, counts: NDArray[np.uint64], initial: NDArray[np.uint64]

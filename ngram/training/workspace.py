@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Self, TypeAlias
 
 from ngram.errors import OutputError
@@ -55,6 +56,14 @@ class Workspace:
         """Set memory aside for the coordinator, moving waiting arrays to disk if need be."""
         self.memory.reserve(size, purpose, at_most)
         self.scratch.set_limit(self.memory.waiting_bytes)
+
+    @contextmanager
+    def reserving(self, size: int, purpose: str) -> Iterator[None]:
+        """Set some more memory aside for a while."""
+        before = self.memory.reserved
+        self.reserve(before + size, purpose)
+        yield
+        self.reserve(before, purpose)
 
     def stream(
         self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 1

@@ -1,0 +1,1 @@
+"""ARPA files in and out."""

@@ -1,0 +1,53 @@
+"""Write a model as an ARPA file."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from xopen import xopen
+
+from ngram.arpa._entries import entries
+from ngram.errors import InputError
+from ngram.parallel import thread_map, usable_cores
+from ngram.scoring.engine import Engine
+from ngram.store._walk import walk
+from ngram.store.atomic import FilePath, check_output, replacing
+from ngram.text._strings import StringTable
+from ngram.text.files import find_files
+
+_COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz"}
+
+
+def _is_arpa(path: FilePath) -> bool:
+    try:
+        head = next(find_files(path)[0].read(errors="replace"), b"")
+    except InputError:
+        return False
+    return head.split(maxsplit=2)[:2] == [b"\\data\\", b"ngram"]
+
+
+def _text(engine: Engine) -> Iterator[bytes]:
+    trie, masked = engine.scorer.trie, engine.vocabulary.masked
+    # KenLM refuses a file without a bigram section, but takes an empty one.
+    counts = [*trie.sizes.sum(axis=0).tolist(), 0][: max(trie.order, 2)]
+    counts[0] -= not masked
+    yield b"\\data\\\n"
+    yield from (b"ngram %d=%d\n" % pair for pair in enumerate(counts, 1))
+    lines = partial(entries, engine.scorer, StringTable(engine.vocabulary.words()), masked)
+    for length, count in enumerate(counts, 1):
+        yield b"\n\\%d-grams:\n" % length
+        if count:
+            yield from thread_map(lines, (batch[0] for batch in walk(trie, length)), usable_cores())
+    yield b"\n\\end\\\n"
+
+
+def export_arpa(engine: Engine, path: FilePath) -> None:
+    check_output(path, "ARPA file", _is_arpa)
+    compression = _COMPRESSIONS.get(os.path.splitext(path)[1].lower())
+    with replacing(path) as stream:
+        if compression is None:
+            stream.writelines(_text(engine))
+            return
+        with xopen(stream, "wb", threads=0, format=compression) as packed:
+            packed.writelines(_text(engine))

@@ -1,0 +1,119 @@
+"""Turn an ARPA file into a model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.arpa._filler import Filler
+from ngram.arpa._parser import PAYLOAD_FIELDS, MalformedLineError, read_entries, stored_probability
+from ngram.arpa.sections import Chunk, Sections
+from ngram.errors import InputError
+from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
+from ngram.scoring.tries import ARPA
+from ngram.store._trie import Trie
+from ngram.store.atomic import FilePath
+from ngram.text._scanner import Scanner
+from ngram.text._strings import StringTable
+from ngram.text.files import TextFile, find_files
+from ngram.training.contents import Contents
+from ngram.training.counting import CountedTrie, map_segments
+from ngram.training.options import BuildOptions
+from ngram.training.pipeline import Job
+from ngram.training.segments import TriePlan, cut_segments
+from ngram.training.shuffle import RecordBlock, Records
+from ngram.training.sorting import Batch
+from ngram.training.tally import Numbering, vocabulary_memory
+from ngram.training.workspace import Workspace
+
+_MISSING_UNKNOWN_LOG10 = -100  # as KenLM fills it in
+
+
+def _entries(
+    sections: Sections, length: int, words: StringTable, workspace: Workspace
+) -> Iterator[Records]:
+    def parse(chunk: Chunk) -> tuple[Records, int]:
+        return read_entries(chunk.text, chunk.line, length, len(sections.counts), words)
+
+    chunks, found = sections.entries(length), 0
+    for records, count in map(parse, chunks) if length == 1 else workspace.stream(parse, chunks):
+        found += count
+        yield records
+    sections.check_count(length, found)
+
+
+def _unigrams(sections: Sections, workspace: Workspace) -> tuple[StringTable, Records]:
+    """The words by falling probability, and a record for each, markers included."""
+    words, order = StringTable(MARKERS), len(sections.counts)
+    markers = np.zeros((len(MARKERS), order + PAYLOAD_FIELDS), np.uint32)
+    markers[:, 0] = np.arange(len(MARKERS))
+    markers[UNKNOWN, -2] = stored_probability(_MISSING_UNKNOWN_LOG10)
+    records = np.concatenate([markers[:0], *_entries(sections, 1, words, workspace)])
+    missing = np.setdiff1d(markers[:, 0], records[records[:, 0] < len(MARKERS), 0])
+    for marker in {BOS, EOS}.intersection(missing.tolist()):
+        raise MalformedLineError(sections.heading.line, f"the 1-grams lack {MARKERS[marker]}")
+    workspace.reserve(vocabulary_memory(words), "this file's vocabulary")
+    records = np.concatenate([records, markers[missing]])
+    values = np.zeros(len(words), np.uint64)
+    values[records[:, 0]] = records[:, -2]
+    ranked = words.by_falling_count(values)
+    records[:, 0] = np.argsort(ranked)[records[:, 0]]
+    return words.take(ranked), records
+
+
+def _fill(plan: TriePlan, segment: int, batches: Iterator[Batch]) -> tuple[bytes, list[int]]:
+    filler = Filler(plan.order, plan.first_words(segment)[0])
+    for batch in batches:
+        filler.add(*batch)
+    data = filler.finish()
+    return data, Trie([data]).sizes[0].tolist()
+
+
+def _read(sections: Sections, options: BuildOptions, workspace: Workspace) -> Contents:
+    words, unigrams = _unigrams(sections, workspace)
+    order = len(sections.counts)
+    blocks = [RecordBlock(workspace.scratch.keep(unigrams))]
+    starting: NDArray[np.uint64] = np.ones(len(words), np.uint64)
+    for length in range(2, order + 1):
+        for records in _entries(sections, length, words, workspace):
+            np.add.at(starting, records[:, 0], np.uint64(1))
+            blocks.append(RecordBlock(workspace.scratch.keep(records)))
+    sections.finish()
+
+    size = len(words)
+    plan = TriePlan(cut_segments(starting), size, (0,) * order, size, payload=PAYLOAD_FIELDS)
+    segments, nodes = map_segments(partial(_fill, plan), blocks, plan, workspace)
+    facts = {"smoothing": ARPA, "ngrams": np.sum(nodes, axis=0).tolist(), "lost": 0}
+    present = np.ones(size, np.uint64)
+    present[MASKED] = unigrams[unigrams[:, 0] == MASKED, -2].any()
+    numbering = Numbering(words, present, np.arange(size, dtype=np.uint32), limited=False)
+    contents = Contents.of_vocabulary(numbering, size, Scanner(options.text_settings()), {})
+    contents.facts.update(words=None, sentences=None)
+    return contents.with_trie(CountedTrie(segments, facts))
+
+
+def _import(file: TextFile, options: BuildOptions, workspace: Workspace) -> Contents:
+    consumed = 0
+
+    def advance(count: int) -> None:
+        nonlocal consumed
+        consumed += count
+        workspace.progress("Reading", consumed, file.size)
+
+    try:
+        sections = Sections(file.read(options.encoding, options.errors, advance))
+        return _read(sections, options, workspace)
+    except MalformedLineError as error:
+        line, cause = error.args
+        raise InputError(
+            f"{file.name}: line {line}: {cause}; correct the file or export it again"
+        ) from None
+
+
+def import_job(path: FilePath, options: BuildOptions) -> Job:
+    file, *others = find_files(path)
+    if others:
+        raise InputError(f"{path}: holds several files; name one ARPA file")
+    return Job([file.name], partial(_import, file, replace(options, tokenized=True)))

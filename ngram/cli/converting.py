@@ -1,0 +1,37 @@
+"""Commands that convert to and from ARPA, the text format of other toolkits."""
+
+import click
+
+import ngram
+from ngram.cli.building import memory_options, output_option, write_model
+from ngram.cli.options import decoding_options, examples, json_option
+from ngram.cli.output import say
+
+
+@click.command(
+    epilog=examples("ngram export en.ngram -o en.arpa", "ngram export en.ngram -o en.arpa.gz")
+)
+@click.argument("model_path", metavar="MODEL")
+@click.option(
+    "-o", "--output", "path", required=True, metavar="OUT.arpa", help="May end in .gz, .bz2 or .xz."
+)
+def export(model_path: str, path: str) -> None:
+    """Write a model as an ARPA file, which KenLM and others load.
+
+    Give them text as `ngram tokenize` prints it.
+    """
+    ngram.load(model_path).export_arpa(path)
+    say(f"Wrote {path}")
+
+
+@click.command("import", epilog=examples("ngram import other.arpa.gz -o other.ngram"))
+@click.argument("arpa_path", metavar="IN.arpa")
+@output_option
+@decoding_options
+@memory_options
+@json_option
+def import_(arpa_path: str, path: str, as_json: bool, **flags: object) -> None:
+    """Make a model from an ARPA file. It reads text as --tokenized does."""
+    from ngram.arpa.importing import import_job
+
+    write_model(lambda options: import_job(arpa_path, options), path, as_json, flags)
