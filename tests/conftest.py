@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 import ngram
 
+pytest.register_assert_rewrite("twin_checks")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -340,3 +340,8 @@ class TestSmallCorpora:
         assert model.count("to sleep") == 1
         total = sum(model.probability(word, "want to") for word in model.vocabulary)
         assert total == pytest.approx(1)
+
+    def test_kneser_ney_estimates_discounts_when_no_count_is_four(self):
+        lines = ("a b b c c c d", "e e", "f z")
+        model = build(*lines, order=1, tokenized=True, smoothing="kneser-ney")
+        assert math.log10(model.probability("c")) == pytest.approx(-1.146128)  # from lmplz

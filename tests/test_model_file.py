@@ -102,6 +102,15 @@ def test_a_bit_flipped_in_a_larger_model_is_called_damage(sample_model, tmp_path
         assert "damaged" in load_error_for(flipped(whole, bit), tmp_path)
 
 
+def test_a_newer_format_asks_for_an_upgrade(want_model, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("ngram.store.file.FORMAT", want_model.info()["format"] + 1)
+        ngram.build_from_lines(["from the future"]).save(tmp_path / "newer.ngram")
+    message = load_error(tmp_path / "newer.ngram")
+    assert "newer format" in message
+    assert "damaged" not in message
+
+
 def test_bytes_after_the_end_are_refused(path, tmp_path):
     assert "damaged" in load_error_for(path.read_bytes() + b"\n", tmp_path)
 
