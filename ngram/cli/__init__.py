@@ -1,5 +1,6 @@
 """The `ngram` command. Each command imports what it needs as it runs, so that it starts quickly."""
 
+import gc
 import os
 
 import click
@@ -32,4 +33,5 @@ def main() -> None:
     """Run the command line and exit."""
     # numpy starts a BLAS thread for each core as it loads. They spin, and nothing here uses them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     run(commands)

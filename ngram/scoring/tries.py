@@ -18,7 +18,7 @@ def discounts(spectrum: Sequence[int]) -> list[float]:
     Chen and Goodman (1998), equation 26. Small or repetitive text gets fixed discounts, as does
     text that gives a discount of 0, which would leave unseen words no probability.
     """
-    if not all(spectrum):
+    if not all(spectrum[:3]):
         return _FALLBACK_DISCOUNTS
     y = spectrum[0] / (spectrum[0] + 2 * spectrum[1])
     amounts = [k - (k + 1) * y * spectrum[k] / spectrum[k - 1] for k in (1, 2, 3)]

@@ -1,6 +1,6 @@
 """Rank a trie's n-grams by what they contribute, and copy it without the lesser ones."""
 
-from libc.math cimport log, log2
+from libc.math cimport log, log2, sqrt
 
 from ngram._types cimport MAX_ORDER, u8, u16, u32, u64
 from ngram.scoring._scorer cimport KNESER_NEY, Context, History, Scorer, score_word, term
@@ -23,11 +23,6 @@ PRIORITIES = 1 << 16
 
 cdef double STUPID_DISCOUNT = 0.75  # raw counts overrate rare n-grams
 cdef double HIDDEN_WEIGHT = 0.25  # a word that is never suggested matters only to perplexity
-cdef double POWER = 0
-
-def tune(w, p):
-    global HIDDEN_WEIGHT, POWER
-    HIDDEN_WEIGHT, POWER = w, p
 
 
 cdef double contribution(
@@ -35,6 +30,7 @@ cdef double contribution(
 ) noexcept nogil:
     """How far a word's probability would move without this n-gram, times the context's count.
 
+    The move is a relative entropy, weighted towards words likely enough to be suggested.
     `shorter` is its score after the context less its oldest word.
     """
     cdef double own = term(scorer, context, length, count), backoff = context.backoff
@@ -42,7 +38,7 @@ cdef double contribution(
         own -= STUPID_DISCOUNT / context.total
     cdef double kept = min(own + backoff * shorter, 1 - 1e-9)
     cdef double dropped = min(min(own + backoff, 1) * shorter, 1 - 1e-9)
-    return context.total * kept ** POWER * (
+    return context.total * sqrt(kept) * (
         kept * log(kept / dropped) + (1 - kept) * log((1 - kept) / (1 - dropped))
     )
 

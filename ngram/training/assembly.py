@@ -1,5 +1,7 @@
 """From a scanned corpus to a model's contents."""
 
+from functools import partial
+
 import numpy as np
 
 from ngram.markers import MARKERS
@@ -28,7 +30,9 @@ def assemble(
     thresholds = options.thresholds
     words = len(numbering.words)
     kept = len(MARKERS) + int(np.count_nonzero(numbering.counts[len(MARKERS) :] > thresholds[0]))
-    contents = Contents.of_vocabulary(numbering, kept, scanner, options.recorded())
+    finish = workspace.begin(
+        partial(Contents.of_vocabulary, numbering, kept, scanner, options.recorded())
+    )
     spellings = None if scanner.settings.tokenized else Spellings(tally, numbering, kept, scanner)
     variant_of = spellings.variant_of_spelling if spellings and options.order > 1 else None
     tokens, pairs = renumber(blocks, numbering.id_of_spelling, variant_of, workspace)
@@ -37,6 +41,7 @@ def assemble(
     plan = TriePlan(cut_segments(numbering.counts), words, thresholds, kept, continuation)
     main = count_trie(tokens, plan, workspace)
     del tokens
+    contents = finish()
     if spellings:
         variants = spellings.count_variants(pairs, words, False, workspace) if pairs else None
         mergeable = not (numbering.limited or any(thresholds) or options.max_size)

@@ -20,7 +20,7 @@ from ngram.training.counting import CountedTrie
 from ngram.training.options import BuildOptions
 from ngram.training.workspace import Workspace
 
-_VOCABULARY_SHARE = 0.15
+_VOCABULARY_SHARE = 0.18
 _BYTES_PER_WORD = 11
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.

@@ -39,6 +39,7 @@ class Workspace:
         self.scratch: Scratch = LocalScratch(folder)
         self.scratch.set_limit(self.memory.waiting_bytes)
         self._pool = ThreadPoolExecutor(self.memory.threads)
+        self._side = ThreadPoolExecutor(1)
         self._pool_threads = self.memory.threads
 
     def __enter__(self) -> Self:
@@ -46,6 +47,7 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+        self._side.shutdown()
         self.scratch.close()
 
     @property
@@ -64,6 +66,12 @@ class Workspace:
         self.reserve(before + size, purpose)
         yield
         self.reserve(before, purpose)
+
+    def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Start some of the coordinator's own work beside the stages. Call the result to get it."""
+        if self.memory.threads == 1:
+            return task
+        return self._side.submit(task).result
 
     def stream(
         self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 1
