@@ -15,7 +15,9 @@ from ngram.scoring._scorer cimport (
     STUPID_BACKOFF, Context, Scorer, extend, open_context, root_score, term, weigh_context,
 )
 from ngram.store._bits cimport BLOCK_SHIFT, prefetch
-from ngram.store._level cimport ABSENT, Range, count_of, find_follower, followers_of, prefetch_block
+from ngram.store._level cimport (
+    ABSENT, Finder, Range, count_of, find_next, followers_of, prefetch_block,
+)
 from ngram.store._trie cimport Node, find_unigram
 
 cdef enum:
@@ -81,6 +83,8 @@ cdef class Batch:
         cdef Group child
         cdef double own
         cdef u32 word
+        cdef Finder finder
+        finder.limit = 0
         context.followers = group.followers
         weigh_context(self.scorer, &context, group.node, length)
         if self.scorer.smoothing == STUPID_BACKOFF:
@@ -88,7 +92,7 @@ cdef class Batch:
         child.node.level, child.stop = context.followers.level, group.start
         while child.stop < group.stop:
             child.start, word, own = child.stop, words[positions[child.stop]], 0
-            child.node.index = find_follower(context.followers, word)
+            child.node.index = find_next(&finder, context.followers, word)
             if child.node.index != ABSENT:
                 own = term(
                     self.scorer, &context, length, count_of(child.node.level, child.node.index)

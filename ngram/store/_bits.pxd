@@ -15,7 +15,10 @@ cdef extern from *:
     #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
     #error "The model format is read in place, which needs a little-endian processor."
     #endif
+    static const unsigned short CLASS_MASKS[15] = {
+        0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 1023, 2047, 4095, 8191, 16383};
     """
+    const u16 CLASS_MASKS[15]  # 2^c - 1: a load is quicker than a variable shift
     int popcount "__builtin_popcountll"(u64) noexcept nogil
     int leading_zeros "__builtin_clzll"(u64) noexcept nogil
     int trailing_zeros "__builtin_ctzll"(u64) noexcept nogil
@@ -105,11 +108,13 @@ cdef inline Run open_run(const u8 *classes, const u8 *mantissas, u32 extra) noex
 
 cdef inline u64 read_number(Run *run) noexcept nogil:
     cdef u32 kind = run.classes[run.index >> 1] >> ((run.index & 1) << 2) & 15
-    cdef u32 width = kind + ((kind + 1) >> 4) * run.extra
-    cdef u64 mantissa = load64(run.mantissas + (run.bit >> 3)) >> (run.bit & 7) & low_bits(width)
+    cdef u64 bits = load64(run.mantissas + (run.bit >> 3)) >> (run.bit & 7)
     run.index += 1
-    run.bit += width
-    return low_bits(kind) + mantissa
+    run.bit += kind
+    if kind == 15:
+        run.bit += run.extra
+        return 0x7FFF + (bits & low_bits(15 + run.extra))
+    return CLASS_MASKS[kind] + (bits & CLASS_MASKS[kind])
 
 
 cdef inline u64 mantissa_bits(u64 classes, u32 extra) noexcept nogil:

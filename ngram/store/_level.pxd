@@ -60,6 +60,14 @@ cdef struct Range:
     u32 start
     u32 stop
 
+# A place among some followers, from which the search for a later word goes on.
+cdef struct Finder:
+    u32 node
+    u32 word
+    u32 last  # node of this block
+    u32 limit  # the next block's first word
+    Run gaps
+
 cdef struct Tally:
     u64 total
     u64 ones
@@ -129,10 +137,8 @@ cdef inline u32 block_stop(u32 node, u32 stop) noexcept nogil:
     return min((node | (BLOCK - 1)) + 1, stop)
 
 
-cdef inline u32 find_follower(Range followers, u32 word) noexcept nogil:
-    """The node of `word`, or ABSENT."""
-    if followers.start == followers.stop:
-        return ABSENT
+cdef inline void move_finder(Finder *finder, Range followers, u32 word) noexcept nogil:
+    """Go to the start of the block that would hold `word`. `followers` is not empty."""
     cdef const Mark *index = followers.level.index
     cdef u32 block = followers.start >> BLOCK_SHIFT, half
     cdef u32 blocks = ((followers.stop - 1) >> BLOCK_SHIFT) - block + 1
@@ -140,14 +146,31 @@ cdef inline u32 find_follower(Range followers, u32 word) noexcept nogil:
         half = blocks >> 1
         block += half if index[block + half].key <= word else 0
         blocks -= half
-    cdef u32 node = max(followers.start, block << BLOCK_SHIFT)
-    cdef u32 last = block_stop(node, followers.stop) - 1
-    cdef Run gaps
-    cdef u32 found = open_words(followers.level, node, &gaps)
+    finder.node = max(followers.start, block << BLOCK_SHIFT)
+    finder.last = block_stop(finder.node, followers.stop) - 1
+    finder.word = open_words(followers.level, finder.node, &finder.gaps)
+    finder.limit = ABSENT if finder.last + 1 == followers.stop else index[block + 1].key
+
+
+cdef inline u32 find_next(Finder *finder, Range followers, u32 word) noexcept nogil:
+    """The node of `word`, or ABSENT. Start with a limit of 0, and ask for ascending words."""
+    if followers.start == followers.stop:
+        return ABSENT
+    if word >= finder.limit:
+        move_finder(finder, followers, word)
+    cdef u32 found = finder.word, node = finder.node, last = finder.last
+    cdef Run gaps = finder.gaps
     while found < word and node < last:
         found += <u32>read_number(&gaps) + 1
         node += 1
+    finder.word, finder.node, finder.gaps = found, node, gaps
     return node if found == word else ABSENT
+
+
+cdef inline u32 find_follower(Range followers, u32 word) noexcept nogil:
+    cdef Finder finder
+    finder.limit = 0
+    return find_next(&finder, followers, word)
 
 
 cdef inline u64 follower_count(Range followers, u32 word) noexcept nogil:
@@ -217,9 +240,26 @@ cdef inline Tally tally_counts(const u64 *counts, u64 width) noexcept nogil:
 
 
 cdef inline Tally tally_followers(Range followers) noexcept nogil:
-    cdef u64 counts[NARROW]
     cdef Run best
     if followers.stop - followers.start > NARROW:
         return open_summary(followers, &best)
-    read_counts(followers, counts)
-    return tally_counts(counts, followers.stop - followers.start)
+    cdef Tally tally = Tally(0, 0, 0)
+    cdef Column counts
+    cdef u32 node = followers.start, width, others
+    cdef u64 count
+    while node < followers.stop:
+        width = block_stop(node, followers.stop) - node
+        counts = open_column(column_of(block_of(followers.level, node), COUNTS_AT))
+        others = popcount(counts.others >> (node & (BLOCK - 1)) << (BLOCK - width))
+        tally.total += (width - others) * counts.common
+        tally.ones += (width - others) * (counts.common == 1)
+        tally.twos += (width - others) * (counts.common == 2)
+        if others:
+            seek(&counts.run, popcount(counts.others & low_bits(node & (BLOCK - 1))))
+        for _ in range(others):
+            count = read_other(&counts)
+            tally.total += count
+            tally.ones += count == 1
+            tally.twos += count == 2
+        node += width
+    return tally
