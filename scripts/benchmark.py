@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, agreement, building, predicting, scoring, size, startup
+from bench import accuracy, agreement, building, predicting, scoring, size, startup, tradeoff
 from bench.figures import describe_machine, markdown_table
 from bench.process import CommandError, NotGivenError
 from bench.workspace import Workspace
@@ -27,6 +27,7 @@ GROUPS = {
     "startup": startup.figures,
     "score": scoring.figures,
     "accuracy": accuracy.figures,
+    "tradeoff": tradeoff.figures,
     "ptb": agreement.treebank_figures,
     "agreement": agreement.figures,
 }
@@ -67,9 +68,11 @@ def parse_options() -> argparse.Namespace:
         help=", ".join(GROUPS),
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
+    parser.add_argument("--plot", type=Path, metavar="PNG", help="draw accuracy against size")
     options = parser.parse_args()
-    if options.json and not options.json.parent.is_dir():
-        parser.error(f"the folder of {options.json} does not exist")
+    for path in filter(None, (options.json, options.plot)):
+        if not path.parent.is_dir():
+            parser.error(f"the folder of {path} does not exist")
     return options
 
 

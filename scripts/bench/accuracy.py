@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from bench.figures import Figure, at_least
 from bench.process import run
-from bench.workspace import Workspace
+from bench.workspace import OurModel, Workspace
 
 MODELS = [
     ("default", (), 25.0),
@@ -17,9 +17,12 @@ MODELS = [
 ]
 
 
+def top3(work: Workspace, model: OurModel) -> float:
+    scored = run(sys.executable, work.require("typing_score"), model.path, *work.options.dev)
+    return json.loads(scored.output)["top3"]
+
+
 def figures(work: Workspace) -> Iterator[Figure]:
-    script = work.require("typing_score")
     for name, flags, target in MODELS:
-        scored = run(sys.executable, script, work.raw_model(*flags).path, *work.options.dev)
-        top3 = json.loads(scored.output)["top3"]
-        yield Figure(f"Top-3 accuracy, {name}", "%", top3, target=at_least(target, "%"))
+        share = top3(work, work.raw_model(*flags, timed=False))
+        yield Figure(f"Top-3 accuracy, {name}", "%", share, target=at_least(target, "%"))

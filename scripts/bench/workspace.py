@@ -61,8 +61,9 @@ class Workspace:
     def dev_tokens(self) -> Path:
         return self.tokenize(self.options.dev, "dev.txt")
 
-    def build(self, *arguments: object) -> OurModel:
-        key = tuple(map(str, arguments))
+    def build(self, *arguments: object, timed: bool = True) -> OurModel:
+        """A build that is not `timed` runs only once."""
+        key = tuple(map(str, (timed, *arguments)))
         if key not in self.ours:
             path = self.folder / f"ours-{len(self.ours)}.ngram"
 
@@ -70,11 +71,11 @@ class Workspace:
                 path.unlink(missing_ok=True)
                 return run(NGRAM, "build", *arguments, "-o", path)
 
-            self.ours[key] = OurModel(path, typical(build_anew))
+            self.ours[key] = OurModel(path, typical(build_anew) if timed else build_anew())
         return self.ours[key]
 
-    def raw_model(self, *flags: object) -> OurModel:
-        return self.build(*self.options.train, *flags)
+    def raw_model(self, *flags: object, timed: bool = True) -> OurModel:
+        return self.build(*self.options.train, *flags, timed=timed)
 
     def tokenized_model(self, order: int, smoothing: str = "kneser-ney") -> OurModel:
         flags = ("--tokenized", "--order", order, "--smoothing", smoothing)
