@@ -48,6 +48,7 @@ clean:
 	@.venv/bin/python -m compileall -q ngram
 	@touch $@
 
-.venv/has-test .venv/has-lint: .venv/has-%: .venv/has-pip pyproject.toml
-	$(PIP) install --quiet --group $*
+# The package is built by then; only what its extras require is added.
+.venv/has-test .venv/has-lint: .venv/has-%: .venv/has-package
+	$(PIP) install --quiet --group $* 'ngram-predict[all]'
 	@touch $@

@@ -9,8 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ngram.errors import (
+    ClusterError,
     InputError,
     LimitError,
+    MergeError,
     ModelFileError,
     NgramError,
     OptionError,
@@ -18,16 +20,18 @@ from ngram.errors import (
 )
 
 if TYPE_CHECKING:
-    from ngram.api import build, build_from_lines, import_arpa, load, predict
+    from ngram.api import build, build_from_lines, import_arpa, load, merge, predict
     from ngram.model import Model, Suggestion
     from ngram.scoring.evaluation import Perplexity
     from ngram.scoring.lines import LineScores
 
 __version__ = "0.1.0"
 __all__ = [
+    "ClusterError",
     "InputError",
     "LimitError",
     "LineScores",
+    "MergeError",
     "Model",
     "ModelFileError",
     "NgramError",
@@ -39,6 +43,7 @@ __all__ = [
     "build_from_lines",
     "import_arpa",
     "load",
+    "merge",
     "predict",
 ]
 

@@ -3,6 +3,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.store._writer import SegmentWriter
+
 def look_up(table: NDArray[np.uint32], tokens: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
 def group(
     words: NDArray[np.uint32],
@@ -21,6 +23,7 @@ def sort_records(
 ) -> NDArray[np.uint64]: ...
 
 class Counter:
+    writer: SegmentWriter
     def __init__(
         self,
         first_word: int,
@@ -31,4 +34,4 @@ class Counter:
         weighted: bool,
     ) -> None: ...
     def add(self, records: NDArray[np.uint32], sorted_rows: NDArray[np.uint64]) -> None: ...
-    def finish(self) -> tuple[bytes, list[int], NDArray[np.int64], int]: ...
+    def finish(self) -> tuple[NDArray[np.int64], int]: ...

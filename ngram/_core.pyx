@@ -167,7 +167,7 @@ cdef class Counter:
     cdef u64[::1] last_seen  # the clock when each word last came before a record
     cdef OpenNode path[MAX_ORDER + 1]  # the root, then the n-grams of the last record
     cdef u64 spectrum[MAX_ORDER][6]
-    cdef SegmentWriter writer
+    cdef readonly SegmentWriter writer
 
     def __cinit__(
         self, u32 first_word, u32 stop_word, u32 words, thresholds, bint continuation, bint weighted
@@ -253,9 +253,8 @@ cdef class Counter:
                         path[depth].left_words += last_seen < path[depth].opened
 
     def finish(self):
-        """The segment, its nodes per order, how many n-grams of each order had the counts 1 to 4
-        before pruning, and the summed counts of the dropped unigrams."""
+        """Add the last nodes to the writer. Return how many n-grams of each order had the counts
+        1 to 4 before pruning, and the summed counts of the dropped unigrams."""
         self.close_down_to(0)
         self.add_unseen_words(self.stop_word)
-        spectrum = np.array(self.spectrum, np.int64)[: self.order, 1:5]
-        return self.writer.finish(), self.writer.nodes, spectrum, self.path[0].lost
+        return np.array(self.spectrum, np.int64)[: self.order, 1:5], self.path[0].lost

@@ -1,7 +1,7 @@
 """The functions that make or find a model."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ngram.model import Model
@@ -10,30 +10,27 @@ from ngram.store.file import ModelFile
 
 if TYPE_CHECKING:
     from ngram.text.files import Paths
-    from ngram.training.options import BuildOptions
     from ngram.training.pipeline import Job
 
 
-def _make(job: "Callable[[BuildOptions], Job]", options: dict[str, Any]) -> Model:
-    from ngram.training.options import BuildOptions
+def _make(job: "Job") -> Model:
     from ngram.training.pipeline import run_in_memory
 
-    checked = BuildOptions(**options)
-    return Model(*run_in_memory(job(checked), checked))
+    return Model(*run_in_memory(job))
 
 
 def build(paths: "Paths", **options: Any) -> Model:
     """Build a model from files, folders or archives. Options are named as the flags are."""
     from ngram.training.building import files_job
 
-    return _make(partial(files_job, paths), options)
+    return _make(files_job(paths, options))
 
 
 def build_from_lines(lines: Iterable[str], **options: Any) -> Model:
     """As `build`, from any iterable of lines."""
     from ngram.training.building import lines_job
 
-    return _make(partial(lines_job, lines), options)
+    return _make(lines_job(lines, options))
 
 
 def import_arpa(
@@ -50,7 +47,16 @@ def import_arpa(
 
     reading = {"encoding": encoding, "errors": errors}
     running = {"threads": threads, "memory": memory, "temp_dir": temp_dir}
-    return _make(partial(import_job, path), {**reading, **running})
+    return _make(import_job(path, {**reading, **running}))
+
+
+def merge(models: Iterable[Model | FilePath], **options: Any) -> Model:
+    """Add unpruned models together. Options are named as the flags of `ngram merge` are."""
+    from ngram.training.merging import merge_job
+
+    given = [models] if isinstance(models, Model | str | os.PathLike) else models
+    files = [each.file if isinstance(each, Model) else ModelFile.open(each) for each in given]
+    return _make(merge_job(files, options))
 
 
 def load(path: FilePath) -> Model:

@@ -23,3 +23,11 @@ class OutputError(NgramError):
 
 class LimitError(NgramError):
     """A job that does not fit a stated limit, a size budget or a memory cap."""
+
+
+class MergeError(NgramError):
+    """Models that cannot be added together exactly."""
+
+
+class ClusterError(NgramError):
+    """A cluster that cannot be reached or used."""

@@ -11,7 +11,7 @@ from ngram.errors import InputError, OptionError
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
 from ngram.scoring.engine import Engine, ngrams_per_order
 from ngram.scoring.tables import commonest_first
-from ngram.scoring.tries import STUPID_BACKOFF
+from ngram.scoring.tries import ARPA, STUPID_BACKOFF
 from ngram.store._trie import Trie
 from ngram.store.atomic import FilePath, replacing
 from ngram.store.file import ModelFile, check_model_output
@@ -45,11 +45,15 @@ class Model:
         self._holdout = holdout
 
     def __repr__(self) -> str:
-        ngrams = sum(ngrams_per_order(self._engine.file.facts))
+        ngrams = sum(ngrams_per_order(self.file.facts))
         return f"<ngram.Model: order {self.order}, {self.smoothing}, {ngrams:,} n-grams>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._engine.file, self._holdout)
+        return type(self), (self.file, self._holdout)
+
+    @property
+    def file(self) -> ModelFile:
+        return self._engine.file
 
     @property
     def order(self) -> int:
@@ -75,12 +79,12 @@ class Model:
 
     def info(self) -> dict[str, Any]:
         """What `ngram info` prints."""
-        facts, settings = self._engine.file.facts, self._engine.settings
+        facts, settings = self.file.facts, self._engine.settings
         return {
             "order": self.order,
             "smoothing": self.smoothing,
             "ngrams": ngrams_per_order(facts),
-            "bytes": self._engine.file.size,
+            "bytes": self.file.size,
             **{name: facts[name] for name in ("format", "vocabulary", "words", "sentences")},
             "tokenized": settings.tokenized,
             "paragraphs": settings.paragraphs,
@@ -92,7 +96,7 @@ class Model:
         """Write the model atomically. A file that is not a model is never replaced."""
         check_model_output(path)
         with replacing(path) as stream:
-            stream.writelines(self._engine.file.strides())
+            stream.writelines(self.file.strides())
 
     def export_arpa(self, path: FilePath) -> None:
         """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2 or .xz."""
@@ -139,9 +143,23 @@ class Model:
                 f"this model counts n-grams of 1 to {self.order} tokens, not {order}; "
                 "ask for those, or build with a higher --order"
             )
-        if self.smoothing != STUPID_BACKOFF:
-            raise OptionError("only stupid-backoff models keep counts")
-        return self._engine.scorer.trie
+        if self.smoothing == ARPA:
+            raise OptionError("an imported model has probabilities, not counts; build from text")
+        if self.smoothing == STUPID_BACKOFF or order == self.order:
+            return self._engine.scorer.trie
+        options = self.file.facts["options"]
+        if any(options["prune"]) or options["max_size"]:
+            raise OptionError(
+                f"a pruned Kneser-Ney model has raw counts only for order {self.order}; "
+                "build it unpruned, or with stupid backoff"
+            )
+        return self._recounted
+
+    @cached_property
+    def _recounted(self) -> Trie:
+        from ngram.training.recounting import raw_counts
+
+        return raw_counts(self.file)
 
     def tokenize(self, text: str) -> list[list[str]]:
         """The tokens of each sentence, without `<s>` and `</s>`."""

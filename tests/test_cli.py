@@ -17,7 +17,7 @@ from click.testing import CliRunner
 
 import ngram
 from ngram import starter
-from ngram.cli import commands
+from ngram.cli import MODULES, commands
 from ngram.cli.output import size_in_units
 
 COMMAND = [sys.executable, "-m", "ngram"]
@@ -170,7 +170,7 @@ def test_info():
     assert "3-grams 12" in " ".join(output_of("info", "want.ngram").split())
 
 
-@pytest.mark.parametrize("name", commands.commands)
+@pytest.mark.parametrize("name", MODULES)
 def test_every_command_has_examples_and_json(name):
     page = output_of(name, "--help")
     assert f"ngram {name} " in page.split("Examples:")[1]

@@ -16,7 +16,7 @@ cdef struct Entry:
 cdef class Filler:
     """Every word of the segment must have a unigram record."""
 
-    cdef SegmentWriter writer
+    cdef readonly SegmentWriter writer
     cdef Entry path[MAX_ORDER]
     cdef int depth
 
@@ -59,4 +59,3 @@ cdef class Filler:
 
     def finish(self):
         self.close_down_to(0)
-        return self.writer.finish()

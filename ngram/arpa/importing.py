@@ -1,8 +1,8 @@
 """Turn an ARPA file into a model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from ngram.arpa.sections import Chunk, Sections
 from ngram.errors import InputError
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
 from ngram.scoring.tries import ARPA
-from ngram.store._trie import Trie
 from ngram.store.atomic import FilePath
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
@@ -24,7 +23,6 @@ from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
 from ngram.training.segments import TriePlan, cut_segments
 from ngram.training.shuffle import RecordBlock, Records
-from ngram.training.sorting import Batch
 from ngram.training.tally import Numbering, vocabulary_memory
 from ngram.training.workspace import Workspace
 
@@ -63,12 +61,8 @@ def _unigrams(sections: Sections, workspace: Workspace) -> tuple[StringTable, Re
     return words.take(ranked), records
 
 
-def _fill(plan: TriePlan, segment: int, batches: Iterator[Batch]) -> tuple[bytes, list[int]]:
-    filler = Filler(plan.order, plan.first_words(segment)[0])
-    for batch in batches:
-        filler.add(*batch)
-    data = filler.finish()
-    return data, Trie([data]).sizes[0].tolist()
+def _filler(plan: TriePlan, segment: int) -> Filler:
+    return Filler(plan.order, plan.first_words(segment)[0])
 
 
 def _read(sections: Sections, options: BuildOptions, workspace: Workspace) -> Contents:
@@ -84,8 +78,8 @@ def _read(sections: Sections, options: BuildOptions, workspace: Workspace) -> Co
 
     size = len(words)
     plan = TriePlan(cut_segments(starting), size, (0,) * order, size, payload=PAYLOAD_FIELDS)
-    segments, nodes = map_segments(partial(_fill, plan), blocks, plan, workspace)
-    facts = {"smoothing": ARPA, "ngrams": np.sum(nodes, axis=0).tolist(), "lost": 0}
+    segments, ngrams, _ = map_segments(partial(_filler, plan), blocks, plan, workspace)
+    facts = {"smoothing": ARPA, "ngrams": ngrams, "lost": 0}
     present = np.ones(size, np.uint64)
     present[MASKED] = unigrams[unigrams[:, 0] == MASKED, -2].any()
     numbering = Numbering(words, present, np.arange(size, dtype=np.uint32), limited=False)
@@ -112,8 +106,9 @@ def _import(file: TextFile, options: BuildOptions, workspace: Workspace) -> Cont
         ) from None
 
 
-def import_job(path: FilePath, options: BuildOptions) -> Job:
+def import_job(path: FilePath, flags: dict[str, Any]) -> Job:
     file, *others = find_files(path)
     if others:
         raise InputError(f"{path}: holds several files; name one ARPA file")
-    return Job([file.name], partial(_import, file, replace(options, tokenized=True)))
+    options = BuildOptions(**flags, tokenized=True)
+    return Job([file.name], options, partial(_import, file, options))

@@ -1,21 +1,45 @@
-"""The `ngram` command. Each command imports what it needs as it runs, so that it starts quickly."""
+"""The `ngram` command. Only the command that runs is imported, so that it starts quickly."""
 
 import gc
 import os
+from importlib import import_module
 
 import click
 
 from ngram import __version__
-from ngram.cli.building import build
-from ngram.cli.converting import export, import_
-from ngram.cli.inspecting import counts, info, tokenize
 from ngram.cli.options import examples
 from ngram.cli.process import run
-from ngram.cli.querying import perplexity, predict, score
+
+# Each command, and the module of this package that holds it.
+MODULES = {
+    "build": "building",
+    "predict": "querying",
+    "perplexity": "querying",
+    "score": "querying",
+    "counts": "inspecting",
+    "tokenize": "inspecting",
+    "info": "inspecting",
+    "merge": "building",
+    "export": "converting",
+    "import": "converting",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULES:
+            return None
+        members = vars(import_module(f"{__name__}.{MODULES[cmd_name]}")).values()
+        return next(
+            each for each in members if isinstance(each, click.Command) and each.name == cmd_name
+        )
 
 
 @click.group(
-    commands=[build, predict, perplexity, score, counts, tokenize, info, export, import_],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
         "ngram build blogs.txt news.txt twitter.txt -o en.ngram",
@@ -34,4 +58,7 @@ def main() -> None:
     # numpy starts a BLAS thread for each core as it loads. They spin, and nothing here uses them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
-    run(commands)
+    try:
+        run(commands)
+    finally:
+        gc.freeze()  # spares the interpreter's exit a walk over every object

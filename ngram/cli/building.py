@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,12 +15,45 @@ from ngram.cli.process import Stopped
 from ngram.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from ngram.training.options import BuildOptions
     from ngram.training.pipeline import BuildSummary, Job
 
 output_option = click.option(
     "-o", "--output", "path", required=True, metavar="MODEL", help="The file to write."
 )
+
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Run on a Dask scheduler's workers, or on `local` ones."
+)
+
+
+def shaping_options(command: Command) -> Command:
+    """Add the options that smooth, prune and limit a model."""
+    options = [
+        click.option(
+            "--smoothing",
+            type=click.Choice(["stupid-backoff", "kneser-ney"]),
+            help="A build defaults to stupid-backoff. Kneser-Ney predicts better.",
+        ),
+        click.option(
+            "--prune",
+            metavar="0,0,1",
+            help="Drop n-grams seen this often or less, a number per order.",
+        ),
+        click.option(
+            "--max-size",
+            metavar="SIZE",
+            help="Keep the most useful n-grams that fit, such as in 5MB.",
+        ),
+        click.option(
+            "--vocab-size", type=int, metavar="N", help="Keep only the N commonest words."
+        ),
+        click.option(
+            "--min-count", type=int, metavar="N", help="Keep only words seen at least N times."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def memory_options(command: Command) -> Command:
@@ -49,17 +83,7 @@ def memory_options(command: Command) -> Command:
 )
 @output_option
 @click.option("--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3.")
-@click.option(
-    "--smoothing",
-    type=click.Choice(["stupid-backoff", "kneser-ney"]),
-    help="Default: stupid-backoff. Kneser-Ney predicts better.",
-)
-@click.option(
-    "--prune", metavar="0,0,1", help="Drop n-grams seen this often or less, a number per order."
-)
-@click.option(
-    "--max-size", metavar="SIZE", help="Keep the most useful n-grams that fit, such as in 5MB."
-)
+@shaping_options
 @click.option(
     "--tokenized", is_flag=True, help="A line is a sentence, split on spaces and left as it is."
 )
@@ -84,9 +108,8 @@ def memory_options(command: Command) -> Command:
 @click.option("--block-file", metavar="FILE", help="Mask the words or phrases in FILE, one a line.")
 @click.option("--allow", multiple=True, metavar="WORD", help="Keep a listed word. Repeatable.")
 @click.option("--keep-profanity", is_flag=True, help="Do without the default profanity list.")
-@click.option("--vocab-size", type=int, metavar="N", help="Keep only the N commonest words.")
-@click.option("--min-count", type=int, metavar="N", help="Keep only words seen at least N times.")
 @memory_options
+@cluster_option
 @json_option
 def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
     """Build a model from text.
@@ -95,26 +118,47 @@ def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> Non
     """
     from ngram.training.building import files_job
 
-    write_model(lambda options: files_job(files, options), path, as_json, flags)
+    write_model(partial(files_job, files), path, as_json, flags)
+
+
+@click.command(
+    epilog=examples(
+        "ngram merge old.ngram new.ngram -o all.ngram",
+        "ngram merge all.ngram --smoothing kneser-ney --max-size 5MB -o phone.ngram",
+    )
+)
+@click.argument("models", nargs=-1, required=True, metavar="MODEL...")
+@output_option
+@shaping_options
+@memory_options
+@cluster_option
+@json_option
+def merge(models: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
+    """Add models together, as if their texts had been counted in one build.
+
+    They must be unpruned, with their whole vocabulary, one order and the same text settings.
+    """
+    from ngram.store.file import ModelFile
+    from ngram.training.merging import merge_job
+
+    write_model(partial(merge_job, list(map(ModelFile.open, models))), path, as_json, flags)
 
 
 def write_model(
-    job: "Callable[[BuildOptions], Job]", path: str, as_json: bool, flags: dict[str, Any]
+    job: "Callable[[dict[str, Any]], Job]", path: str, as_json: bool, flags: dict[str, Any]
 ) -> None:
     """Run a job with a progress bar, and report on the model that it makes."""
     with _telling_if_written(path):
-        from ngram.training.options import BuildOptions
         from ngram.training.pipeline import run_to_file
 
         given = {name: value for name, value in flags.items() if value is not None}
-        options = BuildOptions(**given)
         with progress_bar() as progress:
-            summary = run_to_file(job(options), path, options, progress)
+            summary = run_to_file(job(given), path, progress)
     if as_json:
         output.write_json(asdict(summary))
     for line in _describe(summary, path):
         output.say(line)
-    if options.holdout and not summary.holdout:
+    if flags.get("holdout") and not summary.holdout:
         output.say("No words were held out; for a perplexity, give more text or raise --holdout.")
 
 

@@ -1,11 +1,14 @@
 """Commands that convert to and from ARPA, the text format of other toolkits."""
 
+import os
+from functools import partial
+
 import click
 
 import ngram
 from ngram.cli.building import memory_options, output_option, write_model
 from ngram.cli.options import decoding_options, examples, json_option
-from ngram.cli.output import say
+from ngram.cli.output import say, write_json
 
 
 @click.command(
@@ -15,12 +18,15 @@ from ngram.cli.output import say
 @click.option(
     "-o", "--output", "path", required=True, metavar="OUT.arpa", help="May end in .gz, .bz2 or .xz."
 )
-def export(model_path: str, path: str) -> None:
+@json_option
+def export(model_path: str, path: str, as_json: bool) -> None:
     """Write a model as an ARPA file, which KenLM and others load.
 
     Give them text as `ngram tokenize` prints it.
     """
     ngram.load(model_path).export_arpa(path)
+    if as_json:
+        write_json({"file": path, "bytes": os.path.getsize(path)})
     say(f"Wrote {path}")
 
 
@@ -34,4 +40,4 @@ def import_(arpa_path: str, path: str, as_json: bool, **flags: object) -> None:
     """Make a model from an ARPA file. It reads text as --tokenized does."""
     from ngram.arpa.importing import import_job
 
-    write_model(lambda options: import_job(arpa_path, options), path, as_json, flags)
+    write_model(partial(import_job, arpa_path), path, as_json, flags)

@@ -57,12 +57,10 @@ class Engine:
 
         return probabilities(self.scorer, tokens)
 
-    def score(self, pieces: Iterable["Piece"], threads: int | None = None) -> Iterator["Scored"]:
+    def score(self, pieces: Iterable["Piece"]) -> Iterator["Scored"]:
         from ngram.scoring.evaluation import score_pieces
 
-        return score_pieces(
-            pieces, self.scanner, self.vocabulary, self.probabilities, threads=threads
-        )
+        return score_pieces(pieces, self.scanner, self.vocabulary, self.probabilities)
 
     def line_sums(self, pieces: Iterable["Piece"]) -> Iterator[NDArray[np.float64]]:
         from ngram.scoring.evaluation import score_pieces
@@ -73,9 +71,7 @@ class Engine:
             score_pieces(pieces, scanner, self.vocabulary, self.probabilities, offsets=True)
         )
 
-    def perplexity(
-        self, pieces: Iterable["Piece"], threads: int | None = None
-    ) -> "Perplexity | None":
+    def perplexity(self, pieces: Iterable["Piece"]) -> "Perplexity | None":
         from ngram.scoring.evaluation import perplexity
 
-        return perplexity(self.score(pieces, threads), self.file.facts["vocabulary"])
+        return perplexity(self.score(pieces), self.file.facts["vocabulary"])

@@ -14,6 +14,7 @@ cdef struct Draft:
     u32 first_word
     u64 first_child
     u64 nodes_written
+    u64 bytes_set_aside
     # The followers so far of the open node one level up. Earlier ones are in `siblings`.
     u32 width
     u32 next_word
@@ -25,6 +26,7 @@ cdef struct Draft:
 cdef class SegmentWriter:
     cdef readonly int order
     cdef u32 first_word
+    cdef list parts_set_aside
     cdef Draft drafts[MAX_ORDER + 1]
     cdef vector[vector[Follower]] siblings
     cdef vector[vector[Mark]] index, wide

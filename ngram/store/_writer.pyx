@@ -27,8 +27,8 @@ cdef u8 *append_column(u8 *block, u32 field, const u64 *numbers, u32 count, u8 *
     return write_column(numbers, count, end)
 
 
-cdef bytes padded(const void *data, size_t size):
-    return (<const char *>data)[:size] + bytes(-size % 8) if size else b""
+cdef bytes copied(const void *data, size_t size):
+    return (<const char *>data)[:size] if size else b""
 
 
 cdef class SegmentWriter:
@@ -41,6 +41,7 @@ cdef class SegmentWriter:
         for depth in range(order - 1):
             self.drafts[depth].header = BACKOFF_HEADER if backoffs else INNER_HEADER
         self.drafts[order - 1].header = LEAF_HEADER
+        self.parts_set_aside = [[] for _ in range(order)]
         self.siblings.resize(order)
         self.index.resize(order)
         self.wide.resize(order)
@@ -51,7 +52,7 @@ cdef class SegmentWriter:
         cdef Draft *draft = &self.drafts[depth]
         cdef u8 block[4 * COLUMN_BYTES]
         cdef u32 i, first_child = draft.first_child
-        cdef u64 largest = 0
+        cdef u64 largest = 0, offset = draft.bytes_set_aside + self.blocks[depth].size()
         cdef Mark mark
         for i in range(draft.filled):
             largest |= draft.counts[i] | draft.backoffs[i]
@@ -59,7 +60,7 @@ cdef class SegmentWriter:
         if largest >> (NUMBER_BITS - 3):
             with gil:
                 refuse("an n-gram occurs over 2^53 times")
-        if max(<u64>self.blocks[depth].size(), draft.nodes_written) > LEVEL_LIMIT:
+        if max(offset, draft.nodes_written) > LEVEL_LIMIT:
             with gil:
                 refuse("over 4 GB of n-grams of one order start with the same word")
         draft.gaps[0] = 0  # the index holds this word
@@ -74,7 +75,7 @@ cdef class SegmentWriter:
             end = append_column(block, CHILDREN_AT, draft.children, draft.filled, end)
         if draft.header >= BACKOFF_HEADER:
             end = append_column(block, BACKOFFS_AT, draft.backoffs, draft.filled, end)
-        mark.key, mark.offset = draft.first_word, self.blocks[depth].size()
+        mark.key, mark.offset = draft.first_word, offset
         self.index[depth].push_back(mark)
         self.blocks[depth].insert(self.blocks[depth].end(), &block[0], end)
         draft.nodes_written += draft.filled
@@ -128,30 +129,37 @@ cdef class SegmentWriter:
         self.summaries[depth].resize(mark.offset + (end - at))
         return 0
 
-    def finish(self):
-        """The segment's bytes, a multiple of 8."""
+    def set_aside(self, keep):
+        """Hand the finished blocks to `keep`. What it returns stands for them in `finish`."""
         cdef int depth
-        cdef u64 offset = (SEGMENT_FIELDS + LEVEL_FIELDS * self.order + 1) // 2 * 8
+        for depth in range(self.order):
+            blocks = copied(self.blocks[depth].data(), self.blocks[depth].size())
+            self.parts_set_aside[depth].append(keep(blocks))
+            self.drafts[depth].bytes_set_aside += len(blocks)
+            self.blocks[depth].clear()
+
+    def finish(self):
+        """The parts of the segment. Their bytes come to a multiple of 8."""
+        cdef int depth
+        cdef u64 size, offset = (SEGMENT_FIELDS + LEVEL_FIELDS * self.order + 1) // 2 * 8
         fields, parts = [self.first_word, self.order], []
         for depth in range(self.order):
             if self.drafts[depth].filled:
                 self.write_block(depth)
-            level = [
-                padded(self.index[depth].data(), self.index[depth].size() * sizeof(Mark)),
-                padded(self.wide[depth].data(), self.wide[depth].size() * sizeof(Mark)),
-                padded(self.blocks[depth].data(), self.blocks[depth].size()),
-                padded(self.summaries[depth].data(), self.summaries[depth].size()),
-            ]
-            self.blocks[depth].clear()
-            self.blocks[depth].shrink_to_fit()
+        self.set_aside(bytes)
+        for depth in range(self.order):
+            size = self.drafts[depth].bytes_set_aside
+            marks = copied(self.index[depth].data(), self.index[depth].size() * sizeof(Mark))
+            marks += copied(self.wide[depth].data(), self.wide[depth].size() * sizeof(Mark))
+            summaries = copied(self.summaries[depth].data(), self.summaries[depth].size())
+            summaries += bytes(-(size + len(summaries)) % 8)
             fields += [
                 self.drafts[depth].nodes_written, self.drafts[depth].header,
-                self.wide[depth].size(), offset // 8, len(level[2]),
+                self.wide[depth].size(), offset // 8, size,
             ]
-            parts += level
-            offset += sum(map(len, level))
-        head = np.array(fields + [0] * (len(fields) % 2), np.uint32).tobytes()
-        return b"".join([head, *parts, bytes(8)])
+            parts += [marks, *self.parts_set_aside[depth], summaries]
+            offset += len(marks) + size + len(summaries)
+        return [np.array(fields + [0] * (len(fields) % 2), np.uint32).tobytes(), *parts, bytes(8)]
 
     @property
     def nodes(self):

@@ -4,7 +4,7 @@ import json
 import mmap
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -30,7 +30,7 @@ class LazyPart(Protocol):
 
     @property
     def nbytes(self) -> int: ...
-    def load(self) -> NDArray[Any]: ...
+    def chunks(self) -> Iterator[NDArray[Any]]: ...
 
 
 Part: TypeAlias = bytes | LazyPart
@@ -39,6 +39,10 @@ Sections: TypeAlias = Mapping[str, Sequence[Part]]
 
 def part_size(part: Part) -> int:
     return len(part) if isinstance(part, bytes) else part.nbytes
+
+
+def part_chunks(part: Part) -> Iterable[NDArray[Any]]:
+    return [np.frombuffer(part, np.uint8)] if isinstance(part, bytes) else part.chunks()
 
 
 def _padded_size(parts: Sequence[Part]) -> int:
@@ -79,7 +83,8 @@ def write_file(stream: IO[bytes], facts: Mapping[str, Any], sections: Sections) 
     write(_header(facts, sections)[0])
     for parts in sections.values():
         for part in parts:
-            write(part if isinstance(part, bytes) else part.load().data)
+            for chunk in part_chunks(part):
+                write(chunk.data)
         write(bytes(-sum(map(part_size, parts)) % 8))
     stream.write(checksum.digest() + _TAIL)
 

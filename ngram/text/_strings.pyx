@@ -254,6 +254,11 @@ cdef class StringTable:
         return make_room(&self.table, size)
 
     @property
+    def text_bytes(self):
+        """The summed lengths of the strings."""
+        return self.table.starts[self.table.size]
+
+    @property
     def nbytes(self):
         """The memory that the table holds."""
         cdef u64 slots = self.table.mask + 1

@@ -128,4 +128,4 @@ def pruned_segment(
         open_reader(&copier.readers[depth], &trie.levels[segment * trie.order + depth])
     with nogil:
         copier.copy(0, copier.readers[0].level.nodes, &lost)
-    return copier.writer.finish(), copier.writer.nodes
+    return b"".join(copier.writer.finish()), copier.writer.nodes

@@ -1,8 +1,11 @@
-"""From a scanned corpus to a model's contents."""
+"""From a tally of spellings, and the records behind it, to a model's contents."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.markers import MARKERS
 from ngram.scoring.tries import KNESER_NEY
@@ -10,23 +13,31 @@ from ngram.text._scanner import Scanner
 from ngram.training.contents import Contents
 from ngram.training.counting import count_trie
 from ngram.training.options import BuildOptions
-from ngram.training.renumbering import renumber
-from ngram.training.scanning import ScannedBlock
 from ngram.training.segments import TriePlan, cut_segments
+from ngram.training.shuffle import RecordSource
 from ngram.training.spellings import Spellings
 from ngram.training.tally import Tally, number_words
 from ngram.training.workspace import Workspace
 
 
+class Fed(NamedTuple):
+    main: Sequence[RecordSource]
+    pairs: Sequence[RecordSource]
+    """Records of (variant, previous word)."""
+    weighted: bool
+
+
 def assemble(
     tally: Tally,
-    blocks: list[ScannedBlock],
+    feed: Callable[[NDArray[np.uint32], NDArray[np.uint32] | None], Fed],
     scanner: Scanner,
     options: BuildOptions,
     workspace: Workspace,
 ) -> Contents:
-    """Empties `blocks`."""
+    """`feed` gets each spelling's word id and, if pairs are wanted, its variant number."""
+    workspace.memory.tidy()
     numbering = number_words(tally, scanner, options.vocab_size, options.min_count)
+    workspace.memory.tidy()
     thresholds = options.thresholds
     words = len(numbering.words)
     kept = len(MARKERS) + int(np.count_nonzero(numbering.counts[len(MARKERS) :] > thresholds[0]))
@@ -35,15 +46,17 @@ def assemble(
     )
     spellings = None if scanner.settings.tokenized else Spellings(tally, numbering, kept, scanner)
     variant_of = spellings.variant_of_spelling if spellings and options.order > 1 else None
-    tokens, pairs = renumber(blocks, numbering.id_of_spelling, variant_of, workspace)
+    records, pairs, weighted = feed(numbering.id_of_spelling, variant_of)
 
     continuation = options.smoothing == KNESER_NEY
-    plan = TriePlan(cut_segments(numbering.counts), words, thresholds, kept, continuation)
-    main = count_trie(tokens, plan, workspace)
-    del tokens
+    plan = TriePlan(cut_segments(numbering.counts), words, thresholds, kept, continuation, weighted)
+    main = count_trie(records, plan, workspace)
+    del records
     contents = finish()
     if spellings:
-        variants = spellings.count_variants(pairs, words, False, workspace) if pairs else None
+        variants = None
+        if variant_of is not None:
+            variants = spellings.count_variants(pairs, words, weighted, workspace)
         mergeable = not (numbering.limited or any(thresholds) or options.max_size)
         contents.sections.update(spellings.sections(variants, main.segments, mergeable))
     return contents.with_trie(main)

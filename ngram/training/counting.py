@@ -1,9 +1,9 @@
 """Count records into a compressed trie, a segment at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from ngram._core import Counter
 from ngram.parallel import Result
 from ngram.scoring.tries import KNESER_NEY, STUPID_BACKOFF
+from ngram.store._writer import SegmentWriter
 from ngram.training.scratch import Scratch, Stored
 from ngram.training.segments import TriePlan
-from ngram.training.shuffle import RecordSource, Slice, shuffle, slices_of
-from ngram.training.sorting import Batch, sorted_batches
+from ngram.training.shuffle import Records, RecordSource, Slice, shuffle, slices_of
+from ngram.training.sorting import sorted_batches
 from ngram.training.workspace import Workspace
+
+Outcome = TypeVar("Outcome", covariant=True)
 
 _SORTING_SHARE = 0.6  # of a task's memory; the counter and its output take the rest
 
@@ -27,62 +30,69 @@ class CountedTrie:
     """What `ngram.scoring.tries.open_scorer` needs, and the n-grams of each order."""
 
 
-class _Totals(NamedTuple):
-    nodes: list[int]
-    spectra: NDArray[np.int64]
-    lost: int
+class Encoder(Protocol[Outcome]):
+    """Turns one segment's sorted records into nodes."""
+
+    writer: SegmentWriter
+
+    def add(self, records: Records, sorted_rows: NDArray[np.uint64]) -> None: ...
+    def finish(self) -> Outcome: ...
 
 
 def _encode_segment(
-    encode: Callable[[int, Iterator[Batch]], tuple[bytes, Result]],
+    new_encoder: Callable[[int], Encoder[Result]],
     plan: TriePlan,
     memory: int,
     scratch: Scratch,
     job: tuple[int, list[Slice]],
-) -> tuple[Stored, Result]:
+) -> tuple[Stored, list[int], Result]:
     segment, slices = job
-    data, result = encode(segment, sorted_batches(slices, plan, segment, memory, scratch))
-    return scratch.keep(np.frombuffer(data, np.uint8)), result
+    encoder = new_encoder(segment)
+    for batch in sorted_batches(slices, plan, segment, memory, scratch):
+        if any(encoder.writer.nodes):  # what is sorted in parts may not fit compressed either
+            encoder.writer.set_aside(scratch.write_bytes)
+        encoder.add(*batch)
+        del batch
+    outcome = encoder.finish()
+    return scratch.join(encoder.writer.finish()), encoder.writer.nodes, outcome
 
 
 def map_segments(
-    encode: Callable[[int, Iterator[Batch]], tuple[bytes, Result]],
+    new_encoder: Callable[[int], Encoder[Result]],
     sources: Sequence[RecordSource],
     plan: TriePlan,
     workspace: Workspace,
-) -> tuple[list[Stored], list[Result]]:
-    """Give `encode` each segment's number and sorted records. Collect its bytes and results."""
+) -> tuple[list[Stored], list[int], list[Result]]:
+    """The segments that have words, the n-grams of each order, and each encoder's outcome."""
     runs = shuffle(sources, plan, workspace)
     memory = int(_SORTING_SHARE * workspace.task_bytes)
-    task = partial(_encode_segment, encode, plan, memory, workspace.scratch)
+    task = partial(_encode_segment, new_encoder, plan, memory, workspace.scratch)
     jobs = ((segment, slices_of(runs, segment)) for segment in range(plan.segments))
     done = workspace.run("Counting", task, jobs, plan.segments)
     runs.clear()
     workspace.scratch.set_limit(workspace.memory.waiting_bytes)
-    return [data for data, _ in done], [result for _, result in done]
+    return (
+        [data for data, nodes, _ in done if nodes[0]],
+        np.sum([nodes for _, nodes, _ in done], axis=0).tolist(),
+        [outcome for _, _, outcome in done],
+    )
 
 
-def _count(plan: TriePlan, segment: int, batches: Iterator[Batch]) -> tuple[bytes, _Totals]:
+def _counter(plan: TriePlan, segment: int) -> Counter:
     first, stop = plan.first_words(segment)
     stop = min(stop, plan.kept_words)
-    counter = Counter(first, stop, plan.words, plan.thresholds, plan.continuation, plan.weighted)
-    for batch in batches:
-        counter.add(*batch)
-        del batch
-    data, nodes, spectra, lost = counter.finish()
-    return data, _Totals(nodes, spectra, lost)
+    return Counter(first, stop, plan.words, plan.thresholds, plan.continuation, plan.weighted)
 
 
 def count_trie(
     sources: Sequence[RecordSource], plan: TriePlan, workspace: Workspace
 ) -> CountedTrie:
-    segments, totals = map_segments(partial(_count, plan), sources, plan, workspace)
+    segments, ngrams, outcomes = map_segments(partial(_counter, plan), sources, plan, workspace)
     facts = {
         "smoothing": KNESER_NEY if plan.continuation else STUPID_BACKOFF,
-        "ngrams": np.sum([total.nodes for total in totals], axis=0).tolist(),
-        "lost": sum(total.lost for total in totals),
+        "ngrams": ngrams,
+        "lost": sum(lost for _, lost in outcomes),
     }
     if plan.continuation:
-        facts["spectra"] = np.sum([total.spectra for total in totals], axis=0).tolist()
-    with_words = sum(total.nodes[0] > 0 for total in totals)
-    return CountedTrie(segments[:with_words], facts)
+        facts["spectra"] = np.sum([spectra for spectra, _ in outcomes], axis=0).tolist()
+    return CountedTrie(segments, facts)

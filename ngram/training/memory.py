@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 
 from ngram.errors import LimitError
+from ngram.training._heap import return_freed_memory
 
 MB = 10**6
 
@@ -16,6 +17,7 @@ _USABLE_SHARE = 0.9
 _TASK_SHARE = 0.45
 _SMALLEST_TASK = 24 * MB
 _LARGEST_TASK = 500 * MB
+_ROOMY = 4000 * MB
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -44,6 +46,15 @@ def available_memory() -> int:
     return min(int(psutil.virtual_memory().available), *_container_room(), 2**62)
 
 
+def _word_tables(reserved: int) -> int:
+    """A counter also keeps about 30 bytes for each word, an eighth of what the vocabulary takes."""
+    return reserved // 8
+
+
+def _smallest_task(reserved: int) -> int:
+    return _SMALLEST_TASK + _word_tables(reserved)
+
+
 class MemoryPlan:
     """Without a cap, the process may grow by a safe share of what is available."""
 
@@ -58,7 +69,7 @@ class MemoryPlan:
     def reserve(self, size: int, purpose: str, at_most: int | None = None) -> None:
         """Set `size` bytes aside from now on. The need may yet grow to `at_most`."""
         self.reserved = size
-        if self._free >= _SMALLEST_TASK:
+        if self._free >= _smallest_task(size):
             return
         least, enough = self._cap_for(size), self._cap_for(at_most or size)
         cause = f"--memory {self._cap / MB:.0f}MB is"
@@ -70,9 +81,16 @@ class MemoryPlan:
             + (", or use less text with --sample" if size else "")
         )
 
+    def tidy(self) -> None:
+        """Between stages. With memory to spare, reusing what was freed is quicker."""
+        if self._free < _ROOMY:
+            return_freed_memory()
+
     def _cap_for(self, size: int) -> int:
         """In MB, with a little to spare, since a process starts at a slightly varying size."""
-        return int((size + _SMALLEST_TASK) / _USABLE_SHARE + self._resident + _SLACK) // MB + 3
+        return (
+            int((size + _smallest_task(size)) / _USABLE_SHARE + self._resident + _SLACK) // MB + 3
+        )
 
     @property
     def _free(self) -> int:
@@ -80,15 +98,15 @@ class MemoryPlan:
 
     @property
     def threads(self) -> int:
-        return max(1, min(self._most_threads, self._free // _SMALLEST_TASK))
+        return max(1, min(self._most_threads, self._free // _smallest_task(self.reserved)))
 
     @property
     def task_bytes(self) -> int:
-        """What each running task may use."""
+        """What each running task may use for its text or records."""
         share = int(self._free * _TASK_SHARE) // self.threads
-        return min(max(share, _SMALLEST_TASK), _LARGEST_TASK)
+        return min(max(share - _word_tables(self.reserved), _SMALLEST_TASK), _LARGEST_TASK)
 
     @property
     def waiting_bytes(self) -> int:
         """What arrays may take up between tasks. The rest go to disk."""
-        return max(0, self._free - self.threads * self.task_bytes)
+        return max(0, self._free - self.threads * (self.task_bytes + _word_tables(self.reserved)))

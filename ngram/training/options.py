@@ -99,6 +99,7 @@ class BuildOptions:
     threads: int | None = None
     memory: int | str | None = None
     temp_dir: FilePath | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         order = _whole("--order", self.order, 1, MAX_ORDER)

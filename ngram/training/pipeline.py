@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ngram.scoring.engine import Engine, ngrams_per_order
+from ngram.scoring.engine import ngrams_per_order
 from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
 from ngram.training.contents import Contents
+from ngram.training.holdout import measure
 from ngram.training.options import BuildOptions
-from ngram.training.scanning import HeldOut
 from ngram.training.workspace import Progress, Workspace
 
 
@@ -19,6 +19,7 @@ class Job(NamedTuple):
     """Building, importing or merging, with its inputs already found."""
 
     inputs: Sequence[str]
+    options: BuildOptions
     run: Callable[[Workspace], Contents]
 
 
@@ -35,39 +36,31 @@ class BuildSummary:
 
 
 def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
-    return Workspace(
-        threads=options.threads,
-        memory=options.memory_bytes,
-        temp_dir=options.temp_dir,
-        progress=progress,
-    )
+    if options.cluster is None:
+        return Workspace(options, progress)
+    from ngram.training.cluster import ClusterWorkspace
+
+    return ClusterWorkspace(options, progress)
 
 
-def _measure(file: ModelFile, held_out: HeldOut, workspace: Workspace) -> Perplexity | None:
-    workspace.progress("Measuring", 0, None)
-    return Engine(file).perplexity(held_out.pieces(), workspace.memory.threads)
-
-
-def run_in_memory(job: Job, options: BuildOptions) -> tuple[ModelFile, Perplexity | None]:
-    with _workspace(options, None) as workspace:
+def run_in_memory(job: Job) -> tuple[ModelFile, Perplexity | None]:
+    with _workspace(job.options, None) as workspace:
         contents = job.run(workspace)
         file, held_out = contents.open(workspace), contents.held_out
         del contents
-        return file, _measure(file, held_out, workspace) if held_out else None
+        return file, measure(file, held_out, workspace) if held_out else None
 
 
-def run_to_file(
-    job: Job, output: FilePath, options: BuildOptions, progress: Progress | None = None
-) -> BuildSummary:
+def run_to_file(job: Job, output: FilePath, progress: Progress | None = None) -> BuildSummary:
     started = time.perf_counter()
     check_model_output(output)
-    with _workspace(options, progress) as workspace:
+    with _workspace(job.options, progress) as workspace:
         contents = job.run(workspace)
         workspace.progress("Writing", 0, None)
         contents.save(output)
         facts, size, held_out = contents.facts, contents.size, contents.held_out
         del contents
-        holdout = _measure(ModelFile.open(output), held_out, workspace) if held_out else None
+        holdout = measure(ModelFile.open(output), held_out, workspace) if held_out else None
     return BuildSummary(
         files=list(job.inputs),
         words=facts["words"],

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ngram._core import look_up
 from ngram.markers import BOS
+from ngram.training.assembly import Fed
 from ngram.training.scanning import ScannedBlock
 from ngram.training.scratch import Scratch
 from ngram.training.shuffle import RecordBlock, TokenBlock
@@ -36,11 +37,11 @@ def _renumber(scratch: Scratch, job: _Job) -> tuple[TokenBlock, RecordBlock | No
 
 def renumber(
     blocks: list[ScannedBlock],
+    workspace: Workspace,
     id_of_spelling: NDArray[np.uint32],
     variant_of_spelling: NDArray[np.uint32] | None,
-    workspace: Workspace,
-) -> tuple[list[TokenBlock], list[RecordBlock]]:
-    """The tokens, and (variant, previous word) records. Empties `blocks` to free them early."""
+) -> Fed:
+    """Empties `blocks` to free them early."""
 
     def next_job() -> _Job:
         block = blocks.pop()
@@ -51,4 +52,5 @@ def renumber(
     count = len(blocks)
     jobs = (next_job() for _ in range(count))
     results = workspace.run("Numbering", partial(_renumber, workspace.scratch), jobs, count)
-    return [tokens for tokens, _ in results], [pairs for _, pairs in results if pairs]
+    main, pairs = zip(*results, strict=True)
+    return Fed(main, list(filter(None, pairs)), weighted=False)

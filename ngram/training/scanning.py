@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.text.pieces import Piece, split
+from ngram.text.pieces import PIECE_BYTES, Piece, split
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 from ngram.training.scratch import Scratch, Stored
 from ngram.training.tally import Tally, vocabulary_memory
 from ngram.training.workspace import Workspace
 
+_READ_AHEAD = 2 * PIECE_BYTES
 _TASK_BYTES_PER_TEXT_BYTE = 24  # reached when no word repeats
 
 
@@ -58,6 +59,7 @@ class _Scanned(NamedTuple):
     spellings: StringTable
     counts: NDArray[np.uint64]
     initial: NDArray[np.uint64]
+    text_bytes: int
 
 
 @lru_cache(maxsize=1)
@@ -67,9 +69,13 @@ def scanner_for(settings: TextSettings) -> Scanner:
 
 def _scan(settings: TextSettings, scratch: Scratch, pieces: list[Piece]) -> _Scanned:
     scan = scanner_for(settings).scan(pieces)
-    pieces.clear()
     return _Scanned(
-        scratch.keep(scan.tokens), scan.owned, scan.spellings, scan.counts, scan.initial
+        scratch.keep(scan.tokens),
+        scan.owned,
+        scan.spellings,
+        scan.counts,
+        scan.initial,
+        sum(len(piece.text) for piece in pieces),
     )
 
 
@@ -93,7 +99,7 @@ def scan_corpus(
     corpus = Corpus()
     sizes = [text.size for text in texts if text.size is not None]
     total = sum(sizes) if len(sizes) == len(texts) else None
-    consumed = 0
+    consumed = cut = scanned_bytes = 0
 
     def advance(count: int) -> None:
         nonlocal consumed
@@ -101,6 +107,7 @@ def scan_corpus(
         workspace.progress("Reading", consumed, total)
 
     def training_pieces() -> Iterator[Piece]:
+        nonlocal cut
         for text in texts:
             for held_out, piece in split(
                 text.read(advance),
@@ -112,6 +119,7 @@ def scan_corpus(
                 if held_out:
                     corpus.held_out.add(piece, workspace.scratch)
                 else:
+                    cut += len(piece.text)
                     yield piece
 
     task = partial(_scan, settings, workspace.scratch)
@@ -120,7 +128,9 @@ def scan_corpus(
         block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places))
         corpus.blocks.append(block)
         needed = vocabulary_memory(corpus.tally.spellings)
-        # A vocabulary grows no faster than its text.
-        at_most = needed * total // consumed if total and consumed else None
+        scanned_bytes += scanned.text_bytes
+        at_most = None
+        if total and consumed:  # a vocabulary grows no faster than its text
+            at_most = needed * total * (cut + _READ_AHEAD) // (consumed * scanned_bytes)
         workspace.reserve(needed, "this text's vocabulary", at_most)
     return corpus

@@ -1,24 +1,31 @@
 """Arrays that wait between stages: in memory while there is room, else on disk."""
 
 import math
+import mmap
 import os
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain
 from typing import IO, Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ngram.errors import OutputError
+from ngram.store.file import Part, part_chunks, part_size
 
 Array = NDArray[Any]
 
+_CHUNK_BYTES = 1 << 21
+
 
 class Place(Protocol):
-    def read(self, offset: int, out: memoryview) -> None: ...
+    def opened(self) -> AbstractContextManager[tuple[int, int]]:
+        """A file descriptor, and the array's offset in that file."""
 
 
 class Stored:
@@ -46,7 +53,8 @@ class Stored:
         if isinstance(where, np.ndarray):
             out[:] = where[start : start + len(out)]
         elif out.size:
-            where.read(start * (out.nbytes // len(out)), out.data.cast("B"))
+            with where.opened() as (descriptor, offset):
+                _read_at(descriptor, offset + start * (out.nbytes // len(out)), out.data.cast("B"))
 
     def load(self) -> Array:
         where = self.where
@@ -55,6 +63,23 @@ class Stored:
         array = np.empty(self.shape, self.dtype)
         self.read(0, array)
         return array
+
+    def chunks(self) -> Iterator[Array]:
+        """An array of bytes, a little at a time."""
+        for start in range(0, len(self), _CHUNK_BYTES):
+            chunk = np.empty(min(_CHUNK_BYTES, len(self) - start), np.uint8)
+            self.read(start, chunk)
+            yield chunk
+
+    def mapped(self) -> memoryview:
+        """An array of bytes, of which only the parts that are read take up memory."""
+        where = self.where
+        if isinstance(where, np.ndarray):
+            return where.data
+        with where.opened() as (descriptor, offset):
+            skip = offset % mmap.ALLOCATIONGRANULARITY
+            size, start = skip + self.nbytes, offset - skip
+            return memoryview(mmap.mmap(descriptor, size, prot=mmap.PROT_READ, offset=start))[skip:]
 
 
 @contextmanager
@@ -68,21 +93,33 @@ def disk_errors(folder: str) -> Iterator[None]:
         ) from None
 
 
-def read_at(file: IO[bytes], offset: int, out: memoryview) -> None:
+def _read_at(descriptor: int, offset: int, out: memoryview) -> None:
     while out:
-        count = os.preadv(file.fileno(), [out], offset)
+        count = os.preadv(descriptor, [out], offset)
         if count == 0:
             raise OSError("a temporary file is cut short")
         out, offset = out[count:], offset + count
 
 
-class Scratch:
-    """Keeps every array on disk. Subclasses say where."""
+def write_at(descriptor: int, offset: int, parts: Iterable[Array]) -> None:
+    for part in parts:
+        rest = part.reshape(-1).view(np.uint8).data
+        while rest:
+            count = os.pwrite(descriptor, rest, offset)
+            rest, offset = rest[count:], offset + count
+
+
+class Scratch(ABC):
+    """Keeps every array on disk, unless a subclass has room for some."""
 
     folder: str
 
-    def _write(self, size: int, parts: Iterable[Array]) -> Place:
-        raise NotImplementedError
+    @abstractmethod
+    def _write(self, size: int, parts: Iterable[Array]) -> Place: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Remove what is on disk."""
 
     def write(self, shape: tuple[int, ...], dtype: DTypeLike, parts: Iterable[Array]) -> Stored:
         """Put an array on disk part by part."""
@@ -93,15 +130,22 @@ class Scratch:
     def keep(self, array: Array) -> Stored:
         return self.write(array.shape, array.dtype, [array])
 
-    def set_limit(self, size: int) -> None:
+    def write_bytes(self, data: bytes) -> Stored:
+        return self.write((len(data),), np.uint8, [np.frombuffer(data, np.uint8)])
+
+    def join(self, parts: Sequence[Part]) -> Stored:
+        """One array of bytes. If any part is on disk, so is the whole."""
+        chunks = chain.from_iterable(map(part_chunks, parts))
+        if all(isinstance(part, bytes) for part in parts):
+            return self.keep(np.concatenate(list(chunks)))
+        return self.write((sum(map(part_size, parts)),), np.uint8, chunks)
+
+    def set_limit(self, size: int) -> None:  # noqa: B027
         """Allow the kept arrays this much memory."""
 
     @property
     def room(self) -> int:
         return 0
-
-    def close(self) -> None:
-        """Remove what is on disk."""
 
 
 class _Span:
@@ -109,8 +153,8 @@ class _Span:
         self._file = file
         self._start = start
 
-    def read(self, offset: int, out: memoryview) -> None:
-        read_at(self._file, self._start + offset, out)
+    def opened(self) -> AbstractContextManager[tuple[int, int]]:
+        return nullcontext((self._file.fileno(), self._start))
 
 
 class LocalScratch(Scratch):
@@ -118,29 +162,30 @@ class LocalScratch(Scratch):
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self._limit = 0
+        self._limit = self._held_bytes = self._end = 0
         self._lock = threading.RLock()
         self._held: weakref.WeakSet[Stored] = weakref.WeakSet()
         self._file: IO[bytes] | None = None
-        self._end = 0
 
     def _write(self, size: int, parts: Iterable[Array]) -> Place:
         with self._lock:
             self._file = file = self._file or tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
-            start = offset = self._end
-            self._end += size
-        for part in parts:
-            rest = part.reshape(-1).view(np.uint8).data
-            while rest:
-                count = os.pwrite(file.fileno(), rest, offset)
-                rest, offset = rest[count:], offset + count
+            start = self._end
+            self._end += size + -size % 8
+        write_at(file.fileno(), start, parts)
         return _Span(file, start)
+
+    def _count(self, size: int) -> None:
+        with self._lock:
+            self._held_bytes += size
 
     def keep(self, array: Array) -> Stored:
         with self._lock:
             if array.nbytes <= self.room:
                 stored = Stored(array.shape, array.dtype, array)
                 self._held.add(stored)
+                self._count(array.nbytes)
+                weakref.finalize(array, self._count, -array.nbytes)
                 return stored
         return super().keep(array)
 
@@ -153,8 +198,7 @@ class LocalScratch(Scratch):
 
     @property
     def room(self) -> int:
-        with self._lock:
-            return self._limit - sum(stored.nbytes for stored in self._held)
+        return self._limit - self._held_bytes
 
     def close(self) -> None:
         if self._file:

@@ -130,7 +130,7 @@ def shuffle(sources: Sequence[RecordSource], plan: TriePlan, workspace: Workspac
     for source, size in zip(sources, sizes, strict=True):
         if size > room or not bundles:
             bundles.append([])
-            room = workspace.task_bytes // 2
+            room = min(workspace.task_bytes // 2, sum(sizes) // workspace.slots + 1)
         bundles[-1].append(source)
         room -= size
     return workspace.run("Sorting", partial(_spill, plan, workspace.scratch), bundles, len(bundles))

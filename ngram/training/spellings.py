@@ -78,7 +78,7 @@ class Spellings:
         """Rows of (word, previous word, style), in order."""
         found, counts = [np.empty((0, 2), np.uint32)], [np.empty(0, np.uint64)]
         for segment in variants.segments if variants else []:
-            for pairs, seen, _ in walk(Trie([segment.load().data]), 2):
+            for pairs, seen, _ in walk(Trie([segment.mapped()]), 2):
                 found.append(pairs[seen >= _EXCEPTION_COUNT])
                 counts.append(seen[seen >= _EXCEPTION_COUNT])
         variant, previous = np.concatenate(found).T
@@ -87,7 +87,7 @@ class Spellings:
         bigrams = np.column_stack([previous[order], self._words[rows]])
         totals = np.zeros(len(rows), np.uint64)
         for segment in main if len(rows) else []:
-            trie = Trie([segment.load().data])
+            trie = Trie([segment.mapped()])
             part = slice(*np.searchsorted(bigrams[:, 0], trie.bounds))
             # Kneser-Ney keeps no raw bigram counts. What followed the bigram comes close.
             totals[part] = np.maximum(trie.counts(bigrams[part]), trie.counts(bigrams[part], True))

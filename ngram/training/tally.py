@@ -13,12 +13,13 @@ from ngram.text._strings import StringTable
 MAX_SPELLINGS = 2**31
 
 # Measured peaks over numbering, spelling and compressing the vocabulary.
-_BYTES_PER_SPELLING = 160
-_TABLE_COPIES = 3
+_BYTES_PER_SPELLING = 250
+_TEXT_COPIES = 7
 
 
-def vocabulary_memory(spellings: StringTable) -> int:
-    return _BYTES_PER_SPELLING * len(spellings) + _TABLE_COPIES * spellings.nbytes
+def vocabulary_memory(spellings: StringTable, more: int = 0) -> int:
+    """What these spellings need, with room to read `more`."""
+    return _BYTES_PER_SPELLING * (len(spellings) + more) + _TEXT_COPIES * spellings.text_bytes
 
 
 class Tally:

@@ -9,13 +9,13 @@ from typing import Self, TypeAlias
 
 from ngram.errors import OutputError
 from ngram.parallel import Item, Result, in_order, usable_cores
-from ngram.store.atomic import FilePath
 from ngram.training.memory import MemoryPlan
+from ngram.training.options import BuildOptions
 from ngram.training.scratch import LocalScratch, Scratch
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 
-_QUEUED_PER_THREAD = 4  # lets short tasks pass a long one
+_QUEUED_PER_SLOT = 4  # lets short tasks pass a long one
 
 
 class Workspace:
@@ -23,18 +23,11 @@ class Workspace:
 
     batch_bytes = 4 << 20  # of text for one scanning task, memory permitting
 
-    def __init__(
-        self,
-        *,
-        threads: int | None = None,
-        memory: int | None = None,
-        temp_dir: FilePath | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        folder = tempfile.gettempdir() if temp_dir is None else os.fspath(temp_dir)
+    def __init__(self, options: BuildOptions, progress: Progress | None = None) -> None:
+        folder = os.fspath(options.temp_dir or tempfile.gettempdir())
         if not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
             raise OutputError(f"{folder}: is not a writable folder; choose another --temp-dir")
-        self.memory = MemoryPlan(memory, threads or usable_cores())
+        self.memory = MemoryPlan(options.memory_bytes, options.threads or usable_cores())
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.scratch: Scratch = LocalScratch(folder)
         self.scratch.set_limit(self.memory.waiting_bytes)
@@ -49,6 +42,11 @@ class Workspace:
         self._pool.shutdown(cancel_futures=True)
         self._side.shutdown()
         self.scratch.close()
+
+    @property
+    def slots(self) -> int:
+        """How many tasks run at once."""
+        return self.memory.threads
 
     @property
     def task_bytes(self) -> int:
@@ -74,22 +72,24 @@ class Workspace:
         return self._side.submit(task).result
 
     def stream(
-        self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 1
+        self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 0
     ) -> Iterator[Result]:
-        """The results in order, with up to `queued` items waiting for a thread."""
+        """The results in order, with up to `queued` more items than usual waiting for a thread."""
 
         def window() -> int:
             threads = self.memory.threads
-            return threads + queued if threads == self._pool_threads else threads
+            return threads + 1 + queued if threads == self._pool_threads else threads
 
         return in_order((self._pool.submit(task, item) for item in items), window)
 
     def run(
         self, stage: str, task: Callable[[Item], Result], items: Iterable[Item], count: int
     ) -> list[Result]:
+        self.memory.tidy()
         results = []
         self.progress(stage, 0, count)
-        for result in self.stream(task, items, _QUEUED_PER_THREAD * self._pool_threads):
+        for result in self.stream(task, items, _QUEUED_PER_SLOT * self.slots):
             results.append(result)
             self.progress(stage, len(results), count)
+        self.memory.tidy()
         return results

@@ -1,0 +1,193 @@
+"""Add models together, as if their texts had been counted in one build."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.errors import MergeError, OptionError
+from ngram.markers import BOS, MARKERS
+from ngram.scoring.tries import ARPA, KNESER_NEY, MAIN, open_trie
+from ngram.store._packing import unpack
+from ngram.store._vocabulary import Vocabulary
+from ngram.store._walk import walk
+from ngram.store.file import ModelFile
+from ngram.text._strings import StringTable
+from ngram.text.settings import TextSettings
+from ngram.training.assembly import Fed, assemble
+from ngram.training.budget import fit_budget
+from ngram.training.contents import Contents
+from ngram.training.options import BuildOptions
+from ngram.training.pipeline import Job
+from ngram.training.recounting import occurrences, unigram_counts, weighted_records
+from ngram.training.scanning import scanner_for
+from ngram.training.scratch import Stored
+from ngram.training.shuffle import RecordBlock, Records
+from ngram.training.spellings import NO_VARIANT
+from ngram.training.tally import Tally, vocabulary_memory
+from ngram.training.workspace import Workspace
+
+_OPTIONS = {
+    *("smoothing", "prune", "max_size", "vocab_size", "min_count"),
+    *("threads", "memory", "temp_dir", "cluster"),
+}
+_INHERITED = ("block", "allow", "keep_profanity", "sample", "seed", "holdout")
+_FLAGS = {
+    "tokenized": "--tokenized",
+    "paragraphs": "--paragraphs",
+    "language": "--language",
+    "abbreviations": "lists of abbreviations",
+}
+
+
+class _Input(NamedTuple):
+    """A model, with places in the merged tally."""
+
+    file: ModelFile
+    usual: Stored
+    """Of each word's usual spelling."""
+    variants: Stored
+
+
+def _obstacle(file: ModelFile) -> str | None:
+    facts = file.facts
+    if facts["tries"][MAIN]["smoothing"] == ARPA:
+        return "it was imported from ARPA, which holds no counts"
+    if any(facts["options"]["prune"]) or facts["options"]["max_size"]:
+        return "it was pruned by --prune or --max-size, so counts are missing"
+    if facts["limited"]:
+        return "its vocabulary was limited by --vocab-size or --min-count, so words are missing"
+    return None
+
+
+def _difference(one: ModelFile, other: ModelFile, smoothing_given: bool) -> str | None:
+    tries = [file.facts["tries"][MAIN] for file in (one, other)]
+    orders = [len(trie["ngrams"]) for trie in tries]
+    if orders[0] != orders[1]:
+        return f"their orders differ ({orders[0]} and {orders[1]}); build both with one --order"
+    for name in [*_FLAGS, *one.facts["text"]]:
+        if other.facts["text"][name] != one.facts["text"][name]:
+            what = _FLAGS.get(name, "--block, --allow or --keep-profanity")
+            return f"their text settings differ ({what}); build both with the same ones"
+    if tries[0]["smoothing"] != tries[1]["smoothing"] and not smoothing_given:
+        return "their smoothings differ; choose one with --smoothing"
+    return None
+
+
+def _add_to_tally(file: ModelFile, tally: Tally, workspace: Workspace) -> _Input:
+    vocabulary, counts = Vocabulary(file), unigram_counts(file)
+    words, styles = np.arange(vocabulary.size), np.zeros(vocabulary.size, np.uint64)
+    usual, initial = styles, np.zeros_like(counts)
+    if vocabulary.cased:
+        usual = unpack(file.section("styles"))
+        words, styles, counts, initial = (
+            np.concatenate([markers[: len(MARKERS)].astype(np.uint64), rest])
+            for markers, rest in (
+                (words, np.cumsum(unpack(file.section("spellings.words")))),
+                (styles, unpack(file.section("spellings.styles"))),
+                (counts, unpack(file.section("spellings.counts"))),
+                (initial, unpack(file.section("spellings.initial"))),
+            )
+        )
+    spellings = StringTable(map(vocabulary.styled, map(int, words), map(int, styles)))
+    places = tally.add(spellings, counts, initial)
+    is_usual = styles == usual[words]
+    # A word that only starts sentences may lack its usual spelling. Any other of its own serves.
+    place_of_word = np.zeros(vocabulary.size, np.uint32)
+    place_of_word[words] = places
+    place_of_word[words[is_usual]] = places[is_usual]
+    keep = workspace.scratch.keep
+    return _Input(file, keep(place_of_word), keep(places[~is_usual]))
+
+
+def _pairs(
+    variants: NDArray[np.uint32], previous: NDArray[np.uint32], counts: NDArray[np.uint64]
+) -> Records:
+    rows = (variants != NO_VARIANT) & (previous != BOS) & (counts != 0)
+    return weighted_records(np.column_stack([variants, previous])[rows], 2, None, counts[rows])
+
+
+def _feed(
+    inputs: Sequence[_Input],
+    options: BuildOptions,
+    workspace: Workspace,
+    id_of_spelling: NDArray[np.uint32],
+    variant_of_spelling: NDArray[np.uint32] | None,
+) -> Fed:
+    """An input's usual spelling may be a variant of the merged model. Its pairs are then all the
+    word's bigrams, less (by weights that wrap around) those that the input lists as variants."""
+    main: list[RecordBlock] = []
+    pairs: list[RecordBlock] = []
+    continuation = options.smoothing == KNESER_NEY
+
+    def keep(blocks: list[RecordBlock], records: Records) -> None:
+        if len(records):
+            blocks.append(RecordBlock(workspace.scratch.keep(records)))
+
+    for done, (file, usual, variants) in enumerate(inputs):
+        workspace.progress("Reading", done, len(inputs))
+        ids = id_of_spelling[usual.load()]
+        unusual = None if variant_of_spelling is None else variant_of_spelling[usual.load()]
+        for previous, words, counts in occurrences(file, continuation):
+            before = ids[previous] if continuation else None
+            keep(main, weighted_records(ids.take(words), options.order, before, counts))
+            if unusual is not None and words.shape[1] > 1:
+                keep(pairs, _pairs(unusual[words[:, 1]], ids[words[:, 0]], counts))
+        if variant_of_spelling is None or unusual is None or "tries.variants" not in file:
+            continue
+        places = variants.load()
+        words_of_variants = _words_of_variants(file)
+        for rows, counts, _ in walk(open_trie(file, "variants"), 2):
+            variant, previous = rows[:, 0], ids[rows[:, 1]]
+            keep(pairs, _pairs(variant_of_spelling[places[variant]], previous, counts))
+            keep(pairs, _pairs(unusual[words_of_variants[variant]], previous, -counts))
+    return Fed(main, pairs, weighted=True)
+
+
+def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:
+    words = np.cumsum(unpack(file.section("spellings.words")))
+    usual = unpack(file.section("styles"))[words]
+    return words.compress(unpack(file.section("spellings.styles")) != usual)
+
+
+def _merge(files: Sequence[ModelFile], options: BuildOptions, workspace: Workspace) -> Contents:
+    tally, inputs = Tally(), []
+    for file in files:
+        # Reading a model's vocabulary takes about as much as building it did.
+        least = vocabulary_memory(tally.spellings, file.facts["vocabulary"])
+        workspace.reserve(least, "these models' vocabulary")
+        inputs.append(_add_to_tally(file, tally, workspace))
+    workspace.reserve(vocabulary_memory(tally.spellings), "these models' vocabulary")
+    scanner = scanner_for(TextSettings.from_dict(files[0].facts["text"]))
+
+    def attempt(options: BuildOptions) -> Contents:
+        feed = partial(_feed, inputs, options, workspace)
+        return assemble(tally, feed, scanner, options, workspace)
+
+    return fit_budget(attempt, options, workspace)
+
+
+def merge_job(files: Sequence[ModelFile], flags: dict[str, Any]) -> Job:
+    """`flags` may smooth, prune or limit the result."""
+    if not files:
+        raise MergeError("no models were given; name at least one")
+    for name in flags.keys() - _OPTIONS:
+        raise OptionError(f"merging takes no option {name}; it takes {', '.join(sorted(_OPTIONS))}")
+    first = files[0]
+    for file in files:
+        if reason := _obstacle(file):
+            raise MergeError(f"{file.name}: cannot be merged, since {reason}; build from its text")
+        if reason := _difference(first, file, "smoothing" in flags):
+            raise MergeError(f"{first.name} and {file.name}: cannot be merged, since {reason}")
+    trie = first.facts["tries"][MAIN]
+    shared = {
+        name: first.facts["options"][name]
+        for name in _INHERITED
+        if all(file.facts["options"][name] == first.facts["options"][name] for file in files)
+    }
+    options = BuildOptions(
+        **{"smoothing": trie["smoothing"], **shared, **flags}, order=len(trie["ngrams"])
+    )
+    return Job([file.name for file in files], options, partial(_merge, files, options))

@@ -1,0 +1,85 @@
+"""Turn an unpruned model back into weighted records, which the counter can add to others.
+
+Raw counts are stored for the top order and for n-grams that start with `<s>`. Those of them that
+nothing extends, and their suffixes, stand for every position of the text.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.markers import BOS, EOS
+from ngram.scoring.tries import open_trie
+from ngram.store._trie import Trie
+from ngram.store._walk import Walk, walk
+from ngram.store.file import ModelFile
+from ngram.training.counting import count_trie
+from ngram.training.options import BuildOptions
+from ngram.training.segments import TriePlan, cut_segments
+from ngram.training.shuffle import RecordBlock, Records
+from ngram.training.workspace import Workspace
+
+_BATCH = 1 << 16
+
+
+class Occurrences(NamedTuple):
+    """A count of 0 only witnesses that `previous` came before the words."""
+
+    previous: NDArray[np.uint32]
+    words: NDArray[np.uint32]
+    counts: NDArray[np.uint64]
+
+
+def _longest(trie: Trie) -> Iterator[tuple[NDArray[np.uint32], NDArray[np.uint64]]]:
+    for words, counts, _ in walk(trie, trie.order, _BATCH):
+        yield words[counts > 0], counts[counts > 0]
+    for length in range(2, trie.order):
+        for words, counts, _ in Walk(trie, 0, length, _BATCH):
+            sentences = (words[:, 0] == BOS) & (words[:, -1] == EOS)
+            yield words[sentences], counts[sentences]
+
+
+def occurrences(file: ModelFile, witnesses: bool) -> Iterator[Occurrences]:
+    for words, counts in _longest(open_trie(file)):
+        file.release()
+        yield Occurrences(np.full(len(words), EOS, np.uint32), words, counts)
+        ends = words[:, -1] == EOS
+        for start in range(1, words.shape[1]):
+            rows = slice(None) if witnesses and start == 1 else ends
+            yield Occurrences(words[rows, start - 1], words[rows, start:], (counts * ends)[rows])
+
+
+def unigram_counts(file: ModelFile) -> NDArray[np.uint64]:
+    counts = np.zeros(open_trie(file).stop_word, np.uint64)
+    for batch in occurrences(file, witnesses=False):
+        np.add.at(counts, batch.words[:, 0], batch.counts)
+    return counts
+
+
+def weighted_records(
+    words: NDArray[np.uint32],
+    order: int,
+    previous: NDArray[np.uint32] | None,
+    counts: NDArray[np.uint64],
+) -> Records:
+    """Rows as `ngram._core` describes them."""
+    records = np.zeros((len(words), order + (previous is not None) + 2), np.uint32)
+    records[:, : words.shape[1]] = words
+    if previous is not None:
+        records[:, order] = previous
+    records[:, -2:] = counts.view(np.uint32).reshape(-1, 2)
+    return records
+
+
+def raw_counts(file: ModelFile) -> Trie:
+    """A Kneser-Ney model's trie, with raw counts in place of adjusted ones."""
+    order, counts = open_trie(file).order, unigram_counts(file)
+    plan = TriePlan(cut_segments(counts), len(counts), (0,) * order, len(counts), weighted=True)
+    with Workspace(BuildOptions()) as workspace:
+        blocks = [
+            RecordBlock(workspace.scratch.keep(weighted_records(words, order, None, counts)))
+            for _, words, counts in occurrences(file, witnesses=False)
+        ]
+        return Trie(segment.load().data for segment in count_trie(blocks, plan, workspace).segments)
