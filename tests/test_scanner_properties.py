@@ -34,7 +34,7 @@ def random_texts(count, fragments=FRAGMENTS):
 
 @in_every_mode
 def test_context_is_the_end_of_the_scan(mode):
-    for text in random_texts(3000):
+    for text in random_texts(3000, [*FRAGMENTS, "\x1b[0m", "\x1b[2C", "\x1b", "\x1b["]):
         scanned = tokens(text + " qq", **mode)
         sentence = scanned[-1 - scanned[::-1].index("<s>") : -1]
         for length in (1, 2, 5, 100):
@@ -89,9 +89,11 @@ def test_any_bytes_give_whole_sentences(mode):
         lambda text: unicodedata.normalize("NFD", text),
         lambda text: text.replace(" ", "\xa0"),
         lambda text: "\u200b".join(text).replace("\r\u200b\n", "\r\n"),
+        lambda text: "\x1b[1;32m".join(text).replace("\r\x1b[1;32m\n", "\r\n"),
+        lambda text: re.sub(r"\w+", "\x1b[1m\\g<0>\x1b[0m", text),
         lambda text: re.sub("\r\n|\r|\n", "\r\n", text) + "\n",
     ],
-    ids=["decomposed", "no-break spaces", "zero-width spaces", "line ends"],
+    ids=["decomposed", "no-break spaces", "zero-width spaces", "colours", "bold", "line ends"],
 )
 def test_the_same_text_saved_otherwise_reads_the_same(change):
     """The changed text also takes the general rules where the plain one takes the fast path."""

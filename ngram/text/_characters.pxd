@@ -39,6 +39,8 @@ cdef enum:
     CONTEXTUAL = 64  # its NFC or its lower case cannot be had from the table
 
 cdef enum:
+    ESCAPE = 0x1B
+    ZERO_WIDTH_SPACE = 0x200B
     REPLACEMENT = 0xFFFD
     MAX_WORD = 64  # characters
 
@@ -52,6 +54,7 @@ cdef struct Character:
 cdef u32* known_properties
 
 cdef u32 look_up(u32 code) noexcept nogil
+cdef const u8* decode_escape(const u8* at, const u8* end, u32* code) noexcept nogil
 cdef Character general_character_at(const u8* at, const u8* end) noexcept nogil
 cdef int spell(const u8* at, const u8* end, string& spelling) except -1 nogil
 cdef int lower(const u8* at, const u8* end, string& word) except -1 nogil
@@ -61,10 +64,17 @@ cdef inline u32 properties(u32 code) noexcept nogil:
     return known_properties[code] if known_properties[code] else look_up(code)
 
 
+cdef inline bint stands_alone(u8 byte) noexcept nogil:
+    """Whether a byte is a whole character, and no part of the one before it."""
+    return (byte < 0x80) & (byte != ESCAPE)
+
+
 cdef inline const u8* decode(const u8* at, const u8* end, u32* code) noexcept nogil:
     """Read one code point and return its end. An invalid byte reads as REPLACEMENT."""
     cdef u32 lead = at[0]
     cdef int width, i
+    if lead == ESCAPE:
+        return decode_escape(at, end, code)
     if lead < 0x80:
         code[0] = lead
         return at + 1
@@ -97,7 +107,7 @@ cdef inline int encode(u32 code, string& text) except -1 nogil:
 
 
 cdef inline Character character_at(const u8* at, const u8* end) noexcept nogil:
-    if end - at >= 2 and (at[0] | at[1]) < 0x80:
+    if end - at >= 2 and stands_alone(at[0]) and stands_alone(at[1]):
         return Character(at[0], known_properties[at[0]] & KIND_BITS, at + 1)
     return general_character_at(at, end)
 

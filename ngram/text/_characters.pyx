@@ -91,6 +91,30 @@ describe_block(0)
 describe_block(BLOCK)
 
 
+cdef const u8* decode_escape(const u8* at, const u8* end, u32* code) noexcept nogil:
+    """Read a terminal's control sequence (ECMA-48) as one code point, or else ESC alone.
+
+    Those that colour text may stand inside a word, so they are invisible. The rest are a space.
+    """
+    cdef const u8* last
+    code[0] = c' '
+    if end - at < 3:
+        return at + 1
+    last = at + 2
+    if at[1] == c'(' and last[0] == c'B':  # part of terminfo's reset
+        code[0] = ZERO_WIDTH_SPACE
+        return last + 1
+    if at[1] != c'[':
+        return at + 1
+    while last < end and c'0' <= last[0] <= c'?':
+        last += 1
+    if last == end or not c'@' <= last[0] <= c'~':
+        return at + 1
+    if last[0] == c'm' or last[0] == c'K':  # grep ends each colour with K
+        code[0] = ZERO_WIDTH_SPACE
+    return last + 1
+
+
 cdef Character general_character_at(const u8* at, const u8* end) noexcept nogil:
     cdef Character c = Character(0, END, end)
     cdef u32 code = 0
@@ -99,7 +123,7 @@ cdef Character general_character_at(const u8* at, const u8* end) noexcept nogil:
         return c
     c.next = decode(at, end, &c.code)
     c.kind = properties(c.code) & KIND_BITS
-    while c.next < end and c.next[0] >= 0x80:
+    while c.next < end and not stands_alone(c.next[0]):
         at = decode(c.next, end, &code)
         kind = properties(code) & KIND_BITS
         if kind != COMBINING and kind != INVISIBLE:

@@ -6,7 +6,7 @@ from ngram.text._characters cimport (
     AMPERSAND, APOSTROPHE, COLON, COMBINING, COMMA, DASH, DIGIT, END, HYPHEN, INVISIBLE,
     LEFT_BRACKET, LEFT_QUOTE, LETTER, QUOTE, SEMICOLON, SPACE, SYMBOL, TERMINATOR,
     UNSPACED, Character, ascii_lower, character_at, is_alphanumeric, is_blank, is_one_of,
-    known_word_end,
+    known_word_end, stands_alone,
 )
 from ngram.text._emoticons cimport emoticon_end
 from ngram.text._lexicon cimport Lexicon
@@ -26,7 +26,7 @@ cdef const u8* joined_end(Lexer* lexer, const u8* at, bint* private) noexcept no
     cdef Character c
     cdef Verdict verdict
     while True:
-        while end - at > 1 and <u8>((at[0] | 0x20) - c'a') < 26 and at[1] < 0x80:
+        while end - at > 1 and <u8>((at[0] | 0x20) - c'a') < 26 and stands_alone(at[1]):
             before = Character(0, LETTER, NULL)
             at += 1
         c = character_at(at, end)

@@ -7,7 +7,7 @@ its slots before any is needed. Plain ASCII is read here, 16 bytes at a time; th
 from libc.string cimport strchr
 
 from ngram._types cimport u8, u64
-from ngram.text._characters cimport MAX_WORD, SPACE, Character
+from ngram.text._characters cimport ESCAPE, MAX_WORD, SPACE, Character, stands_alone
 from ngram.text._lexer cimport (
     FULL_STOP, LINE_BREAK, MARK, NOTHING, RAW_WORD, SENTENCE_END, WORD, Lexeme, Lexer, next_lexeme,
 )
@@ -72,7 +72,7 @@ cdef bint is_normal(const u8* at, size_t length) noexcept nogil:
     cdef bint normal = length <= MAX_WORD
     cdef size_t i
     for i in range(length):
-        normal &= (at[i] < 0x80) & (at[i] != c'`')
+        normal &= stands_alone(at[i]) & (at[i] != c'`')
     return normal
 
 
@@ -97,7 +97,7 @@ cdef inline bint ends_plainly(const u8* at, const u8* end) noexcept nogil:
     """Whether the letters before `at` are a word whatever else the lexer might find."""
     if at < end and (at[0] == c',' or at[0] == c'.' or at[0] == c'!' or at[0] == c'?'):
         at += 1
-    return at == end or at[0] <= c' '
+    return at == end or at[0] <= c' ' and at[0] != ESCAPE
 
 
 cdef size_t split_raw(
