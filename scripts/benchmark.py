@@ -15,7 +15,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, agreement, building, predicting, scoring, size, startup, tradeoff
+from bench import (
+    accuracy,
+    agreement,
+    building,
+    predicting,
+    scaling,
+    scoring,
+    size,
+    startup,
+    tradeoff,
+)
 from bench.figures import describe_machine, markdown_table
 from bench.process import CommandError, NotGivenError
 from bench.workspace import Workspace
@@ -28,6 +38,9 @@ GROUPS = {
     "score": scoring.figures,
     "accuracy": accuracy.figures,
     "tradeoff": tradeoff.figures,
+    "capped": scaling.capped_figures,
+    "growth": scaling.growth_figures,
+    "cluster": scaling.cluster_figures,
     "ptb": agreement.treebank_figures,
     "agreement": agreement.figures,
 }
@@ -55,6 +68,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--train", required=True, help="raw text to build from", **files)
     parser.add_argument("--dev", required=True, help="held-out raw text, plain UTF-8", **files)
     parser.add_argument("--unseen", help="other raw text, 5M tokens of which are scored", **files)
+    parser.add_argument("--large", type=existing, metavar="FILE", help="100M words of raw text")
     parser.add_argument("--ptb", help="holds ptb.train.txt and ptb.test.txt", **folder)
     parser.add_argument("--kenlm", help="holds KenLM's tools, directly or in bin/", **folder)
     parser.add_argument(
