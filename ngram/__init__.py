@@ -21,12 +21,16 @@ from ngram.errors import (
 
 if TYPE_CHECKING:
     from ngram.api import build, build_from_lines, import_arpa, load, merge, predict
-    from ngram.model import Model, Suggestion
+    from ngram.keyboard.accuracy import Accuracy
+    from ngram.keyboard.personal import Personal
+    from ngram.model import Model
     from ngram.scoring.evaluation import Perplexity
     from ngram.scoring.lines import LineScores
+    from ngram.suggestion import Suggestion
 
 __version__ = "0.1.0"
 __all__ = [
+    "Accuracy",
     "ClusterError",
     "InputError",
     "LimitError",
@@ -38,6 +42,7 @@ __all__ = [
     "OptionError",
     "OutputError",
     "Perplexity",
+    "Personal",
     "Suggestion",
     "build",
     "build_from_lines",
@@ -48,7 +53,14 @@ __all__ = [
 ]
 
 # Names load on first use, so that the command can set up the process before numpy starts.
-_HOMES = ("ngram.api", "ngram.model", "ngram.scoring.evaluation", "ngram.scoring.lines")
+_HOMES = {
+    "Accuracy": "keyboard.accuracy",
+    "LineScores": "scoring.lines",
+    "Model": "model",
+    "Perplexity": "scoring.evaluation",
+    "Personal": "keyboard.personal",
+    "Suggestion": "suggestion",
+}
 
 
 def __dir__() -> list[str]:
@@ -58,8 +70,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        for home in _HOMES if name in __all__ else ():
-            if value := getattr(import_module(home), name, None):
-                globals()[name] = value
-                return value
-        raise AttributeError(f"module 'ngram' has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module 'ngram' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"ngram.{_HOMES.get(name, 'api')}"), name)
+        return globals()[name]

@@ -10,6 +10,7 @@ from ngram.store.file import ModelFile
 
 if TYPE_CHECKING:
     from ngram.text.files import Paths
+    from ngram.text.labels import Labelled
     from ngram.training.pipeline import Job
 
 
@@ -19,14 +20,17 @@ def _make(job: "Job") -> Model:
     return Model(*run_in_memory(job))
 
 
-def build(paths: "Paths", **options: Any) -> Model:
-    """Build a model from files, folders or archives. Options are named as the flags are."""
+def build(paths: "Paths | Labelled[Paths]", **options: Any) -> Model:
+    """Build a model from files, folders or archives. Options are named as the flags are.
+
+    A dict from labels to paths keeps those sources apart.
+    """
     from ngram.training.building import files_job
 
     return _make(files_job(paths, options))
 
 
-def build_from_lines(lines: Iterable[str], **options: Any) -> Model:
+def build_from_lines(lines: "Iterable[str] | Labelled[Iterable[str]]", **options: Any) -> Model:
     """As `build`, from any iterable of lines."""
     from ngram.training.building import lines_job
 

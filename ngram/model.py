@@ -1,9 +1,9 @@
 """The public face of a model."""
 
-import operator
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,33 +15,24 @@ from ngram.scoring.tries import ARPA, STUPID_BACKOFF
 from ngram.store._trie import Trie
 from ngram.store.atomic import FilePath, replacing
 from ngram.store.file import ModelFile, check_model_output
+from ngram.suggestion import Suggestion, amount
 
 if TYPE_CHECKING:
+    from ngram.keyboard.accuracy import Accuracy
+    from ngram.keyboard.completion import Completer
+    from ngram.keyboard.identification import Identifier
     from ngram.scoring.evaluation import Perplexity
     from ngram.scoring.lines import LineScores
     from ngram.text.files import Paths
 
-
-class Suggestion(NamedTuple):
-    word: str
-    score: float
-    """The stupid-backoff score for such a model, else the probability."""
-    order: int
-    """The length of the longest n-gram that matched."""
-
-
-def _amount(name: str, value: int) -> int:
-    if operator.index(value) < 0:
-        raise OptionError(f"{name} is {value}; it must be 0 or more")
-    return min(value, 2**62)
+_TOKEN = re.compile(r"\S+", re.ASCII)
 
 
 class Model:
     """Immutable, and safe to share between threads. `ngram.build` and `ngram.load` make one."""
 
     def __init__(self, file: ModelFile, holdout: "Perplexity | None" = None) -> None:
-        self._engine = Engine(file)
-        self._best = self._engine.predictor.best
+        self.engine = Engine(file)
         self._holdout = holdout
 
     def __repr__(self) -> str:
@@ -53,15 +44,20 @@ class Model:
 
     @property
     def file(self) -> ModelFile:
-        return self._engine.file
+        return self.engine.file
 
     @property
     def order(self) -> int:
-        return self._engine.order
+        return self.engine.order
 
     @property
     def smoothing(self) -> str:
-        return self._engine.smoothing
+        return self.engine.smoothing
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The labels of a model that was built by source."""
+        return self.engine.sources
 
     @property
     def holdout(self) -> "Perplexity | None":
@@ -71,15 +67,15 @@ class Model:
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """Every token that can follow: markers other than `<s>`, then words, commonest first."""
-        words = self._engine.vocabulary.words()
-        if not self._engine.vocabulary.masked:
+        words = self.engine.vocabulary.words()
+        if not self.engine.vocabulary.masked:
             del words[MASKED]
         del words[BOS]
         return tuple(words)
 
     def info(self) -> dict[str, Any]:
         """What `ngram info` prints."""
-        facts, settings = self.file.facts, self._engine.settings
+        facts, settings = self.file.facts, self.engine.settings
         return {
             "order": self.order,
             "smoothing": self.smoothing,
@@ -89,6 +85,7 @@ class Model:
             "tokenized": settings.tokenized,
             "paragraphs": settings.paragraphs,
             "language": settings.language,
+            "sources": list(self.sources),
             **facts["options"],
         }
 
@@ -102,25 +99,66 @@ class Model:
         """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2 or .xz."""
         from ngram.arpa.exporting import export_arpa
 
-        export_arpa(self._engine, path)
+        export_arpa(self.engine, path)
 
-    def predict(self, text: str, k: int = 3) -> list[str]:
+    def predict(self, text: str, k: int = 3, *, source: str | None = None) -> list[str]:
         """The k likeliest next words, best first. The last word of `text` counts as finished."""
-        return self._best(text, k if 0 <= k < 1000 else _amount("k", k), False)
+        return self.engine.forecast(text, source).spellings(amount("k", k))
 
-    def rank(self, text: str, k: int = 3) -> list[Suggestion]:
+    def rank(self, text: str, k: int = 3, *, source: str | None = None) -> list[Suggestion]:
         """As `predict`, with scores."""
-        return [Suggestion(*found) for found in self._best(text, _amount("k", k), True)]
+        forecast = self.engine.forecast(text, source)
+        return [
+            Suggestion(forecast.spell(word), score, order, len(text), "next")
+            for word, score, order in forecast.top(amount("k", k))
+        ]
 
-    def probability(self, word: str, context: str = "") -> float:
+    def complete(
+        self, text: str, k: int = 3, *, source: str | None = None, correct: bool = True
+    ) -> list[str]:
+        """Whole words for the word being typed, slips forgiven. After a space, the next word."""
+        return [each.word for each in self.suggest(text, k, source=source, correct=correct)]
+
+    def suggest(
+        self, text: str, k: int = 3, *, source: str | None = None, correct: bool = True
+    ) -> list[Suggestion]:
+        """As `complete`, with scores and the characters that each word replaces."""
+        return self.completer.suggest(text, amount("k", k), source, correct)
+
+    @cached_property
+    def completer(self) -> "Completer":
+        from ngram.keyboard.completion import Completer
+
+        return Completer(self.engine)
+
+    def generate(
+        self, text: str = "", words: int = 20, seed: int | None = None, *, source: str | None = None
+    ) -> str:
+        """The text and so many more words, sampled. The same seed gives the same words."""
+        from ngram.keyboard.generation import generate
+
+        return generate(self.engine, text, amount("words", words), seed, source)
+
+    def identify(self, text: str) -> dict[str, float]:
+        """The probability that each source wrote the text, likeliest first."""
+        return self.identifier.identify(text)
+
+    @cached_property
+    def identifier(self) -> "Identifier":
+        from ngram.keyboard.identification import Identifier
+
+        return Identifier(self.engine)
+
+    def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
         """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
-        return self._engine.probability(word, context)
+        return self.engine.forecast(context, source).probability(self.engine.word_id(word))
 
     def count(self, ngram: str) -> int:
         """How often the space-separated tokens occurred in training."""
-        tokens = [self._engine.folded(token) for token in ngram.split()]
+        parts = _TOKEN.findall(ngram) if self.engine.settings.tokenized else ngram.split()
+        tokens = [self.engine.folded(token) for token in parts]
         trie = self._raw_counts(len(tokens))
-        ids = self._engine.vocabulary.ids(tokens)
+        ids = self.engine.vocabulary.ids(tokens)
         known = zip(ids.tolist(), tokens, strict=True)
         if any(id_ == UNKNOWN and token != MARKERS[UNKNOWN] for id_, token in known):
             return 0
@@ -134,8 +172,8 @@ class Model:
         self, order: int, top: int | None = None
     ) -> Iterator[tuple[tuple[str, ...], int]]:
         """As `ngrams`, in far less memory."""
-        top = None if top is None else _amount("top", top)
-        return commonest_first(self._raw_counts(order), self._engine.vocabulary, order, top)
+        top = None if top is None else amount("top", top)
+        return commonest_first(self._raw_counts(order), self.engine.vocabulary, order, top)
 
     def _raw_counts(self, order: int) -> Trie:
         if not 1 <= order <= self.order:
@@ -146,7 +184,7 @@ class Model:
         if self.smoothing == ARPA:
             raise OptionError("an imported model has probabilities, not counts; build from text")
         if self.smoothing == STUPID_BACKOFF or order == self.order:
-            return self._engine.scorer.trie
+            return self.engine.scorer.trie
         options = self.file.facts["options"]
         if any(options["prune"]) or options["max_size"]:
             raise OptionError(
@@ -165,7 +203,7 @@ class Model:
         """The tokens of each sentence, without `<s>` and `</s>`."""
         from ngram.text.reading import sentences, text_pieces
 
-        return list(sentences(text_pieces(text, self._paragraphs), self._engine.scanner))
+        return list(sentences(text_pieces(text, self._paragraphs), self.engine.scanner))
 
     def sentences(
         self,
@@ -180,13 +218,13 @@ class Model:
         from ngram.text.reading import file_pieces, sentences
 
         pieces = file_pieces(find_files(paths, include), self._paragraphs, encoding, errors)
-        return sentences(pieces, self._engine.scanner)
+        return sentences(pieces, self.engine.scanner)
 
     def score(self, text: str) -> float:
         """The log10 probability of the text, sentence ends included."""
         from ngram.text.reading import text_pieces
 
-        scored = self._engine.score(text_pieces(text, self._paragraphs))
+        scored = self.engine.score(text_pieces(text, self._paragraphs))
         return float(sum(piece.log10.sum() for piece in scored))
 
     def score_lines(self, lines: Iterable[str]) -> "LineScores":
@@ -194,7 +232,7 @@ class Model:
         from ngram.scoring.lines import LineScores
         from ngram.text.reading import line_pieces
 
-        sums = self._engine.line_sums(line_pieces(lines, self._paragraphs))
+        sums = self.engine.line_sums(line_pieces(lines, self._paragraphs))
         return LineScores.of_sums(np.concatenate([np.empty((3, 0)), *sums], axis=1))
 
     def score_files(
@@ -213,7 +251,7 @@ class Model:
         return (
             LineScores.of_sums(sums)
             for file in find_files(paths, include)
-            for sums in self._engine.line_sums(
+            for sums in self.engine.line_sums(
                 cut(file.read(encoding, errors, stray_cr=True), paragraphs=False)
             )
         )
@@ -231,11 +269,27 @@ class Model:
         from ngram.text.reading import file_pieces
 
         files = find_files(paths, include)
-        result = self._engine.perplexity(file_pieces(files, self._paragraphs, encoding, errors))
+        result = self.engine.perplexity(file_pieces(files, self._paragraphs, encoding, errors))
         if result is None:
             raise InputError(f"{files[0].name}: no words to measure; give some text")
         return result
 
+    def accuracy(
+        self,
+        paths: "Paths",
+        words: int | None = None,
+        *,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        include: Sequence[str] = (),
+    ) -> "Accuracy":
+        """Type the files with three suggestions on show; with `words`, only so many of each."""
+        from ngram.keyboard.accuracy import measure_accuracy
+        from ngram.text.files import find_files
+
+        words = None if words is None else amount("words", words)
+        return measure_accuracy(self, find_files(paths, include), words, encoding, errors)
+
     @property
     def _paragraphs(self) -> bool:
-        return self._engine.settings.paragraphs
+        return self.engine.settings.paragraphs

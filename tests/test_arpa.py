@@ -90,6 +90,15 @@ def test_an_imported_model_exports_the_same_scores(tmp_path):
     assert again.score_lines(LINES).log10 == pytest.approx(model.score_lines(LINES).log10)
 
 
+def test_odd_tokens_survive_a_round_trip(tmp_path):
+    lines = ["a <UNK> b", "x\xa0y <unk> \\end\\ -1.5"]
+    model = ngram.build_from_lines(lines, tokenized=True)
+    assert model.count("x\xa0y") == model.count("a <UNK>") == 1
+    model.export_arpa(tmp_path / "out.arpa")
+    again = ngram.import_arpa(tmp_path / "out.arpa")
+    assert again.score_lines(lines).log10 == pytest.approx(model.score_lines(lines).log10)
+
+
 def test_a_longer_ngram_is_found_though_its_suffix_was_pruned(tmp_path):
     model = imported(tmp_path, ARPA)
     assert math.log10(model.probability("c", "a b")) == pytest.approx(-0.3)
@@ -102,7 +111,7 @@ def test_a_longer_ngram_is_found_though_its_suffix_was_pruned(tmp_path):
     [
         ARPA,
         ARPA.replace("1=6", "1=5").replace("-2\t<unk>\n", ""),
-        ARPA.replace("<unk>", "<UNK>"),
+        ARPA.replace("<unk>", "<UNK>").replace("-99\tc a", "-0.1\t<UNK> a"),
         "\n# made elsewhere\n" + ARPA,
     ],
 )
@@ -140,6 +149,8 @@ def test_a_context_without_an_entry_backs_off_freely(tmp_path):
         ("-0.4\ta b", "nan\ta b", 16, "not a log10 probability"),
         ("-0.4\ta b", "0.4\ta b", 16, "above 0"),
         ("-0.4\ta b", "-0.4\ta z", 16, "'z' is not among the 1-grams"),
+        ("-0.4\ta b", "-0.4\t_UNK_ b", 16, "'_UNK_' is not among the 1-grams"),
+        pytest.param("-0.4", "-0." + "3" * 310, 16, "not a log10 probability", id="310 digits"),
         ("-0.15", "-0,15", 16, "backoff"),
         ("-0.5\tb </s>", "-0.5\tb", 17, "2 word"),
         ("-0.5\tb </s>", "-0.5\ta b", 17, "repeats the n-gram of line 16"),

@@ -5,7 +5,7 @@ import numpy as np
 from libc.math cimport INFINITY, llround, pow
 from libc.string cimport memchr, memcmp
 
-from ngram._types cimport BOS, EOS, MAX_ORDER, UNKNOWN, i64, u8, u32, u64
+from ngram._types cimport BOS, EOS, MASKED, MAX_ORDER, i64, u8, u32, u64
 from ngram.scoring._scorer cimport CERTAIN, LOG_STEPS
 from ngram.text._strings cimport StringTable, strings_add, strings_find
 
@@ -89,13 +89,15 @@ cdef bint read_decimal(Field field, double *value) noexcept nogil:
         exponent_sign = read_sign(&field)
         if read_digits(&field, &exponent) == 0:
             return False
+    if value[0] == INFINITY:
+        return False
     value[0] *= sign * pow(10, exponent_sign * exponent - decimals)
     return digits + decimals > 0 and field.start == field.stop and value[0] == value[0]
 
 
 cdef Fault read_entry(
-    const Field *fields, int count, int length, int order, StringTable words, u32 *record,
-    int *culprit,
+    const Field *fields, int count, int length, int order, StringTable words, bint masked,
+    u32 *record, int *culprit,
 ) except? WORD nogil:
     cdef double probability, backoff = 0
     cdef i64 word
@@ -113,13 +115,11 @@ cdef Fault read_entry(
         if backoff and length == order:
             return TOP_BACKOFF
     for i in range(1, length + 1):
-        if spells(fields[i], "<UNK>", 5):  # as KenLM reads it
-            word = UNKNOWN
-        elif length == 1:
+        if length == 1:
             word = strings_add(&words.table, fields[i].start, fields[i].stop - fields[i].start)
         else:
             word = strings_find(&words.table, fields[i].start, fields[i].stop - fields[i].start)
-        if word < 0:
+        if word < 0 or (word == MASKED and length > 1 and not masked):
             culprit[0] = i
             return WORD
         record[i - 1] = word
@@ -137,10 +137,13 @@ cdef bint is_reachable(const u32 *record, int length) noexcept nogil:
     return True
 
 
-def read_entries(bytes text not None, u64 line, int length, int order, StringTable words not None):
+def read_entries(
+    bytes text not None, u64 line, int length, int order, StringTable words not None, bint masked
+):
     """The records of `text`, whose first line is `line`, and how many entries it had.
 
     Unigrams are added to `words`. Longer n-grams only read it, so they may run in parallel.
+    `words` always has the markers, so `masked` says whether `_UNK_` was among the unigrams.
     """
     if not 1 <= length <= order <= MAX_ORDER:
         raise ValueError("no such section")
@@ -160,7 +163,9 @@ def read_entries(bytes text not None, u64 line, int length, int order, StringTab
                 line_end = end
             count, culprit = split(at, line_end, fields), 0
             if count:
-                fault = read_entry(fields, count, length, order, words, &records[kept, 0], &culprit)
+                fault = read_entry(
+                    fields, count, length, order, words, masked, &records[kept, 0], &culprit
+                )
                 if fault != NONE:
                     break
                 records[kept, order], records[kept, order + 1] = <u32>line, line >> 32

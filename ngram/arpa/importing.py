@@ -1,6 +1,7 @@
 """Turn an ARPA file into a model."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -27,38 +28,52 @@ from ngram.training.tally import Numbering, vocabulary_memory
 from ngram.training.workspace import Workspace
 
 _MISSING_UNKNOWN_LOG10 = -100  # as KenLM fills it in
+_CAPITAL_UNKNOWN = re.compile(rb"(?<=\s)<UNK>(?!\S)")
+
+Mapper = Callable[..., Iterator[tuple[Records, int]]]
 
 
 def _entries(
-    sections: Sections, length: int, words: StringTable, workspace: Workspace
+    sections: Sections, length: int, parse: Callable[[Chunk], tuple[Records, int]], mapper: Mapper
 ) -> Iterator[Records]:
-    def parse(chunk: Chunk) -> tuple[Records, int]:
-        return read_entries(chunk.text, chunk.line, length, len(sections.counts), words)
-
-    chunks, found = sections.entries(length), 0
-    for records, count in map(parse, chunks) if length == 1 else workspace.stream(parse, chunks):
+    found = 0
+    for records, count in mapper(parse, sections.entries(length)):
         found += count
         yield records
     sections.check_count(length, found)
 
 
-def _unigrams(sections: Sections, workspace: Workspace) -> tuple[StringTable, Records]:
+class _Unigrams:
     """The words by falling probability, and a record for each, markers included."""
-    words, order = StringTable(MARKERS), len(sections.counts)
-    markers = np.zeros((len(MARKERS), order + PAYLOAD_FIELDS), np.uint32)
-    markers[:, 0] = np.arange(len(MARKERS))
-    markers[UNKNOWN, -2] = stored_probability(_MISSING_UNKNOWN_LOG10)
-    records = np.concatenate([markers[:0], *_entries(sections, 1, words, workspace)])
-    missing = np.setdiff1d(markers[:, 0], records[records[:, 0] < len(MARKERS), 0])
-    for marker in {BOS, EOS}.intersection(missing.tolist()):
-        raise MalformedLineError(sections.heading.line, f"the 1-grams lack {MARKERS[marker]}")
-    workspace.reserve(vocabulary_memory(words), "this file's vocabulary")
-    records = np.concatenate([records, markers[missing]])
-    values = np.zeros(len(words), np.uint64)
-    values[records[:, 0]] = records[:, -2]
-    ranked = words.by_falling_count(values)
-    records[:, 0] = np.argsort(ranked)[records[:, 0]]
-    return words.take(ranked), records
+
+    def __init__(self, sections: Sections) -> None:
+        self._order = order = len(sections.counts)
+        self.words, self.masked, self._capitals = StringTable(MARKERS), False, False
+        markers = np.zeros((len(MARKERS), order + PAYLOAD_FIELDS), np.uint32)
+        markers[:, 0] = np.arange(len(MARKERS))
+        markers[UNKNOWN, -2] = stored_probability(_MISSING_UNKNOWN_LOG10)
+        records = np.concatenate([markers[:0], *_entries(sections, 1, partial(self.parse, 1), map)])
+        ids = records[:, 0]
+        # KenLM reads <UNK> as <unk>. In a file that has both, it is a word like any other.
+        self._capitals = UNKNOWN not in ids and self.words.find("<UNK>") >= 0
+        if self._capitals:
+            ids[ids == self.words.find("<UNK>")] = UNKNOWN
+        for marker in (BOS, EOS):
+            if marker not in ids:
+                raise MalformedLineError(
+                    sections.heading.line, f"the 1-grams lack {MARKERS[marker]}"
+                )
+        self.masked = MASKED in ids
+        self.records = np.concatenate([records, markers[~np.isin(markers[:, 0], ids)]])
+        values = np.zeros(len(self.words), np.uint64)
+        values[self.records[:, 0]] = self.records[:, -2]
+        ranked = self.words.by_falling_count(values)
+        self.records[:, 0] = np.argsort(ranked)[self.records[:, 0]]
+        self.words = self.words.take(ranked[: len(ranked) - self._capitals])
+
+    def parse(self, length: int, chunk: Chunk) -> tuple[Records, int]:
+        text = _CAPITAL_UNKNOWN.sub(b"<unk>", chunk.text) if self._capitals else chunk.text
+        return read_entries(text, chunk.line, length, self._order, self.words, self.masked)
 
 
 def _filler(plan: TriePlan, segment: int) -> Filler:
@@ -66,12 +81,15 @@ def _filler(plan: TriePlan, segment: int) -> Filler:
 
 
 def _read(sections: Sections, options: BuildOptions, workspace: Workspace) -> Contents:
-    words, unigrams = _unigrams(sections, workspace)
-    order = len(sections.counts)
-    blocks = [RecordBlock(workspace.scratch.keep(unigrams))]
+    unigrams = _Unigrams(sections)
+    words, order = unigrams.words, len(sections.counts)
+    workspace.reserve(vocabulary_memory(words), "this file's vocabulary")
+    blocks = [RecordBlock(workspace.scratch.keep(unigrams.records))]
     starting: NDArray[np.uint64] = np.ones(len(words), np.uint64)
     for length in range(2, order + 1):
-        for records in _entries(sections, length, words, workspace):
+        for records in _entries(
+            sections, length, partial(unigrams.parse, length), workspace.stream
+        ):
             np.add.at(starting, records[:, 0], np.uint64(1))
             blocks.append(RecordBlock(workspace.scratch.keep(records)))
     sections.finish()
@@ -81,7 +99,7 @@ def _read(sections: Sections, options: BuildOptions, workspace: Workspace) -> Co
     segments, ngrams, _ = map_segments(partial(_filler, plan), blocks, plan, workspace)
     facts = {"smoothing": ARPA, "ngrams": ngrams, "lost": 0}
     present = np.ones(size, np.uint64)
-    present[MASKED] = unigrams[unigrams[:, 0] == MASKED, -2].any()
+    present[MASKED] = unigrams.masked
     numbering = Numbering(words, present, np.arange(size, dtype=np.uint32), limited=False)
     contents = Contents.of_vocabulary(numbering, size, Scanner(options.text_settings()), {})
     contents.facts.update(words=None, sentences=None)

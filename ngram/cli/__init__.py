@@ -14,6 +14,11 @@ from ngram.cli.process import run
 MODULES = {
     "build": "building",
     "predict": "querying",
+    "complete": "typing",
+    "generate": "typing",
+    "accuracy": "typing",
+    "identify": "identifying",
+    "personal": "personal",
     "perplexity": "querying",
     "score": "querying",
     "counts": "inspecting",

@@ -85,6 +85,9 @@ def memory_options(command: Command) -> Command:
 @click.option("--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3.")
 @shaping_options
 @click.option(
+    "--by-source", is_flag=True, help="Keep sources apart. Label: LABEL=FILE, else the file's stem."
+)
+@click.option(
     "--tokenized", is_flag=True, help="A line is a sentence, split on spaces and left as it is."
 )
 @click.option(

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +10,7 @@ import click
 
 from ngram.cli import output
 from ngram.cli.options import (
+    Command,
     decoding_options,
     examples,
     json_option,
@@ -17,6 +18,47 @@ from ngram.cli.options import (
     open_model,
     text_files,
 )
+from ngram.suggestion import Suggestion
+
+source_option = click.option(
+    "--source", metavar="LABEL", help="Write as this source. Default: infer it from the text."
+)
+
+
+def query_options(command: Command) -> Command:
+    """Add -m, and what `answer` takes."""
+    words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
+    k = click.option(
+        "-k", type=click.IntRange(min=1), default=3, metavar="N", help="How many words. Default: 3."
+    )
+    return model_option(words(k(source_option(decoding_options(json_option(command))))))
+
+
+def answer(
+    suggest: Callable[..., list[Suggestion]],
+    fields: Sequence[str],
+    words: tuple[str, ...],
+    k: int,
+    source: str | None,
+    as_json: bool,
+    **decoding: str,
+) -> None:
+    """Print the suggestions for a text, or for each line of standard input."""
+    interactive = words == ("-",)
+    contexts: Iterable[str] = [" ".join(words)]
+    if interactive:
+        from ngram.text.files import standard_input_lines
+
+        contexts = standard_input_lines(**decoding)
+    for text in contexts:
+        found = suggest(text, k, source=source)
+        if as_json:
+            rows = [{field: getattr(each, field) for field in fields} for each in found]
+            output.write_json({"suggestions": rows})
+        else:
+            best = [each.word for each in found]
+            output.write_lines(["\t".join(best)] if interactive else best)
+        sys.stdout.flush()
 
 
 @click.command(
@@ -26,38 +68,13 @@ from ngram.cli.options import (
         "ngram predict -m en.ngram - < contexts.txt",
     )
 )
-@model_option
-@click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@click.option(
-    "-k", type=click.IntRange(min=1), default=3, metavar="N", help="How many words. Default: 3."
-)
-@decoding_options
-@json_option
-def predict(
-    model_path: str | None, words: tuple[str, ...], k: int, as_json: bool, **decoding: str
-) -> None:
+@query_options
+def predict(model_path: str | None, **query: Any) -> None:
     """Print the likeliest next words, best first.
 
     With - for TEXT, answer each line of standard input with a line of tab-separated words.
     """
-    model = open_model(model_path)
-    interactive = words == ("-",)
-    contexts: Iterable[str] = [" ".join(words)]
-    if interactive:
-        from ngram.text.files import standard_input_lines
-
-        contexts = standard_input_lines(**decoding)
-    for text in contexts:
-        if as_json:
-            suggestions = [
-                {"word": each.word, "score": each.score, "order": each.order}
-                for each in model.rank(text, k=k)
-            ]
-            output.write_json({"suggestions": suggestions})
-        else:
-            best = model.predict(text, k=k)
-            output.write_lines(["\t".join(best)] if interactive else best)
-        sys.stdout.flush()
+    answer(open_model(model_path).rank, ("word", "score", "order"), **query)
 
 
 @click.command(

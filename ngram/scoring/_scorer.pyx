@@ -89,16 +89,3 @@ cdef class Scorer:
                     &history.contexts[length], &history.contexts[length - 1], length
                 )
         return mass
-
-    def probability(self, context, u32 word):
-        cdef u32 words[MAX_ORDER]
-        cdef History history
-        if word >= self.trie.stop_word:
-            raise IndexError("the word is outside the vocabulary")
-        if word == BOS:
-            return 0.0
-        context = context[max(0, len(context) - MAX_ORDER):]
-        for i, known in enumerate(context):
-            words[i] = known
-        self.open_history(words, len(context), &history)
-        return score_word(self, &history, word) / self.mass(&history)

@@ -2,6 +2,7 @@ from libcpp.vector cimport vector
 
 from ngram._types cimport MAX_ORDER, u8, u32, u64
 from ngram.scoring._followers cimport Cursor
+from ngram.scoring._forecast cimport Selection
 from ngram.scoring._scorer cimport History, Scorer
 from ngram.store._level cimport Follower
 
@@ -14,7 +15,7 @@ cdef struct Candidate:
 cdef class Search:
     cdef Scorer scorer
     cdef const u8[::1] hidden
-    cdef History history
+    cdef const History *history
     cdef Cursor cursors[MAX_ORDER]
     cdef vector[vector[Follower]] decoded
     cdef double weights[MAX_ORDER]  # the product of the longer contexts' backoffs
@@ -22,8 +23,13 @@ cdef class Search:
     cdef u32 next_unigram
     cdef size_t wanted
     cdef vector[Candidate] best
+    cdef vector[double] scores  # by word id, for a selection
 
-    cdef int run(self, const u32 *words, Py_ssize_t count, size_t wanted) except -1 nogil
+    cdef int run(self, const History *history, size_t wanted) except -1 nogil
+    cdef int among(
+        self, const History *history, size_t wanted, const Selection *selection
+    ) except -1 nogil
+    cdef int offer(self, u32 word, const u64 *counts, double weight) except -1 nogil
     cdef void set_bound(self, int length) noexcept nogil
     cdef bint out_of_reach(self, double root_bound) noexcept nogil
     cdef int next_context(self) noexcept nogil

@@ -8,6 +8,7 @@ from ngram.scoring._followers cimport advance, has_passed, narrow_count, open_cu
 from ngram.scoring._scorer cimport (
     CEILING_SHIFT, KNESER_NEY, STUPID_BACKOFF, Context, extend, root_score, term,
 )
+from ngram.scoring._selection cimport score_selection
 from ngram.store._level cimport NARROW, follower_count
 
 cdef extern from "<algorithm>" namespace "std" nogil:
@@ -79,45 +80,31 @@ cdef class Search:
                 chosen, best_gain = length, gain
         return chosen
 
-    cdef int consider(self, u32 word, int offered_by) except -1 nogil:
+    cdef int offer(self, u32 word, const u64 *counts, double weight) except -1 nogil:
+        """Keep a word if it is among the best. `counts` has its count after each context."""
         cdef int length, longest = self.history.length
         cdef const Context *context = &self.history.contexts[0]
-        cdef const Cursor *cursor
-        cdef size_t i
-        if self.hidden[word] or (offered_by and word < self.next_unigram):
-            return 0
-        for i in range(min(self.best.size(), <size_t>8)):  # spares most repeats their lookups
-            if self.best[i].word == word:
-                return 0
         cdef Candidate candidate
-        cdef u64 count
         cdef double score = root_score(self.scorer, word)
         cdef double above = self.scorer.unigrams[word], below = context.total
         for length in range(MAX_ORDER):
             candidate.scores[length] = 0
         candidate.word, candidate.order, candidate.scores[longest] = word, 1, score
         for length in range(1, longest + 1):
-            context, cursor = &self.history.contexts[length], &self.cursors[length]
-            if length == offered_by:
-                count = cursor.count
-            elif cursor.width > NARROW:
-                count = follower_count(context.followers, word)
-            else:
-                count = narrow_count(cursor, word)
-            if has_passed(cursor, word, count):
-                return 0
-            if count:
+            context = &self.history.contexts[length]
+            if counts[length]:
                 candidate.order = length + 1
             if self.scorer.smoothing == STUPID_BACKOFF:
                 # One division of whole numbers, so that equal scores compare equal.
-                above = count if count else 2 * above
-                below = context.total if count else 5 * below
+                above = counts[length] if counts[length] else 2 * above
+                below = context.total if counts[length] else 5 * below
                 score = above / below
             else:
                 score = extend(
-                    self.scorer, context, term(self.scorer, context, length, count), score
+                    self.scorer, context, term(self.scorer, context, length, counts[length]), score
                 )
             candidate.scores[longest - length] = score
+        candidate.scores[0] *= weight
         if self.best.size() == self.wanted:
             if not outranks(candidate, self.best[0]):
                 return 0
@@ -127,15 +114,37 @@ cdef class Search:
         push_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
         return 0
 
-    cdef int run(self, const u32 *words, Py_ssize_t count, size_t wanted) except -1 nogil:
-        """Leave the `wanted` best words after these in `best`, best first."""
+    cdef int consider(self, u32 word, int offered_by) except -1 nogil:
+        cdef u64 counts[MAX_ORDER]
+        cdef const Cursor *cursor
+        cdef int length
+        cdef size_t i
+        if self.hidden[word] or (offered_by and word < self.next_unigram):
+            return 0
+        for i in range(min(self.best.size(), <size_t>8)):  # spares most repeats their lookups
+            if self.best[i].word == word:
+                return 0
+        for length in range(1, self.history.length + 1):
+            cursor = &self.cursors[length]
+            if length == offered_by:
+                counts[length] = cursor.count
+            elif cursor.width > NARROW:
+                counts[length] = follower_count(cursor.followers, word)
+            else:
+                counts[length] = narrow_count(cursor, word)
+            if has_passed(cursor, word, counts[length]):
+                return 0
+        return self.offer(word, counts, 1)
+
+    cdef int run(self, const History *history, size_t wanted) except -1 nogil:
+        """Leave the `wanted` best words in `best`, best first."""
         cdef double weight = 1
         cdef int length
         self.best.clear()
         if wanted == 0:
             return 0
         self.wanted, self.next_unigram = wanted, 0
-        self.scorer.open_history(words, count, &self.history)
+        self.history = history
         for length in range(self.history.length, -1, -1):
             if length:
                 open_cursor(&self.cursors[length], self.history.contexts[length].followers)
@@ -156,5 +165,32 @@ cdef class Search:
                     self.consider(self.next_unigram, 0)
                 self.next_unigram += 1
             self.set_bound(length)
+        sort_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        return 0
+
+    cdef int among(
+        self, const History *history, size_t wanted, const Selection *selection
+    ) except -1 nogil:
+        """As `run`, for a selection. Its words are rare among the followers, so all are scored."""
+        cdef u64 counts[MAX_ORDER]
+        cdef u32 word
+        cdef size_t i
+        cdef int length
+        self.best.clear()
+        self.history, self.wanted = history, wanted
+        if wanted == 0:
+            return 0
+        self.scores.resize(self.scorer.trie.stop_word)
+        cdef double *scores = self.scores.data()
+        score_selection(self.scorer, history, selection, scores)
+        for i in range(selection.count):
+            word = selection.words[i]
+            if self.best.size() == wanted and (
+                scores[word] * selection.weights[word] * ROUNDING < self.best[0].scores[0]
+            ):
+                continue
+            for length in range(1, history.length + 1):
+                counts[length] = follower_count(history.contexts[length].followers, word)
+            self.offer(word, counts, selection.weights[word])
         sort_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
         return 0

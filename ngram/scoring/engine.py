@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.errors import OptionError
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
+from ngram.scoring._forecast import Forecast
 from ngram.scoring._predictor import Predictor
 from ngram.scoring.tries import MAIN, open_scorer
 from ngram.store._vocabulary import Vocabulary
@@ -31,6 +33,7 @@ class Engine:
         self.file = file
         self.settings = TextSettings.from_dict(file.facts["text"])
         self.smoothing: str = file.facts["tries"][MAIN]["smoothing"]
+        self.sources: tuple[str, ...] = tuple(file.facts.get("sources", ()))
         self.scanner = Scanner(self.settings)
         self.vocabulary = Vocabulary(file)
         self.scorer = open_scorer(file)
@@ -48,9 +51,15 @@ class Engine:
             return self.vocabulary.id(MARKERS[MASKED])
         return id_
 
-    def probability(self, word: str, context: str) -> float:
-        tokens, _ = self.scanner.context(context, self.order - 1)
-        return self.scorer.probability(list(map(self.vocabulary.id, tokens)), self.word_id(word))
+    def source_number(self, source: str) -> int:
+        if source not in self.sources:
+            known = f"choose from {', '.join(self.sources)}"
+            remedy = known if self.sources else "build it with --by-source"
+            raise OptionError(f"this model has no source {source!r}; {remedy}")
+        return self.sources.index(source)
+
+    def forecast(self, text: str, source: str | None = None) -> Forecast:
+        return self.predictor.forecast(text, None if source is None else self.source_number(source))
 
     def probabilities(self, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
         from ngram.scoring._batch import probabilities

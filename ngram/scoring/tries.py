@@ -12,6 +12,10 @@ STUPID_BACKOFF, KNESER_NEY, ARPA = "stupid-backoff", "kneser-ney", "arpa"
 _FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
 
 
+def source_trie(number: int) -> str:
+    return f"source{number}"
+
+
 def discounts(spectrum: Sequence[int]) -> list[float]:
     """D1, D2 and D3 from the numbers of n-grams counted 1 to 4 times.
 

@@ -1,6 +1,7 @@
 """From a tally of spellings, and the records behind it, to a model's contents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import MARKERS
-from ngram.scoring.tries import KNESER_NEY
+from ngram.scoring.tries import KNESER_NEY, source_trie
 from ngram.text._scanner import Scanner
 from ngram.training.contents import Contents
 from ngram.training.counting import count_trie
@@ -24,6 +25,8 @@ class Fed(NamedTuple):
     main: Sequence[RecordSource]
     pairs: Sequence[RecordSource]
     """Records of (variant, previous word)."""
+    sources: Mapping[str, Sequence[RecordSource]]
+    """The records of each label, for Kneser-Ney: a source must give every word a probability."""
     weighted: bool
 
 
@@ -46,13 +49,22 @@ def assemble(
     )
     spellings = None if scanner.settings.tokenized else Spellings(tally, numbering, kept, scanner)
     variant_of = spellings.variant_of_spelling if spellings and options.order > 1 else None
-    records, pairs, weighted = feed(numbering.id_of_spelling, variant_of)
+    records, pairs, sources, weighted = feed(numbering.id_of_spelling, variant_of)
 
     continuation = options.smoothing == KNESER_NEY
     plan = TriePlan(cut_segments(numbering.counts), words, thresholds, kept, continuation, weighted)
     main = count_trie(records, plan, workspace)
     del records
     contents = finish()
+    if sources:
+        contents.facts["sources"] = list(sources)
+        bounds = cut_segments(numbering.counts // np.uint64(len(sources)))
+        plan = replace(plan, bounds=bounds, continuation=True)
+    for number, label in enumerate(sources):
+        contents = contents.with_trie(
+            count_trie(sources[label], plan, workspace), source_trie(number)
+        )
+    del sources
     if spellings:
         variants = None
         if variant_of is not None:

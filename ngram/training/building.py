@@ -1,13 +1,13 @@
 """The stages of a build, from the user's text to a model's contents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ngram.errors import InputError
-from ngram.markers import EOS
-from ngram.text.files import Paths, find_files, read_lines
+from ngram.errors import InputError, OptionError
+from ngram.text.files import Paths, TextFile, find_files, read_lines
+from ngram.text.labels import Labelled, check_labels, labelled_files
 from ngram.training.assembly import assemble
 from ngram.training.budget import fit_budget
 from ngram.training.contents import Contents
@@ -18,19 +18,34 @@ from ngram.training.scanning import Text, scan_corpus, scanner_for
 from ngram.training.workspace import Workspace
 
 
-def files_job(paths: Paths, flags: dict[str, Any]) -> Job:
+def files_job(paths: Labelled[Paths] | Paths, flags: dict[str, Any]) -> Job:
     options = BuildOptions(**flags)
+    files: Sequence[tuple[str | None, TextFile]]
+    if isinstance(paths, Mapping) or options.by_source:
+        files = labelled_files(paths, options.include)
+    else:
+        files = [(None, file) for file in find_files(paths, options.include)]
     texts = [
-        Text(file.name, file.size, partial(file.read, options.encoding, options.errors))
-        for file in find_files(paths, options.include)
+        Text(file.name, file.size, partial(file.read, options.encoding, options.errors), label)
+        for label, file in files
     ]
     return Job([text.name for text in texts], options, partial(_build, texts, options))
 
 
-def lines_job(lines: Iterable[str], flags: dict[str, Any]) -> Job:
+def lines_job(lines: Labelled[Iterable[str]] | Iterable[str], flags: dict[str, Any]) -> Job:
     options = BuildOptions(**flags)
-    text = Text("the lines given", None, lambda _: read_lines(lines))
-    return Job([text.name], options, partial(_build, [text], options))
+    if isinstance(lines, Mapping):
+        check_labels(lines)
+        texts = [_lines_text(f"the lines of {label}", each, label) for label, each in lines.items()]
+    elif options.by_source:
+        raise OptionError("by_source needs labels; give a dict from each label to its lines")
+    else:
+        texts = [_lines_text("the lines given", lines, None)]
+    return Job([text.name for text in texts], options, partial(_build, texts, options))
+
+
+def _lines_text(name: str, lines: Iterable[str], label: str | None) -> Text:
+    return Text(name, None, lambda _: read_lines(lines), label)
 
 
 def _refuse_no_words(texts: Sequence[Text], options: BuildOptions) -> InputError:
@@ -44,8 +59,10 @@ def _refuse_no_words(texts: Sequence[Text], options: BuildOptions) -> InputError
 def _build(texts: Sequence[Text], options: BuildOptions, workspace: Workspace) -> Contents:
     settings = options.text_settings()
     corpus = scan_corpus(texts, settings, options, workspace)
-    if corpus.tally.counts[EOS] == 0:
-        raise _refuse_no_words(texts, options)
+    heard = {block.source for block in corpus.blocks if len(block.tokens)}
+    for source in dict.fromkeys(text.source for text in texts):
+        if source not in heard:
+            raise _refuse_no_words([text for text in texts if text.source == source], options)
 
     def attempt(options: BuildOptions) -> Contents:
         # Fitting a budget may count the tokens again, so then they are kept.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ngram.errors import MergeError, OptionError
 from ngram.markers import BOS, MARKERS
-from ngram.scoring.tries import ARPA, KNESER_NEY, MAIN, open_trie
+from ngram.scoring.tries import ARPA, KNESER_NEY, MAIN, open_trie, source_trie
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import Vocabulary
 from ngram.store._walk import walk
@@ -71,6 +71,8 @@ def _difference(one: ModelFile, other: ModelFile, smoothing_given: bool) -> str 
         if other.facts["text"][name] != one.facts["text"][name]:
             what = _FLAGS.get(name, "--block, --allow or --keep-profanity")
             return f"their text settings differ ({what}); build both with the same ones"
+    if ("sources" in one.facts) != ("sources" in other.facts):
+        return "only one of them has sources; build both with --by-source, or neither"
     if tries[0]["smoothing"] != tries[1]["smoothing"] and not smoothing_given:
         return "their smoothings differ; choose one with --smoothing"
     return None
@@ -120,6 +122,7 @@ def _feed(
     word's bigrams, less (by weights that wrap around) those that the input lists as variants."""
     main: list[RecordBlock] = []
     pairs: list[RecordBlock] = []
+    sources: dict[str, list[RecordBlock]] = {}
     continuation = options.smoothing == KNESER_NEY
 
     def keep(blocks: list[RecordBlock], records: Records) -> None:
@@ -135,6 +138,10 @@ def _feed(
             keep(main, weighted_records(ids.take(words), options.order, before, counts))
             if unusual is not None and words.shape[1] > 1:
                 keep(pairs, _pairs(unusual[words[:, 1]], ids[words[:, 0]], counts))
+        for number, label in enumerate(file.facts.get("sources", ())):
+            for previous, words, counts in occurrences(file, True, source_trie(number)):
+                records = weighted_records(ids.take(words), options.order, ids[previous], counts)
+                keep(sources.setdefault(label, []), records)
         if variant_of_spelling is None or unusual is None or "tries.variants" not in file:
             continue
         places = variants.load()
@@ -143,7 +150,7 @@ def _feed(
             variant, previous = rows[:, 0], ids[rows[:, 1]]
             keep(pairs, _pairs(variant_of_spelling[places[variant]], previous, counts))
             keep(pairs, _pairs(unusual[words_of_variants[variant]], previous, -counts))
-    return Fed(main, pairs, weighted=True)
+    return Fed(main, pairs, sources, weighted=True)
 
 
 def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:

@@ -80,6 +80,7 @@ class BuildOptions:
     max_size: int | str | None = None
     vocab_size: int | None = None
     min_count: int = 1
+    by_source: bool = False
 
     tokenized: bool = False
     paragraphs: bool = False

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS
-from ngram.scoring.tries import open_trie
+from ngram.scoring.tries import MAIN, open_trie
 from ngram.store._trie import Trie
 from ngram.store._walk import Walk, walk
 from ngram.store.file import ModelFile
@@ -41,8 +41,8 @@ def _longest(trie: Trie) -> Iterator[tuple[NDArray[np.uint32], NDArray[np.uint64
             yield words[sentences], counts[sentences]
 
 
-def occurrences(file: ModelFile, witnesses: bool) -> Iterator[Occurrences]:
-    for words, counts in _longest(open_trie(file)):
+def occurrences(file: ModelFile, witnesses: bool, trie: str = MAIN) -> Iterator[Occurrences]:
+    for words, counts in _longest(open_trie(file, trie)):
         file.release()
         yield Occurrences(np.full(len(words), EOS, np.uint32), words, counts)
         ends = words[:, -1] == EOS

@@ -11,7 +11,7 @@ from ngram.markers import BOS
 from ngram.training.assembly import Fed
 from ngram.training.scanning import ScannedBlock
 from ngram.training.scratch import Scratch
-from ngram.training.shuffle import RecordBlock, TokenBlock
+from ngram.training.shuffle import RecordBlock, RecordSource, TokenBlock
 from ngram.training.spellings import NO_VARIANT
 from ngram.training.workspace import Workspace
 
@@ -49,8 +49,12 @@ def renumber(
         variants = None if variant_of_spelling is None else variant_of_spelling.take(places)
         return _Job(block, id_of_spelling.take(places), variants)
 
-    count = len(blocks)
+    count, labels = len(blocks), [block.source for block in reversed(blocks)]
     jobs = (next_job() for _ in range(count))
     results = workspace.run("Numbering", partial(_renumber, workspace.scratch), jobs, count)
     main, pairs = zip(*results, strict=True)
-    return Fed(main, list(filter(None, pairs)), weighted=False)
+    sources: dict[str, list[RecordSource]] = {}
+    for label, tokens in reversed(list(zip(labels, main, strict=True))):
+        if label is not None:
+            sources.setdefault(label, []).append(tokens)
+    return Fed(main, list(filter(None, pairs)), sources, weighted=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ class Text(NamedTuple):
     name: str
     size: int | None
     read: Callable[[Callable[[int], None]], Iterable[bytes]]
+    source: str | None = None
 
 
 class ScannedBlock(NamedTuple):
@@ -34,6 +36,7 @@ class ScannedBlock(NamedTuple):
     spans: NDArray[np.int64]
     places: Stored
     """The place in the tally of each id in `tokens`."""
+    source: str | None
 
 
 class HeldOut(list[tuple[Stored, int, int]]):
@@ -67,9 +70,12 @@ def scanner_for(settings: TextSettings) -> Scanner:
     return Scanner(settings)
 
 
-def _scan(settings: TextSettings, scratch: Scratch, pieces: list[Piece]) -> _Scanned:
+def _scan(
+    settings: TextSettings, scratch: Scratch, batch: tuple[str | None, list[Piece]]
+) -> tuple[str | None, _Scanned]:
+    source, pieces = batch
     scan = scanner_for(settings).scan(pieces)
-    return _Scanned(
+    return source, _Scanned(
         scratch.keep(scan.tokens),
         scan.owned,
         scan.spellings,
@@ -106,7 +112,7 @@ def scan_corpus(
         consumed += count
         workspace.progress("Reading", consumed, total)
 
-    def training_pieces() -> Iterator[Piece]:
+    def training_pieces(texts: Iterable[Text]) -> Iterator[Piece]:
         nonlocal cut
         for text in texts:
             for held_out, piece in split(
@@ -123,9 +129,14 @@ def scan_corpus(
                     yield piece
 
     task = partial(_scan, settings, workspace.scratch)
-    for scanned in workspace.stream(task, _batches(training_pieces(), workspace)):
+    batches = (
+        (source, batch)
+        for source, group in groupby(texts, lambda text: text.source)
+        for batch in _batches(training_pieces(group), workspace)
+    )
+    for source, scanned in workspace.stream(task, batches):
         places = corpus.tally.add(scanned.spellings, scanned.counts, scanned.initial)
-        block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places))
+        block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places), source)
         corpus.blocks.append(block)
         needed = vocabulary_memory(corpus.tally.spellings)
         scanned_bytes += scanned.text_bytes

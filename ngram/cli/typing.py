@@ -1,0 +1,68 @@
+"""Commands that do what a keyboard does."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import click
+
+from ngram.cli import output
+from ngram.cli.options import examples, json_option, model_option, open_model, text_files
+from ngram.cli.querying import answer, query_options, source_option
+
+
+@click.command(
+    epilog=examples(
+        'ngram complete -m en.ngram "i want to e"',
+        'ngram complete -m en.ngram --json "see you tomorow"',
+    )
+)
+@query_options
+@click.option("--no-correct", is_flag=True, help="Only words that start exactly as typed.")
+def complete(model_path: str | None, no_correct: bool, **query: Any) -> None:
+    """Print whole words for the word being typed; after a space, the next word.
+
+    With - for TEXT, answer each line of standard input with a line of tab-separated words.
+    """
+    suggest = partial(open_model(model_path).suggest, correct=not no_correct)
+    answer(suggest, ("word", "score", "order", "start", "kind"), **query)
+
+
+@click.command(epilog=examples('ngram generate -m en.ngram "i want to" --words 30 --seed 1'))
+@model_option
+@click.argument("start", nargs=-1, metavar="[TEXT]")
+@click.option(
+    "--words", type=click.IntRange(min=0), default=20, metavar="N", help="How many. Default: 20."
+)
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same text.")
+@source_option
+@json_option
+def generate(model_path: str | None, start: tuple[str, ...], as_json: bool, **how: Any) -> None:
+    """Continue a text with sampled words."""
+    text = open_model(model_path).generate(" ".join(start), **how)
+    if as_json:
+        output.write_json({"text": text})
+    else:
+        output.write_lines([text])
+
+
+@click.command(epilog=examples("ngram accuracy -m en.ngram --words 20000 heldout.txt"))
+@model_option
+@text_files
+@click.option(
+    "--words", type=click.IntRange(min=1), metavar="N", help="Only the first N of each file."
+)
+@json_option
+def accuracy(model_path: str | None, files: tuple[str, ...], as_json: bool, **how: Any) -> None:
+    """Measure how often the next word is suggested, and the keystrokes saved."""
+    result = open_model(model_path).accuracy(files, **how)
+    if as_json:
+        output.write_json(asdict(result))
+        return
+    rows = [
+        ("words", f"{result.words:,}"),
+        ("top-1", f"{result.top1:.2f}%"),
+        ("top-3", f"{result.top3:.2f}%"),
+        ("keystrokes saved", f"{result.keystroke_savings:.2f}%"),
+    ]
+    output.write_lines(output.aligned(rows))

@@ -1,0 +1,1 @@
+"""What a keyboard needs beyond the next word."""

@@ -1,0 +1,197 @@
+"""Words in alphabetical order, where those that start alike, or nearly so, form ranges."""
+
+from ngram.keyboard.slips import NEIGHBOURS, Slips, bare_letter
+
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+
+from ngram._types cimport u8
+
+cdef enum:
+    END = 0  # letters are code points plus 1, so that a word's end sorts before them
+    APOSTROPHE = 40
+    FIRST_BEYOND_ASCII = 129
+    LONGEST_CORRECTED = 64
+
+cdef struct Weights:
+    float near_key, far_key, missing, swapped, first_letter, mark, unfinished
+
+cdef float LEAST_WEIGHT = 1e-20  # ends the recursion down a word of a million apostrophes
+cdef Weights WEIGHTS = Slips()._asdict()
+
+
+cdef class Alphabet:
+    """From (word, id) pairs in order of code points."""
+
+    def __cinit__(self, entries):
+        cdef Py_ssize_t length
+        cdef const char *text
+        letters = set()
+        self.starts.push_back(0)
+        for word, id_ in entries:
+            text = PyUnicode_AsUTF8AndSize(word, &length)
+            if length > len(word):
+                letters.update(word)
+            self.text.append(text, length)
+            self.starts.push_back(self.text.size())
+            self.ids.push_back(id_)
+        for letter in letters:
+            if bare_letter(letter) != letter:
+                self.bare[ord(letter) + 1] = ord(bare_letter(letter)) + 1
+
+    cdef inline u32 letter(self, u32 place, u32 depth) noexcept:
+        if self.starts[place] + depth == self.starts[place + 1]:
+            return END
+        cdef const u8 *at = <const u8 *>self.text.data() + self.starts[place] + depth
+        if at[0] < 0x80:
+            return at[0] + 1
+        cdef u32 i, length = 2 + (at[0] >= 0xE0) + (at[0] >= 0xF0), code = at[0] & 0x7F >> length
+        for i in range(1, length):
+            code = code << 6 | at[i] & 0x3F
+        return code + 1
+
+    cdef inline u32 first_from(self, Prefix prefix, u32 letter) noexcept:
+        """The first place whose next letter is not below `letter`."""
+        cdef u32 middle
+        while prefix.start < prefix.stop:
+            middle = prefix.start + (prefix.stop - prefix.start) // 2
+            if self.letter(middle, prefix.depth) < letter:
+                prefix.start = middle + 1
+            else:
+                prefix.stop = middle
+        return prefix.start
+
+    cdef Prefix extended(self, Prefix prefix, u32 letter) noexcept:
+        prefix.start = self.first_from(prefix, letter)
+        if prefix.start < prefix.stop and self.letter(prefix.start, prefix.depth) == letter:
+            prefix.stop = self.first_from(prefix, letter + 1)
+        else:
+            prefix.stop = prefix.start
+        prefix.depth += 1 + (letter > 0x80) + (letter > 0x800) + (letter > 0x10000)
+        return prefix
+
+    cdef Prefix starting_with(self, str typed) noexcept:
+        cdef Prefix prefix = Prefix(0, self.ids.size(), 0)
+        cdef Py_UCS4 letter
+        for letter in typed:
+            prefix = self.extended(prefix, <u32>letter + 1)
+        return prefix
+
+    cdef int near(self, str typed, int slips, vector[Match] *matches) except -1:
+        """Add the ranges that `typed` could be the start of, after at most so many slips.
+
+        They may overlap each other, and the words that do start with it.
+        """
+        if len(typed) > LONGEST_CORRECTED:
+            return 0
+        cdef Corrector corrector = Corrector(self, typed)
+        corrector.matches, corrector.allowed = matches, slips
+        return corrector.follow(Prefix(0, self.ids.size(), 0), 0, slips, 1)
+
+    def weights(self, str typed not None, int slips):
+        """By id: 1 for the words that start with `typed`, and less for its corrections."""
+        cdef vector[Match] matches
+        cdef u32 place
+        self.near(typed, slips, &matches)
+        found = {}
+        for match in matches:
+            for place in range(match.start, match.stop):
+                found[self.ids[place]] = max(match.weight, found.get(self.ids[place], 0))
+        exact = self.starting_with(typed)
+        return found | {self.ids[place]: 1.0 for place in range(exact.start, exact.stop)}
+
+
+cdef class Corrector:
+    """Follows the typed letters through the alphabet, branching at each possible slip."""
+
+    cdef Alphabet alphabet
+    cdef vector[u32] typed, bare
+    cdef vector[vector[u32]] neighbours
+    cdef vector[Match] *matches
+    cdef int allowed
+
+    def __cinit__(self, Alphabet alphabet, str typed):
+        self.alphabet = alphabet
+        self.neighbours.resize(len(typed))
+        for at, letter in enumerate(typed):
+            self.typed.push_back(ord(letter) + 1)
+            self.bare.push_back(ord(letter if letter.isascii() else bare_letter(letter)) + 1)
+            for key in <str>NEIGHBOURS.get(letter, letter):
+                self.neighbours[at].push_back(<u32>key + 1)
+
+    cdef bint is_near(self, size_t at, u32 letter) noexcept:
+        cdef size_t i
+        for i in range(self.neighbours[at].size()):
+            if self.neighbours[at][i] == letter:
+                return True
+        return False
+
+    cdef bint differs_by_accent(self, size_t at, u32 letter) noexcept:
+        if letter >= FIRST_BEYOND_ASCII and self.alphabet.bare.count(letter):
+            return self.alphabet.bare[letter] == self.bare[at]
+        return letter == self.bare[at]
+
+    cdef int arrive(self, Prefix prefix, int slips, float weight) except -1:
+        if weight == 1:
+            return 0
+        if slips < self.allowed:
+            if self.alphabet.letter(prefix.start, prefix.depth) == END:
+                self.matches.push_back(Match(prefix.start, prefix.start + 1, weight))
+            weight *= WEIGHTS.unfinished
+        self.matches.push_back(Match(prefix.start, prefix.stop, weight))
+        return 0
+
+    cdef int follow(self, Prefix prefix, size_t at, int slips, float weight) except -1:
+        if prefix.start == prefix.stop or weight < LEAST_WEIGHT:
+            return 0
+        if at == self.typed.size():
+            return self.arrive(prefix, slips, weight)
+        cdef Alphabet alphabet = self.alphabet
+        cdef u32 letter, typed = self.typed[at]
+        cdef float slipped = weight * (WEIGHTS.first_letter if at == 0 else 1)
+        cdef Prefix longer, rest = prefix
+        self.follow(alphabet.extended(prefix, typed), at + 1, slips, weight)
+        if at and typed != APOSTROPHE:
+            self.skip_apostrophe(prefix, at, slips, weight)
+        if slips:
+            self.slip_in_place(prefix, at, slips - 1, slipped)
+        elif typed == self.bare[at]:  # only an accent is left to forgive, and those sort last
+            if alphabet.letter(prefix.stop - 1, prefix.depth) < FIRST_BEYOND_ASCII:
+                return 0
+            rest.start = alphabet.first_from(prefix, FIRST_BEYOND_ASCII)
+        rest.start += alphabet.letter(rest.start, rest.depth) == END
+        while rest.start < rest.stop:
+            letter = alphabet.letter(rest.start, rest.depth)
+            longer = alphabet.extended(rest, letter)
+            rest.start = longer.stop
+            if slips:
+                self.follow(longer, at, slips - 1, slipped * WEIGHTS.missing)
+            if letter == typed:
+                continue
+            if self.differs_by_accent(at, letter):
+                self.follow(longer, at + 1, slips, weight * WEIGHTS.mark)
+            elif slips:
+                self.follow(longer, at + 1, slips - 1, slipped * self.key_weight(at, letter))
+        return 0
+
+    cdef float key_weight(self, size_t at, u32 letter) noexcept:
+        return WEIGHTS.near_key if self.is_near(at, letter) else WEIGHTS.far_key
+
+    cdef int skip_apostrophe(self, Prefix prefix, size_t at, int slips, float weight) except -1:
+        if self.alphabet.letter(prefix.start, prefix.depth) <= APOSTROPHE:
+            prefix = self.alphabet.extended(prefix, APOSTROPHE)
+            self.follow(prefix, at, slips, weight * WEIGHTS.mark)
+        return 0
+
+    cdef int slip_in_place(self, Prefix prefix, size_t at, int slips, float weight) except -1:
+        """The letter typed here is one too many, or belongs after the next."""
+        cdef bint last = at + 1 == self.typed.size()
+        cdef float extra = max(
+            self.key_weight(at, self.typed[at - 1] if at else END),
+            self.key_weight(at, END if last else self.typed[at + 1]),
+        )
+        self.follow(prefix, at + 1, slips, weight * extra)
+        if not last and self.typed[at] != self.typed[at + 1]:
+            prefix = self.alphabet.extended(prefix, self.typed[at + 1])
+            prefix = self.alphabet.extended(prefix, self.typed[at])
+            self.follow(prefix, at + 2, slips, weight * WEIGHTS.swapped)
+        return 0
