@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import (
+from bench import authors, keyboard, learning, (
     accuracy,
     agreement,
     building,
@@ -41,6 +41,9 @@ GROUPS = {
     "capped": scaling.capped_figures,
     "growth": scaling.growth_figures,
     "cluster": scaling.cluster_figures,
+    "keyboard": keyboard.figures,
+    "learning": learning.figures,
+    "authors": authors.figures,
     "ptb": agreement.treebank_figures,
     "agreement": agreement.figures,
 }
@@ -69,6 +72,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--dev", required=True, help="held-out raw text, plain UTF-8", **files)
     parser.add_argument("--unseen", help="other raw text, 5M tokens of which are scored", **files)
     parser.add_argument("--large", type=existing, metavar="FILE", help="100M words of raw text")
+    parser.add_argument("--novels", help="holds austen/ and bronte/", **folder)
     parser.add_argument("--ptb", help="holds ptb.train.txt and ptb.test.txt", **folder)
     parser.add_argument("--kenlm", help="holds KenLM's tools, directly or in bin/", **folder)
     parser.add_argument(

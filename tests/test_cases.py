@@ -29,6 +29,10 @@ def words(model):
     return set(model.vocabulary) - MARKERS
 
 
+def scored(model, text):
+    return [(each.word, each.score, each.order) for each in model.rank(text)]
+
+
 def everything_suggested(model, text):
     return model.predict(text, k=len(model.vocabulary))
 
@@ -90,15 +94,14 @@ class TestRanking:
 
     @pytest.mark.parametrize("text", ["i want to ", "I WANT TO", "Well. i  want\u00a0to"])
     def test_the_context_is_read_like_the_training_text(self, want_model, text):
-        assert want_model.rank(text) == want_model.rank("i want to")
+        assert scored(want_model, text) == scored(want_model, "i want to")
 
     def test_k_beyond_the_vocabulary_returns_what_there_is(self):
         assert build("red fox runs").predict("red", k=10**6) == ["fox", "red", "runs"]
 
     def test_a_megabyte_of_context_is_answered_from_its_tail(self, want_model):
-        assert want_model.rank("i want to go " * 80_000 + "we need to") == want_model.rank(
-            "we need to"
-        )
+        text = "i want to go " * 80_000 + "we need to"
+        assert scored(want_model, text) == scored(want_model, "we need to")
 
     def test_markers_marks_and_repeats_are_never_suggested(self):
         model = build('so, "yes": blorp (no); so - Yes & NO', "so, so, so,", block=["blorp"])

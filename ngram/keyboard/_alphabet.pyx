@@ -2,14 +2,17 @@
 
 from ngram.keyboard.slips import NEIGHBOURS, Slips, bare_letter
 
+cimport cython
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 
 from ngram._types cimport u8
+from ngram.text._strings cimport eight_bytes
 
 cdef enum:
     END = 0  # letters are code points plus 1, so that a word's end sorts before them
     APOSTROPHE = 40
     FIRST_BEYOND_ASCII = 129
+    LAST_LATIN = 0x1F00
     LONGEST_CORRECTED = 64
 
 cdef struct Weights:
@@ -19,6 +22,7 @@ cdef float LEAST_WEIGHT = 1e-20  # ends the recursion down a word of a million a
 cdef Weights WEIGHTS = Slips()._asdict()
 
 
+@cython.final
 cdef class Alphabet:
     """From (word, id) pairs in order of code points."""
 
@@ -33,12 +37,16 @@ cdef class Alphabet:
                 letters.update(word)
             self.text.append(text, length)
             self.starts.push_back(self.text.size())
+            self.heads.push_back(eight_bytes(<const u8 *>text, <const u8 *>text + length))
             self.ids.push_back(id_)
         for letter in letters:
             if bare_letter(letter) != letter:
                 self.bare[ord(letter) + 1] = ord(bare_letter(letter)) + 1
 
     cdef inline u32 letter(self, u32 place, u32 depth) noexcept:
+        cdef u8 byte = self.heads[place] >> 8 * depth if depth < 8 else 0
+        if 0 < byte < 0x80:
+            return byte + 1
         if self.starts[place] + depth == self.starts[place + 1]:
             return END
         cdef const u8 *at = <const u8 *>self.text.data() + self.starts[place] + depth
@@ -51,22 +59,29 @@ cdef class Alphabet:
 
     cdef inline u32 first_from(self, Prefix prefix, u32 letter) noexcept:
         """The first place whose next letter is not below `letter`."""
-        cdef u32 middle
-        while prefix.start < prefix.stop:
-            middle = prefix.start + (prefix.stop - prefix.start) // 2
-            if self.letter(middle, prefix.depth) < letter:
-                prefix.start = middle + 1
-            else:
-                prefix.stop = middle
+        cdef u32 half, candidates = prefix.stop - prefix.start + 1
+        while candidates > 1:
+            half = candidates >> 1
+            prefix.start += half * (self.letter(prefix.start + half - 1, prefix.depth) < letter)
+            candidates -= half
         return prefix.start
+
+    cdef inline Prefix first_branch(self, Prefix prefix, u32 letter) noexcept:
+        """`letter` is the next one of the first word. Few words share it, so search from there."""
+        cdef Prefix rest = Prefix(prefix.start + 1, prefix.start + 1, prefix.depth)
+        while rest.stop < prefix.stop and self.letter(rest.stop, prefix.depth) == letter:
+            rest.start, rest.stop = rest.stop + 1, min(
+                prefix.start + 8 * <u64>(rest.stop - prefix.start), <u64>prefix.stop
+            )
+        prefix.stop = self.first_from(rest, letter + 1)
+        prefix.depth += 1 + (letter > 0x80) + (letter > 0x800) + (letter > 0x10000)
+        return prefix
 
     cdef Prefix extended(self, Prefix prefix, u32 letter) noexcept:
         prefix.start = self.first_from(prefix, letter)
         if prefix.start < prefix.stop and self.letter(prefix.start, prefix.depth) == letter:
-            prefix.stop = self.first_from(prefix, letter + 1)
-        else:
-            prefix.stop = prefix.start
-        prefix.depth += 1 + (letter > 0x80) + (letter > 0x800) + (letter > 0x10000)
+            return self.first_branch(prefix, letter)
+        prefix.stop = prefix.start
         return prefix
 
     cdef Prefix starting_with(self, str typed) noexcept:
@@ -100,6 +115,7 @@ cdef class Alphabet:
         return found | {self.ids[place]: 1.0 for place in range(exact.start, exact.stop)}
 
 
+@cython.final
 cdef class Corrector:
     """Follows the typed letters through the alphabet, branching at each possible slip."""
 
@@ -108,9 +124,11 @@ cdef class Corrector:
     cdef vector[vector[u32]] neighbours
     cdef vector[Match] *matches
     cdef int allowed
+    cdef u32 last_letter  # a word typed in ASCII was not meant in another script
 
     def __cinit__(self, Alphabet alphabet, str typed):
         self.alphabet = alphabet
+        self.last_letter = LAST_LATIN if typed.isascii() else 0x110000
         self.neighbours.resize(len(typed))
         for at, letter in enumerate(typed):
             self.typed.push_back(ord(letter) + 1)
@@ -141,6 +159,10 @@ cdef class Corrector:
         return 0
 
     cdef int follow(self, Prefix prefix, size_t at, int slips, float weight) except -1:
+        if slips == 0 and self.allowed > 1:  # two slips leave nothing more to forgive
+            while at < self.typed.size() and prefix.start < prefix.stop:
+                prefix = self.alphabet.extended(prefix, self.typed[at])
+                at += 1
         if prefix.start == prefix.stop or weight < LEAST_WEIGHT:
             return 0
         if at == self.typed.size():
@@ -150,6 +172,9 @@ cdef class Corrector:
         cdef float slipped = weight * (WEIGHTS.first_letter if at == 0 else 1)
         cdef Prefix longer, rest = prefix
         self.follow(alphabet.extended(prefix, typed), at + 1, slips, weight)
+        if 0 < slips < self.allowed and prefix.depth == 1:
+            # Any two first letters would do, and trying them all would be most of the work.
+            return self.slip_in_place(prefix, at, slips - 1, slipped)
         if at and typed != APOSTROPHE:
             self.skip_apostrophe(prefix, at, slips, weight)
         if slips:
@@ -161,7 +186,9 @@ cdef class Corrector:
         rest.start += alphabet.letter(rest.start, rest.depth) == END
         while rest.start < rest.stop:
             letter = alphabet.letter(rest.start, rest.depth)
-            longer = alphabet.extended(rest, letter)
+            if letter > self.last_letter:
+                break
+            longer = alphabet.first_branch(rest, letter)
             rest.start = longer.stop
             if slips:
                 self.follow(longer, at, slips - 1, slipped * WEIGHTS.missing)

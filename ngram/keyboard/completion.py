@@ -4,13 +4,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ngram.keyboard._choice import Chooser
-from ngram.keyboard.slips import ONE_SLIP_FROM, TWO_SLIPS_FROM
+from ngram.keyboard.slips import ONE_SLIP_FROM, TWO_SLIPS_FROM, Slips
 from ngram.keyboard.typed import follow_capitals, typed_start
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.engine import Engine
 from ngram.suggestion import Kind, Suggestion
 
 _RIVALS_FROM = 3  # with fewer letters typed, a slip only fills places that completions leave
+_MARGIN = 20
+_LIKELIEST_SLIP = max(Slips().near_key, Slips().missing, Slips().swapped)
+_CONVINCING = 2e-8  # few words that need two slips score more, and the search for them is long
 
 
 class Choice(NamedTuple):
@@ -36,18 +39,26 @@ class Completer:
         """The k best words for some folded letters, or for none."""
         if not typed:
             return [Choice(*found, "next") for found in forecast.top(k)]
-        chooser = self._chooser
-        choices = [
-            Choice(*found, "completion") for found in chooser.completions(forecast, typed, k)
-        ]
-        if not correct:
-            return choices
+        found = self._chooser.completions(forecast, typed, k)
+        completions = [Choice(*each, "completion") for each in found]
+        if not correct or k == 0:
+            return completions
+        # So that correcting costs a careful typist nothing, a correction takes a completion's
+        # place only if it is far likelier than every one of them, and only the last place.
+        rival = _MARGIN * completions[0].score if completions else 0.0
         slips = slips_allowed(typed)
-        if len(typed) < _RIVALS_FROM and len(choices) == k:
+        if len(completions) == k and (len(typed) < _RIVALS_FROM or rival > _LIKELIEST_SLIP):
             slips = 0
-        corrections = chooser.corrections(forecast, typed, k, slips)
-        choices += [Choice(*found, "correction") for found in corrections]
-        return sorted(choices, key=lambda choice: -choice.score)[:k]
+        found = self._chooser.corrections(forecast, typed, k, min(slips, 1))
+        if slips > 1 and max(rival, found[0][1] if found else 0) < _CONVINCING:
+            found = self._chooser.corrections(forecast, typed, k, slips)
+        corrections = [
+            Choice(word, score, order, "correction")
+            for place, (word, score, order) in enumerate(found)
+            if place < k - len(completions) or (place == 0 and score > rival)
+        ]
+        kept = completions[: k - len(corrections)] + corrections
+        return sorted(kept, key=lambda choice: -choice.score)
 
     def suggest(self, text: str, k: int, source: str | None, correct: bool) -> list[Suggestion]:
         engine = self._engine

@@ -21,7 +21,7 @@ class Slips(NamedTuple):
     swapped: float = 2e-3
     first_letter: float = 0.5
     """A further factor: typists take more care over it."""
-    mark: float = 0.05
+    mark: float = 0.3
     """An accent or apostrophe left out. It does not count as one of the slips."""
     unfinished: float = 0.1
     """A further factor on a word that goes on beyond the corrected letters."""

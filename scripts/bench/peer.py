@@ -15,6 +15,7 @@ class KenlmModel:
         self.tools, self.text, self.stem, self.flags = tools, text, stem, flags
         self.arpa = stem.with_suffix(".arpa")
         self.queries: dict[tuple[Path, str], Run] = {}
+        self.scans: dict[Path, float] = {}
         self.build = typical(self.build_trie)
 
     def build_trie(self) -> Run:
@@ -57,5 +58,9 @@ class KenlmModel:
         return float(self.query(text).output.partition("including OOVs:")[2].split()[0])
 
     def scan_seconds(self, contexts: Path) -> float:
-        probe = HERE / "time_kenlm_scan.py"
-        return float(run(sys.executable, probe, self.probing, self.arpa, contexts).output)
+        if contexts not in self.scans:
+            probe = run(
+                sys.executable, HERE / "time_kenlm_scan.py", self.probing, self.arpa, contexts
+            )
+            self.scans[contexts] = float(probe.output)
+        return self.scans[contexts]
