@@ -15,10 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import authors, keyboard, learning, (
+from bench import (
     accuracy,
     agreement,
+    authors,
     building,
+    keyboard,
+    learning,
     predicting,
     scaling,
     scoring,

@@ -75,6 +75,11 @@ def test_a_short_word_is_forgiven_only_one_slip(model):
     assert "sleep" not in model.complete("i want to xlxep")
 
 
+def test_a_misspelling_in_the_text_gives_way_but_its_completions_do_not():
+    model = ngram.build_from_lines(["i don't"] * 20 + ["i dont", "i dontcha", "i donte"])
+    assert model.complete("i dont") == ["don't", "dontcha", "donte"]
+
+
 def test_a_neighbouring_key_is_the_likelier_slip():
     model = ngram.build_from_lines(["the bat", "the pat", "the pat"])
     assert model.complete("the vat") == ["bat", "pat"]
@@ -115,7 +120,7 @@ def test_completions_are_the_ranking_of_the_words_that_fit(larger, context, type
     fitting = [each for each in larger.rank(context, 10**6) if each.word.lower().startswith(typed)]
     found = larger.suggest(context + typed, k, correct=False)
     assert [each[:3] for each in found] == [each[:3] for each in fitting[:k]]
-    assert set(found[: k - 1]) <= set(larger.suggest(context + typed, k))
+    assert len(set(found) - set(larger.suggest(context + typed, k))) <= 1
 
 
 def slips_between(typed, word):

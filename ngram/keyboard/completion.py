@@ -43,22 +43,29 @@ class Completer:
         completions = [Choice(*each, "completion") for each in found]
         if not correct or k == 0:
             return completions
-        # So that correcting costs a careful typist nothing, a correction takes a completion's
-        # place only if it is far likelier than every one of them, and only the last place.
-        rival = _MARGIN * completions[0].score if completions else 0.0
+        spare, bar = self._spare_place(completions, typed)
         slips = slips_allowed(typed)
-        if len(completions) == k and (len(typed) < _RIVALS_FROM or rival > _LIKELIEST_SLIP):
+        if len(completions) == k and (len(typed) < _RIVALS_FROM or bar > _LIKELIEST_SLIP):
             slips = 0
         found = self._chooser.corrections(forecast, typed, k, min(slips, 1))
-        if slips > 1 and max(rival, found[0][1] if found else 0) < _CONVINCING:
+        if slips > 1 and max(bar, found[0][1] if found else 0) < _CONVINCING:
             found = self._chooser.corrections(forecast, typed, k, slips)
-        corrections = [
-            Choice(word, score, order, "correction")
-            for place, (word, score, order) in enumerate(found)
-            if place < k - len(completions) or (place == 0 and score > rival)
-        ]
-        kept = completions[: k - len(corrections)] + corrections
-        return sorted(kept, key=lambda choice: -choice.score)
+        if len(completions) == k and found and found[0][1] > bar:
+            del completions[spare]
+        corrections = [Choice(*each, "correction") for each in found[: k - len(completions)]]
+        return sorted(completions + corrections, key=lambda choice: -choice.score)
+
+    def _spare_place(self, completions: list[Choice], typed: str) -> tuple[int, float]:
+        """The one completion that a correction may replace, and the score that it must beat.
+
+        Correcting should cost a careful typist nothing. A word that is typed in full saves no
+        more keys; any other gives way only to a correction far likelier than all of them.
+        """
+        whole = self._engine.vocabulary.id(typed)
+        for place, completion in enumerate(completions):
+            if completion.word == whole:
+                return place, completion.score
+        return -1, _MARGIN * completions[0].score if completions else 0.0
 
     def suggest(self, text: str, k: int, source: str | None, correct: bool) -> list[Suggestion]:
         engine = self._engine

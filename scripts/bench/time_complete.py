@@ -1,6 +1,6 @@
 """Print, as JSON, how well and how fast a model completes. Arguments: a model and held-out files.
 
-A slip is a wrong, missing, extra or swapped letter; its kind, place and letter are uniformly random.
+A slip is a wrong, missing, extra or swapped letter; kind, place and letter are uniformly random.
 """
 
 import json
