@@ -1,0 +1,181 @@
+"""The command that tells which source a text resembles."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngram.cli import output
+from ngram.cli.options import decoding_options, examples, json_option, model_option, open_model
+from ngram.errors import InputError, OptionError
+
+if TYPE_CHECKING:
+    from ngram.keyboard.confusion import Identification
+    from ngram.keyboard.identification import Identifier
+
+_FILE_NAME = re.compile(r"(?i)(~|\.\.?)?/\S+|\S+\.(txt|text|md|csv|tsv|jsonl|zip|gz|bz2|xz|zst)")
+_OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as text)"
+
+
+@click.command(
+    epilog=examples(
+        'ngram identify -m en.ngram "lol see you there"',
+        "ngram identify -m en.ngram - < lines.txt",
+        "ngram identify -m authors.ngram --file unsigned.txt",
+        "ngram identify -m en.ngram test/blogs.txt test/news.txt",
+        "ngram identify -m authors.ngram --passage-words 100 austen=emma.txt bronte=villette.txt",
+    )
+)
+@model_option
+@click.argument("arguments", nargs=-1, required=True, metavar="TEXT | [LABEL=]FILE...")
+@click.option("--text", is_flag=True, help="The arguments are text, whatever they look like.")
+@click.option("--file", is_flag=True, help="The arguments are files: identify each as a whole.")
+@click.option("--test", is_flag=True, help="The arguments are labelled test files.")
+@click.option(
+    "--passage-words",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Test on passages of N words. Default: lines, or paragraphs for a --paragraphs model.",
+)
+@click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="How many telling n-grams a test lists for each label. Default: 10.",
+)
+@click.option(
+    "--include",
+    multiple=True,
+    metavar="GLOB",
+    help="Read only the matching members of a folder or zip. Repeatable.",
+)
+@decoding_options
+@json_option
+def identify(
+    model_path: str | None,
+    arguments: tuple[str, ...],
+    text: bool,
+    file: bool,
+    test: bool,
+    include: tuple[str, ...],
+    as_json: bool,
+    encoding: str,
+    errors: str,
+    **testing: int | None,
+) -> None:
+    """Tell which source or author a text resembles.
+
+    The model must be built with --by-source. With - for TEXT, answer each line of standard input
+    with the likeliest label and its probability.
+
+    Given test files, as LABEL=FILE or named after their labels, print accuracy, the confusion
+    matrix, precision, recall, F1 and the most telling n-grams.
+    """
+    how: dict[str, Any] = {name: value for name, value in testing.items() if value is not None}
+    test = test or bool(how)
+    if text + file + test > 1:
+        raise click.UsageError(
+            "give only one of --text, --file and --test (which --passage-words and --top imply)"
+        )
+    model = open_model(model_path)
+    identifier = model.identifier
+    reading: dict[str, Any] = {"encoding": encoding, "errors": errors, "include": include}
+    if file:
+        _print_files(identifier, arguments, as_json, **reading)
+    elif arguments == ("-",) and not (text or test):
+        _print_lines(identifier, as_json, encoding, errors)
+    elif test or (not text and _are_files(arguments, model.sources)):
+        try:
+            result = identifier.evaluate(arguments, **how, **reading)
+        except (InputError, OptionError) as error:
+            if test or len(arguments) > 1 or "=" in arguments[0]:
+                raise
+            raise type(error)(f"{error} {_OTHER_READINGS}") from None
+        if not test and all(argument.isalpha() for argument in arguments):
+            output.say(f"Read {' '.join(arguments)} as test files {_OTHER_READINGS}.")
+        if as_json:
+            output.write_json(asdict(result))
+        else:
+            output.write_lines(_report(result))
+    elif as_json:
+        output.write_json(identifier.identify(" ".join(arguments)))
+    else:
+        answer = identifier.identify(" ".join(arguments))
+        output.write_lines(output.aligned((label, f"{p:.4f}") for label, p in answer.items()))
+
+
+def _are_files(arguments: Sequence[str], labels: Sequence[str]) -> bool:
+    """A misspelt file name counts as a file, so that it is reported and not identified."""
+
+    def is_file(argument: str) -> bool:
+        label, equals, path = argument.partition("=")
+        if equals and (label in labels or os.path.exists(os.path.expanduser(path))):
+            return True
+        in_folder = " " not in argument and os.path.isdir(os.path.dirname(argument))
+        return in_folder or os.path.exists(argument) or bool(_FILE_NAME.fullmatch(argument))
+
+    files = [argument for argument in arguments if is_file(argument)]
+    if 0 < len(files) < len(arguments):
+        other = next(argument for argument in arguments if argument not in files)
+        raise click.UsageError(
+            f"{files[0]!r} looks like a file and {other!r} does not; add --text, --file or --test"
+        )
+    return bool(files)
+
+
+def _best(answer: dict[str, float]) -> str:
+    label, probability = next(iter(answer.items()))
+    return f"{label}\t{probability:.4f}"
+
+
+def _print_lines(identifier: "Identifier", as_json: bool, encoding: str, errors: str) -> None:
+    from ngram.text.files import standard_input_lines
+
+    for line in standard_input_lines(encoding, errors):
+        answer = identifier.identify(line)
+        if as_json:
+            output.write_json(answer)
+        else:
+            output.write_lines([_best(answer)])
+        sys.stdout.flush()
+
+
+def _print_files(
+    identifier: "Identifier", paths: Sequence[str], as_json: bool, **reading: Any
+) -> None:
+    for path in paths:
+        answer = identifier.identify_files(path, **reading)
+        name = click.format_filename(path)
+        if as_json:
+            output.write_json({"file": name, "sources": answer})
+        else:
+            output.write_lines([f"{_best(answer)}\t{name if name.isprintable() else repr(name)}"])
+
+
+def _report(result: "Identification") -> list[str]:
+    def percent(share: float | None) -> str:
+        return "-" if share is None else f"{share:.2f}%"
+
+    matrix = [[label, *(f"{n:,}" for n in row.values())] for label, row in result.confusion.items()]
+    scores = [
+        [label, f"{each.items:,}", *map(percent, (each.precision, each.recall, each.f1))]
+        for label, each in result.labels.items()
+    ]
+    lines = [
+        *output.aligned([("items", f"{result.items:,}"), ("accuracy", percent(result.accuracy))]),
+        "",
+        *_table([["true \\ answer", *result.confusion], *matrix]),
+        "",
+        *_table([["label", "items", "precision", "recall", "F1"], *scores]),
+    ]
+    telling = [(label, ", ".join(found)) for label, found in result.telling.items() if found]
+    return [*lines, "", "most telling n-grams", *output.aligned(telling)] if telling else lines
+
+
+def _table(rows: list[list[str]]) -> list[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
