@@ -17,6 +17,7 @@ from ngram.errors import (
     NgramError,
     OptionError,
     OutputError,
+    PersonalFileError,
 )
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ __all__ = [
     "OutputError",
     "Perplexity",
     "Personal",
+    "PersonalFileError",
     "Suggestion",
     "build",
     "build_from_lines",

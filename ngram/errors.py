@@ -31,3 +31,7 @@ class MergeError(NgramError):
 
 class ClusterError(NgramError):
     """A cluster that cannot be reached or used."""
+
+
+class PersonalFileError(NgramError):
+    """A personal file that is damaged, too new, out of reach or not a personal file."""

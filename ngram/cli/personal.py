@@ -1,0 +1,103 @@
+"""Commands for a typist's own file."""
+
+import os
+from functools import partial
+from typing import Any
+
+import click
+
+import ngram
+from ngram.cli import output
+from ngram.cli.options import examples, json_option, model_option, open_model, text_files
+from ngram.cli.querying import answer, query_options
+from ngram.errors import PersonalFileError
+
+_file_argument = click.argument("path", metavar="PERSONAL_FILE")
+
+
+def _open(model_path: str | None, path: str, *, create: bool) -> "ngram.Personal":
+    """A mistyped name must not pass for an empty file, least of all to `forget`."""
+    if not create and not os.path.exists(path):
+        raise PersonalFileError(
+            f"{path}: no such file; check the name, or start one with `ngram personal learn`"
+        )
+    return ngram.Personal(open_model(model_path), path)
+
+
+@click.group(
+    epilog=examples(
+        "ngram personal learn -m en.ngram me.db letters.txt",
+        'ngram personal complete -m en.ngram me.db "see you in Up"',
+        "ngram personal forget -m en.ngram me.db Uppercross",
+    )
+)
+def personal() -> None:
+    """Learn from your own writing, in a file apart from the model."""
+
+
+@personal.command(epilog=examples("ngram personal learn -m en.ngram me.db - < letter.txt"))
+@model_option
+@_file_argument
+@text_files
+def learn(model_path: str | None, path: str, files: tuple[str, ...], **how: Any) -> None:
+    """Learn from text files, or with - from standard input."""
+    with _open(model_path, path, create=True) as me:
+        me.learn_files(files, **how)
+        output.say(f"{path} now holds {len(me.words()):,} words.")
+
+
+@personal.command(epilog=examples("ngram personal words -m en.ngram me.db --blocked"))
+@model_option
+@_file_argument
+@click.option("--added", is_flag=True, help="Only the added words.")
+@click.option("--blocked", is_flag=True, help="The blocked words instead.")
+@json_option
+def words(model_path: str | None, path: str, added: bool, blocked: bool, as_json: bool) -> None:
+    """Print the learned and added words, most used of late first."""
+    if added and blocked:
+        raise click.UsageError("give --added or --blocked, not both")
+    with _open(model_path, path, create=False) as me:
+        found = me.added() if added else me.blocked() if blocked else me.words()
+    if as_json:
+        output.write_json({"words": found})
+    else:
+        output.write_lines(found)
+
+
+def _word_command(name: str, summary: str, *, create: bool) -> None:
+    example = examples(f"ngram personal {name} -m en.ngram me.db Uppercross")
+
+    @personal.command(name, help=summary, epilog=example)
+    @model_option
+    @_file_argument
+    @click.argument("given", nargs=-1, required=True, metavar="WORD...")
+    def command(model_path: str | None, path: str, given: tuple[str, ...]) -> None:
+        with _open(model_path, path, create=create) as me:
+            for word in given:
+                getattr(me, name)(word)
+
+
+_word_command("add", "Offer words from now on, spelled as given.", create=True)
+_word_command("forget", "Erase words, and all that was learned about them.", create=False)
+_word_command("block", "Never offer these words.", create=True)
+_word_command("unblock", "Offer blocked words again.", create=False)
+
+
+@personal.command(epilog=examples('ngram personal predict -m en.ngram me.db "see you in"'))
+@_file_argument
+@query_options
+def predict(model_path: str | None, path: str, **query: Any) -> None:
+    """As `ngram predict`, with what was learned."""
+    with _open(model_path, path, create=False) as me:
+        answer(me.rank, ("word", "score", "order"), **query)
+
+
+@personal.command(epilog=examples('ngram personal complete -m en.ngram me.db "see you in Up"'))
+@_file_argument
+@query_options
+@click.option("--no-correct", is_flag=True, help="Only words that start exactly as typed.")
+def complete(model_path: str | None, path: str, no_correct: bool, **query: Any) -> None:
+    """As `ngram complete`, with what was learned."""
+    with _open(model_path, path, create=False) as me:
+        suggest = partial(me.suggest, correct=not no_correct)
+        answer(suggest, ("word", "score", "order", "start", "kind"), **query)
