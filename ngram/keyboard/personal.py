@@ -11,7 +11,7 @@ from typing import Self
 from ngram.errors import OptionError
 from ngram.keyboard.accuracy import Accuracy, measure_accuracy
 from ngram.keyboard.personal_file import PersonalFile
-from ngram.keyboard.personal_mixing import Blend, Context
+from ngram.keyboard.personal_mixing import BIGRAM, GAPPED, TRIGRAM, Blend, Context
 from ngram.keyboard.personal_store import NO_WORD, State, Use, Word, changing, unpack_followers
 from ngram.keyboard.personal_words import Words
 from ngram.keyboard.typed import follow_capitals, typed_start
@@ -27,9 +27,11 @@ from ngram.text.reading import file_pieces, text_pieces
 MAX_TOKENS = 500_000  # of one call; earlier ones would have faded to a thousandth
 
 # One statement, so that the version and the contexts are of the same moment.
-_CONTEXTS = """SELECT version, long.uses, long.followers, short.uses, short.followers FROM state
-LEFT JOIN contexts long ON long.last = :last AND long.earlier = nullif(:earlier, 0)
-LEFT JOIN contexts short ON short.last = :last AND short.earlier = 0"""
+_CONTEXTS = """SELECT version, long.uses, long.followers, short.uses, short.followers,
+gapped.uses, gapped.followers FROM state
+LEFT JOIN contexts long ON long.last = nullif(:last, 0) AND long.earlier = nullif(:earlier, 0)
+LEFT JOIN contexts short ON short.last = :last AND short.earlier = 0
+LEFT JOIN contexts gapped ON gapped.last = 0 AND gapped.earlier = :earlier"""
 
 
 class Personal:
@@ -251,11 +253,13 @@ class Personal:
     def _read_contexts(self, db: sqlite3.Connection, tokens: list[str]) -> list[Context] | None:
         """None if the file has changed since the words were read."""
         earlier, last = [NO_WORD, *(self._words.ids.get(each, NO_WORD) for each in tokens)][-2:]
+        if tokens[-1] == MARKERS[MASKED]:
+            earlier = NO_WORD
         ((version, *row),) = db.execute(_CONTEXTS, {"last": last, "earlier": earlier})
         if version != self._words.version:
             return None
-        found = ((3, row[0], row[1]), (2, row[2], row[3]))
-        return [Context(n, uses, unpack_followers(packed)) for n, uses, packed in found if uses]
+        found = zip((TRIGRAM, BIGRAM, GAPPED), row[::2], row[1::2], strict=True)
+        return [Context(trust, uses, unpack_followers(data)) for trust, uses, data in found if uses]
 
     @contextmanager
     def _blend(self, text: str, source: str | None) -> Iterator[Blend | None]:

@@ -19,12 +19,17 @@ from ngram.text._scanner import fold_word
 class Trust(NamedTuple):
     """A context takes `most` * uses / (uses + `doubt` * followers + `wait`) of what is left."""
 
+    order: int
     most: float
     doubt: float
     wait: float
 
 
-_TRUST = {3: Trust(0.5, 4.0, 3.0), 2: Trust(0.95, 1.2, 5.0), 1: Trust(0.2, 0.0, 200.0)}
+TRIGRAM = Trust(3, 0.35, 3.2, 3.0)
+BIGRAM = Trust(2, 0.75, 2.0, 4.0)
+GAPPED = Trust(1, 0.4, 0.5, 20.0)  # the word before last, with any word between
+_UNIGRAM = Trust(1, 0.5, 0.0, 2000.0)
+
 _ADDED_SHARE, _ALL_ADDED_SHARE = 5e-4, 0.1
 _CORRECTION_MARGIN = 20
 _CORRECTED_FROM = 3  # letters; before that, only if completions leave a place
@@ -33,7 +38,7 @@ _SPARE = 3  # candidates beyond k, so that the first round of the search is most
 
 
 class Context(NamedTuple):
-    order: int
+    trust: Trust
     uses: int
     followers: dict[int, float]
 
@@ -59,11 +64,10 @@ class Blend:
         if words.added:
             share = min(_ADDED_SHARE * len(words.added), _ALL_ADDED_SHARE)
             self._include(share, words.added, len(words.added), 1)
-        for order, uses, followers in contexts:
-            most, doubt, wait = _TRUST[order]
+        for (order, most, doubt, wait), uses, followers in contexts:
             share = most * uses / (uses + doubt * len(followers) + wait)
             self._include(share, followers, sum(followers.values()), order)
-        most, _, wait = _TRUST[1]
+        _, most, _, wait = _UNIGRAM
         self._include(most * words.clock / (words.clock + wait), words.weights, words.total, 1)
 
     def _include(self, share: float, weights: dict[int, float], total: float, order: int) -> None:

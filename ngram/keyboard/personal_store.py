@@ -19,6 +19,7 @@ MAX_FOLLOWERS = 256
 HALF_LIFE = 50_000  # tokens
 NO_WORD = 0
 
+_NO_CONTEXT = (NO_WORD, NO_WORD)
 _KEPT = 0.9  # of a bound, after an eviction
 _SLOWEST_CHANGE = 1 / 1000
 _SPARED_USES = 32  # or a full context would shut out every newcomer
@@ -133,7 +134,7 @@ class Change:
                 continue
             self.state.clock += 1
             word.count(use, self.state.clock)
-            for context in {(last, NO_WORD), (last, earlier)} if last else ():
+            for context in {(last, earlier), (last, NO_WORD), (NO_WORD, earlier)} - {_NO_CONTEXT}:
                 following[context].append(id_)
                 used[context] = self.state.clock
             last, earlier = id_, last
@@ -150,9 +151,9 @@ class Change:
         weights = unpack_followers(before)
         total = 1.0
         for id_ in ids:
-            # The n-th use takes 2 / (n + 1) of the whole, so it weighs n times the first.
+            # With this share of the whole, the n-th use weighs about √n times the first.
             uses += 1
-            share = max(2 / (uses + 1), _SLOWEST_CHANGE)
+            share = max(1.5 / (uses + 0.5), _SLOWEST_CHANGE)
             gain = total * share / (1 - share) if weights else total
             total += gain if weights else 0
             weights[id_] = weights.get(id_, 0) + gain
