@@ -89,6 +89,13 @@ def test_recent_use_beats_a_larger_old_count(me):
     assert me.predict("see you", 2) == ["friday", "monday"]
 
 
+def test_the_text_being_typed_lifts_the_learned_words_in_it(me):
+    me.learn("ask Anne. ask Mary. ask Anne. ask Mary.")
+    assert me.probability("mary", "So ask") > me.probability("anne", "So ask")
+    text = "I ask Anne, and ask Anne. So ask"
+    assert me.probability("anne", text) > me.probability("mary", text)
+
+
 def test_the_typists_spelling_is_kept(me):
     me.learn("my iPad broke. My iPad works. ask McCoy, or McCoy, or MCCOY. we Rest, we Rest")
     assert me.complete("ip", 1) == me.complete("my ip", 1) == ["iPad"]

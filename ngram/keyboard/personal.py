@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 from ngram.errors import OptionError
 from ngram.keyboard.accuracy import Accuracy, measure_accuracy
 from ngram.keyboard.personal_file import PersonalFile
-from ngram.keyboard.personal_mixing import BIGRAM, GAPPED, TRIGRAM, Blend, Context
+from ngram.keyboard.personal_mixing import BIGRAM, GAPPED, TRIGRAM, Blend, Context, echoes
 from ngram.keyboard.personal_store import NO_WORD, State, Use, Word, changing, unpack_followers
 from ngram.keyboard.personal_words import Words
 from ngram.keyboard.typed import follow_capitals, typed_start
@@ -32,6 +33,8 @@ gapped.uses, gapped.followers FROM state
 LEFT JOIN contexts long ON long.last = nullif(:last, 0) AND long.earlier = nullif(:earlier, 0)
 LEFT JOIN contexts short ON short.last = :last AND short.earlier = 0
 LEFT JOIN contexts gapped ON gapped.last = 0 AND gapped.earlier = :earlier"""
+
+_followers = lru_cache(256)(unpack_followers)  # keyed by the bytes, so never stale
 
 
 class Personal:
@@ -259,7 +262,7 @@ class Personal:
         if version != self._words.version:
             return None
         found = zip((TRIGRAM, BIGRAM, GAPPED), row[::2], row[1::2], strict=True)
-        return [Context(trust, uses, unpack_followers(data)) for trust, uses, data in found if uses]
+        return [Context(trust, uses, _followers(data)) for trust, uses, data in found if uses]
 
     @contextmanager
     def _blend(self, text: str, source: str | None) -> Iterator[Blend | None]:
@@ -273,7 +276,8 @@ class Personal:
                     contexts = self._read_contexts(db, tokens) or []
             if self._words.rows:
                 forecast = self.model.engine.forecast(text, source)
-                yield Blend(self.model, forecast, self._words, contexts)
+                typed = echoes(text, self._scanner, self._words) if self._words.clock else []
+                yield Blend(self.model, forecast, self._words, typed + contexts)
             else:
                 yield None
 

@@ -1,7 +1,8 @@
 """Blend a typist's habits with the base model's forecast, and find the best words of the blend."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ngram.markers import UNKNOWN
 from ngram.model import Model
 from ngram.scoring._forecast import Forecast
 from ngram.suggestion import Kind
-from ngram.text._scanner import fold_word
+from ngram.text._scanner import Scanner, fold_word
 
 
 class Trust(NamedTuple):
@@ -28,6 +29,9 @@ class Trust(NamedTuple):
 TRIGRAM = Trust(3, 0.35, 3.2, 3.0)
 BIGRAM = Trust(2, 0.75, 2.0, 4.0)
 GAPPED = Trust(1, 0.4, 0.5, 20.0)  # the word before last, with any word between
+_ECHOED_BIGRAM = Trust(2, 0.1, 0.0, 2.0)
+_ECHOED_WORD = Trust(1, 0.12, 0.0, 20.0)
+_ECHO_CHARACTERS = 1500
 _UNIGRAM = Trust(1, 0.5, 0.0, 2000.0)
 
 _ADDED_SHARE, _ALL_ADDED_SHARE = 5e-4, 0.1
@@ -41,6 +45,22 @@ class Context(NamedTuple):
     trust: Trust
     uses: int
     followers: dict[int, float]
+
+
+def echoes(text: str, scanner: Scanner, words: Words) -> list[Context]:
+    """Which learned words the text being typed has used: after its last word, and at all."""
+    tail = text[-_ECHO_CHARACTERS:].encode(errors="replace")
+    scan = scanner.scan([(tail, 0, len(tail))])
+    table, word_of = scanner.fold(scan.spellings)
+    tokens = table.strings(word_of[scan.tokens[:-1]])  # the last is a </s> that was not typed
+    ids = list(map(words.ids.get, tokens, repeat(NO_WORD)))
+    last = words.ids.get(scanner.context(text, 1)[0][-1])
+    after = [id_ for before, id_ in pairwise(ids) if before == last] if last else []
+    found = []
+    for trust, used in ((_ECHOED_BIGRAM, after), (_ECHOED_WORD, ids)):
+        counts = Counter(filter(words.offered.__contains__, used))
+        found.append(Context(trust, counts.total(), dict(counts.most_common())))
+    return found
 
 
 class _Part(NamedTuple):
