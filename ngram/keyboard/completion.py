@@ -10,7 +10,7 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring.engine import Engine
 from ngram.suggestion import Kind, Suggestion
 
-_RIVALS_FROM = 3  # with fewer letters typed, a slip only fills places that completions leave
+RIVALS_FROM = 3  # with fewer letters typed, a slip only fills places that completions leave
 _MARGIN = 20
 _LIKELIEST_SLIP = max(Slips().near_key, Slips().missing, Slips().swapped)
 _CONVINCING = 2e-8  # few words that need two slips score more, and the search for them is long
@@ -25,6 +25,29 @@ class Choice(NamedTuple):
 
 def slips_allowed(typed: str) -> int:
     return (len(typed) >= ONE_SLIP_FROM) + (len(typed) >= TWO_SLIPS_FROM)
+
+
+def _spare_place(completions: list[Choice], whole: int) -> tuple[int, float]:
+    """The one completion that a correction may replace, and the score that it must beat.
+
+    Correcting should cost a careful typist nothing. The word that is typed in full saves no
+    more keys; any other gives way only to a correction far likelier than all of them.
+    """
+    for place, completion in enumerate(completions):
+        if completion.word == whole:
+            return place, completion.score
+    return -1, _MARGIN * completions[0].score if completions else 0.0
+
+
+def with_corrections(
+    completions: list[Choice], corrections: list[Choice], whole: int, k: int
+) -> list[Choice]:
+    """The k to show. `whole` is the word that the typed letters spell."""
+    kept = list(completions)
+    spare, bar = _spare_place(completions, whole)
+    if len(kept) == k and corrections and corrections[0].score > bar:
+        del kept[spare]
+    return sorted(kept + corrections[: k - len(kept)], key=lambda choice: -choice.score)
 
 
 class Completer:
@@ -43,29 +66,17 @@ class Completer:
         completions = [Choice(*each, "completion") for each in found]
         if not correct or k == 0:
             return completions
-        spare, bar = self._spare_place(completions, typed)
+        whole = self._engine.vocabulary.id(typed)
+        _, bar = _spare_place(completions, whole)
         slips = slips_allowed(typed)
-        if len(completions) == k and (len(typed) < _RIVALS_FROM or bar > _LIKELIEST_SLIP):
+        if len(completions) == k and (len(typed) < RIVALS_FROM or bar > _LIKELIEST_SLIP):
             slips = 0
         found = self._chooser.corrections(forecast, typed, k, min(slips, 1))
         if slips > 1 and max(bar, found[0][1] if found else 0) < _CONVINCING:
             found = self._chooser.corrections(forecast, typed, k, slips)
-        if len(completions) == k and found and found[0][1] > bar:
-            del completions[spare]
-        corrections = [Choice(*each, "correction") for each in found[: k - len(completions)]]
-        return sorted(completions + corrections, key=lambda choice: -choice.score)
-
-    def _spare_place(self, completions: list[Choice], typed: str) -> tuple[int, float]:
-        """The one completion that a correction may replace, and the score that it must beat.
-
-        Correcting should cost a careful typist nothing. A word that is typed in full saves no
-        more keys; any other gives way only to a correction far likelier than all of them.
-        """
-        whole = self._engine.vocabulary.id(typed)
-        for place, completion in enumerate(completions):
-            if completion.word == whole:
-                return place, completion.score
-        return -1, _MARGIN * completions[0].score if completions else 0.0
+        return with_corrections(
+            completions, [Choice(*each, "correction") for each in found], whole, k
+        )
 
     def suggest(self, text: str, k: int, source: str | None, correct: bool) -> list[Suggestion]:
         engine = self._engine

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram.keyboard.completion import Choice, slips_allowed
+from ngram.keyboard.completion import RIVALS_FROM, Choice, slips_allowed, with_corrections
 from ngram.keyboard.personal_store import NO_WORD
 from ngram.keyboard.personal_words import Words
 from ngram.markers import UNKNOWN
@@ -35,8 +35,6 @@ _ECHO_CHARACTERS = 1500
 _UNIGRAM = Trust(1, 0.5, 0.0, 2000.0)
 
 _ADDED_SHARE, _ALL_ADDED_SHARE = 5e-4, 0.1
-_CORRECTION_MARGIN = 20
-_CORRECTED_FROM = 3  # letters; before that, only if completions leave a place
 _VOTES_TO_RESPELL = 2
 _SPARE = 3  # candidates beyond k, so that the first round of the search is mostly the last
 
@@ -121,20 +119,11 @@ class Blend:
             return []
         completions = self._completions(typed, k)
         letters = fold_word(typed)
-        if not correct or not letters or (len(completions) == k and len(letters) < _CORRECTED_FROM):
+        if not correct or not letters or (len(completions) == k and len(letters) < RIVALS_FROM):
             return completions
         keys = [choice.word for choice in completions]
         corrections = [each for each in self._corrections(typed, k) if each.word not in keys]
-        if len(completions) == k and corrections:
-            whole = self._key(letters)
-            spare = keys.index(whole) if whole in keys else -1
-            bar = completions[spare].score
-            if whole not in keys:
-                bar = _CORRECTION_MARGIN * completions[0].score
-            if corrections[0].score > bar:
-                del completions[spare]
-        kept = completions + corrections[: k - len(completions)]
-        return sorted(kept, key=lambda choice: -choice.score)
+        return with_corrections(completions, corrections, self._key(letters), k)
 
     def _completions(self, typed: str, k: int) -> list[Choice]:
         """Fagin's threshold algorithm: read each ranked list until no unseen word can win."""
