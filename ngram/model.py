@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ngram.keyboard.identification import Identifier
     from ngram.scoring.evaluation import Perplexity
     from ngram.scoring.lines import LineScores
-    from ngram.text.files import Paths
+    from ngram.text.files import Columns, Paths
 
 _TOKEN = re.compile(r"\S+", re.ASCII)
 
@@ -212,12 +212,13 @@ class Model:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> Iterator[list[str]]:
         """As `tokenize`, streamed from files."""
         from ngram.text.files import find_files
         from ngram.text.reading import file_pieces, sentences
 
-        pieces = file_pieces(find_files(paths, include), self._paragraphs, encoding, errors)
+        pieces = file_pieces(find_files(paths, include, column), self._paragraphs, encoding, errors)
         return sentences(pieces, self.engine.scanner)
 
     def score(self, text: str) -> float:
@@ -242,6 +243,7 @@ class Model:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> Iterator["LineScores"]:
         """As `score_lines`, streamed from files in batches of lines."""
         from ngram.scoring.lines import LineScores
@@ -250,7 +252,7 @@ class Model:
 
         return (
             LineScores.of_sums(sums)
-            for file in find_files(paths, include)
+            for file in find_files(paths, include, column)
             for sums in self.engine.line_sums(
                 cut(file.read(encoding, errors, stray_cr=True), paragraphs=False)
             )
@@ -263,12 +265,13 @@ class Model:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> "Perplexity":
         """The perplexity of the text in the files, which are streamed."""
         from ngram.text.files import find_files
         from ngram.text.reading import file_pieces
 
-        files = find_files(paths, include)
+        files = find_files(paths, include, column)
         result = self.engine.perplexity(file_pieces(files, self._paragraphs, encoding, errors))
         if result is None:
             raise InputError(f"{files[0].name}: no words to measure; give some text")
@@ -282,13 +285,14 @@ class Model:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> "Accuracy":
         """Type the files with three suggestions on show; with `words`, only so many of each."""
         from ngram.keyboard.accuracy import measure_accuracy
         from ngram.text.files import find_files
 
         words = None if words is None else amount("words", words)
-        return measure_accuracy(self, find_files(paths, include), words, encoding, errors)
+        return measure_accuracy(self, find_files(paths, include, column), words, encoding, errors)
 
     @property
     def _paragraphs(self) -> bool:

@@ -10,14 +10,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngram.cli import output
-from ngram.cli.options import decoding_options, examples, json_option, model_option, open_model
+from ngram.cli.options import (
+    column_option,
+    decoding_options,
+    examples,
+    json_option,
+    model_option,
+    open_model,
+)
 from ngram.errors import InputError, OptionError
 
 if TYPE_CHECKING:
     from ngram.keyboard.confusion import Identification
     from ngram.keyboard.identification import Identifier
 
-_FILE_NAME = re.compile(r"(?i)(~|\.\.?)?/\S+|\S+\.(txt|text|md|csv|tsv|jsonl|zip|gz|bz2|xz|zst)")
+_FILE_NAME = re.compile(
+    r"(?i)(~|\.\.?)?/\S+|\S+\.(txt|text|md|csv|tsv|tab|jsonl|ndjson|zip|gz|bz2|xz|zst)"
+)
 _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as text)"
 
 
@@ -53,6 +62,7 @@ _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as
     metavar="GLOB",
     help="Read only the matching members of a folder or zip. Repeatable.",
 )
+@column_option
 @decoding_options
 @json_option
 def identify(
@@ -62,6 +72,7 @@ def identify(
     file: bool,
     test: bool,
     include: tuple[str, ...],
+    column: tuple[str, ...],
     as_json: bool,
     encoding: str,
     errors: str,
@@ -70,7 +81,7 @@ def identify(
     """Tell which source or author a text resembles.
 
     The model must be built with --by-source. With - for TEXT, answer each line of standard input
-    with the likeliest label and its probability.
+    with the likeliest label and its probability; with --column too, each row of a table.
 
     Given test files, as LABEL=FILE or named after their labels, print accuracy, the confusion
     matrix, precision, recall, F1 and the most telling n-grams.
@@ -83,11 +94,16 @@ def identify(
         )
     model = open_model(model_path)
     identifier = model.identifier
-    reading: dict[str, Any] = {"encoding": encoding, "errors": errors, "include": include}
+    reading: dict[str, Any] = {
+        "encoding": encoding,
+        "errors": errors,
+        "include": include,
+        "column": column,
+    }
     if file:
         _print_files(identifier, arguments, as_json, **reading)
     elif arguments == ("-",) and not (text or test):
-        _print_lines(identifier, as_json, encoding, errors)
+        _print_lines(identifier, as_json, encoding, errors, column)
     elif test or (not text and _are_files(arguments, model.sources)):
         try:
             result = identifier.evaluate(arguments, **how, **reading)
@@ -101,6 +117,8 @@ def identify(
             output.write_json(asdict(result))
         else:
             output.write_lines(_report(result))
+    elif column:
+        raise click.UsageError("--column is for files or -, but the arguments are text")
     elif as_json:
         output.write_json(identifier.identify(" ".join(arguments)))
     else:
@@ -132,10 +150,12 @@ def _best(answer: dict[str, float]) -> str:
     return f"{label}\t{probability:.4f}"
 
 
-def _print_lines(identifier: "Identifier", as_json: bool, encoding: str, errors: str) -> None:
+def _print_lines(
+    identifier: "Identifier", as_json: bool, encoding: str, errors: str, column: Sequence[str]
+) -> None:
     from ngram.text.files import standard_input_lines
 
-    for line in standard_input_lines(encoding, errors):
+    for line in standard_input_lines(encoding, errors, column):
         answer = identifier.identify(line)
         if as_json:
             output.write_json(answer)

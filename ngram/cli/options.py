@@ -43,6 +43,14 @@ def decoding_options(command: Command) -> Command:
     return encoding(errors(command))
 
 
+column_option = click.option(
+    "--column",
+    multiple=True,
+    metavar="NAME",
+    help="Read this column of a CSV, TSV or JSON Lines table. Repeatable.",
+)
+
+
 def text_files(command: Command) -> Command:
     """Add the FILE... argument and the options for reading it."""
     files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
@@ -52,7 +60,7 @@ def text_files(command: Command) -> Command:
         metavar="GLOB",
         help="Read only the matching members of a folder or zip. Repeatable.",
     )
-    return files(include(decoding_options(command)))
+    return files(include(column_option(decoding_options(command))))
 
 
 def examples(*lines: str) -> str:

@@ -19,7 +19,7 @@ from ngram.text.pieces import Piece
 from ngram.text.reading import file_pieces, text_pieces
 
 if TYPE_CHECKING:
-    from ngram.text.files import Paths
+    from ngram.text.files import Columns, Paths
     from ngram.text.labels import Labelled
 
 
@@ -48,9 +48,10 @@ class Identifier:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> dict[str, float]:
         """As `identify`, for the files taken as one text. They are streamed."""
-        files = find_files(paths, include)
+        files = find_files(paths, include, column)
         return self._posterior(file_pieces(files, self._paragraphs, encoding, errors))
 
     def telling(self, top: int = 10) -> dict[str, list[str]]:
@@ -68,14 +69,15 @@ class Identifier:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: "Columns" = (),
     ) -> Identification:
-        """Identify each line, paragraph or passage of files that are labelled as for a build."""
+        """Identify each line, row, paragraph or passage of files labelled as for a build."""
         top = amount("top", top)
         if passage_words is not None:
             if operator.index(passage_words) < 1:
                 raise OptionError(f"passage_words is {passage_words}; it must be 1 or more")
             passage_words = amount("passage_words", passage_words)
-        files = labelled_files(paths, include)
+        files = labelled_files(paths, include, column)
         for label, file in files:
             if label not in self._labels:
                 raise OptionError(
@@ -86,7 +88,8 @@ class Identifier:
         for label, file in files:
             row = matrix[self._labels.index(label)]
             pieces = file_pieces([file], self._paragraphs, encoding, errors)
-            for scores in item_scores(self._evidence, pieces, self._paragraphs, passage_words):
+            paragraphs = self._paragraphs and not file.is_table
+            for scores in item_scores(self._evidence, pieces, paragraphs, passage_words):
                 row += np.bincount(scores.argmax(axis=0), minlength=len(row))
         for label, file in files:
             if not matrix[self._labels.index(label)].any():

@@ -21,7 +21,7 @@ from ngram.model import Model
 from ngram.store.atomic import FilePath
 from ngram.suggestion import Suggestion, amount
 from ngram.text._scanner import Scanner, fold_word
-from ngram.text.files import Paths, find_files
+from ngram.text.files import Columns, Paths, find_files
 from ngram.text.pieces import Piece
 from ngram.text.reading import file_pieces, text_pieces
 
@@ -118,10 +118,11 @@ class Personal:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: Columns = (),
     ) -> Accuracy:
         """As `Model.accuracy`. Nothing is learned from the files."""
         words = None if words is None else amount("words", words)
-        return measure_accuracy(self, find_files(paths, include), words, encoding, errors)
+        return measure_accuracy(self, find_files(paths, include, column), words, encoding, errors)
 
     def learn(self, text: str) -> None:
         """Learn from finished text, at once."""
@@ -134,10 +135,11 @@ class Personal:
         encoding: str = "utf-8",
         errors: str = "strict",
         include: Sequence[str] = (),
+        column: Columns = (),
     ) -> None:
         """Learn from all of the files or, if one cannot be read, from none."""
         paragraphs = self._scanner.settings.paragraphs
-        self._learn(file_pieces(find_files(paths, include), paragraphs, encoding, errors))
+        self._learn(file_pieces(find_files(paths, include, column), paragraphs, encoding, errors))
 
     def words(self) -> list[str]:
         """The learned and added words that are not blocked, most used of late first."""

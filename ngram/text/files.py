@@ -7,26 +7,30 @@ import stat
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import chain
 from typing import IO, TYPE_CHECKING, TypeAlias, cast
 
 from ngram.errors import InputError, OptionError
-from ngram.text import formats
+from ngram.text import formats, tables
+from ngram.text.columns import Columns, TableError, column_names
 from ngram.text.decoding import BLOCK_BYTES, decode, read_lines
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-__all__ = ["Paths", "TextFile", "find_files", "read_lines", "standard_input_lines"]
+__all__ = ["Columns", "Paths", "TextFile", "find_files", "read_lines", "standard_input_lines"]
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _STANDARD_INPUT = "-"
 _PROBE_BYTES = 4096
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
-_SUFFIXES = re.compile(r"(?i)(?<=.)(\.(txt|text|md|csv|tsv|jsonl))?(\.(gz|bz2|xz|zst))?$")
+_SUFFIXES = re.compile(
+    r"(?i)(?<=.)(\.(txt|text|md|csv|tsv|tab|jsonl|ndjson))?(\.(gz|bz2|xz|zst))?$"
+)
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 
@@ -48,6 +52,12 @@ class TextFile:
     """Bytes before any gz, bz2 or xz is unpacked; None for a pipe."""
     _path: str
     _member: _Member | None = None
+    _columns: tuple[str, ...] = ()
+
+    @property
+    def is_table(self) -> bool:
+        """Whether each line that `read` gives is a row."""
+        return bool(self._columns) or tables.has_table_suffix(self.name)
 
     @property
     def stem(self) -> str:
@@ -67,20 +77,38 @@ class TextFile:
 
         `advance` is given the stored bytes consumed since its last call. They add up to `size`.
         With `stray_cr`, a CR ends no line in a file that has LFs.
+
+        A table gives one line for each data row, empty if its chosen cells are. CRs follow each
+        cell, so that it ends a sentence even where only a blank line would.
         """
         consumed: list[int] = []
         with closing(self._stored(BLOCK_BYTES, consumed)) as stored:
             content = formats.unpack(self.name, stored, BLOCK_BYTES)
-            for block in decode(self.name, content, encoding, errors, stray_cr):
+            decoded = decode(self.name, content, encoding, errors, stray_cr and not self.is_table)
+            if self.is_table:
+                text = tables.table_text(self.name, decoded, self._columns)
+            else:
+                text = tables.prose(self.name, decoded)
+            for block in text:
                 _report(consumed, advance)
                 yield block
         _report(consumed, advance)
 
     def _check(self) -> None:
         """Fail now on what the first bytes show. A pipe can be read only once, so it waits."""
-        if self.size is not None:
-            with closing(self._stored(_PROBE_BYTES, [])) as stored:
-                next(formats.unpack(self.name, stored, _PROBE_BYTES))
+        if self.size is None:
+            return
+        with closing(self._stored(_PROBE_BYTES, [])) as stored:
+            content = formats.unpack(self.name, stored, _PROBE_BYTES)
+            content = chain([next(content)], content)
+            if self.is_table and all(map(str.isascii, self._columns)):
+                try:
+                    text = decode(self.name, content, "utf-8", "strict")
+                    tables.table_text(self.name, text, self._columns)
+                except TableError:
+                    raise
+                except InputError:
+                    pass  # only `read` is told the encoding, so the header waits for it
 
     def _stored(self, size: int, consumed: list[int]) -> Generator[bytes, None, None]:
         try:
@@ -111,24 +139,35 @@ class TextFile:
         return nullcontext(_standard_input())
 
 
-def find_files(paths: Paths, include: Sequence[str] = ()) -> list[TextFile]:
+def find_files(paths: Paths, include: Sequence[str] = (), column: Columns = ()) -> list[TextFile]:
     """List the files behind `paths` in a fixed order, checking all that is quick to check.
 
     A folder or zip stands for its members, or for those that match a glob in `include`.
+    With `column`, every file is a table, and its text is in those columns.
     """
     names = _path_names(paths)
     globs = [include] if isinstance(include, str) else list(include)
-    files = [file for name in names for file in _expand(name, globs)]
+    columns = column_names(column)
+    files = [replace(file, _columns=columns) for name in names for file in _expand(name, globs)]
     for file in files:
         file._check()
     return files
 
 
-def standard_input_lines(encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
-    """Each line of standard input as soon as it ends, for a dialogue with another program."""
-    arriving = iter(_standard_input().read1, b"")
+def standard_input_lines(
+    encoding: str = "utf-8", errors: str = "strict", column: Columns | None = None
+) -> Iterator[str]:
+    """Each line of standard input as soon as it ends, for a dialogue with another program.
+
+    A command that has --column passes it, even if empty. A table then gives its rows, in batches.
+    """
+    blocks = decode("standard input", iter(_standard_input().read1, b""), encoding, errors)
+    if column:
+        blocks = find_files(_STANDARD_INPUT, column=column)[0].read(encoding, errors)
+    elif column is not None:
+        blocks = tables.prose("standard input", blocks)
     unfinished = bytearray()
-    for block in decode("standard input", arriving, encoding, errors):
+    for block in blocks:
         *lines, rest = block.split(b"\n")
         for line in lines:
             yield (unfinished + line).decode()
@@ -249,6 +288,7 @@ def _folder_members(
 def _zip_members(path: str, prefix: str) -> Iterator[tuple[str, TextFile]]:
     listing = object()
     entries = _open_zip(path, listing).infolist()
+    formats.refuse_spreadsheet(path)
     if any(entry.filename in _OFFICE_MEMBERS for entry in entries):
         raise InputError(
             f"{path}: is an office document or e-book, not text; save it as plain text first"

@@ -23,6 +23,7 @@ _NOT_TEXT = (
     (rb"%PDF-\d", "a PDF document", _SAVE_AS_TEXT),
     (rb"\{\\rtf1", "an RTF document", _SAVE_AS_TEXT),
     (rb"\xd0\xcf\x11\xe0", "an office document", _SAVE_AS_TEXT),
+    (rb"PAR1\x15", "a Parquet table", "save it as CSV or JSON Lines, and give --column"),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "give the text files instead"),
     (rb"(?s).{257}ustar(\x0000|  \x00)", "a tar archive", _UNPACK),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
@@ -61,9 +62,18 @@ def unpack(name: str, stored: Iterator[bytes], size: int) -> Iterator[bytes]:
         raise InputError(f"{name}: is empty; give a file that holds text")
     for signature, kind, remedy in _NOT_TEXT:
         if re.match(signature, first):
+            refuse_spreadsheet(name)
             raise InputError(f"{name}: is {kind}, not text; {remedy}")
     yield first
     yield from blocks
+
+
+def refuse_spreadsheet(name: str) -> None:
+    """Give the remedy that suits a workbook, for a file that is known not to be text."""
+    if name.lower().endswith((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")):
+        raise InputError(
+            f"{name}: is a spreadsheet, not text; save it as CSV UTF-8, and give --column"
+        )
 
 
 def _decompress(name: str, stored: Iterator[bytes], compression: str, size: int) -> Iterator[bytes]:

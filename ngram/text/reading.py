@@ -17,7 +17,7 @@ def file_pieces(
     files: Iterable[TextFile], paragraphs: bool, encoding: str, errors: str
 ) -> Iterator[Piece]:
     for file in files:
-        yield from cut(file.read(encoding, errors), paragraphs)
+        yield from cut(file.read(encoding, errors), paragraphs and not file.is_table)
 
 
 def text_pieces(text: str, paragraphs: bool) -> Iterator[Piece]:
