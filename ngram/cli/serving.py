@@ -1,0 +1,66 @@
+"""The command that serves a model."""
+
+from importlib.util import find_spec
+
+import click
+
+from ngram.cli.options import examples, model_option, open_model
+from ngram.cli.output import say
+from ngram.errors import NgramError, OptionError
+
+
+@click.command(
+    epilog=examples(
+        "ngram serve -m en.ngram",
+        "ngram serve -m en.ngram --personal me.db",
+        "ngram serve -m en.ngram --host 0.0.0.0 --port 8080",
+    )
+)
+@model_option
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen."
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 picks a free one.",
+)
+@click.option("--personal", metavar="FILE", help="Learn from the typist, in this file.")
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A host name to answer to, as behind a proxy. Repeatable.",
+)
+def serve(
+    model_path: str | None, host: str, port: int, personal: str | None, names: tuple[str, ...]
+) -> None:
+    """Serve predictions over HTTP, with a page to type in."""
+    if not (find_spec("starlette") and find_spec("uvicorn")):
+        raise NgramError(
+            "serving needs the `serve` extra; in the project's folder, run: pip install '.[serve]'"
+        )
+    import logging
+
+    from ngram import starter
+    from ngram.serve import access, create_app, running
+
+    if personal is not None and not access.is_loopback(host.lower()):
+        raise OptionError(
+            f"--personal would show your words to whoever can reach {host!r}; "
+            "leave out --host, or give a loopback address"
+        )
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("ngram.serve").setLevel(logging.INFO)
+    with running.listen(host, port) as listener:
+        public = not access.is_loopback(listener.getsockname()[0])
+        app = create_app(
+            open_model(None) if model_path is None and starter.uses_starter() else model_path,
+            personal=personal,
+            hosts=None if public and not names else names,
+        )
+        running.run(app, listener, lambda url: say(f"Serving on {url} (Ctrl-C stops it)"))

@@ -1,0 +1,45 @@
+"""Who may ask. A browser lets any site send requests here, and even point its own name here."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from ipaddress import IPv6Address, ip_address
+
+from starlette.types import Scope
+
+from ngram.serve.requests import RefusedError
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]{2,45})\]|([\w.-]{1,253}))(?::\d{1,5})?", re.ASCII)
+_PROXY_HEADERS = frozenset((b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-real-ip"))
+
+
+@lru_cache(64)
+def is_loopback(name: str) -> bool:
+    try:
+        address = ip_address(name)
+    except ValueError:
+        return name == "localhost"
+    mapped = address.ipv4_mapped if isinstance(address, IPv6Address) else None
+    return (mapped or address).is_loopback
+
+
+def check_host(headers: dict[bytes, bytes], allowed: Collection[str]) -> None:
+    """A page that had its own name resolve to this machine still sends that name."""
+    host = _HOST.fullmatch(headers.get(b"host", b"").decode("latin-1").lower())
+    name = (host[1] or host[2]) if host else ""
+    if not (is_loopback(name) or name in allowed):
+        raise RefusedError(
+            403, "this server does not answer to that Host; use localhost, or see --allow-host"
+        )
+
+
+def check_owner(scope: Scope, headers: dict[bytes, bytes]) -> None:
+    """Personal data is for programs on this machine, and in a browser for our own page."""
+    client = scope.get("client")
+    if not (client and is_loopback(client[0]) and _PROXY_HEADERS.isdisjoint(headers)):
+        raise RefusedError(403, "a personal server answers only its own machine, with no proxy")
+    own_origin = scope.get("scheme", "http").encode() + b"://" + headers.get(b"host", b"")
+    foreign = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")
+    follows_link = scope["path"].endswith("/") and scope["method"] == "GET"
+    if headers.get(b"origin", own_origin) != own_origin or (foreign and not follows_link):
+        raise RefusedError(403, "a personal server answers no page of another Origin")

@@ -1,0 +1,171 @@
+"""The ASGI app: checks each request, answers the API, and leaves the rest to starlette."""
+
+import json
+import os
+import traceback
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from ngram import starter
+from ngram.errors import LimitError, OptionError, PersonalFileError
+from ngram.model import Model
+from ngram.serve.access import check_host, check_owner
+from ngram.serve.actions import PERSONAL, QUERIES
+from ngram.serve.requests import Fields, RefusedError, read_fields
+from ngram.serve.served import Served
+from ngram.serve.snapshot import log
+from ngram.store.atomic import FilePath
+
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_PAGE_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",
+}
+_JSON_HEADERS = [(b"content-type", b"application/json")]
+_PRIVATE_HEADERS = [
+    *_JSON_HEADERS,
+    (b"cache-control", b"no-store"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+]
+
+
+def create_app(
+    model: Model | FilePath | None = None,
+    *,
+    personal: FilePath | None = None,
+    hosts: Collection[str] | None = None,
+) -> "App":
+    """An ASGI app for a model, a model file that it watches, or else the default model.
+
+    With `hosts`, it answers only to those names and to loopback ones. With a `personal` file, it
+    answers only its own machine.
+    """
+    if personal is not None:
+        if hosts:
+            raise OptionError("a personal server answers only to localhost; allow no other host")
+        hosts = ()
+    if model is None:
+        model = starter.default_model() if starter.uses_starter() else os.environ["NGRAM_MODEL"]
+    return App(Served(model, personal), hosts)
+
+
+class App:
+    """The API bypasses starlette's routing and middleware, which cost more than a prediction."""
+
+    def __init__(self, served: Served, hosts: Collection[str] | None) -> None:
+        self.served = served
+        self._personal = served.is_personal
+        self._hosts = None if hosts is None else {name.lower() for name in hosts}
+        self._headers = _PRIVATE_HEADERS if self._personal else _JSON_HEADERS
+        files = (Path(__file__).parent / "static").iterdir()
+        routes = [_file_route(file) for file in files if file.suffix in _MEDIA_TYPES]
+        self._site = Starlette(
+            routes=[Route("/health", self._health), *routes],
+            exception_handlers={HTTPException: _http_error},
+            lifespan=self.lifespan,
+        )
+
+    @asynccontextmanager
+    async def lifespan(self, _: object) -> AsyncIterator[None]:
+        """Watches the model file. An app that mounts this one must run it."""
+        with self.served.watching():
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._site(scope, receive, send)
+        status, reply_headers = 200, self._headers
+        try:
+            headers = dict(scope["headers"])
+            if self._hosts is not None:
+                check_host(headers, self._hosts)
+            if self._personal:
+                check_owner(scope, headers)
+            path = scope["path"].removeprefix(scope.get("root_path", ""))
+            if path not in PERSONAL:
+                return await self._site(scope, receive, send)
+            if not (self._personal or path in QUERIES):
+                raise RefusedError(404, f"{path} needs a server that was started with --personal")
+            method = "GET" if path == "/words" else "POST"
+            if scope["method"] != method:
+                reply_headers = [*reply_headers, (b"allow", method.encode())]
+                raise RefusedError(405, f"{path} takes {method}")
+            fields = await read_fields(headers, receive) if method == "POST" else {}
+            if self._personal:
+                answer = await run_in_threadpool(self._act_personally, path, fields)
+            else:
+                answer = QUERIES[path](self.served.model, fields)
+        except ClientDisconnect:
+            return None
+        except Exception as error:
+            status, reason = _explain(error)
+            answer = json.dumps({"error": reason})
+        body = answer.encode()
+        reply_headers = [*reply_headers, (b"content-length", b"%d" % len(body))]
+        await send({"type": "http.response.start", "status": status, "headers": reply_headers})
+        await send({"type": "http.response.body", "body": body})
+
+    def _act_personally(self, path: str, fields: Fields) -> str:
+        with self.served.personal() as personal:
+            return PERSONAL[path](personal, fields)
+
+    async def _health(self, _: Request) -> Response:
+        model = self.served.model
+        facts = {
+            "status": "ok",
+            "order": model.order,
+            "smoothing": model.smoothing,
+            "bytes": model.file.size,
+            "sources": model.sources,
+            "personal": self._personal,
+            "loads": self.served.loads,
+            "problem": self.served.problem,
+        }
+        return JSONResponse(facts, headers={"cache-control": "no-store"})
+
+
+def _file_route(file: Path) -> Route:
+    content = file.read_bytes()
+
+    async def endpoint(_: Request) -> Response:
+        return Response(content, headers=_PAGE_HEADERS, media_type=_MEDIA_TYPES[file.suffix])
+
+    return Route("/" if file.name == "index.html" else f"/{file.name}", endpoint)
+
+
+async def _http_error(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, RefusedError):
+        return error.status, str(error)
+    if isinstance(error, OptionError | LimitError):
+        return 400, str(error)
+    if isinstance(error, PersonalFileError):
+        return 503, str(error)
+    # The exception's message may quote typed text, so only its type and place are logged.
+    place = "".join(traceback.format_tb(error.__traceback__))
+    log.error("%s while answering a request:\n%s", type(error).__name__, place)
+    return 500, "an internal error; the server's log says where"

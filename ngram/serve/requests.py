@@ -1,0 +1,75 @@
+"""Read a request's JSON, and refuse what is wrong with it. No message quotes typed text."""
+
+import json
+import re
+from typing import Any
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
+
+MAX_BODY_BYTES = 1_000_000
+MAX_K = 100
+
+Fields = dict[str, Any]
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_decode = json.JSONDecoder().decode
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def _too_large() -> RefusedError:
+    return RefusedError(413, "the body is over 1 MB; send less text at a time")
+
+
+async def read_fields(headers: dict[bytes, bytes], receive: Receive) -> Fields:
+    if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+        raise _too_large()
+    body, more = bytearray(), True
+    while more:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+        if len(body) > MAX_BODY_BYTES:  # a chunked body declares no length
+            raise _too_large()
+    try:
+        fields = _decode(body.decode().removeprefix("\ufeff"))
+    except UnicodeDecodeError:
+        raise RefusedError(400, "the body is not UTF-8; send JSON in UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise RefusedError(400, f"the body is not JSON: {error}") from None
+    except (RecursionError, ValueError):
+        raise RefusedError(400, "the JSON nests too deeply, or has too long a number") from None
+    if type(fields) is not dict:
+        raise RefusedError(400, 'the body must be a JSON object, such as {"text": "i want to"}')
+    return fields
+
+
+def string(fields: Fields, name: str) -> str:
+    """Half a surrogate pair becomes one U+FFFD, so that positions in the string hold."""
+    value = fields.get(name)
+    if type(value) is not str:
+        raise RefusedError(400, f'"{name}" must be given, as a string')
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+
+
+def flag(fields: Fields, name: str, default: bool) -> bool:
+    value = fields.get(name, default)
+    if type(value) is not bool:
+        raise RefusedError(400, f'"{name}" must be true or false')
+    return value
+
+
+def query(fields: Fields) -> tuple[str, int, str | None]:
+    """The text, k and source."""
+    k = fields.get("k", 3)
+    if type(k) is not int or not 1 <= k <= MAX_K:
+        raise RefusedError(400, f'"k" must be a whole number from 1 to {MAX_K}')
+    source = None if fields.get("source") is None else string(fields, "source")[:200]
+    return string(fields, "text"), k, source
