@@ -1,0 +1,61 @@
+"""The command that describes a corpus."""
+
+from typing import Any
+
+import click
+
+from ngram.cli import output
+from ngram.cli.building import build, memory_options
+from ngram.cli.options import examples, json_option, text_files
+from ngram.cli.progress import progress_bar
+
+_SCANNING = {
+    "tokenized",
+    "paragraphs",
+    "language",
+    "block",
+    "block_file",
+    "allow",
+    "keep_profanity",
+}
+
+
+@click.command(
+    params=[option for option in build.params if option.name in _SCANNING],
+    epilog=examples(
+        "ngram report blogs.txt news.txt twitter.txt -o report.html",
+        "ngram report austen=austen/ bronte=bronte/ --paragraphs -o novels.html",
+    ),
+)
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    default="report.html",
+    show_default=True,
+    metavar="PAGE",
+    help="The HTML file to write.",
+)
+@text_files
+@memory_options
+@json_option
+def report(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
+    """Describe a corpus in one HTML page.
+
+    Each file is a source, named by its stem. LABEL=FILE or LABEL=FOLDER names and groups them.
+    """
+    from ngram.analysis.extra import needs_analysis_extra
+    from ngram.training.options import BuildOptions
+
+    options = BuildOptions(**{name: value for name, value in flags.items() if value is not None})
+    with needs_analysis_extra():
+        from ngram.analysis.report import write_report
+
+    with progress_bar() as progress:
+        result = write_report(files, path, options, progress)
+    if as_json:
+        output.write_json(result.as_json())
+    output.say(f"Wrote {path}")
+    sizes = {label: f"{source.words:,}" for label, source in result.sources.items()}
+    for line in output.aligned((label, f"{size} words") for label, size in sizes.items()):
+        output.say(f"  {line}")
