@@ -11,6 +11,7 @@ from ngram.text.headers import Layout
 
 MAX_CELL_CHARACTERS = 50_000_000
 
+_UNIT_SEPARATOR = "\x1f"  # the csv module needs a separator even for one column
 _Rows = Iterator[tuple[int, list[str]]]
 """Each row with the number of the line on which it begins."""
 
@@ -25,6 +26,8 @@ def delimited_cells(
 ) -> Iterator[list[str]]:
     """The wanted cells of each data row."""
     lines = islice(lines, layout.start, None)
+    if len(layout.first) == 1 and layout.separator != "\t":
+        layout = layout._replace(separator=_UNIT_SEPARATOR)
     if layout.separator == "\t":
         rows = _tab_rows(lines, layout.start, len(layout.first))
     else:
@@ -50,7 +53,7 @@ def _cells(
 ) -> Iterator[list[str]]:
     width = len(layout.first)
     if width == 1:  # nothing to separate, so a comma is text and a blank line is an empty cell
-        yield from ([(layout.separator + " ").join(row)] for _, row in rows)
+        yield from ([layout.separator.join(row)] for _, row in rows)
         return
     names = sorted(filter(None, map(folded, layout.first))) if layout.has_header else []
     longest = 2 * max(map(len, names), default=0) + 8

@@ -63,7 +63,7 @@ def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool
         # A title can be the very name of a column, so a lone name yields to a fuller header.
         if best is None or (
             sample.filled > best.filled
-            and (sample.start == best.start or (best.filled == 1 and sample.agreement > 0.8))
+            and (sample.start == best.start or (best.filled == 1 and _heads_rows(sample)))
         ):
             best = sample
     if best and not _is_data(best, head):
@@ -166,6 +166,10 @@ def _is_header(row: list[str]) -> bool:
     return all(_NAME.fullmatch(cell) for cell in map(str.strip, row) if cell)
 
 
+def _heads_rows(sample: _Sample) -> bool:
+    return bool(sample.below) and sample.agreement > 0.8 and _has_names(sample)
+
+
 def _has_names(sample: _Sample) -> bool:
     cells = [cell for cell in map(str.strip, sample.first) if cell]
     return 2 * sum(bool(_NAME.fullmatch(cell)) for cell in cells) > len(cells)
@@ -209,12 +213,14 @@ def _is_evident_header(sample: _Sample) -> bool:
 
 def _is_evident_data(sample: _Sample) -> bool:
     """Many rows of one width, with a column of bare numbers."""
+    # Commas also group digits, so with them only a first column counts.
+    columns = _columns(sample)[: 1 if sample.separator == "," else None]
     return (
         len(sample.first) >= (2 if sample.separator == "\t" else 3)
         and len(sample.below) >= 10
         and sample.agreement == 1
         and not sample.is_spaced
-        and any(all(map(str.isdigit, cells)) for cells in _columns(sample))
+        and any(all(map(str.isdigit, cells)) for cells in columns)
     )
 
 

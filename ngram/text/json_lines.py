@@ -8,14 +8,19 @@ from typing import Any
 
 from ngram.text.columns import TableError, listed, missing, places, unchosen
 
-START = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\\n]|\\.)*"\s*:')
-
+_START = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\\n]|\\.)*"\s*:')
+_LINE = re.compile(r'[\s\ufeff]*([][{}"]|$)|\s')
 _SEARCHED_ROWS = 1000
 _LISTED_DEPTH = 4
 # Numbers stay as they were written. Not being strict allows a raw tab in a string.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 _Record = dict[str, Any]
+
+
+def is_json(head: list[str]) -> bool:
+    """Whether the first lines are JSON, and not prose that opens with a piece of it."""
+    return bool(_START.match("".join(head))) and all(map(_LINE.match, head[:5]))
 
 
 def json_cells(file: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[list[str]]:

@@ -30,7 +30,7 @@ def table_text(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> It
     head = _head(lines)
     lines = chain(head, lines)
     suffix = _SUFFIX.search(name)
-    if (suffix and suffix[1]) or json_lines.START.match("".join(head)):
+    if (suffix and suffix[1]) or json_lines.is_json(head):
         if not columns:
             raise json_lines.needs_column(name, lines)
         rows = json_lines.json_cells(name, lines, columns)
@@ -46,9 +46,9 @@ def prose(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
     """The decoded `blocks` as they are, unless the first shows them to be a table."""
     first = next(blocks, b"")
     text = first[:_HEAD_BYTES].decode(errors="ignore")
-    if json_lines.START.match(text):
-        raise json_lines.needs_column(name, _lines(chain([first], blocks)))
     head = _head(io.StringIO(text, newline="\n"))
+    if json_lines.is_json(head):
+        raise json_lines.needs_column(name, _lines(chain([first], blocks)))
     if len(first) > _HEAD_BYTES:
         head.pop()  # it may be cut short
     headers.refuse_evident_table(name, head)
