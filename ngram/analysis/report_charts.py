@@ -19,7 +19,6 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7
 
 _STYLE = {
     "svg.fonttype": "none",
-    "svg.hashsalt": "ngram",  # the same text gives the same page
     "font.size": 10,
     "axes.grid": True,
     "axes.spines.top": False,
@@ -55,7 +54,7 @@ def zipf_chart(report: Report) -> str:
         axes.yaxis.set_major_formatter(StrMethodFormatter(_WHOLE))
         axes.yaxis.set_minor_locator(NullLocator())
 
-    return _svg(draw)
+    return _svg("zipf", draw)
 
 
 def coverage_chart(report: Report) -> str:
@@ -71,7 +70,7 @@ def coverage_chart(report: Report) -> str:
         axes.set(ylim=(0, 104), xlabel="Vocabulary size", ylabel="Share of the text covered")
         axes.yaxis.set_major_formatter(PercentFormatter())
 
-    return _svg(draw)
+    return _svg("coverage", draw)
 
 
 def _draw_curves(axes: Axes, report: Report, height: Callable[[Curve], np.ndarray]) -> None:
@@ -85,11 +84,12 @@ def _draw_curves(axes: Axes, report: Report, height: Callable[[Curve], np.ndarra
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _svg(draw: Callable[[Axes], None]) -> str:
+def _svg(name: str, draw: Callable[[Axes], None]) -> str:
     """An element for use inside HTML, which needs no prologue and no namespaces."""
     width, height = 9, 3.9
     document = io.StringIO()
-    with matplotlib.style.context(["default", _STYLE]):
+    # The salt makes ids differ between plots, but not between runs.
+    with matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]):
         figure = Figure((width, height))
         draw(figure.add_axes((0.115, 0.13, 0.86, 0.85)))
         figure.savefig(document, format="svg", metadata=_NO_METADATA)
