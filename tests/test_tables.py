@@ -259,3 +259,9 @@ def test_identify_takes_each_row_as_an_item(tmp_path):
         refusal = run(command, "-m", path, "-", given=CLEAN)
         assert refusal.returncode and not refusal.stdout
         assert "'id', 'text', 'stars'" in refusal.stderr
+
+
+def test_rows_are_sampled_one_by_one_even_with_paragraphs(tmp_path):
+    (tmp_path / "rows.csv").write_text("id,text\n" + "".join(f"{i},we rest\n" for i in range(100)))
+    model = ngram.build(tmp_path / "rows.csv", column="text", paragraphs=True, sample=0.3)
+    assert model.count("we rest") == 30

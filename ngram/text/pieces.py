@@ -11,8 +11,9 @@ PIECE_BYTES = 1 << 20
 OVERLAP_BYTES = 1 << 16
 
 _HASHED_BYTES = 4096
-_BLANK_LINES = re.compile(rb"\n[ \t\n]*\n")
-_TO_LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t]*\n")
+# A table's row, which alone ends in CR LF here, is a paragraph too.
+_BLANK_LINES = re.compile(rb"\n[ \t\n]*\n|(?<=\r)\n")
+_TO_LAST_BLANK_LINE = re.compile(rb"(?s).*(?:\n[ \t]*|\r)\n")
 _TO_LAST_SPACE = re.compile(rb"(?s).*[^ \t\n](?=[ \t\n])")
 
 
