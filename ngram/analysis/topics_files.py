@@ -1,0 +1,85 @@
+"""Documents from files, and a file for each topic."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from ngram.errors import OutputError
+from ngram.text.files import TextFile
+
+_INNER_BREAK = re.compile(r"[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_FINISHED = re.compile(r"""[.!?…。！？]["'’”)]*$""")
+
+
+def read_documents(
+    files: Iterable[TextFile], paragraphs: bool, encoding: str, errors: str
+) -> list[str]:
+    """Every line or row, blank ones too, or else every paragraph."""
+    documents: list[str] = []
+    for file in files:
+        text = b"".join(file.read(encoding, errors, stray_cr=not paragraphs)).decode()
+        lines = text.removesuffix("\n").split("\n") if text else []
+        if paragraphs:
+            runs = groupby(map(str.strip, lines), key=bool)
+            lines = [" ".join(run) for has_text, run in runs if has_text]
+        documents += lines
+    return documents
+
+
+def check_folder(folder: str) -> None:
+    """Files left in the folder would be lost, or be taken for topics by a build."""
+    try:
+        if os.path.lexists(folder):
+            if any(not name.startswith(".") for name in os.listdir(folder)):
+                raise OutputError(f"{folder}: is not empty; name a new folder or remove it")
+        elif not folder or not Path(folder).absolute().parent.is_dir():
+            raise OutputError(
+                f"{folder or repr(folder)}: its folder does not exist; "
+                "create it or choose another path"
+            )
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+
+
+def write_topics(folder: str, documents: Sequence[str], assignments: Sequence[int]) -> list[Path]:
+    """Write all the files or none. A topic without documents gets no file."""
+    members = defaultdict(list)
+    for document, topic in zip(documents, assignments, strict=True):
+        if topic >= 0:
+            members[topic].append(document)
+    digits = len(str(max(members)))
+    written: list[Path] = []
+    try:
+        Path(folder).mkdir(exist_ok=True)
+        for topic in sorted(members):
+            path = Path(folder, f"topic-{topic:0{digits}}.txt")
+            with path.open("x", encoding="utf-8", newline="\n") as stream:
+                written.append(path)
+                stream.writelines(_one_line(document) + "\n" for document in members[topic])
+    except BaseException as error:
+        for path in written:
+            with suppress(OSError):
+                path.unlink()
+        if isinstance(error, OSError):
+            raise _unwritable(folder, error) from None
+        raise
+    return written
+
+
+def _one_line(document: str) -> str:
+    """A break between cells ends a sentence, so a full stop takes its place."""
+    if not _INNER_BREAK.search(document):
+        return document
+    *parts, last = filter(None, map(str.strip, document.split("\r")))
+    ended = [part if _FINISHED.search(part) else part + "." for part in parts]
+    return _INNER_BREAK.sub(" ", " ".join([*ended, last]))
+
+
+def _unwritable(folder: str, error: OSError) -> OutputError:
+    return OutputError(
+        f"{folder}: cannot be written to ({error.strerror or error}); choose another folder"
+    )

@@ -1,0 +1,144 @@
+"""The command that sorts documents into topics."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngram.cli import output
+from ngram.cli.options import examples, json_option, text_files
+
+if TYPE_CHECKING:
+    from ngram.analysis.topics import Topics
+
+MAX_TOPICS = 256  # as many sources as a model can have
+
+
+@click.command(
+    epilog=examples(
+        "ngram topics news.csv --column title --column description --topics 4",
+        "ngram topics novel.txt --paragraphs --stem --method lda --json",
+        "ngram topics posts.txt -o topics && ngram build topics --by-source -o posts.ngram",
+    )
+)
+@click.option(
+    "--topics",
+    "count",
+    type=click.IntRange(1, MAX_TOPICS),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many topics to find.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["nmf", "lda"], case_sensitive=False),
+    default="nmf",
+    show_default=True,
+    help="NMF of tf-idf, or LDA, which depends more on the seed.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same topics.",
+)
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Words to show for each topic.",
+)
+@click.option("--stem", is_flag=True, help="Count Snowball stems in place of words.")
+@click.option(
+    "--stop-words", "stop_file", metavar="FILE", help="Leave out these words, not the default ones."
+)
+@click.option("--paragraphs", is_flag=True, help="For wrapped text: a paragraph is a document.")
+@click.option(
+    "--language",
+    default="en",
+    show_default=True,
+    metavar="CODE",
+    help="Picks the stop words, stemmer, abbreviations and profanity list.",
+)
+@text_files
+@click.option("--block", multiple=True, metavar="WORD", help="Mask a word or phrase. Repeatable.")
+@click.option("--allow", multiple=True, metavar="WORD", help="Do not mask this word. Repeatable.")
+@click.option("--keep-profanity", is_flag=True, help="Leave out the default list of masked words.")
+@click.option(
+    "-o", "--output", "folder", metavar="DIR", help="Write each topic's documents to a file here."
+)
+@json_option
+def topics(
+    *,
+    files: tuple[str, ...],
+    include: tuple[str, ...],
+    column: tuple[str, ...],
+    encoding: str,
+    errors: str,
+    count: int,
+    method: str,
+    seed: int,
+    top: int,
+    stem: bool,
+    stop_file: str | None,
+    paragraphs: bool,
+    folder: str | None,
+    as_json: bool,
+    **text_options: Any,
+) -> None:
+    """Find the topics of lines or rows, and give each one its topic."""
+    from ngram.analysis.extra import needs_analysis_extra
+    from ngram.analysis.topics_files import check_folder, read_documents, write_topics
+    from ngram.text.files import find_files
+    from ngram.text.wordlists import text_settings
+
+    language = text_settings(**text_options).language
+    found = find_files(files, include, column)
+    if folder is not None:
+        check_folder(folder)
+    with needs_analysis_extra():
+        from ngram.analysis.topics import NO_TOPIC, commonest_words, find_topics
+        from ngram.analysis.vectorizer import NgramVectorizer
+
+    documents = read_documents(found, paragraphs and not column, encoding, errors)
+    stop_words: str | list[str] = "english"
+    if stop_file is not None:
+        from ngram.analysis.sentences import Sentences
+
+        listed = Sentences(stop_file, keep_profanity=True, encoding=encoding, errors=errors)
+        stop_words = [word for words in listed for word in words]
+    elif language != "en":
+        stop_words = commonest_words(documents, NgramVectorizer(**text_options))
+        output.say(
+            f"There is no list of stop words for {language!r}, so the text's {len(stop_words)} "
+            "commonest words are left out. --stop-words FILE gives a list."
+        )
+    vectorizer = NgramVectorizer(stop_words=stop_words, stem=stem, **text_options)
+    result = find_topics(documents, vectorizer, count, method=method, seed=seed, top=top)
+    if unplaced := result.assignments.count(NO_TOPIC):
+        output.say(
+            f"No usable word, so topic {NO_TOPIC}: {unplaced:,} of {len(documents):,} documents"
+        )
+    if folder is not None:
+        for path in write_topics(folder, documents, result.assignments):
+            output.say(f"Wrote {path}")
+    if as_json:
+        output.write_json({"topics": result.words, "assignments": result.assignments})
+    else:
+        output.write_lines(_tables(result))
+
+
+def _tables(result: "Topics") -> Iterator[str]:
+    sizes = Counter(result.assignments)
+    yield "topic  documents  words"
+    for topic, words in enumerate(result.words):
+        yield f"{topic:5}  {sizes[topic]:9,}  {' '.join(words)}"
+    yield ""
+    yield "document  topic"
+    for number, topic in enumerate(result.assignments, 1):
+        yield f"{number:8}  {topic:5}"

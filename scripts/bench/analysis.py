@@ -1,0 +1,54 @@
+"""Topics against the classes of AG News, and NgramVectorizer against CountVectorizer."""
+
+import csv
+import json
+import time
+from collections.abc import Iterator
+from itertools import permutations
+from pathlib import Path
+
+from bench.figures import Figure, at_least, times_as_fast
+from bench.process import run
+from bench.workspace import NGRAM, Workspace
+
+SEEDS = 10
+CLASSES = 4
+
+
+def figures(work: Workspace) -> Iterator[Figure]:
+    yield vectorizer_speed(work.options.train)
+    news = work.require("news")
+    yield Figure(
+        f"AG News rows in the topic of their class, worst of {SEEDS} seeds",
+        "%",
+        min(topic_accuracy(news, "--seed", seed) for seed in range(SEEDS)),
+        target=at_least(75, "%"),
+    )
+
+
+def vectorizer_speed(files: list[Path]) -> Figure:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    from ngram.analysis import NgramVectorizer
+
+    texts = (Path(file).read_text(encoding="utf-8") for file in files)
+    lines = [line for text in texts for line in text.removesuffix("\n").split("\n")]
+    seconds = []
+    for kind in (NgramVectorizer, CountVectorizer):
+        vectorizer = kind(ngram_range=(1, 2))
+        start = time.perf_counter()
+        vectorizer.fit_transform(lines)
+        seconds.append(time.perf_counter() - start)
+    name = "NgramVectorizer against CountVectorizer, words and bigrams"
+    return Figure(name, "s", *seconds, target=times_as_fast(5))
+
+
+def topic_accuracy(news: Path, *flags: object) -> float:
+    """The percentage right under the best one-to-one pairing of topics and classes."""
+    with news.open(encoding="utf-8", newline="") as stream:
+        classes = [int(row["class_index"]) - 1 for row in csv.DictReader(stream)]
+    columns = ("--column", "title", "--column", "description")
+    result = run(NGRAM, "topics", news, *columns, "--topics", CLASSES, "--json", *flags)
+    pairs = list(zip(classes, json.loads(result.output)["assignments"], strict=True))
+    right = max(sum(map(pairs.count, enumerate(match))) for match in permutations(range(CLASSES)))
+    return 100 * right / len(classes)
