@@ -43,13 +43,13 @@ export function replace(box, { from, to, insert }) {
   select(from + insert.length, from + insert.length);
 }
 
-/** The one range that differs between two texts. The caret tells which of equal letters is new. */
-export function difference(old, text, caret) {
+/** The range that an edit replaced. Among equal letters, the old and new carets tell where. */
+export function difference(old, text, oldCaret, caret) {
   const shorter = Math.min(old.length, text.length);
   let kept = 0;
   const most = Math.min(shorter, text.length - caret);
   while (kept < most && old[old.length - 1 - kept] === text[text.length - 1 - kept]) kept++;
   let from = 0;
-  while (from < shorter - kept && old[from] === text[from]) from++;
+  while (from < Math.min(oldCaret, shorter - kept) && old[from] === text[from]) from++;
   return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }

@@ -27,8 +27,8 @@ export class Learner {
     this.#paused = paused;
   }
 
-  edited(text, caret, inputType = "") {
-    const { from, to, insert } = difference(this.#text, text, caret);
+  edited(text, oldCaret, caret, inputType = "") {
+    const { from, to, insert } = difference(this.#text, text, oldCaret, caret);
     if (this.#holdsSpent(from, to)) this.#deleted.add(this.#text.slice(from, to).trim());
     const returns =
       inputType.startsWith("history") &&
@@ -66,9 +66,8 @@ export class Learner {
       const to = index + ending.length;
       if (this.#marks[to - 1] === INSIDE) continue;
       const sure = leaving || /[\s。！？]$/.test(ending); // `3.` may yet become `3.50`
-      if (sure && !this.#holdsSpent(from, to) && WORDY.test(this.#text.slice(from, to))) {
-        return [from, to];
-      }
+      const fresh = sure && this.#marks[index] !== SPENT && !this.#holdsSpent(from, to);
+      if (fresh && WORDY.test(this.#text.slice(from, to))) return [from, to];
       from = to;
     }
     return null;

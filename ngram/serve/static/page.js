@@ -5,6 +5,7 @@ import { placement, replace, tailBefore } from "./editing.js";
 import { preparePersonal } from "./personal.js";
 
 const KINDS = { next: "next word", completion: "completion", correction: "correction" };
+const PUNCTUATION = /^[.,;:!?…)\]}]/;
 const SPEAK_AFTER_MS = 600; // a screen reader waits for a gap in the typing
 const REMEMBERED_TAKES = 100;
 // On a Mac, Option with a digit types a character.
@@ -32,7 +33,7 @@ const buttons = [0, 1, 2].map((place) => {
   button.addEventListener("mousedown", (event) => event.preventDefault());
   button.addEventListener("click", () => {
     const { word } = shown[place];
-    take(() => shown.find((each) => each.word === word));
+    take((current) => current.find((each) => each.word === word));
   });
   return byId("suggestions").appendChild(button);
 });
@@ -41,18 +42,19 @@ function question() {
   return { text: tailBefore(box.value, box.selectionStart), k: 3, source: source.value || null };
 }
 
-/** Resolves once the suggestions for the text before the caret are on show. */
+/** Shows the suggestions for the text before the caret, and resolves to them. */
 function refresh(again = false) {
   const fields = question();
   const key = JSON.stringify(fields);
   if (key === asked.key && !again) return asked.answered;
   const request = (asked = { key, pending: true });
   const settle = (suggestions, error) => {
-    if (request !== asked) return; // a late reply never replaces a newer one
+    if (request !== asked) return suggestions; // a late reply never replaces a newer one
     request.pending = false;
     show(suggestions);
     report(error);
     if (error) describeModel(); // a new model may have other sources
+    return suggestions;
   };
   request.answered = call("complete", fields).then(
     (answer) => settle(answer.suggestions),
@@ -85,17 +87,21 @@ function show(suggestions) {
 /** Suggestions for an older text would land in the wrong place, so this waits for current ones. */
 async function take(choose) {
   if (composing) box.blur(); // commits the word that a phone's keyboard still holds
-  const answered = refresh();
-  const request = asked;
-  await answered;
-  const suggestion = request === asked && choose();
-  if (!suggestion) return;
+  const { value: asOf, selectionStart, selectionEnd } = box;
+  const lastTake = takes.at(-1);
+  const suggestion = choose(await refresh());
+  if (takes.at(-1) !== lastTake) return take(choose);
+  // What a quick typist added in the meantime follows the word.
   const before = box.value;
-  const edit = placement(before, box.selectionStart, box.selectionEnd, suggestion);
-  replace(box, edit);
-  addedSpaceAt = edit.addsSpace ? box.selectionStart : -1;
-  // Taking a suggestion costs one key.
-  const gain = Math.max(0, [...edit.insert].length - [...before.slice(edit.from, edit.to)].length - 1);
+  const since = before.slice(selectionEnd, box.selectionEnd);
+  const intact = before === asOf.slice(0, selectionEnd) + since + asOf.slice(selectionEnd);
+  if (!suggestion || !intact) return;
+  const edit = placement(asOf, selectionStart, selectionEnd, suggestion);
+  const replaced = asOf.slice(edit.from, edit.to);
+  const insert = (PUNCTUATION.test(since) ? edit.insert.trimEnd() : edit.insert) + since;
+  replace(box, { from: edit.from, to: edit.to + since.length, insert });
+  addedSpaceAt = edit.addsSpace && !since ? box.selectionStart : -1;
+  const gain = Math.max(0, [...edit.insert].length - [...replaced].length - 1); // taking is a key
   takes.push({ before, after: box.value, gain });
   if (takes.length > REMEMBERED_TAKES) takes.shift();
   count(gain);
@@ -135,9 +141,11 @@ box.addEventListener("keydown", (event) => {
   else if (event.key === "Tab" && !held.length && !tabLeaves) place = 0;
   else if (held.join() === MODIFIER) place = ["Digit1", "Digit2", "Digit3"].indexOf(event.code);
   else if (event.key.startsWith("Arrow")) tabLeaves = false;
-  if (place < 0 || !(shown[place] || asked.pending)) return;
+  if (place < 0) return;
+  refresh(); // the caret may only just have moved
+  if (!shown[place] && !asked.pending) return;
   event.preventDefault();
-  if (!event.repeat) take(() => shown[place]);
+  if (!event.repeat) take((current) => current[place]);
 });
 
 // Someone who is tabbing through the page passes through the box.
@@ -148,7 +156,7 @@ document.addEventListener("keydown", (event) => {
 box.addEventListener("beforeinput", (event) => {
   const caret = box.selectionStart;
   const afterOurSpace = caret === addedSpaceAt && caret === box.selectionEnd;
-  if (afterOurSpace && event.inputType === "insertText" && /^[.,;:!?…)\]}]$/.test(event.data)) {
+  if (afterOurSpace && event.inputType === "insertText" && PUNCTUATION.test(event.data)) {
     event.preventDefault();
     replace(box, { from: caret - 1, to: caret, insert: event.data });
   }

@@ -14,6 +14,7 @@ export function preparePersonal(box, onChange) {
   let lists = { words: [], blocked: [] };
   let newest = 0;
   let started = false;
+  let oldCaret = Infinity;
 
   async function load() {
     const turn = ++newest;
@@ -84,8 +85,12 @@ export function preparePersonal(box, onChange) {
       : "Each sentence that you finish is learned, and stays on this computer.";
   }
 
+  box.addEventListener("beforeinput", (event) => {
+    oldCaret = event.inputType.startsWith("insert") ? box.selectionStart : Infinity;
+  });
   box.addEventListener("input", (event) => {
-    learner.edited(box.value, box.selectionEnd, event.inputType);
+    learner.edited(box.value, oldCaret, box.selectionEnd, event.inputType);
+    oldCaret = Infinity;
     if (!event.isComposing) learn(false);
   });
   box.addEventListener("compositionend", () => learn(false));

@@ -1,0 +1,55 @@
+"""A real `ngram serve` process on a free loopback port, for the server's and the page's tests."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import httpx
+
+NGRAM = [sys.executable, "-m", "ngram"]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def serving(folder, *flags, command=(*NGRAM, "serve"), **environment):
+    log, scratch = folder / "server.log", folder / "scratch"
+    scratch.mkdir(exist_ok=True)
+    with log.open("w") as stream:
+        process = subprocess.Popen(
+            [*command, "--port", "0", *map(str, flags)],
+            stdout=stream,
+            stderr=stream,
+            env={**os.environ, "TMPDIR": str(scratch), **environment},
+        )
+
+    def announced():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"http://[\d.]+:(\d+)", log.read_text())
+
+    try:
+        port = int(eventually(announced)[1])
+        url = f"http://127.0.0.1:{port}"
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            yield SimpleNamespace(
+                process=process,
+                port=port,
+                url=url,
+                log=log,
+                get=client.get,
+                post=client.post,
+                copies=lambda: list(scratch.glob("ngram-serve-*/*")),
+            )
+    finally:
+        process.terminate()
+        process.wait(60)
