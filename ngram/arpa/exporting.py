@@ -8,7 +8,7 @@ from typing import Literal
 from xopen import xopen
 
 from ngram.arpa._entries import entries
-from ngram.errors import InputError
+from ngram.errors import InputError, OptionError
 from ngram.parallel import thread_map, usable_cores
 from ngram.scoring.engine import Engine
 from ngram.store._walk import walk
@@ -43,6 +43,11 @@ def _text(engine: Engine) -> Iterator[bytes]:
 
 
 def export_arpa(engine: Engine, path: FilePath) -> None:
+    if engine.mixture is not None:
+        raise OptionError(
+            f"{engine.file.name}: cannot be exported, since ARPA cannot hold weights that depend "
+            "on the line so far; build without --preset and --by-source"
+        )
     check_output(path, "ARPA file", _is_arpa)
     compression = _COMPRESSIONS.get(os.path.splitext(path)[1].lower())
     with replacing(path) as stream:

@@ -78,11 +78,19 @@ def memory_options(command: Command) -> Command:
         "ngram build Coursera-SwiftKey.zip --include 'final/en_US/*' -o en.ngram",
         "ngram build novels/ --paragraphs --order 4 --holdout 0.05 -o novels.ngram",
         "ngram build corpus.txt --smoothing kneser-ney --order 4 --max-size 5MB -o phone.ngram",
+        "ngram build blogs.txt news.txt --preset accurate --by-source -o best.ngram",
         "cut -f2 messages.tsv | ngram build - -o messages.ngram",
     )
 )
 @output_option
-@click.option("--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3.")
+@click.option(
+    "--preset",
+    type=click.Choice(["accurate"]),
+    help="The best predictor: Kneser-Ney with word classes and a cache. Slower and larger.",
+)
+@click.option(
+    "--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3; 4 in a preset."
+)
 @shaping_options
 @click.option(
     "--by-source", is_flag=True, help="Keep sources apart. Label: LABEL=FILE, else the file's stem."

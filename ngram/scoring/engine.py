@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from ngram.text._scanner import Scanner, fold_word
 from ngram.text.settings import TextSettings
 
 if TYPE_CHECKING:
+    from ngram.mixing._mixture import Mixture
+    from ngram.mixing._predictor import MixturePredictor
     from ngram.scoring.evaluation import Perplexity, Scored
     from ngram.text.pieces import Piece
 
@@ -38,7 +41,18 @@ class Engine:
         self.vocabulary = Vocabulary(file)
         self.scorer = open_scorer(file)
         self.order = self.scorer.trie.order
-        self.predictor = Predictor(self.scanner, self.vocabulary, self.scorer)
+        self.mixture: Mixture | None = None
+        self.predictor: Predictor | MixturePredictor
+        if "mixture.counts" in file:
+            from ngram.mixing import _predictor, history, opening
+
+            self.mixture = opening.open_mixture(file, self.scorer)
+            last_line = partial(history.last_line, self.settings.paragraphs)
+            self.predictor = _predictor.MixturePredictor(
+                self.scanner, last_line, self.vocabulary, self.mixture
+            )
+        else:
+            self.predictor = Predictor(self.scanner, self.vocabulary, self.scorer)
 
     def folded(self, word: str) -> str:
         """A word as it is counted. Markers keep their names."""
@@ -62,23 +76,39 @@ class Engine:
         return self.predictor.forecast(text, None if source is None else self.source_number(source))
 
     def probabilities(self, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
+        """By the main trie alone."""
         from ngram.scoring._batch import probabilities
 
         return probabilities(self.scorer, tokens)
 
-    def score(self, pieces: Iterable["Piece"]) -> Iterator["Scored"]:
+    def _scored(
+        self, pieces: Iterable["Piece"], scanner: Scanner, offsets: bool, threads: int | None = None
+    ) -> Iterator["Scored"]:
         from ngram.scoring.evaluation import score_pieces
 
-        return score_pieces(pieces, self.scanner, self.vocabulary, self.probabilities)
+        def probabilities(
+            tokens: NDArray[np.uint32], text: bytes, places: NDArray[np.uint32] | None
+        ) -> NDArray[np.float64]:
+            if self.mixture is None or places is None:
+                return self.probabilities(tokens)
+            from ngram.mixing import _stream, history
+
+            bounds = history.line_bounds(scanner.settings.paragraphs, text, places)
+            return _stream.probabilities(self.mixture, tokens, bounds)
+
+        offsets = offsets or self.mixture is not None
+        return score_pieces(
+            pieces, scanner, self.vocabulary, probabilities, offsets=offsets, threads=threads
+        )
+
+    def score(self, pieces: Iterable["Piece"], threads: int | None = None) -> Iterator["Scored"]:
+        return self._scored(pieces, self.scanner, False, threads)
 
     def line_sums(self, pieces: Iterable["Piece"]) -> Iterator[NDArray[np.float64]]:
-        from ngram.scoring.evaluation import score_pieces
         from ngram.scoring.lines import line_sums
 
         scanner = Scanner(replace(self.settings, paragraphs=False))
-        return line_sums(
-            score_pieces(pieces, scanner, self.vocabulary, self.probabilities, offsets=True)
-        )
+        return line_sums(self._scored(pieces, scanner, True))
 
     def perplexity(self, pieces: Iterable["Piece"]) -> "Perplexity | None":
         from ngram.scoring.evaluation import perplexity

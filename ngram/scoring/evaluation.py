@@ -20,7 +20,10 @@ _MOST_THREADS = 8  # reading and word lookups hold the GIL, so more gain nothing
 _REMEMBERED_WORDS = 1 << 19
 _LEAST_PROBABILITY = 1e-300  # an imported model's -99s can multiply to less than a float holds
 
-Probabilities = Callable[[NDArray[np.uint32]], NDArray[np.float64]]
+# Of tokens, given their piece's text and, if they were asked for, their offsets in it.
+Probabilities = Callable[
+    [NDArray[np.uint32], bytes, NDArray[np.uint32] | None], NDArray[np.float64]
+]
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,8 @@ def score_pieces(
         words = look_up(lookup(folded)[word_of], scan.tokens)
         start, stop = scan.owned[0]
         kept = start + np.flatnonzero(words[start:stop] != BOS)
-        log10 = np.log10(np.maximum(probabilities(words).take(kept), _LEAST_PROBABILITY))
+        found = probabilities(words, piece.text, scan.offsets)
+        log10 = np.log10(np.maximum(found.take(kept), _LEAST_PROBABILITY))
         places = None if scan.offsets is None else scan.offsets.take(kept)
         return Scored(piece, words.take(kept), log10, places)
 

@@ -7,6 +7,7 @@ from ngram.store._trie import Trie
 from ngram.store.file import ModelFile
 
 MAIN = "main"
+CLASS_TRIES = "classes"
 STUPID_BACKOFF, KNESER_NEY, ARPA = "stupid-backoff", "kneser-ney", "arpa"
 
 _FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
@@ -14,6 +15,10 @@ _FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
 
 def source_trie(number: int) -> str:
     return f"source{number}"
+
+
+def class_trie(number: int) -> str:
+    return f"{CLASS_TRIES}{number}"
 
 
 def discounts(spectrum: Sequence[int]) -> list[float]:

@@ -276,31 +276,39 @@ cdef class Scanner:
 
     cpdef tuple context(self, str text, int length):
         """The last `length` tokens of the open sentence, and whether it has no word yet."""
-        cdef Py_ssize_t earliest = max(0, len(text) - REACH - <Py_ssize_t>length * MAX_WORD)
-        cdef Py_ssize_t start, size = 16 + 6 * <Py_ssize_t>length
-        cdef size_t first, i
-        if length < 0:
-            raise ValueError(f"a context cannot have {length} tokens")
-        # The GIL is held from taking the idle reader to clearing its place: no two calls share it.
-        cdef TailReader tail = self.idle
-        self.idle = None
-        if tail is None:
-            tail = TailReader(self.new_reader())
-        cdef SentenceReader reader = tail.reader
-        while True:
-            start = tail_start(text, size, earliest, self.tokenized)
-            tail.read(text, start)
-            first = max(<i64>reader.sentence, <i64>reader.size - length)
-            if start == earliest or tail.first_settled() <= first:
-                break
-            size = 3 * (len(text) - start)
-        cdef list words = [tail.word(tail.tokens[i]) for i in range(first, reader.size)]
-        if length and not words:
-            words.append(tail.words[BOS])
-        answer = words, not reader.has_word
-        if reader.spellings.table.size < REMEMBERED_SPELLINGS and len(text) - start < REACH:
-            self.idle = tail
-        return answer
+        return last_tokens(self, text, length, False)
+
+    def history(self, str text not None, int length):
+        """As `context`, but reaching back into earlier sentences."""
+        return last_tokens(self, text, length, True)
+
+
+cdef tuple last_tokens(Scanner scanner, str text, int length, bint across):
+    cdef Py_ssize_t earliest = max(0, len(text) - REACH - <Py_ssize_t>length * MAX_WORD)
+    cdef Py_ssize_t start, size = 16 + 6 * <Py_ssize_t>length
+    cdef size_t first, i
+    if length < 0:
+        raise ValueError(f"a context cannot have {length} tokens")
+    # The GIL is held from taking the idle reader to clearing its place: no two calls share it.
+    cdef TailReader tail = scanner.idle
+    scanner.idle = None
+    if tail is None:
+        tail = TailReader(scanner.new_reader())
+    cdef SentenceReader reader = tail.reader
+    while True:
+        start = tail_start(text, size, earliest, scanner.tokenized)
+        tail.read(text, start)
+        first = max(0 if across else <i64>reader.sentence, <i64>reader.size - length)
+        if start == earliest or tail.first_settled() <= first:
+            break
+        size = 3 * (len(text) - start)
+    cdef list words = [tail.word(tail.tokens[i]) for i in range(first, reader.size)]
+    if length and reader.sentence == reader.size:
+        words = words[len(words) == length:] + [tail.words[BOS]]
+    answer = words, not reader.has_word
+    if reader.spellings.table.size < REMEMBERED_SPELLINGS and len(text) - start < REACH:
+        scanner.idle = tail
+    return answer
 
 
 cdef size_t tokens_before(SentenceReader reader, i64 offset, i64 length) noexcept nogil:

@@ -1,7 +1,8 @@
 """Fit a model into --max-size, by a smaller vocabulary and by dropping its lesser n-grams."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -9,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.errors import LimitError
+from ngram.markers import MARKERS
 from ngram.parallel import thread_map
 from ngram.scoring._scorer import Scorer
-from ngram.scoring.tries import KNESER_NEY, MAIN, open_scorer
+from ngram.scoring.tries import CLASS_TRIES, KNESER_NEY, MAIN, open_scorer
 from ngram.store._packing import unpack
 from ngram.store._walk import walk
+from ngram.store.file import ModelFile
 from ngram.training._pruning import PRIORITIES, pruned_segment, rank_ngrams
 from ngram.training.contents import Contents
 from ngram.training.counting import CountedTrie
@@ -25,6 +28,7 @@ _BYTES_PER_WORD = 11
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.
 _EXCESS_PER_COUNT = 12
+_HANDICAP = 2048  # an n-gram of a source or of classes must contribute four times as much
 
 
 def _priorities(
@@ -44,29 +48,60 @@ def _priorities(
     return priorities
 
 
+class _Ranked:
+    """One of a file's tries, ready to be pruned."""
+
+    def __init__(self, file: ModelFile, name: str, workspace: Workspace) -> None:
+        self._facts, self._workspace = file.facts["tries"][name], workspace
+        self._handicap = 0 if name == MAIN else _HANDICAP
+        scorer = open_scorer(file, name)
+        hidden = unpack(file.section("words.hidden")).astype(np.uint8)
+        if name.startswith(CLASS_TRIES):
+            hidden = (np.arange(scorer.trie.stop_word) < len(MARKERS)).astype(np.uint8)
+        self._trie, self._priorities = scorer.trie, _priorities(scorer, hidden, workspace)
+
+    def keeping(self, least: int) -> CountedTrie:
+        workspace, trie = self._workspace, self._trie
+        workspace.progress("Pruning", 0, None)
+        keeps_lost = self._facts["smoothing"] == KNESER_NEY
+        copy = partial(pruned_segment, trie, self._priorities, least + self._handicap, keeps_lost)
+        segments, ngrams = [], np.zeros(trie.order, np.int64)
+        for data, nodes in thread_map(copy, range(len(trie.segments)), workspace.memory.threads):
+            segments.append(workspace.scratch.keep(np.frombuffer(data, np.uint8)))
+            ngrams += nodes
+        return CountedTrie(segments, self._facts | {"ngrams": ngrams.tolist()})
+
+
+@contextmanager
+def _ranking(
+    contents: Contents, names: Collection[str], workspace: Workspace
+) -> Iterator[dict[str, _Ranked]]:
+    file = contents.open(workspace)
+    nodes = sum(sum(file.facts["tries"][name]["ngrams"]) for name in names)
+    with workspace.reserving(file.size + 2 * nodes, "pruning to --max-size"):
+        tries = {name: _Ranked(file, name, workspace) for name in names}
+        yield tries
+        tries.clear()
+
+
 def _prune(contents: Contents, budget: int, workspace: Workspace) -> Contents:
     """The largest pruning that fits, or else the smallest."""
-    facts = contents.facts["tries"][MAIN]
-    file = contents.open(workspace)
-    with workspace.reserving(file.size + 2 * sum(facts["ngrams"]), "pruning to --max-size"):
-        scorer = open_scorer(file)
-        hidden = unpack(file.section("words.hidden")).astype(np.uint8)
-        priorities = _priorities(scorer, hidden, workspace)
+    with _ranking(contents, contents.facts["tries"], workspace) as tries:
 
         def keeping(least: int) -> Contents:
-            workspace.progress("Pruning", 0, None)
-            keeps_lost = facts["smoothing"] == KNESER_NEY
-            copy = partial(pruned_segment, scorer.trie, priorities, least, keeps_lost)
-            segments, ngrams = [], np.zeros(scorer.trie.order, np.int64)
-            for data, nodes in thread_map(
-                copy, range(len(scorer.trie.segments)), workspace.memory.threads
-            ):
-                segments.append(workspace.scratch.keep(np.frombuffer(data, np.uint8)))
-                ngrams += nodes
-            return contents.with_trie(CountedTrie(segments, facts | {"ngrams": ngrams.tolist()}))
+            pruned = contents
+            for name, trie in tries.items():
+                pruned = pruned.with_trie(trie.keeping(least), name)
+            return pruned
 
         least = bisect_left(range(PRIORITIES), True, key=lambda at: keeping(at).size <= budget)
-        return keeping(least)
+        pruned = keeping(least)
+    if contents.tuning is None:
+        return pruned
+    # The gate has to be fitted to tries that are as sparse as the final ones.
+    with _ranking(contents.on_trial(), contents.tuning.trial, workspace) as tries:
+        trial = {name: trie.keeping(least) for name, trie in tries.items()}
+    return replace(pruned, tuning=contents.tuning._replace(trial=trial))
 
 
 def _refuse(budget: int, smallest: Contents) -> LimitError:
@@ -87,10 +122,12 @@ def fit_budget(
     contents = assemble(options)
     if budget is None or contents.size <= budget:
         return contents
-    recorded, excess = options.recorded(), contents.size // (_EXCESS_PER_COUNT * budget)
-    words = min(
-        int(_VOCABULARY_SHARE * budget / _BYTES_PER_WORD), options.vocab_size or contents.size
-    )
+    tries = contents.facts["tries"]
+    main_share = sum(tries[MAIN]["ngrams"]) / sum(sum(trie["ngrams"]) for trie in tries.values())
+    recorded = options.recorded()
+    excess = int(main_share * contents.size) // (_EXCESS_PER_COUNT * budget)
+    per_word = _BYTES_PER_WORD + len(tries) - 1
+    words = min(int(_VOCABULARY_SHARE * budget / per_word), options.vocab_size or contents.size)
     first, *rest = options.thresholds
     prune = [first, *(max(threshold, excess) for threshold in rest)]
     while True:

@@ -11,6 +11,7 @@ from ngram.text.labels import Labelled, check_labels, labelled_files
 from ngram.training.assembly import assemble
 from ngram.training.budget import fit_budget
 from ngram.training.contents import Contents
+from ngram.training.networks import fit_gate
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
 from ngram.training.renumbering import renumber
@@ -22,9 +23,9 @@ def files_job(paths: Labelled[Paths] | Paths, flags: dict[str, Any]) -> Job:
     options = BuildOptions(**flags)
     files: Sequence[tuple[str | None, TextFile]]
     if isinstance(paths, Mapping) or options.by_source:
-        files = labelled_files(paths, options.include)
+        files = labelled_files(paths, options.include, options.column)
     else:
-        files = [(None, file) for file in find_files(paths, options.include)]
+        files = [(None, file) for file in find_files(paths, options.include, options.column)]
     texts = [
         Text(file.name, file.size, partial(file.read, options.encoding, options.errors), label)
         for label, file in files
@@ -70,4 +71,5 @@ def _build(texts: Sequence[Text], options: BuildOptions, workspace: Workspace) -
         feed = partial(renumber, blocks, workspace)
         return assemble(corpus.tally, feed, scanner_for(settings), options, workspace)
 
-    return replace(fit_budget(attempt, options, workspace), held_out=corpus.held_out)
+    contents = fit_gate(fit_budget(attempt, options, workspace), workspace)
+    return replace(contents, held_out=corpus.held_out)

@@ -3,10 +3,11 @@
 import io
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MARKERS, MASKED
 from ngram.scoring.tries import MAIN
@@ -23,11 +24,26 @@ from ngram.training.workspace import Workspace
 NAME_IN_MEMORY = "the new model"
 
 
+class TuningLine(NamedTuple):
+    tokens: NDArray[np.uint32]
+    source: int
+
+
+class Tuning(NamedTuple):
+    """What it takes to fit the preset's gate."""
+
+    lines: list[TuningLine]
+    trial: dict[str, CountedTrie]
+    """By name, the tries as they are without these lines."""
+    class_sizes: list[int]
+
+
 @dataclass(frozen=True)
 class Contents:
     facts: dict[str, Any]
     sections: dict[str, Sequence[Part]]
     held_out: HeldOut | None = None
+    tuning: Tuning | None = None
 
     @classmethod
     def of_vocabulary(
@@ -53,7 +69,15 @@ class Contents:
 
     def with_trie(self, trie: CountedTrie, name: str = MAIN) -> Self:
         facts = self.facts | {"tries": self.facts["tries"] | {name: trie.facts}}
-        return type(self)(facts, self.sections | with_directory(f"tries.{name}", trie.segments))
+        sections = self.sections | with_directory(f"tries.{name}", trie.segments)
+        return replace(self, facts=facts, sections=sections)
+
+    def on_trial(self) -> Self:
+        """The model as it is without its tuning lines."""
+        contents = self
+        for name, trie in self.tuning.trial.items() if self.tuning else ():
+            contents = contents.with_trie(trie, name)
+        return contents
 
     @property
     def size(self) -> int:

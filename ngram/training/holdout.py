@@ -17,10 +17,14 @@ _BYTES_PER_LOOKUP = 1 << 17  # Linux maps 64 kB around each page touched: an ind
 def measure(file: ModelFile, held_out: HeldOut, workspace: Workspace) -> Perplexity | None:
     workspace.progress("Measuring", 0, None)
     engine, memory = Engine(file), workspace.memory
+    if engine.mixture is not None:  # it reads all over its tries
+        with workspace.reserving(file.size, "measuring the held-out text"):
+            scored = engine.score(held_out.pieces(), memory.threads)
+            return perplexity(scored, file.facts["vocabulary"])
     fits = file.size <= memory.waiting_bytes
     step = memory.task_bytes // (_BYTES_PER_TOKEN if fits else _BYTES_PER_LOOKUP * engine.order)
 
-    def probabilities(tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
+    def probabilities(tokens: NDArray[np.uint32], *_: object) -> NDArray[np.float64]:
         found = np.empty(len(tokens))
         for start in range(0, len(tokens), step):
             context = min(start, engine.order - 1)

@@ -55,6 +55,8 @@ def _obstacle(file: ModelFile) -> str | None:
     facts = file.facts
     if facts["tries"][MAIN]["smoothing"] == ARPA:
         return "it was imported from ARPA, which holds no counts"
+    if "mixture" in facts:
+        return "it was built with --preset, whose classes and weights do not add up"
     if any(facts["options"]["prune"]) or facts["options"]["max_size"]:
         return "it was pruned by --prune or --max-size, so counts are missing"
     if facts["limited"]:

@@ -15,7 +15,9 @@ from ngram.text.wordlists import text_settings
 
 MAX_ORDER = 6
 SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
+PRESETS = ("accurate",)
 
+_BY_PRESET: Any = None  # until the options are checked
 _SIZE = re.compile(r"(?i)\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*")
 
 
@@ -74,8 +76,9 @@ def _thresholds(prune: str | Sequence[int] | None, order: int) -> tuple[int, ...
 class BuildOptions:
     """Named as the flags of `ngram build` are. docs/commands.md explains each."""
 
-    order: int = 3
-    smoothing: str = STUPID_BACKOFF
+    preset: str | None = None
+    order: int = _BY_PRESET
+    smoothing: str = _BY_PRESET
     prune: str | Sequence[int] | None = None
     max_size: int | str | None = None
     vocab_size: int | None = None
@@ -93,6 +96,7 @@ class BuildOptions:
     encoding: str = "utf-8"
     errors: str = "strict"
     include: Sequence[str] = ()
+    column: Sequence[str] = ()
     sample: float = 1.0
     seed: int = 0
     holdout: float = 0.0
@@ -103,6 +107,7 @@ class BuildOptions:
     cluster: str | None = None
 
     def __post_init__(self) -> None:
+        self._apply_preset()
         order = _whole("--order", self.order, 1, MAX_ORDER)
         checked: dict[str, object] = {
             "order": order,
@@ -112,7 +117,7 @@ class BuildOptions:
             "sample": _share("--sample", self.sample, 0),
             "holdout": _share("--holdout", self.holdout, 1),
         }
-        for name in ("block", "allow", "include"):
+        for name in ("block", "allow", "include", "column"):
             checked[name] = _texts(f"--{name}", getattr(self, name))
         if self.vocab_size is not None:
             checked["vocab_size"] = _whole("--vocab-size", self.vocab_size, 1)
@@ -125,6 +130,20 @@ class BuildOptions:
             raise OptionError("--tokenized reads each line as a sentence; leave out --paragraphs")
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+    def _apply_preset(self) -> None:
+        if self.preset is not None and self.preset not in PRESETS:
+            raise OptionError(f"--preset {self.preset}: must be {' or '.join(PRESETS)}")
+        if self.order is _BY_PRESET:
+            object.__setattr__(self, "order", 4 if self.preset else 3)
+        if self.smoothing is _BY_PRESET:
+            object.__setattr__(self, "smoothing", KNESER_NEY if self.preset else STUPID_BACKOFF)
+        if self.preset and self.smoothing == STUPID_BACKOFF:
+            raise OptionError("--preset blends Kneser-Ney probabilities; leave out --smoothing")
+        if self.preset and self.cluster is not None:
+            raise OptionError(
+                "--preset trains its classes and weights on one machine; leave out --cluster"
+            )
 
     @property
     def thresholds(self) -> tuple[int, ...]:
@@ -152,6 +171,7 @@ class BuildOptions:
     def recorded(self) -> dict[str, Any]:
         """The options that a model file keeps: those that shape it, and no paths."""
         return {
+            "preset": self.preset,
             "prune": list(self.thresholds),
             "max_size": self.max_size,
             "vocab_size": self.vocab_size,

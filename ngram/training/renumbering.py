@@ -11,7 +11,7 @@ from ngram.markers import BOS
 from ngram.training.assembly import Fed
 from ngram.training.scanning import ScannedBlock
 from ngram.training.scratch import Scratch
-from ngram.training.shuffle import RecordBlock, RecordSource, TokenBlock
+from ngram.training.shuffle import RecordBlock, TokenBlock
 from ngram.training.spellings import NO_VARIANT
 from ngram.training.workspace import Workspace
 
@@ -25,7 +25,7 @@ class _Job(NamedTuple):
 def _renumber(scratch: Scratch, job: _Job) -> tuple[TokenBlock, RecordBlock | None]:
     spellings, spans = job.block.tokens.load(), job.block.spans
     words = look_up(job.ids, spellings)
-    tokens = TokenBlock(scratch.keep(words), spans)
+    tokens = TokenBlock(scratch.keep(words), spans, job.block.tuning)
     if job.variants is None:
         return tokens, None
     variants = look_up(job.variants, spellings)
@@ -53,8 +53,8 @@ def renumber(
     jobs = (next_job() for _ in range(count))
     results = workspace.run("Numbering", partial(_renumber, workspace.scratch), jobs, count)
     main, pairs = zip(*results, strict=True)
-    sources: dict[str, list[RecordSource]] = {}
+    sources: dict[str | None, list[TokenBlock]] = {}
     for label, tokens in reversed(list(zip(labels, main, strict=True))):
-        if label is not None:
-            sources.setdefault(label, []).append(tokens)
-    return Fed(main, list(filter(None, pairs)), sources, weighted=False)
+        sources.setdefault(label, []).append(tokens)
+    labelled = {label: each for label, each in sources.items() if label is not None}
+    return Fed(main, list(filter(None, pairs)), labelled, False, list(sources.values()))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.mixing.history import line_ends
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.pieces import PIECE_BYTES, Piece, split
@@ -18,6 +19,7 @@ from ngram.training.scratch import Scratch, Stored
 from ngram.training.tally import Tally, vocabulary_memory
 from ngram.training.workspace import Workspace
 
+_TUNING_SHARE = 0.04
 _READ_AHEAD = 2 * PIECE_BYTES
 _TASK_BYTES_PER_TEXT_BYTE = 24  # reached when no word repeats
 
@@ -37,6 +39,7 @@ class ScannedBlock(NamedTuple):
     places: Stored
     """The place in the tally of each id in `tokens`."""
     source: str | None
+    tuning: NDArray[np.bool_]
 
 
 class HeldOut(list[tuple[Stored, int, int]]):
@@ -63,6 +66,7 @@ class _Scanned(NamedTuple):
     counts: NDArray[np.uint64]
     initial: NDArray[np.uint64]
     text_bytes: int
+    tuning: NDArray[np.bool_]
 
 
 @lru_cache(maxsize=1)
@@ -70,11 +74,22 @@ def scanner_for(settings: TextSettings) -> Scanner:
     return Scanner(settings)
 
 
+def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:
+    """Most of a piece, and then each of its last lines as a piece of its own."""
+    text, start, stop = piece
+    if start or stop < len(text):  # part of a line that is longer than a piece
+        return [piece]
+    ends = line_ends(paragraphs, text, int(stop * (1 - _TUNING_SHARE)))
+    cuts = pairwise(dict.fromkeys([0, *ends, stop]))
+    return [Piece(text[start:stop], 0, stop - start) for start, stop in cuts]
+
+
 def _scan(
-    settings: TextSettings, scratch: Scratch, batch: tuple[str | None, list[Piece]]
+    settings: TextSettings, tuned: bool, scratch: Scratch, batch: tuple[str | None, list[Piece]]
 ) -> tuple[str | None, _Scanned]:
     source, pieces = batch
-    scan = scanner_for(settings).scan(pieces)
+    parts = [_set_lines_aside(each, settings.paragraphs) if tuned else [each] for each in pieces]
+    scan = scanner_for(settings).scan([part for each in parts for part in each])
     return source, _Scanned(
         scratch.keep(scan.tokens),
         scan.owned,
@@ -82,6 +97,7 @@ def _scan(
         scan.counts,
         scan.initial,
         sum(len(piece.text) for piece in pieces),
+        np.concatenate([np.arange(len(each)) > 0 for each in parts]),
     )
 
 
@@ -128,7 +144,7 @@ def scan_corpus(
                     cut += len(piece.text)
                     yield piece
 
-    task = partial(_scan, settings, workspace.scratch)
+    task = partial(_scan, settings, options.preset is not None, workspace.scratch)
     batches = (
         (source, batch)
         for source, group in groupby(texts, lambda text: text.source)
@@ -136,7 +152,8 @@ def scan_corpus(
     )
     for source, scanned in workspace.stream(task, batches):
         places = corpus.tally.add(scanned.spellings, scanned.counts, scanned.initial)
-        block = ScannedBlock(scanned.tokens, scanned.spans, workspace.scratch.keep(places), source)
+        kept = workspace.scratch.keep(places)
+        block = ScannedBlock(scanned.tokens, scanned.spans, kept, source, scanned.tuning)
         corpus.blocks.append(block)
         needed = vocabulary_memory(corpus.tally.spellings)
         scanned_bytes += scanned.text_bytes

@@ -1,7 +1,7 @@
 """Group records by segment, so that each segment can be counted on its own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -60,6 +60,8 @@ class TokenBlock:
 
     tokens: Stored
     spans: NDArray[np.int64]
+    tuning: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+    """For the preset, whether each span is a line to fit its weights on."""
 
     def run_bytes(self, plan: TriePlan) -> int:
         return self.tokens.nbytes * (1 if self.tokens.in_memory else 2)

@@ -21,6 +21,7 @@ _QUEUED_PER_SLOT = 4  # lets short tasks pass a long one
 class Workspace:
     """Threads of this process. Tasks must not depend on where or in what order they run."""
 
+    closed = False  # a long task asks, so that it does not hold up the end
     batch_bytes = 4 << 20  # of text for one scanning task, memory permitting
 
     def __init__(self, options: BuildOptions, progress: Progress | None = None) -> None:
@@ -39,6 +40,7 @@ class Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.closed = True
         self._pool.shutdown(cancel_futures=True)
         self._side.shutdown()
         self.scratch.close()

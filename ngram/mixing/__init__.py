@@ -1,0 +1,1 @@
+"""Blend several predictors: sources, word classes, a small network and a cache."""

@@ -1,0 +1,30 @@
+cimport cython
+
+from ngram._types cimport u32
+
+cdef enum:
+    MOST_INPUTS = 128
+    MOST_HIDDEN = 256
+    MOST_OUTPUTS = 1024
+
+# The inputs, or the hidden units, that are not 0.
+cdef struct Active:
+    u32 count
+    u32 rows[MOST_HIDDEN]
+    float values[MOST_HIDDEN]
+
+
+cdef inline void activate(Active *active, u32 row, float value) noexcept nogil:
+    active.rows[active.count], active.values[active.count] = row, value
+    active.count += value != 0
+
+
+@cython.final
+cdef class Network:
+    cdef float[:, ::1] first, second
+    cdef readonly u32 inputs, hidden, outputs
+
+    cdef float run(self, const Active *inputs, Active *hidden, float *out) noexcept nogil
+    cdef void learn(
+        self, const Active *inputs, const Active *hidden, const float *gradient, float rate
+    ) noexcept nogil

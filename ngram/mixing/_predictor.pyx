@@ -1,0 +1,327 @@
+"""Forecasts from a mixture, with exact top-k.
+
+No context has seen a word more often than the whole text has, and ids fall with that count. So
+once a few likely words have set a score to beat, each context is read only up to the id from
+which it can add little, and only the words whose bound still reaches that score are looked up.
+"""
+
+cimport cython
+from libcpp.algorithm cimport pop_heap, push_heap, sort
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+import numpy as np
+
+from ngram._types cimport MARKER_COUNT, u8, u32, u64
+from ngram.mixing._classes cimport Classes
+from ngram.mixing._mixture cimport (
+    CACHE_SLOT, CACHES, CLASS_MODELS, EVIDENCE, MOST_PARTS, NETWORK_SLOT, SLOTS, WINDOW, Blend,
+    Mixture, Part,
+)
+from ngram.mixing._network cimport MOST_OUTPUTS
+from ngram.scoring._forecast cimport Forecast, Ranked, Selection
+from ngram.scoring._scorer cimport Scorer, root_score
+from ngram.store._bits cimport BLOCK
+from ngram.store._level cimport ABSENT, Range, block_stop, read_counts, read_words
+from ngram.store._vocabulary cimport Vocabulary
+
+ctypedef pair[double, u32] Entry  # (-score, word), so that the best sorts first
+
+cdef struct Root:
+    void *scorer
+    double weight
+
+cdef enum:
+    SHORT = 128  # followers, which are read at once
+    FEW = 12  # selected words, which are simply all scored
+    SPARE_SEEDS = 3
+
+cdef double ROUNDING = 1 + 1e-9  # a bound and a score are summed in different orders
+cdef double UNREAD_SHARE = 0.5  # of the score to beat, for all that is left unread
+cdef double SCORED = -1e300  # in `sums`, puts a word out of reach
+
+
+cdef inline void keep_best(vector[Entry] *heap, size_t size, Entry entry) noexcept:
+    if heap.size() == size:
+        if not entry < heap.front():
+            return
+        pop_heap(heap.begin(), heap.end())
+        heap.pop_back()
+    heap.push_back(entry)
+    push_heap(heap.begin(), heap.end())
+
+
+@cython.final
+cdef class Ranker:
+    """Working memory for one search at a time."""
+
+    cdef Mixture mixture
+    cdef const float[::1] visible, counts
+    cdef const float *weights
+    cdef const Blend *blend
+    cdef size_t wanted
+    cdef vector[double] sums  # by word: what the caches and the followers read so far give it
+    cdef vector[u32] touched
+    cdef vector[Entry] best, waiting
+    # Words in general: what a class gives per count of a word, and the roots' weights.
+    cdef double per_count[CLASS_MODELS + 1][MOST_OUTPUTS]
+    cdef vector[void *] classes
+    cdef vector[Root] roots
+    cdef double slope, floor  # together these give a word at most slope * count + floor
+
+    def __cinit__(self, Mixture mixture not None, const u8[::1] hidden not None):
+        self.mixture = mixture
+        self.visible = np.equal(hidden, 0).astype(np.float32)
+        self.counts = np.nextafter(np.asarray(mixture.counts, np.float32), np.float32(np.inf))
+        self.sums.resize(hidden.shape[0])
+
+    cdef inline void add(self, u32 word, double amount) noexcept:
+        if self.weights[word] and amount > 0:
+            if self.sums[word] == 0:
+                self.touched.push_back(word)
+            self.sums[word] += amount
+
+    cdef u32 read(self, const Part *part, double least, double *by_class) noexcept:
+        """Add followers until a word's count is at most `least`. Return that word, or ABSENT."""
+        cdef const double *discounts = (<Scorer>part.scorer).discounts[part.length]
+        cdef double unit = self.blend.scales[part.slot] * part.weight / part.context.total, amount
+        cdef Range block = part.context.followers
+        cdef u32 words[BLOCK]
+        cdef u64 counts[BLOCK]
+        cdef u32 i, last
+        while block.start < part.context.followers.stop:
+            block.stop = block_stop(block.start, part.context.followers.stop)
+            read_words(block, words)
+            read_counts(block, counts)
+            for i in range(block.stop - block.start):
+                amount = unit * (counts[i] - discounts[min(counts[i], <u64>3)])
+                if by_class:
+                    by_class[words[i]] += amount
+                else:
+                    self.add(words[i], amount)
+            last, block.start = words[block.stop - block.start - 1], block.stop
+            if least and last >= MARKER_COUNT and self.counts[last] <= least:
+                return last if block.start < part.context.followers.stop else ABSENT
+        return ABSENT
+
+    cdef double *open_classes(self, Classes classes) noexcept:
+        cdef double *table = self.per_count[self.classes.size()]
+        cdef u32 i
+        self.classes.push_back(<void *>classes)
+        for i in range(classes.size):
+            table[i] = 0
+        return table
+
+    cdef void spread(self) noexcept:
+        """Sum up the parts that give something to every word."""
+        cdef const Part *part
+        cdef double *table = NULL
+        cdef double weight, most
+        cdef size_t i, model
+        self.classes.clear()
+        self.roots.clear()
+        self.slope = self.floor = 0
+        for model in range(<size_t>self.blend.part_count):
+            part = &self.blend.parts[model]
+            weight = self.blend.scales[part.slot] * part.weight
+            if part.classes:
+                if self.classes.empty() or self.classes.back() != part.classes:
+                    table = self.open_classes(<Classes>part.classes)
+                if part.length:
+                    self.read(part, 0, table)
+                else:
+                    for i in range((<Classes>part.classes).size):
+                        table[i] += weight * root_score(<Scorer>part.scorer, i)
+            elif part.length == 0:
+                self.roots.push_back(Root(part.scorer, weight))
+                self.slope += weight / max(part.context.total, 1)
+                self.floor += weight * (<Scorer>part.scorer).uniform
+        if self.mixture.network is not None:
+            table = self.open_classes(self.mixture.network.targets)
+            for i in range(self.mixture.network.targets.size):
+                table[i] = self.blend.scales[NETWORK_SLOT] * self.blend.predicted[i]
+        for model in range(self.classes.size()):
+            table, most = self.per_count[model], 0
+            for i in range(MARKER_COUNT, (<Classes>self.classes[model]).size):
+                table[i] *= (<Classes>self.classes[model]).per_count[i]
+                most = max(most, table[i])
+            self.slope += most
+
+    cdef inline double general(self, u32 word) noexcept:
+        cdef double total = 0
+        cdef size_t i
+        for i in range(self.classes.size()):
+            total += self.per_count[i][(<Classes>self.classes[i]).of_word[word]]
+        total *= self.counts[word]
+        for i in range(self.roots.size()):
+            total += self.roots[i].weight * root_score(<Scorer>self.roots[i].scorer, word)
+        return total
+
+    cdef inline double to_beat(self) noexcept:
+        return -self.best.front().first / ROUNDING if self.best.size() == self.wanted else 0
+
+    cdef void score(self, u32 word) noexcept:
+        cdef double score = self.mixture.probability(self.blend, word) * self.weights[word]
+        keep_best(&self.best, self.wanted, Entry(-score, word))
+        if self.sums[word] == 0:
+            self.touched.push_back(word)
+        self.sums[word] = SCORED
+
+    cdef inline void seed(self, u32 word) noexcept:
+        cdef size_t size = self.wanted + SPARE_SEEDS
+        cdef double guess = self.weights[word] * (
+            self.sums[word] + self.counts[word] * (0.25 / self.mixture.tokens)
+        )
+        if self.waiting.size() < size or -guess < self.waiting.front().first:
+            keep_best(&self.waiting, size, Entry(-guess, word))
+
+    cdef double score_seeds(self, const Selection *selection) noexcept:
+        """Score some likely words. Return the largest weight."""
+        cdef size_t i, untouched = 0
+        cdef float heaviest = 0 if selection else 1
+        cdef u32 word = MARKER_COUNT
+        self.waiting.clear()
+        for i in range(selection.count if selection else 0):
+            self.seed(selection.words[i])
+            heaviest = max(heaviest, self.weights[selection.words[i]])
+        if not selection:
+            for i in range(self.touched.size()):
+                self.seed(self.touched[i])
+            while word < self.sums.size() and untouched < self.wanted:
+                if self.weights[word] and self.sums[word] == 0:
+                    self.seed(word)
+                    untouched += 1
+                word += 1
+        for i in range(self.waiting.size()):
+            self.score(self.waiting[i].second)
+        self.waiting.clear()
+        return heaviest
+
+    cdef inline void consider(self, u32 word, double unread, double least) noexcept:
+        cdef double bound = self.sums[word] + unread, weight = self.weights[word]
+        if weight and weight * (bound + self.slope * self.counts[word] + self.floor) >= least:
+            bound = weight * (bound + self.general(word))
+            if bound >= least:
+                self.waiting.push_back(Entry(-bound, word))
+
+    cdef void search(self, const Selection *selection) noexcept:
+        cdef const Part *long_parts[MOST_PARTS]
+        cdef const Part *part
+        cdef size_t i, long_count = 0
+        cdef int cache
+        cdef u32 word
+        cdef double unit, unread = 0, unread_slope = 0, count
+        for i in range(<size_t>self.blend.cached_count):
+            unit = 0
+            for cache in range(CACHES):
+                unit += self.blend.scales[CACHE_SLOT + cache] * self.blend.cache_shares[i][cache]
+            self.add(self.blend.cached[i], unit)
+        for i in range(<size_t>self.blend.part_count):
+            part = &self.blend.parts[i]
+            if part.length == 0 or part.classes:
+                continue
+            if part.context.followers.stop - part.context.followers.start <= SHORT:
+                self.read(part, 0, NULL)
+            else:
+                long_parts[long_count] = part
+                long_count += 1
+        cdef double heaviest = self.score_seeds(selection), least = self.to_beat()
+        for i in range(long_count):
+            part = long_parts[i]
+            unit = self.blend.scales[part.slot] * part.weight / part.context.total
+            word = self.read(part, UNREAD_SHARE * least / (heaviest * long_count * unit), NULL)
+            if word != ABSENT:
+                unread += unit * self.counts[word]
+                unread_slope += unit
+        self.spread()
+        for i in range(selection.count if selection else self.touched.size()):
+            word = selection.words[i] if selection else self.touched[i]
+            self.consider(word, min(unread, unread_slope * self.counts[word]), least)
+        for word in range(MARKER_COUNT, 0 if selection else self.sums.size()):
+            count = self.counts[word]
+            if min(unread, unread_slope * count) + self.slope * count + self.floor < least:
+                break
+            if self.sums[word] == 0:
+                self.consider(word, min(unread, unread_slope * count), least)
+        sort(self.waiting.begin(), self.waiting.end())
+        for i in range(self.waiting.size()):
+            if -self.waiting[i].first < self.to_beat():
+                break
+            self.score(self.waiting[i].second)
+
+    cdef void run(self, const Blend *blend, size_t wanted, const Selection *selection) noexcept:
+        """Leave the `wanted` best words in `best`, best first."""
+        cdef size_t i
+        self.blend, self.wanted = blend, min(wanted, self.sums.size())
+        self.weights = selection.weights if selection else &self.visible[0]
+        self.best.clear()
+        if wanted == 0:
+            return
+        if selection and selection.count <= FEW:
+            for i in range(selection.count):
+                self.score(selection.words[i])
+        else:
+            self.search(selection)
+        for i in range(self.touched.size()):
+            self.sums[self.touched[i]] = 0
+        self.touched.clear()
+        sort(self.best.begin(), self.best.end())
+
+
+cdef class BlendForecast(Forecast):
+    cdef Ranker ranker
+    cdef Blend blend
+
+    cdef double score(self, u32 word) noexcept:
+        return self.ranker.mixture.probability(&self.blend, word)
+
+    cdef int best(self, size_t k, const Selection *selection, vector[Ranked] *out) except -1:
+        cdef double by_slot[SLOTS]
+        cdef Entry entry
+        cdef int order
+        self.ranker.run(&self.blend, k, selection)
+        out.clear()
+        for entry in self.ranker.best:
+            order = self.ranker.mixture.split(&self.blend, entry.second, by_slot)
+            out.push_back(Ranked(entry.second, order, -entry.first))
+        return 0
+
+
+cdef class MixturePredictor:
+    cdef object scanner, last_line
+    cdef Vocabulary vocabulary
+    cdef Mixture mixture
+    cdef Ranker ranker
+
+    def __cinit__(self, scanner, last_line, Vocabulary vocabulary not None, Mixture mixture):
+        if vocabulary.size != mixture.counts.shape[0]:
+            raise ValueError("the mixture is over another vocabulary")
+        self.scanner, self.last_line = scanner, last_line
+        self.vocabulary, self.mixture = vocabulary, mixture
+        self.ranker = Ranker(mixture, vocabulary.hidden)
+
+    def forecast(self, str text not None, source=None):
+        cdef BlendForecast forecast = BlendForecast.__new__(BlendForecast)
+        cdef u32 line[WINDOW]
+        cdef list tokens
+        cdef vector[double] evidence, shares
+        cdef int reach = EVIDENCE + 1 if self.mixture.gate is None else WINDOW
+        tokens, forecast.first = self.scanner.history(self.last_line(text), reach)
+        cdef size_t at, count = len(tokens)
+        for at in range(count):
+            line[at] = self.vocabulary.id(tokens[at])
+        shares.resize(self.mixture.sources.size())
+        if source is None:
+            evidence.resize(EVIDENCE * shares.size())
+            for at in range(count - min(count, <size_t>EVIDENCE), count):
+                self.mixture.observe(line, at, evidence.data())
+            self.mixture.infer(evidence.data(), count, shares.data())
+        elif 0 <= source < shares.size():
+            shares[source] = 1
+        else:
+            raise IndexError("there is no such source")
+        self.mixture.open(line, count, shares.data(), source is not None, &forecast.blend)
+        self.mixture.weigh(&forecast.blend)
+        forecast.vocabulary, forecast.ranker = self.vocabulary, self.ranker
+        forecast.previous = line[count - 1]
+        return forecast

@@ -1,0 +1,25 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.mixing._mixture import Mixture
+from ngram.mixing._network import Network
+
+EXAMPLE_BYTES: int
+
+def probabilities(
+    mixture: Mixture, tokens: NDArray[np.uint32], bounds: NDArray[np.int64]
+) -> NDArray[np.float64]: ...
+def examples(
+    mixture: Mixture,
+    tokens: NDArray[np.uint32],
+    bounds: NDArray[np.int64],
+    sources: NDArray[np.int64],
+) -> NDArray[np.uint32]: ...
+def train_gate(
+    gate: Network,
+    rows: NDArray[np.uint32],
+    order: NDArray[np.int64],
+    done: int,
+    steps: int,
+    rate: float,
+) -> None: ...
