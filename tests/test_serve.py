@@ -79,6 +79,7 @@ def test_answers_are_the_models(server, want_model):
         (b"", 400, "not JSON"),
         (b'{"text": ', 400, "not JSON"),
         (b'{"text": "\xff"}', 400, "UTF-8"),
+        (b'{"text": ""} {}', 400, "not JSON"),
         (b"[]", 400, "object"),
         (b"[" * 500_000, 400, "deeply"),
         (b'{"k": ' + b"9" * 9000 + b"}", 400, "number"),
@@ -100,6 +101,13 @@ def test_bad_requests_get_the_reason(server, body, status, reason):
         answer = server.post(route, content=iter(body) if isinstance(body, list) else body)
         assert answer.status_code == status
         assert reason in answer.json()["error"]
+
+
+def test_pipelined_answers_arrive_before_the_connection_closes(server):
+    request = b"GET /health HTTP/1.1\r\nHost: localhost\r\n"
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(request + b"\r\n" + request + b"Connection: close\r\n\r\n")
+        assert connection.makefile("rb").read().count(b'"status":"ok"') == 2
 
 
 def test_wrong_routes(server):
@@ -159,10 +167,10 @@ def test_host_names(server, want_model, tmp_path):
 
 
 def test_a_fault_logs_no_text(want_model, monkeypatch, caplog):
-    def fail(self, text, k, source):
+    def fail(text, source):
         raise KeyError(text)
 
-    monkeypatch.setattr(ngram.Model, "rank", fail)
+    monkeypatch.setattr(want_model.engine, "forecast", fail)
     assert ask_app(create_app(want_model), "/predict").status_code == 500
     assert "KeyError" in caplog.text
     assert QUESTION["text"] not in caplog.text

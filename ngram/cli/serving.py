@@ -40,7 +40,7 @@ def serve(
     model_path: str | None, host: str, port: int, personal: str | None, names: tuple[str, ...]
 ) -> None:
     """Serve predictions over HTTP, with a page to type in."""
-    if not (find_spec("starlette") and find_spec("uvicorn")):
+    if not all(map(find_spec, ("starlette", "uvicorn", "httptools"))):
         raise NgramError(
             "serving needs the `serve` extra; in the project's folder, run: pip install '.[serve]'"
         )

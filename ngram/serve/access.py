@@ -1,7 +1,6 @@
 """Who may ask. A browser lets any site send requests here, and even point its own name here."""
 
 import re
-from collections.abc import Collection
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 
@@ -23,9 +22,10 @@ def is_loopback(name: str) -> bool:
     return (mapped or address).is_loopback
 
 
-def check_host(headers: dict[bytes, bytes], allowed: Collection[str]) -> None:
+@lru_cache(64)
+def check_host(header: bytes, allowed: frozenset[str]) -> None:
     """A page that had its own name resolve to this machine still sends that name."""
-    host = _HOST.fullmatch(headers.get(b"host", b"").decode("latin-1").lower())
+    host = _HOST.fullmatch(header.decode("latin-1").lower())
     name = (host[1] or host[2]) if host else ""
     if not (is_loopback(name) or name in allowed):
         raise RefusedError(

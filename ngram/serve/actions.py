@@ -14,10 +14,14 @@ from ngram.serve.requests import Fields, flag, query, string
 
 def predict(model: Model | Personal, fields: Fields) -> str:
     text, k, source = query(fields)
-    items = [
-        f'{{"word":{quoted(each.word)},"score":{each.score!r}}}'
-        for each in model.rank(text, k, source=source)
-    ]
+    items = []
+    if isinstance(model, Personal):
+        for each in model.rank(text, k, source=source):
+            items.append(f'{{"word":{quoted(each.word)},"score":{each.score!r}}}')
+    else:  # as `rank`, less the time that it takes to make Suggestions
+        forecast = model.engine.forecast(text, source)
+        for word, score, _ in forecast.top(k):
+            items.append(f'{{"word":{quoted(forecast.spell(word))},"score":{score!r}}}')
     return f'{{"suggestions":[{",".join(items)}]}}'
 
 

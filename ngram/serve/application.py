@@ -75,7 +75,7 @@ class App:
     def __init__(self, served: Served, hosts: Collection[str] | None) -> None:
         self.served = served
         self._personal = served.is_personal
-        self._hosts = None if hosts is None else {name.lower() for name in hosts}
+        self._hosts = None if hosts is None else frozenset(map(str.lower, hosts))
         self._headers = _PRIVATE_HEADERS if self._personal else _JSON_HEADERS
         files = (Path(__file__).parent / "static").iterdir()
         routes = [_file_route(file) for file in files if file.suffix in _MEDIA_TYPES]
@@ -98,7 +98,7 @@ class App:
         try:
             headers = dict(scope["headers"])
             if self._hosts is not None:
-                check_host(headers, self._hosts)
+                check_host(headers.get(b"host", b""), self._hosts)
             if self._personal:
                 check_owner(scope, headers)
             path = scope["path"].removeprefix(scope.get("root_path", ""))

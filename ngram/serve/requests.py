@@ -13,7 +13,7 @@ MAX_K = 100
 Fields = dict[str, Any]
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode  # `decode` spends longer on white space than on the JSON
 
 
 class RefusedError(Exception):
@@ -39,7 +39,10 @@ async def read_fields(headers: dict[bytes, bytes], receive: Receive) -> Fields:
         if len(body) > MAX_BODY_BYTES:  # a chunked body declares no length
             raise _too_large()
     try:
-        fields = _decode(body.decode().removeprefix("\ufeff"))
+        document = body.decode().strip("\ufeff \t\r\n")
+        fields, end = _decode(document)
+        if end < len(document):
+            raise json.JSONDecodeError("Extra data", document, end)
     except UnicodeDecodeError:
         raise RefusedError(400, "the body is not UTF-8; send JSON in UTF-8") from None
     except json.JSONDecodeError as error:

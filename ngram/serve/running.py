@@ -9,6 +9,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ngram.errors import NgramError
+from ngram.serve.writing import joining_protocol
 
 _GRACE_SECONDS = 8  # container runtimes kill a process 10 s after SIGTERM
 
@@ -40,6 +41,7 @@ def run(app: ASGIApp, listener: socket.socket, announce: Callable[[str], None]) 
     """Return once the requests that were under way at the signal are answered."""
     config = uvicorn.Config(
         app,
+        http=joining_protocol(),
         access_log=False,  # an address may hold typed text
         log_level="warning",
         lifespan="on",

@@ -11,6 +11,7 @@ from ngram.keyboard.personal import Personal
 from ngram.model import Model
 from ngram.serve.snapshot import Snapshot, log, version_of
 from ngram.store.atomic import FilePath
+from ngram.training._heap import return_freed_memory
 
 _POLL_SECONDS = 0.25
 
@@ -76,6 +77,7 @@ class Served:
 
     def _watch(self) -> None:
         _warm(self.model)
+        return_freed_memory()
         if self._snapshot is None:
             return
         tried = seen = self._snapshot.version
@@ -85,6 +87,7 @@ class Served:
                 tried = seen
                 self._try_reload()
                 gc.collect()  # an idle server might not get round to freeing the old model
+                return_freed_memory()
 
     def _try_reload(self) -> None:
         try:

@@ -24,8 +24,8 @@ from bench.workspace import NGRAM, Workspace
 CONNECTIONS = 50
 REQUESTS = 100_000
 CONTEXTS = 20_000
-TURNS = 7
-TURN_SECONDS = 2
+TURNS = 15
+TURN_SECONDS = 1
 FLAT_MB = 5
 
 WRK_SCRIPT = """
