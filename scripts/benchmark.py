@@ -18,13 +18,16 @@ from pathlib import Path
 from bench import (
     accuracy,
     agreement,
+    analysis,
     authors,
     building,
     keyboard,
     learning,
     predicting,
+    reporting,
     scaling,
     scoring,
+    serving,
     size,
     startup,
     tradeoff,
@@ -47,6 +50,9 @@ GROUPS = {
     "keyboard": keyboard.figures,
     "learning": learning.figures,
     "authors": authors.figures,
+    "serve": serving.figures,
+    "report": reporting.figures,
+    "analysis": analysis.figures,
     "ptb": agreement.treebank_figures,
     "agreement": agreement.figures,
 }
@@ -76,6 +82,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--unseen", help="other raw text, 5M tokens of which are scored", **files)
     parser.add_argument("--large", type=existing, metavar="FILE", help="100M words of raw text")
     parser.add_argument("--novels", help="holds austen/ and bronte/", **folder)
+    parser.add_argument("--news", type=existing, metavar="CSV", help="the AG News test set")
     parser.add_argument("--ptb", help="holds ptb.train.txt and ptb.test.txt", **folder)
     parser.add_argument("--kenlm", help="holds KenLM's tools, directly or in bin/", **folder)
     parser.add_argument(

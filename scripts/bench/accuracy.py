@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 
 from bench.figures import Figure, at_least
-from bench.process import run
+from bench.process import HERE, run
 from bench.workspace import OurModel, Workspace
 
 MODELS = [
@@ -26,3 +26,7 @@ def figures(work: Workspace) -> Iterator[Figure]:
     for name, flags, target in MODELS:
         share = top3(work, work.raw_model(*flags, timed=False))
         yield Figure(f"Top-3 accuracy, {name}", "%", share, target=at_least(target, "%"))
+    samples = [HERE.parents[1] / "data" / f"{name}.txt" for name in ("blogs", "news", "twitter")]
+    yield Figure(
+        "Top-3 accuracy, starter model", "%", top3(work, work.build(*samples, timed=False))
+    )
