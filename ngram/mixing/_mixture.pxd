@@ -11,7 +11,7 @@ from ngram.store._level cimport follower_count
 
 cdef enum:
     WINDOW = 256  # tokens of the line that the caches hold
-    EVIDENCE = 48  # tokens of the line that tell its source
+    EVIDENCE = 32  # tokens of the line that tell its source
     BLENDED_SOURCES = 4
     CLASS_MODELS = 3
     MOST_PARTS = 48

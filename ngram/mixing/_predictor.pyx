@@ -1,8 +1,9 @@
 """Forecasts from a mixture, with exact top-k.
 
-No context has seen a word more often than the whole text has, and ids fall with that count. So
-once a few likely words have set a score to beat, each context is read only up to the id from
-which it can add little, and only the words whose bound still reaches that score are looked up.
+A few likely words set a score to beat. Each wide context is then read only until what is left of
+it can add little, and only the words whose bound still reaches that score are looked up. The
+bounds rest on this: no context has seen a word more often than the whole text has, and ids fall
+with that count.
 """
 
 cimport cython
@@ -19,25 +20,36 @@ from ngram.mixing._mixture cimport (
     Mixture, Part,
 )
 from ngram.mixing._network cimport MOST_OUTPUTS
+from ngram.scoring._followers cimport Cursor, advance, has_passed, open_cursor
 from ngram.scoring._forecast cimport Forecast, Ranked, Selection
 from ngram.scoring._scorer cimport Scorer, root_score
 from ngram.store._bits cimport BLOCK
-from ngram.store._level cimport ABSENT, Range, block_stop, read_counts, read_words
+from ngram.store._level cimport (
+    NARROW, Range, block_stop, follower_count, read_counts, read_words,
+)
 from ngram.store._vocabulary cimport Vocabulary
 
 ctypedef pair[double, u32] Entry  # (-score, word), so that the best sorts first
+
+# A word context whose followers are read by falling count for as long as its summary lasts.
+cdef struct Wide:
+    const Part *part
+    double unit  # what a count of 1 is worth, before its discount
+    Cursor cursor
 
 cdef struct Root:
     void *scorer
     double weight
 
 cdef enum:
-    SHORT = 128  # followers, which are read at once
+    GLANCE = 8  # followers of a wide context that may seed the search
+    DECODES_PER_LOOKUP = 32
     FEW = 12  # selected words, which are simply all scored
-    SPARE_SEEDS = 3
+    SPARE_SEEDS = 1
 
-cdef double ROUNDING = 1 + 1e-9  # a bound and a score are summed in different orders
+cdef double ROUNDING = 1 + 1e-6  # bounds are summed in another order than scores, and in floats
 cdef double UNREAD_SHARE = 0.5  # of the score to beat, for all that is left unread
+cdef double GUESS = 0.25  # a word's probability over its frequency, where no context has seen it
 cdef double SCORED = -1e300  # in `sums`, puts a word out of reach
 
 
@@ -63,6 +75,11 @@ cdef class Ranker:
     cdef vector[double] sums  # by word: what the caches and the followers read so far give it
     cdef vector[u32] touched
     cdef vector[Entry] best, waiting
+    cdef vector[float] keys  # for each selected word, its weight times its count
+    cdef vector[Entry] strong  # (key, word) of those for which a wide context may matter
+    cdef Wide wide[MOST_PARTS]
+    cdef size_t wide_count
+    cdef double unread, unread_slope  # bound a weighted score's rest: in all, and per key
     # Words in general: what a class gives per count of a word, and the roots' weights.
     cdef double per_count[CLASS_MODELS + 1][MOST_OUTPUTS]
     cdef vector[void *] classes
@@ -72,8 +89,9 @@ cdef class Ranker:
     def __cinit__(self, Mixture mixture not None, const u8[::1] hidden not None):
         self.mixture = mixture
         self.visible = np.equal(hidden, 0).astype(np.float32)
-        self.counts = np.nextafter(np.asarray(mixture.counts, np.float32), np.float32(np.inf))
+        self.counts = np.asarray(mixture.counts, np.float32)
         self.sums.resize(hidden.shape[0])
+        self.keys.resize(hidden.shape[0])
 
     cdef inline void add(self, u32 word, double amount) noexcept:
         if self.weights[word] and amount > 0:
@@ -81,10 +99,17 @@ cdef class Ranker:
                 self.touched.push_back(word)
             self.sums[word] += amount
 
-    cdef u32 read(self, const Part *part, double least, double *by_class) noexcept:
-        """Add followers until a word's count is at most `least`. Return that word, or ABSENT."""
-        cdef const double *discounts = (<Scorer>part.scorer).discounts[part.length]
-        cdef double unit = self.blend.scales[part.slot] * part.weight / part.context.total, amount
+    cdef inline double worth(self, const Part *part, double unit, u64 count) noexcept:
+        return unit * (count - (<Scorer>part.scorer).discounts[part.length][min(count, <u64>3)])
+
+    cdef inline double unit(self, const Part *part) noexcept:
+        return self.blend.scales[part.slot] * part.weight / part.context.total
+
+    cdef void read(
+        self, const Part *part, double *by_class, const Cursor *cursor, double least
+    ) noexcept:
+        """Add followers by id; with a cursor, those it has not passed that count over `least`."""
+        cdef double unit = self.unit(part)
         cdef Range block = part.context.followers
         cdef u32 words[BLOCK]
         cdef u64 counts[BLOCK]
@@ -94,15 +119,66 @@ cdef class Ranker:
             read_words(block, words)
             read_counts(block, counts)
             for i in range(block.stop - block.start):
-                amount = unit * (counts[i] - discounts[min(counts[i], <u64>3)])
                 if by_class:
-                    by_class[words[i]] += amount
-                else:
-                    self.add(words[i], amount)
+                    by_class[words[i]] += self.worth(part, unit, counts[i])
+                elif not cursor or (
+                    counts[i] > least and self.weights[words[i]]
+                    and not has_passed(cursor, words[i], counts[i])
+                ):
+                    self.add(words[i], self.worth(part, unit, counts[i]))
             last, block.start = words[block.stop - block.start - 1], block.stop
-            if least and last >= MARKER_COUNT and self.counts[last] <= least:
-                return last if block.start < part.context.followers.stop else ABSENT
-        return ABSENT
+            if cursor and last >= MARKER_COUNT and self.counts[last] <= least:
+                break
+
+    cdef void skim(self, Wide *wide, u32 most, double least) noexcept:
+        """Add up to `most` followers from the summary, while their counts are over `least`."""
+        cdef Cursor *cursor = &wide.cursor
+        most = min(most, cursor.ready - 1)
+        while cursor.passed < most and cursor.count > least:
+            self.add(cursor.word, self.worth(wide.part, wide.unit, cursor.count))
+            advance(cursor, NULL)
+
+    cdef bint look_up(self, const Wide *wide, double least_key) noexcept:
+        """Add the selected words whose key is over `least_key`, unless decoding is quicker."""
+        cdef size_t i, needed = 0
+        cdef u32 word
+        cdef u64 count
+        for i in range(self.strong.size()):
+            needed += self.strong[i].first > least_key
+        if needed * DECODES_PER_LOOKUP > wide.cursor.width:
+            return False
+        for i in range(self.strong.size()):
+            if self.strong[i].first > least_key:
+                word = self.strong[i].second
+                count = follower_count(wide.cursor.followers, word)
+                if count and not has_passed(&wide.cursor, word, count):
+                    self.add(word, self.worth(wide.part, wide.unit, count))
+        return True
+
+    cdef void read_wide(self, const Selection *selection, double heaviest) noexcept:
+        """Leave no word more than a share of the score to beat to gain from the wide contexts."""
+        cdef double allowed = UNREAD_SHARE * self.to_beat(), share, least, largest = 1e-300
+        cdef Wide *wide
+        cdef size_t i
+        self.unread = self.unread_slope = 0
+        self.strong.clear()
+        for i in range(self.wide_count):
+            largest = max(largest, self.wide[i].unit * self.wide_count)
+        least = allowed / (largest * ROUNDING)
+        for i in range(selection.count if selection and self.wide_count else 0):
+            if self.keys[i] > least:
+                self.strong.push_back(Entry(self.keys[i], selection.words[i]))
+        for i in range(self.wide_count):
+            wide, share = &self.wide[i], allowed / self.wide_count
+            least = share / (heaviest * wide.unit)
+            if wide.cursor.count > least and not (
+                selection and self.look_up(wide, share / wide.unit)
+            ):
+                self.skim(wide, wide.cursor.ready, least)
+                if wide.cursor.count > least:
+                    self.read(wide.part, NULL, &wide.cursor, least)
+            self.unread += min(share, heaviest * wide.unit * wide.cursor.count)
+            self.unread_slope += wide.unit
 
     cdef double *open_classes(self, Classes classes) noexcept:
         cdef double *table = self.per_count[self.classes.size()]
@@ -128,7 +204,7 @@ cdef class Ranker:
                 if self.classes.empty() or self.classes.back() != part.classes:
                     table = self.open_classes(<Classes>part.classes)
                 if part.length:
-                    self.read(part, 0, table)
+                    self.read(part, table, NULL, 0)
                 else:
                     for i in range((<Classes>part.classes).size):
                         table[i] += weight * root_score(<Scorer>part.scorer, i)
@@ -168,81 +244,92 @@ cdef class Ranker:
         self.sums[word] = SCORED
 
     cdef inline void seed(self, u32 word) noexcept:
-        cdef size_t size = self.wanted + SPARE_SEEDS
-        cdef double guess = self.weights[word] * (
-            self.sums[word] + self.counts[word] * (0.25 / self.mixture.tokens)
-        )
-        if self.waiting.size() < size or -guess < self.waiting.front().first:
-            keep_best(&self.waiting, size, Entry(-guess, word))
+        cdef double guess = self.sums[word] + self.counts[word] * (GUESS / self.mixture.tokens)
+        guess *= self.weights[word]
+        keep_best(&self.waiting, self.wanted + SPARE_SEEDS, Entry(-guess, word))
 
     cdef double score_seeds(self, const Selection *selection) noexcept:
         """Score some likely words. Return the largest weight."""
         cdef size_t i, untouched = 0
         cdef float heaviest = 0 if selection else 1
+        cdef double least_key = 0
         cdef u32 word = MARKER_COUNT
         self.waiting.clear()
+        for i in range(self.touched.size()):
+            self.seed(self.touched[i])
+        while not selection and word < self.sums.size() and untouched < self.wanted:
+            if self.weights[word] and self.sums[word] == 0:
+                self.seed(word)
+                untouched += 1
+            word += 1
         for i in range(selection.count if selection else 0):
-            self.seed(selection.words[i])
-            heaviest = max(heaviest, self.weights[selection.words[i]])
-        if not selection:
-            for i in range(self.touched.size()):
-                self.seed(self.touched[i])
-            while word < self.sums.size() and untouched < self.wanted:
-                if self.weights[word] and self.sums[word] == 0:
-                    self.seed(word)
-                    untouched += 1
-                word += 1
+            word = selection.words[i]
+            heaviest = max(heaviest, self.weights[word])
+            self.keys[i] = self.weights[word] * self.counts[word]
+            if self.keys[i] > least_key and self.sums[word] == 0:
+                self.seed(word)
+                if self.waiting.size() == self.wanted + SPARE_SEEDS:
+                    least_key = -self.waiting.front().first * self.mixture.tokens / GUESS
         for i in range(self.waiting.size()):
             self.score(self.waiting[i].second)
         self.waiting.clear()
         return heaviest
 
-    cdef inline void consider(self, u32 word, double unread, double least) noexcept:
-        cdef double bound = self.sums[word] + unread, weight = self.weights[word]
-        if weight and weight * (bound + self.slope * self.counts[word] + self.floor) >= least:
-            bound = weight * (bound + self.general(word))
+    cdef inline void consider(self, u32 word, double least) noexcept:
+        cdef double weight = self.weights[word], key = weight * self.counts[word]
+        cdef double bound = weight * self.sums[word] + min(self.unread, self.unread_slope * key)
+        if weight and bound + self.slope * key + weight * self.floor >= least:
+            bound += weight * self.general(word)
             if bound >= least:
                 self.waiting.push_back(Entry(-bound, word))
 
-    cdef void search(self, const Selection *selection) noexcept:
-        cdef const Part *long_parts[MOST_PARTS]
+    cdef void glance(self) noexcept:
+        """Add the caches, the narrow contexts and the best of the wide ones."""
         cdef const Part *part
-        cdef size_t i, long_count = 0
-        cdef int cache
-        cdef u32 word
-        cdef double unit, unread = 0, unread_slope = 0, count
-        for i in range(<size_t>self.blend.cached_count):
-            unit = 0
+        cdef Wide *wide
+        cdef double amount
+        cdef int i, cache
+        for i in range(self.blend.cached_count):
+            amount = 0
             for cache in range(CACHES):
-                unit += self.blend.scales[CACHE_SLOT + cache] * self.blend.cache_shares[i][cache]
-            self.add(self.blend.cached[i], unit)
-        for i in range(<size_t>self.blend.part_count):
+                amount += self.blend.scales[CACHE_SLOT + cache] * self.blend.cache_shares[i][cache]
+            self.add(self.blend.cached[i], amount)
+        self.wide_count = 0
+        for i in range(self.blend.part_count):
             part = &self.blend.parts[i]
             if part.length == 0 or part.classes:
                 continue
-            if part.context.followers.stop - part.context.followers.start <= SHORT:
-                self.read(part, 0, NULL)
-            else:
-                long_parts[long_count] = part
-                long_count += 1
+            if part.context.followers.stop - part.context.followers.start <= NARROW:
+                self.read(part, NULL, NULL, 0)
+                continue
+            wide = &self.wide[self.wide_count]
+            self.wide_count += 1
+            wide.part, wide.unit = part, self.unit(part)
+            open_cursor(&wide.cursor, part.context.followers)
+            self.skim(wide, GLANCE, 0)
+
+    cdef void search(self, const Selection *selection) noexcept:
+        cdef size_t i
+        cdef u32 word
+        self.glance()
         cdef double heaviest = self.score_seeds(selection), least = self.to_beat()
-        for i in range(long_count):
-            part = long_parts[i]
-            unit = self.blend.scales[part.slot] * part.weight / part.context.total
-            word = self.read(part, UNREAD_SHARE * least / (heaviest * long_count * unit), NULL)
-            if word != ABSENT:
-                unread += unit * self.counts[word]
-                unread_slope += unit
+        self.read_wide(selection, heaviest)
         self.spread()
-        for i in range(selection.count if selection else self.touched.size()):
-            word = selection.words[i] if selection else self.touched[i]
-            self.consider(word, min(unread, unread_slope * self.counts[word]), least)
+        for i in range(self.touched.size()):
+            self.consider(self.touched[i], least)
+        # Any other word needs at least this key.
+        cdef double rest = least - heaviest * self.floor
+        cdef double least_key = max(
+            rest / (self.slope + self.unread_slope), (rest - self.unread) / self.slope
+        )
+        for i in range(selection.count if selection else 0):
+            if self.keys[i] >= least_key and self.sums[selection.words[i]] == 0:
+                self.consider(selection.words[i], least)
         for word in range(MARKER_COUNT, 0 if selection else self.sums.size()):
-            count = self.counts[word]
-            if min(unread, unread_slope * count) + self.slope * count + self.floor < least:
+            if self.counts[word] < least_key:
                 break
             if self.sums[word] == 0:
-                self.consider(word, min(unread, unread_slope * count), least)
+                self.consider(word, least)
         sort(self.waiting.begin(), self.waiting.end())
         for i in range(self.waiting.size()):
             if -self.waiting[i].first < self.to_beat():

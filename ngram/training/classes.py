@@ -22,7 +22,7 @@ from ngram.training.workspace import Workspace
 _Neighbours: TypeAlias = tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.float32]]
 
 _CLUSTERED_WORDS = 40_000  # the rest share a class
-_PASSES = (2_000, 2_000, 8_000, 8_000, _CLUSTERED_WORDS, 8_000, _CLUSTERED_WORDS)
+_PASSES = (2_000, 2_000, 8_000, _CLUSTERED_WORDS, 4_000, 16_000)
 _MOST_BIGRAMS = 2_500_000
 _BYTES_PER_BIGRAM = 32
 _BYTES_PER_CELL = 8

@@ -20,8 +20,8 @@ from ngram.training.scratch import Scratch, Stored
 from ngram.training.workspace import Workspace
 
 _OUTPUT_STRIDE = 32
-_NETWORK_RATE = 0.02
-_NETWORK_STEPS = 7_000_000
+_NETWORK_RATE = 0.025
+_NETWORK_STEPS = 4_000_000
 _NETWORK_EPOCHS = 3  # at most
 _STEPS_AT_A_TIME = 100_000
 
@@ -32,6 +32,13 @@ _BATCH_TOKENS = 8192
 _NAMED_EVERY = 5  # lines, so that the gate also learns what to do with `source=`
 
 
+def _zeros(rows: int, width: int) -> NDArray[np.float32]:
+    """Rows that start on cache lines, so that no vector load straddles two."""
+    room = np.zeros(rows * width + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + rows * width].reshape(rows, width)
+
+
 class Layers(NamedTuple):
     first: NDArray[np.float32]
     second: NDArray[np.float32]
@@ -39,8 +46,9 @@ class Layers(NamedTuple):
     @classmethod
     def untrained(cls, inputs: int, hidden: int, outputs: int, spread: float) -> "Layers":
         """All outputs are equal at first."""
-        first = np.random.default_rng(0).random((inputs, hidden), np.float32)
-        return cls((2 * first - 1) * np.float32(spread), np.zeros((hidden, outputs), np.float32))
+        first = _zeros(inputs, hidden)
+        first[:] = np.random.default_rng(0).uniform(-spread, spread, first.shape)
+        return cls(first, _zeros(hidden, outputs))
 
     def sections(self, name: str) -> dict[str, Sequence[Part]]:
         return {

@@ -20,17 +20,16 @@ from ngram.training.segments import TriePlan
 from ngram.training.shuffle import TokenBlock
 from ngram.training.workspace import Workspace
 
-_CLASS_MODELS = ((96, 5), (320, 4), (1024, 3))  # classes and order
+_CLASS_MODELS = ((80, 5), (224, 4), (608, 3))  # classes and order
 _TOKENS_PER_CLASS = 200  # at least; a class model that the text cannot fill is left out
 _WORDS_PER_CLASS = 3
 _NETWORKS = (  # the first that fits is taken
-    {"hidden": 128, "own_rows": 1024, "singled_out": 160},
-    {"hidden": 64, "own_rows": 256, "singled_out": 160},
-    {"hidden": 32, "own_rows": 0, "singled_out": 160},
+    {"hidden": 64, "own_rows": 512, "singled_out": 144},
+    {"hidden": 32, "own_rows": 0, "singled_out": 144},
 )
 _NETWORK_SHARE = 0.15  # of --max-size
 _WEIGHTS_PER_TOKEN = 2
-_SAMPLE_TOKENS = 7_000_000
+_SAMPLE_TOKENS = 4_000_000
 _TUNING_TOKENS = 300_000
 _LONGEST_LINE = 4096  # tokens of a tuning line
 
