@@ -1,0 +1,1 @@
+"""The typing page: plain HTML, CSS and JavaScript."""
