@@ -215,3 +215,19 @@ def test_merging_and_export_are_refused(accurate, tmp_path):
         ngram.merge([accurate, accurate])
     with pytest.raises(ngram.NgramError, match="ARPA cannot hold"):
         accurate.export_arpa(tmp_path / "model.arpa")
+
+
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (["..."] * 500 + ["word"], {}),
+        ({"late": ["..."] * 500 + ["word"], "early": ["other word"]}, {}),
+        (["word"], {"prune": 5}),
+        (TEXT, {"vocab_size": 1}),
+        ([" ".join(TEXT["two"])], {}),
+    ],
+)
+def test_odd_texts_still_sum_to_one(lines, options):
+    model = ngram.build_from_lines(lines, preset="accurate", **options)
+    assert math.fsum(distribution(model, "word word").values()) == pytest.approx(1, abs=1e-9)
+    assert len(model.predict("word", k=10_000)) == sum(map(str.isalnum, model.vocabulary))

@@ -52,6 +52,7 @@ cdef class Mixture:
     cdef Scorer main
     cdef list owned
     cdef vector[void *] sources, class_scorers, classes
+    cdef vector[Context] after_common  # for each of the commonest words, in each source
     cdef ClassNetwork network
     cdef Network gate
     cdef const double[::1] counts

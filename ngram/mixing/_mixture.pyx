@@ -14,7 +14,8 @@ from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_ORDER, UNKNOWN
 from ngram.mixing._classes cimport SOURCE_INPUTS
 from ngram.mixing._lanes cimport scale
 from ngram.mixing._network cimport activate
-from ngram.scoring._scorer cimport KNESER_NEY, History, score_word
+from ngram.scoring._scorer cimport KNESER_NEY, History, open_context
+from ngram.store._level cimport Range
 
 # Shares before the gate, where the main trie has 1.
 cdef double INFERRED_SHARE = 1, NAMED_SHARE = 6, CLASS_SHARE = 0.1, CACHE_SHARE = 0.03
@@ -27,6 +28,7 @@ cdef float RECENCY = 0.95
 
 cdef enum:
     COMMON_WORDS = 160  # by id
+    OPENED_CONTEXTS = 16384  # beforehand, since inferring the source needs many
 
 cdef enum:
     COMMON_CACHE
@@ -50,6 +52,13 @@ GATE_OUTPUTS = SLOTS
 
 def gate_inputs(class_sizes):
     return CLASS_INPUT + 2 * sum(class_sizes[:2])
+
+
+cdef Context after_word(Scorer scorer, u32 word) noexcept nogil:
+    cdef Context context = Context(Range(NULL, 0, 0), 1, 1)
+    if scorer.trie.order > 1:
+        open_context(scorer, &context, &word, 1)
+    return context
 
 
 cdef void add_trie(
@@ -182,6 +191,7 @@ cdef class Mixture:
     ):
         cdef Scorer scorer
         cdef Classes each
+        cdef u32 word
         self.main, self.counts, self.network, self.gate = main, counts, network, gate
         self.masked, self.tokens, self.owned = masked, np.sum(counts), [*sources, *classes]
         for scorer in [main, *sources]:
@@ -189,6 +199,9 @@ cdef class Mixture:
                 raise ValueError("a trie does not fit the mixture")
         for scorer in sources:
             self.sources.push_back(<void *>scorer)
+        for word in range(min(counts.shape[0], OPENED_CONTEXTS // max(len(sources), 1))):
+            for scorer in sources:
+                self.after_common.push_back(after_word(scorer, word))
         for each, scorer in classes:
             if scorer.trie.stop_word != each.size or each.of_word.shape[0] != counts.shape[0]:
                 raise ValueError("a trie does not fit its classes")
@@ -206,15 +219,21 @@ cdef class Mixture:
         cdef size_t source, sources = self.sources.size()
         cdef double *row = evidence + at % EVIDENCE * sources
         cdef u32 word = line[at]
-        cdef History history
+        cdef Context context
+        cdef void *scorer
         for source in range(sources):
-            row[source] = 0
-            if at and word != BOS and word != UNKNOWN:
-                (<Scorer>self.sources[source]).open_history(line + at - 1, 1, &history)
-                row[source] = log(
-                    score_word(<Scorer>self.sources[source], &history, word)
-                    + SHARED_FLOOR * root_score(self.main, word)
-                )
+            row[source], scorer = 0, self.sources[source]
+            if at == 0 or word == BOS or word == UNKNOWN:
+                continue
+            if line[at - 1] * sources < self.after_common.size():
+                context = self.after_common[line[at - 1] * sources + source]
+            else:
+                context = after_word(<Scorer>scorer, line[at - 1])
+            row[source] = log(
+                term(<Scorer>scorer, &context, 1, follower_count(context.followers, word))
+                + context.backoff * root_score(<Scorer>scorer, word)
+                + SHARED_FLOOR * root_score(self.main, word)
+            )
 
     cdef void infer(self, const double *evidence, size_t count, double *shares) noexcept nogil:
         """Each source's probability, once the last EVIDENCE of `count` tokens are observed."""

@@ -380,7 +380,9 @@ cdef class MixturePredictor:
     cdef Mixture mixture
     cdef Ranker ranker
 
-    def __cinit__(self, scanner, last_line, Vocabulary vocabulary not None, Mixture mixture):
+    def __cinit__(
+        self, scanner, last_line, Vocabulary vocabulary not None, Mixture mixture not None
+    ):
         if vocabulary.size != mixture.counts.shape[0]:
             raise ValueError("the mixture is over another vocabulary")
         self.scanner, self.last_line = scanner, last_line

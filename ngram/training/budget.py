@@ -122,11 +122,8 @@ def fit_budget(
     contents = assemble(options)
     if budget is None or contents.size <= budget:
         return contents
-    tries = contents.facts["tries"]
-    main_share = sum(tries[MAIN]["ngrams"]) / sum(sum(trie["ngrams"]) for trie in tries.values())
-    recorded = options.recorded()
-    excess = int(main_share * contents.size) // (_EXCESS_PER_COUNT * budget)
-    per_word = _BYTES_PER_WORD + len(tries) - 1
+    recorded, excess = options.recorded(), contents.size // (_EXCESS_PER_COUNT * budget)
+    per_word = _BYTES_PER_WORD + len(contents.facts["tries"]) - 1  # each trie lists every word
     words = min(int(_VOCABULARY_SHARE * budget / per_word), options.vocab_size or contents.size)
     first, *rest = options.thresholds
     prune = [first, *(max(threshold, excess) for threshold in rest)]

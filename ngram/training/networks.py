@@ -20,14 +20,14 @@ from ngram.training.scratch import Scratch, Stored
 from ngram.training.workspace import Workspace
 
 _OUTPUT_STRIDE = 32
-_NETWORK_RATE = 0.025
-_NETWORK_STEPS = 4_000_000
+_NETWORK_RATE = 0.018
+_NETWORK_STEPS = 6_500_000
 _NETWORK_EPOCHS = 3  # at most
 _STEPS_AT_A_TIME = 100_000
 
-GATE_HIDDEN = 64
-_GATE_RATE = 0.01
-_GATE_EPOCHS = 4
+GATE_HIDDEN = 32
+_GATE_RATE = 0.015
+_GATE_EPOCHS = 3
 _BATCH_TOKENS = 8192
 _NAMED_EVERY = 5  # lines, so that the gate also learns what to do with `source=`
 

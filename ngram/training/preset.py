@@ -29,7 +29,7 @@ _NETWORKS = (  # the first that fits is taken
 )
 _NETWORK_SHARE = 0.15  # of --max-size
 _WEIGHTS_PER_TOKEN = 2
-_SAMPLE_TOKENS = 4_000_000
+_SAMPLE_TOKENS = 6_500_000
 _TUNING_TOKENS = 300_000
 _LONGEST_LINE = 4096  # tokens of a tuning line
 
