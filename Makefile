@@ -18,7 +18,7 @@ test: install .venv/has-test
 lint: install .venv/has-lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/cython-lint $(CYTHON)
+	PATH="$(BIN):$$PATH" cython-lint $(CYTHON)
 	.venv/bin/mypy
 
 # The checked build stands beside the plain one. grep proves that it is the one imported.

@@ -154,6 +154,7 @@ def test_a_stopped_build_leaves_nothing(tmp_path, corpus, stop, flags):
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # a background job ignores Ctrl-C
     ) as build:
         build.stdin.write(corpus.read_bytes() * 2)
         family = [psutil.Process(build.pid), *psutil.Process(build.pid).children(recursive=True)]
