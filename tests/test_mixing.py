@@ -231,3 +231,19 @@ def test_odd_texts_still_sum_to_one(lines, options):
     model = ngram.build_from_lines(lines, preset="accurate", **options)
     assert math.fsum(distribution(model, "word word").values()) == pytest.approx(1, abs=1e-9)
     assert len(model.predict("word", k=10_000)) == sum(map(str.isalnum, model.vocabulary))
+
+
+def test_completions_are_exact_after_very_wide_contexts():
+    rng = random.Random(5)
+
+    def line():
+        rank = int(4000 ** rng.random())
+        return f"go {KINDS[rank % len(KINDS)]}w{rank}"
+
+    model = ngram.build_from_lines({label: [line() for _ in range(20_000)] for label in "xy"})
+    expected = [word for word, _ in ranking(model, "go")]
+    assert len(expected) > 2000
+    for typed in ("a", "bw1", "cw2", "dw3", "ew4", "fw9"):
+        matching = [word for word in expected if word.startswith(typed)]
+        for k in (1, 3, 10):
+            assert model.complete(f"go {typed}", k, correct=False) == matching[:k]

@@ -44,11 +44,12 @@ cdef struct Root:
 cdef enum:
     GLANCE = 8  # followers of a wide context that may seed the search
     DECODES_PER_LOOKUP = 32
+    VERY_WIDE = 1024  # followers, from which looking selected words up may beat decoding
     FEW = 12  # selected words, which are simply all scored
     SPARE_SEEDS = 1
 
 cdef double ROUNDING = 1 + 1e-6  # bounds are summed in another order than scores, and in floats
-cdef double UNREAD_SHARE = 0.5  # of the score to beat, for all that is left unread
+cdef double UNREAD_SHARE = 0.6  # of the score to beat, for all that is left unread
 cdef double GUESS = 0.25  # a word's probability over its frequency, where no context has seen it
 cdef double SCORED = -1e300  # in `sums`, puts a word out of reach
 
@@ -143,10 +144,12 @@ cdef class Ranker:
         cdef size_t i, needed = 0
         cdef u32 word
         cdef u64 count
+        if wide.cursor.width < VERY_WIDE:
+            return False
         for i in range(self.strong.size()):
             needed += self.strong[i].first > least_key
-        if needed * DECODES_PER_LOOKUP > wide.cursor.width:
-            return False
+            if needed * DECODES_PER_LOOKUP > wide.cursor.width:
+                return False
         for i in range(self.strong.size()):
             if self.strong[i].first > least_key:
                 word = self.strong[i].second
@@ -163,7 +166,8 @@ cdef class Ranker:
         self.unread = self.unread_slope = 0
         self.strong.clear()
         for i in range(self.wide_count):
-            largest = max(largest, self.wide[i].unit * self.wide_count)
+            if self.wide[i].cursor.width >= VERY_WIDE:
+                largest = max(largest, self.wide[i].unit * self.wide_count)
         least = allowed / (largest * ROUNDING)
         for i in range(selection.count if selection and self.wide_count else 0):
             if self.keys[i] > least:
