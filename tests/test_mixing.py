@@ -247,3 +247,24 @@ def test_completions_are_exact_after_very_wide_contexts():
         matching = [word for word in expected if word.startswith(typed)]
         for k in (1, 3, 10):
             assert model.complete(f"go {typed}", k, correct=False) == matching[:k]
+
+
+def test_the_gate_is_fitted_on_a_folder_of_short_files(tmp_path):
+    for number, line in enumerate(made_up_lines(1, 1500)):
+        (tmp_path / f"{number}.txt").write_text(line + "\n")
+    assert any(ngram.build(tmp_path, preset="accurate").file.section("mixture.gate.second"))
+
+
+def test_the_preset_builds_from_any_single_line():
+    for number in range(80):
+        model = ngram.build_from_lines([f"we rest w{number}"], preset="accurate")
+        assert model.predict("we", 1) == ["rest"]
+
+
+def test_a_row_of_a_table_ends_the_history_as_a_paragraph_does(tmp_path):
+    texts = {"chat": ["lol we party"], "news": ["officials say we resign"]}
+    model = ngram.build_from_lines(texts, paragraphs=True)
+    (tmp_path / "rows.csv").write_text("id,text\n1,officials say\n2,we party\n")
+    (tmp_path / "prose.txt").write_text("officials say\n\nwe party\n")
+    rows = model.perplexity(tmp_path / "rows.csv", column="text")
+    assert rows == model.perplexity(tmp_path / "prose.txt")

@@ -93,6 +93,13 @@ cdef class Ranker:
         self.counts = np.asarray(mixture.counts, np.float32)
         self.sums.resize(hidden.shape[0])
         self.keys.resize(hidden.shape[0])
+        # So that a search allocates nothing and cannot fail. Unused pages cost no memory.
+        self.touched.reserve(hidden.shape[0])
+        self.best.reserve(hidden.shape[0])
+        self.waiting.reserve(hidden.shape[0])
+        self.strong.reserve(hidden.shape[0])
+        self.classes.reserve(MOST_PARTS)
+        self.roots.reserve(MOST_PARTS)
 
     cdef inline void add(self, u32 word, double amount) noexcept:
         if self.weights[word] and amount > 0:

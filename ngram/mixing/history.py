@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _LINE_END = r"[\r\n]"
-_PARAGRAPH_END = r"\n[ \t\r]*\n"
+_PARAGRAPH_END = r"(?:\n|\r(?!\n))[ \t]*[\r\n]"  # two line ends of any kind
 _REACH = 1 << 17  # characters: more than the scanner reads of a context
 
 _IN_BYTES = {False: re.compile(_LINE_END.encode()), True: re.compile(_PARAGRAPH_END.encode())}

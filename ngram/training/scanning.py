@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from ngram.mixing.history import line_ends
 from ngram.text._scanner import Scanner
@@ -80,6 +81,13 @@ def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:
     if start or stop < len(text):  # part of a line that is longer than a piece
         return [piece]
     ends = line_ends(paragraphs, text, int(stop * (1 - _TUNING_SHARE)))
+    if not ends or not text[ends[0] :].strip():
+        # A short file has no line that starts so late. Its last one goes aside by lot.
+        last = max(line_ends(paragraphs, text.rstrip()), default=0)
+        chosen = xxh3_64_intdigest(text) / 2**64 * (stop - last) < _TUNING_SHARE * stop
+        return (
+            [Piece(text[:last], 0, last), Piece(text[last:], 0, stop - last)] if chosen else [piece]
+        )
     cuts = pairwise(dict.fromkeys([0, *ends, stop]))
     return [Piece(text[start:stop], 0, stop - start) for start, stop in cuts]
 
