@@ -103,6 +103,8 @@ class Model:
 
     def predict(self, text: str, k: int = 3, *, source: str | None = None) -> list[str]:
         """The k likeliest next words, best first. The last word of `text` counts as finished."""
+        if source is None and type(k) is int and 0 <= k < 1000:  # spares two Python calls
+            return self.engine.predictor.forecast(text).spellings(k)
         return self.engine.forecast(text, source).spellings(amount("k", k))
 
     def rank(self, text: str, k: int = 3, *, source: str | None = None) -> list[Suggestion]:

@@ -1,6 +1,7 @@
 """Complete or correct the word being typed."""
 
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from ngram.keyboard._choice import Chooser
@@ -71,9 +72,13 @@ class Completer:
         slips = slips_allowed(typed)
         if len(completions) == k and (len(typed) < RIVALS_FROM or bar > _LIKELIEST_SLIP):
             slips = 0
-        found = self._chooser.corrections(forecast, typed, k, min(slips, 1))
+        wanted = max(k - len(completions), 1)
+        found = self._chooser.corrections(forecast, typed, wanted, min(slips, 1))
         if slips > 1 and max(bar, found[0][1] if found else 0) < _CONVINCING:
-            found = self._chooser.corrections(forecast, typed, k, slips)
+            # The wider search forgives no accents, so it adds to the first one's words.
+            further = self._chooser.corrections(forecast, typed, wanted, slips)
+            by_word = {each[0]: each for each in sorted(found + further, key=itemgetter(1))}
+            found = sorted(by_word.values(), key=itemgetter(1), reverse=True)
         return with_corrections(
             completions, [Choice(*each, "correction") for each in found], whole, k
         )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ngram._types cimport BOS
+from ngram._types cimport BOS, MASKED
 
 
 cdef class Forecast:
@@ -53,7 +53,8 @@ cdef class Forecast:
         cdef double left = uniform * self.mass()
         cdef u32 word
         for word in range(BOS + 1, self.vocabulary.size):
-            left -= self.score(word)
+            if word != MASKED or self.vocabulary.masked:
+                left -= self.score(word)
             if left < 0:
                 return word
         return None
