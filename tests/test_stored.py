@@ -1,6 +1,6 @@
 """Files in a released format keep opening, whole. Never rebuild them: add new ones.
 
-Each was made from the first 30 lines of each file in data/. `answers.json` has what they said then.
+Each was made from the samples in data/. `answers.json` has what they said then.
 """
 
 import json

@@ -6,12 +6,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ngram._heap import return_freed_memory
 from ngram.errors import NgramError
 from ngram.keyboard.personal import Personal
 from ngram.model import Model
 from ngram.serve.snapshot import Snapshot, log, version_of
 from ngram.store.atomic import FilePath
-from ngram.training._heap import return_freed_memory
 
 _POLL_SECONDS = 0.25
 

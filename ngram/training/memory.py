@@ -6,8 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from ngram._heap import return_freed_memory
 from ngram.errors import LimitError
-from ngram.training._heap import return_freed_memory
 
 MB = 10**6
 
