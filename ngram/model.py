@@ -9,7 +9,7 @@ import numpy as np
 
 from ngram.errors import InputError, OptionError
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
-from ngram.scoring.engine import Engine, ngrams_per_order
+from ngram.scoring.engine import Engine, is_pruned, ngrams_per_order
 from ngram.scoring.tables import commonest_first
 from ngram.scoring.tries import ARPA, STUPID_BACKOFF
 from ngram.store._trie import Trie
@@ -187,8 +187,7 @@ class Model:
             raise OptionError("an imported model has probabilities, not counts; build from text")
         if self.smoothing == STUPID_BACKOFF or order == self.order:
             return self.engine.scorer.trie
-        options = self.file.facts["options"]
-        if any(options["prune"]) or options["max_size"]:
+        if is_pruned(self.file.facts):
             raise OptionError(
                 f"a pruned Kneser-Ney model has raw counts only for order {self.order}; "
                 "build it unpruned, or with stupid backoff"

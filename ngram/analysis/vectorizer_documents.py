@@ -66,9 +66,7 @@ def _scan_piece(scanner: Scanner, piece: Piece) -> Documents:
     assert scan.offsets is not None
     owned = slice(*scan.owned[0])
     words, word_of = scanner.fold(scan.spellings)
-    text = np.frombuffer(piece.text, np.uint8)[piece.start : piece.stop]
-    line_ends = (np.flatnonzero(text == ord("\n")) + piece.start).astype(np.uint32)
-    ends = np.searchsorted(scan.offsets[owned], line_ends)
+    ends = np.searchsorted(scan.offsets[owned], piece.line_ends().astype(np.uint32))
     return Documents(look_up(word_of, scan.tokens[owned]), ends, words)
 
 

@@ -14,6 +14,7 @@ from ngram.cli.options import (
     column_option,
     decoding_options,
     examples,
+    include_option,
     json_option,
     model_option,
     open_model,
@@ -56,12 +57,7 @@ _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as
     metavar="N",
     help="How many telling n-grams a test lists for each label. Default: 10.",
 )
-@click.option(
-    "--include",
-    multiple=True,
-    metavar="GLOB",
-    help="Read only the matching members of a folder or zip. Repeatable.",
-)
+@include_option
 @column_option
 @decoding_options
 @json_option

@@ -43,6 +43,13 @@ def decoding_options(command: Command) -> Command:
     return encoding(errors(command))
 
 
+include_option = click.option(
+    "--include",
+    multiple=True,
+    metavar="GLOB",
+    help="Read only the matching members of a folder or zip. Repeatable.",
+)
+
 column_option = click.option(
     "--column",
     multiple=True,
@@ -54,13 +61,7 @@ column_option = click.option(
 def text_files(command: Command) -> Command:
     """Add the FILE... argument and the options for reading it."""
     files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
-    include = click.option(
-        "--include",
-        multiple=True,
-        metavar="GLOB",
-        help="Read only the matching members of a folder or zip. Repeatable.",
-    )
-    return files(include(column_option(decoding_options(command))))
+    return files(include_option(column_option(decoding_options(command))))
 
 
 def examples(*lines: str) -> str:

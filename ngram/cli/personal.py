@@ -9,7 +9,7 @@ import click
 import ngram
 from ngram.cli import output
 from ngram.cli.options import examples, json_option, model_option, open_model, text_files
-from ngram.cli.querying import answer, query_options
+from ngram.cli.querying import answer, no_correct_option, query_options
 from ngram.errors import PersonalFileError
 
 _file_argument = click.argument("path", metavar="PERSONAL_FILE")
@@ -95,7 +95,7 @@ def predict(model_path: str | None, path: str, **query: Any) -> None:
 @personal.command(epilog=examples('ngram personal complete -m en.ngram me.db "see you in Up"'))
 @_file_argument
 @query_options
-@click.option("--no-correct", is_flag=True, help="Only words that start exactly as typed.")
+@no_correct_option
 def complete(model_path: str | None, path: str, no_correct: bool, **query: Any) -> None:
     """As `ngram complete`, with what was learned."""
     with _open(model_path, path, create=False) as me:

@@ -20,6 +20,10 @@ from ngram.cli.options import (
 )
 from ngram.suggestion import Suggestion
 
+no_correct_option = click.option(
+    "--no-correct", is_flag=True, help="Only words that start exactly as typed."
+)
+
 source_option = click.option(
     "--source", metavar="LABEL", help="Write as this source. Default: infer it from the text."
 )

@@ -8,7 +8,7 @@ import click
 
 from ngram.cli import output
 from ngram.cli.options import examples, json_option, model_option, open_model, text_files
-from ngram.cli.querying import answer, query_options, source_option
+from ngram.cli.querying import answer, no_correct_option, query_options, source_option
 
 
 @click.command(
@@ -18,7 +18,7 @@ from ngram.cli.querying import answer, query_options, source_option
     )
 )
 @query_options
-@click.option("--no-correct", is_flag=True, help="Only words that start exactly as typed.")
+@no_correct_option
 def complete(model_path: str | None, no_correct: bool, **query: Any) -> None:
     """Print whole words for the word being typed; after a space, the next word.
 

@@ -32,9 +32,13 @@ class Evidence:
         names = [source_trie(number) for number in range(len(engine.sources))]
         self.scorers = [open_scorer(engine.file, name) for name in names]
         lost = [engine.file.facts["tries"][name]["lost"] for name in names]
-        sizes = np.array([each.trie.unigram_counts().sum() for each in self.scorers], float) + lost
+        sizes = np.array(lost, float)
         # Not the whole vocabulary: the mask is in it even if no source has one.
-        self._seen = np.asarray(sum(each.trie.unigram_counts() for each in self.scorers), bool)
+        self._seen = np.zeros(engine.vocabulary.size, bool)
+        for number, scorer in enumerate(self.scorers):
+            counts = scorer.trie.unigram_counts()
+            sizes[number] += counts.sum()
+            self._seen |= counts > 0
         self._seen[UNKNOWN] = False
         self._shares = sizes / sizes.sum()
         skew = sizes.min() / sizes.max()

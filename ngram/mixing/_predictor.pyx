@@ -23,6 +23,7 @@ from ngram.mixing._network cimport MOST_OUTPUTS
 from ngram.scoring._followers cimport Cursor, advance, has_passed, open_cursor
 from ngram.scoring._forecast cimport Forecast, Ranked, Selection
 from ngram.scoring._scorer cimport Scorer, root_score
+from ngram.scoring._selection cimport DECODES_PER_LOOKUP
 from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport (
     NARROW, Range, block_stop, follower_count, read_counts, read_words,
@@ -43,7 +44,6 @@ cdef struct Root:
 
 cdef enum:
     GLANCE = 8  # followers of a wide context that may seed the search
-    DECODES_PER_LOOKUP = 32
     VERY_WIDE = 1024  # followers, from which looking selected words up may beat decoding
     FEW = 12  # selected words, which are simply all scored
     SPARE_SEEDS = 1

@@ -31,6 +31,11 @@ def ngrams_per_order(facts: Mapping[str, Any]) -> list[int]:
     return [unigrams - facts["unseen_markers"], *longer]
 
 
+def is_pruned(facts: Mapping[str, Any]) -> bool:
+    """Whether a model that was built from text may lack some of its counts."""
+    return bool(any(facts["options"]["prune"]) or facts["options"]["max_size"])
+
+
 class Engine:
     def __init__(self, file: ModelFile) -> None:
         self.file = file
@@ -110,7 +115,9 @@ class Engine:
         scanner = Scanner(replace(self.settings, paragraphs=False))
         return line_sums(self._scored(pieces, scanner, True))
 
-    def perplexity(self, pieces: Iterable["Piece"]) -> "Perplexity | None":
+    def perplexity(
+        self, pieces: Iterable["Piece"], threads: int | None = None
+    ) -> "Perplexity | None":
         from ngram.scoring.evaluation import perplexity
 
-        return perplexity(self.score(pieces), self.file.facts["vocabulary"])
+        return perplexity(self.score(pieces, threads), self.file.facts["vocabulary"])

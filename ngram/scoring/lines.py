@@ -34,9 +34,9 @@ class LineScores(NamedTuple):
 def line_sums(stream: Iterable[Scored]) -> Iterator[NDArray[np.float64]]:
     """For batches of lines: the summed log10 probability, the tokens and the unknown tokens."""
     unfinished = None
-    for (text, start, stop), words, log10, offsets in stream:
+    for piece, words, log10, offsets in stream:
         assert offsets is not None
-        ends = start + np.flatnonzero(np.frombuffer(text, np.uint8)[start:stop] == _LINE_END)
+        ends = piece.line_ends()
         lines = np.searchsorted(ends, offsets)
         sums = np.array(
             [np.bincount(lines, each, len(ends) + 1) for each in (log10, None, words == UNKNOWN)],
@@ -44,7 +44,7 @@ def line_sums(stream: Iterable[Scored]) -> Iterator[NDArray[np.float64]]:
         )
         if unfinished is not None:
             sums[:, :1] += unfinished
-        unfinished = None if text[stop - 1] == _LINE_END else sums[:, -1:]
+        unfinished = None if piece.text[piece.stop - 1] == _LINE_END else sums[:, -1:]
         yield sums[:, :-1]
     if unfinished is not None:
         yield unfinished

@@ -258,12 +258,6 @@ cdef class StringTable:
         """The summed lengths of the strings."""
         return self.table.starts[self.table.size]
 
-    @property
-    def nbytes(self):
-        """The memory that the table holds."""
-        cdef u64 slots = self.table.mask + 1
-        return slots * sizeof(Slot) + (slots // 2 + 1) * sizeof(u64) + self.table.arena_capacity
-
     def add(self, str text not None):
         """The id of `text`, which is added if new."""
         cdef Py_ssize_t length = 0

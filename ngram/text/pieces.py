@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 PIECE_BYTES = 1 << 20
@@ -23,6 +25,11 @@ class Piece(NamedTuple):
     text: bytes
     start: int
     stop: int
+
+    def line_ends(self) -> NDArray[np.intp]:
+        """Where in `text` the LFs of text[start:stop] are."""
+        own = np.frombuffer(self.text, np.uint8)[self.start : self.stop]
+        return self.start + np.flatnonzero(own == ord("\n"))
 
 
 class _Cutter:

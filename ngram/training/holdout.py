@@ -19,8 +19,7 @@ def measure(file: ModelFile, held_out: HeldOut, workspace: Workspace) -> Perplex
     engine, memory = Engine(file), workspace.memory
     if engine.mixture is not None:  # it reads all over its tries
         with workspace.reserving(file.size, "measuring the held-out text"):
-            scored = engine.score(held_out.pieces(), memory.threads)
-            return perplexity(scored, file.facts["vocabulary"])
+            return engine.perplexity(held_out.pieces(), memory.threads)
     fits = file.size <= memory.waiting_bytes
     step = memory.task_bytes // (_BYTES_PER_TOKEN if fits else _BYTES_PER_LOOKUP * engine.order)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ngram.errors import MergeError, OptionError
 from ngram.markers import BOS, MARKERS
+from ngram.scoring.engine import is_pruned
 from ngram.scoring.tries import ARPA, KNESER_NEY, MAIN, open_trie, source_trie
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import Vocabulary
@@ -57,7 +58,7 @@ def _obstacle(file: ModelFile) -> str | None:
         return "it was imported from ARPA, which holds no counts"
     if "mixture" in facts:
         return "it was built with --preset, whose classes and weights do not add up"
-    if any(facts["options"]["prune"]) or facts["options"]["max_size"]:
+    if is_pruned(facts):
         return "it was pruned by --prune or --max-size, so counts are missing"
     if facts["limited"]:
         return "its vocabulary was limited by --vocab-size or --min-count, so words are missing"
@@ -133,8 +134,9 @@ def _feed(
 
     for done, (file, usual, variants) in enumerate(inputs):
         workspace.progress("Reading", done, len(inputs))
-        ids = id_of_spelling[usual.load()]
-        unusual = None if variant_of_spelling is None else variant_of_spelling[usual.load()]
+        usual_places = usual.load()
+        ids = id_of_spelling[usual_places]
+        unusual = None if variant_of_spelling is None else variant_of_spelling[usual_places]
         for previous, words, counts in occurrences(file, continuation):
             before = ids[previous] if continuation else None
             keep(main, weighted_records(ids.take(words), options.order, before, counts))
