@@ -80,6 +80,12 @@ def test_a_misspelling_in_the_text_gives_way_but_its_completions_do_not():
     assert model.complete("i dont") == ["don't", "dontcha", "donte"]
 
 
+def test_a_correction_never_displaces_a_word_that_would_save_keys():
+    model = ngram.build_from_lines(["so the"] * 50_000 + ["x tehran", "x tehuti", "x tehama"])
+    assert model.complete("so teh") == model.complete("so teh", correct=False)
+    assert model.complete("so teh", k=4)[0] == "the"
+
+
 def test_a_neighbouring_key_is_the_likelier_slip():
     model = ngram.build_from_lines(["the bat", "the pat", "the pat"])
     assert model.complete("the vat") == ["bat", "pat"]
@@ -120,7 +126,9 @@ def test_completions_are_the_ranking_of_the_words_that_fit(larger, context, type
     fitting = [each for each in larger.rank(context, 10**6) if each.word.lower().startswith(typed)]
     found = larger.suggest(context + typed, k, correct=False)
     assert [each[:3] for each in found] == [each[:3] for each in fitting[:k]]
-    assert len(set(found) - set(larger.suggest(context + typed, k))) <= 1
+    displaced = set(found) - set(larger.suggest(context + typed, k))
+    assert len(displaced) <= 1
+    assert {each.word.lower() for each in displaced} <= {typed}
 
 
 def slips_between(typed, word):

@@ -12,7 +12,7 @@ from ngram.scoring.engine import Engine
 from ngram.suggestion import Kind, Suggestion
 
 RIVALS_FROM = 3  # with fewer letters typed, a slip only fills places that completions leave
-_MARGIN = 20
+_MARGIN = 20  # letters that do start a word are seldom two slips
 _LIKELIEST_SLIP = max(Slips().near_key, Slips().missing, Slips().swapped)
 _CONVINCING = 2e-8  # few words that need two slips score more, and the search for them is long
 
@@ -28,26 +28,18 @@ def slips_allowed(typed: str) -> int:
     return (len(typed) >= ONE_SLIP_FROM) + (len(typed) >= TWO_SLIPS_FROM)
 
 
-def _spare_place(completions: list[Choice], whole: int) -> tuple[int, float]:
-    """The one completion that a correction may replace, and the score that it must beat.
-
-    Correcting should cost a careful typist nothing. The word that is typed in full saves no
-    more keys; any other gives way only to a correction far likelier than all of them.
-    """
-    for place, completion in enumerate(completions):
-        if completion.word == whole:
-            return place, completion.score
-    return -1, _MARGIN * completions[0].score if completions else 0.0
+def _typed_in_full(completions: list[Choice], whole: int) -> Choice | None:
+    """The only completion that a correction may replace, since taking it saves no key."""
+    return next((choice for choice in completions if choice.word == whole), None)
 
 
 def with_corrections(
     completions: list[Choice], corrections: list[Choice], whole: int, k: int
 ) -> list[Choice]:
     """The k to show. `whole` is the word that the typed letters spell."""
-    kept = list(completions)
-    spare, bar = _spare_place(completions, whole)
-    if len(kept) == k and corrections and corrections[0].score > bar:
-        del kept[spare]
+    kept, spare = list(completions), _typed_in_full(completions, whole)
+    if len(kept) == k and spare and corrections and corrections[0].score > spare.score:
+        kept.remove(spare)
     return sorted(kept + corrections[: k - len(kept)], key=lambda choice: -choice.score)
 
 
@@ -68,7 +60,10 @@ class Completer:
         if not correct or k == 0:
             return completions
         whole = self._engine.vocabulary.id(typed)
-        _, bar = _spare_place(completions, whole)
+        spare = _typed_in_full(completions, whole)
+        if len(completions) == k and not spare:
+            return completions
+        bar = spare.score if spare else _MARGIN * completions[0].score if completions else 0.0
         slips = slips_allowed(typed)
         if len(completions) == k and (len(typed) < RIVALS_FROM or bar > _LIKELIEST_SLIP):
             slips = 0
