@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ngram.keyboard.proofreading import Correction
-from ngram.lsp.markup.lines import OPAQUE, SILENT, START, Reading, Role, State, Syntax
 from ngram.lsp.origins import OPENED, Edit, Known, narrowed, origins_after
 from ngram.lsp.positions import Units
+from ngram.prose.lines import START, LineReading, LineState, Role, Syntax, has_text
 
 _ENDING = re.compile(r"(\r\n|\r|\n)")
-_UNREAD = Reading("", Role.CODE, START)
+_UNREAD = LineReading("", Role.CODE, START)
 _READ_AHEAD = 30  # lines. If an edit changes the meaning of more, they are read when needed
 
 
@@ -31,16 +31,16 @@ class Line:
     ending: str
     origins: bytes
     """Of the text and the ending."""
-    state: State | None = None
+    state: LineState | None = None
     """The one in which it was read."""
-    reading: Reading = _UNREAD
+    reading: LineReading = _UNREAD
     corrections: tuple[Correction, ...] = ()
     new_words: tuple[str, ...] = ()
     """Those that the model lacks, and that are no likely misspellings."""
 
     @property
     def is_text(self) -> bool:
-        return bool(self.reading.prose.strip(f" \t\f\v\ufeff{OPAQUE}{SILENT}"))
+        return has_text(self.reading.prose)
 
 
 class Document:

@@ -1,6 +1,5 @@
-"""Lines as the running text that a reader sees, and the way back from it."""
+"""A document's lines as running text, and the way back to their places."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -8,25 +7,13 @@ from typing import NamedTuple
 
 from ngram.keyboard.passage import Passage
 from ngram.lsp.document import Document, Line, Place
-from ngram.lsp.markup.lines import OPAQUE, SILENT
 from ngram.markers import BOS
+from ngram.prose.visible import MASK, Visible, visible
 from ngram.text.sentences import ends_sentence
 
-MASK = " 000000000000"
-"""A long number is masked, so it reads as some word, and no n-gram is learned across it."""
+__all__ = ["MASK", "Excerpt", "Sentence", "around", "sentences_of", "visible"]
 
-_HIDDEN = re.compile(f"{OPAQUE}+|{SILENT}+")
 _HISTORY, _MOST_LINES, _AFTER = 500, 12, 100
-
-
-def visible(prose: str) -> str:
-    if OPAQUE not in prose and SILENT not in prose:
-        return prose
-    return _HIDDEN.sub(_shown, prose)
-
-
-def _shown(hidden: re.Match[str]) -> str:
-    return MASK if hidden[0][0] == OPAQUE else ""
 
 
 class Excerpt:
@@ -34,21 +21,13 @@ class Excerpt:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = lines
-        prose = " ".join(line.reading.prose for line in lines)
-        self.text = visible(prose)
+        self._visible = Visible("\n".join(line.reading.prose for line in lines), unwrap=True)
+        self.text = self._visible.text
         self._line_starts = [0, *accumulate(len(line.text) + 1 for line in lines[:-1])]
-        self._starts, self._shifts = [0], [0]
-        for hidden in _HIDDEN.finditer(prose):
-            start = hidden.start() - self._shifts[-1] + len(_shown(hidden))
-            self._starts.append(start)
-            self._shifts.append(hidden.end() - start)
 
     def place(self, at: int) -> Place:
-        """Of a character of `text`. Lines count from the excerpt's first."""
-        run = bisect_right(self._starts, at) - 1
-        at += self._shifts[run]
-        if run + 1 < len(self._starts):  # a mask may be longer than what it stands for
-            at = min(at, self._starts[run + 1] + self._shifts[run + 1] - 1)
+        """Find a character of `text`. Lines count from the excerpt's first."""
+        at = self._visible.origin(at)
         line = bisect_right(self._line_starts, at) - 1
         return Place(line, at - self._line_starts[line])
 

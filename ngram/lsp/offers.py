@@ -11,8 +11,8 @@ from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.lsp.document import Document, Place
 from ngram.lsp.excerpts import around
-from ngram.lsp.markup.lines import OPAQUE, SILENT, Role
 from ngram.lsp.memory import Memory
+from ngram.prose.lines import OPAQUE, SILENT, Role
 from ngram.scoring.predictor import Predictor
 from ngram.text.spacing import joined
 

@@ -12,10 +12,11 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from ngram.errors import NgramError
 from ngram.lsp import lessons, replies
 from ngram.lsp.document import Document, Place
-from ngram.lsp.markup import syntax_of
 from ngram.lsp.offers import continuation
 from ngram.lsp.positions import Units
 from ngram.lsp.session import Desk, Session
+from ngram.prose import format_of
+from ngram.prose.formats import syntax_of
 from ngram.version import __version__
 
 _MOST_FIXED = 20  # misspellings in a selection
@@ -67,7 +68,8 @@ class Server(LanguageServer):
         if item.uri in self._sessions:
             self.close(item.uri)
         units = Units(self.workspace.position_encoding or "utf-16")
-        document = Document(item.text, syntax_of(item.language_id, item.uri), units)
+        syntax = syntax_of(format_of(item.uri, item.text, item.language_id))
+        document = Document(item.text, syntax, units)
         session = self._sessions[item.uri] = Session(self._desk, document, item.version)
         session.opening.add_done_callback(self._show_failure)
         self._watch(item.uri, session)

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from ngram.lsp import checking
 from ngram.lsp.document import Document, Place
 from ngram.lsp.lessons import take_written
-from ngram.lsp.markup import latex, markdown, plain
 from ngram.lsp.origins import OPENED
 from ngram.lsp.positions import Units
+from ngram.prose.latex import latex
+from ngram.prose.markdown import markdown
+from ngram.prose.plain import plain
 
 WIDTHS = {
     "utf-8": lambda code: 1 + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF),

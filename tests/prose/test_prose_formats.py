@@ -7,9 +7,13 @@ from hypothesis import strategies as st
 from ngram.lsp.document import Document
 from ngram.lsp.excerpts import MASK, Excerpt
 from ngram.lsp.lessons import all_prose
-from ngram.lsp.markup import commit, latex, mail, markdown, plain, syntax_of
-from ngram.lsp.markup.lines import OPAQUE, SILENT
 from ngram.lsp.positions import Units
+from ngram.prose.formats import format_of, syntax_of
+from ngram.prose.latex import latex
+from ngram.prose.lines import OPAQUE, SILENT
+from ngram.prose.markdown import markdown
+from ngram.prose.messages import commit, mail
+from ngram.prose.plain import plain
 
 
 def paragraphs(syntax, text):
@@ -20,7 +24,7 @@ def paragraphs(syntax, text):
 @pytest.mark.parametrize(
     ("syntax", "text", "expected"),
     [
-        (plain, "a\n    b\n\n- c\n  d\n- e\n~~~\nf\n```\nx\n```\ng", "a b / c d / e ~~~ f / g"),
+        (plain, "a\n    b\n\n- c\n  d\n- e\n~~~~~\nf\n```\nx\n```\ng", "a b / c d / e ~~~~~ f / g"),
         (markdown, "---\nx: y\n---\n# a\nb\nc\n***\nd\n===", "a / b c / d"),
         (markdown, "a\n\n---\nb", "a / b"),
         (markdown, "a\n````x\n```\n\nx\n````\nb\n~~~\nx\n~~~", "a / b"),
@@ -48,7 +52,7 @@ def paragraphs(syntax, text):
         (latex, "a\n\\begin{verbatim}\nx\n\nx\n\\end{verbatim}\nb \\verb|x%| c", "a / b _ c"),
         (latex, "\\begin{align*}x\\\\\nx\\end{align*} a", "_ a"),
         (latex, "\\begin{itemize}[x]\n\\item a\nb\n\\item[x] c\n\\end{itemize}", "a b / c"),
-        (latex, "a \\own{x{x}\nx}{x} b \\href{x%x}{c} \\LaTeX{} d\\\\[x]", "a _ _ b _c _ d"),
+        (latex, "a \\own{x{x}\nx}{x} b \\href{x%x}{c} \\LaTeX{} d\\\\[x]", "a _ _ b _ _ d"),
         (latex, "a caf\\'e na\\\"{i}ve Stra\\ss e ``b'' \\label{x} c", 'a _ _ _ e "b" _ c'),
         (latex, "a\n% x\nb", "a / b"),
         (mail, "To: x\n x\nSubject: Re: a\n\nb\nOn x, x wrote:\n> x\nc\n-- \nx\n\nx", "a / b / c"),
@@ -79,7 +83,7 @@ def test_prose(syntax, text, expected):
     ],
 )
 def test_kinds(language, name, syntax):
-    assert syntax_of(language, f"file:///notes.md/{name}") is syntax
+    assert syntax_of(format_of(f"file:///notes.md/{name}", "", language)) is syntax
 
 
 PARTS = [*"\n\n\n  `*_[](){}<>$%#\\|~-&'é", "```", "word", "<!--", "-->", "<pre", "\\emph", "\\x"]
@@ -93,7 +97,7 @@ def test_every_letter_of_prose_leads_back_to_its_place(syntax, parts):
     document.read(len(document.lines))
     for line in document.lines:
         for read, written in zip(line.reading.prose, line.text, strict=True):
-            assert read in (written, OPAQUE, SILENT, " ", '"', "'")
+            assert read in (written, OPAQUE, SILENT, " ", "\f", '"', "'")
     excerpt = Excerpt(document.lines)
     for at, character in enumerate(excerpt.text):
         number, column = excerpt.place(at)

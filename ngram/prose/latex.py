@@ -2,7 +2,7 @@
 
 import re
 
-from ngram.lsp.markup.lines import OPAQUE, SILENT, Reading, Role, State, code
+from ngram.prose.lines import OPAQUE, SILENT, LineReading, LineState, Role, code
 
 _HEADINGS = "part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title|caption"
 _TEXT = (
@@ -36,12 +36,12 @@ _OPENING = re.compile(r"\s*\\(?:item|begin|end|par)\b")
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "{": "}", "[": "]"}
 
 
-def latex(line: str, state: State) -> Reading:
+def latex(line: str, state: LineState) -> LineReading:
     if state.block == "preamble" or (
         not state.closer and line.lstrip("\ufeff \t").startswith("\\documentclass")
     ):
         begun = "\\begin{document}" in line.partition("%")[0]
-        return code(line, State() if begun else State("preamble"))
+        return code(line, LineState() if begun else LineState("preamble"))
     closer = state.closer
     if not line.strip():  # as in TeX, it ends a formula that was left open
         return code(line, state) if closer.startswith("\\end") else _text(line, line, "")
@@ -67,9 +67,11 @@ def latex(line: str, state: State) -> Reading:
             at += 1
 
 
-def _text(line: str, prose: str, closer: str) -> Reading:
+def _text(line: str, prose: str, closer: str) -> LineReading:
     role = Role.OPENS if _OPENING.match(line) else Role.CONTINUES
-    return Reading(prose, Role.ALONE if _HEADING.match(line) else role, State(closer=closer))
+    return LineReading(
+        prose, Role.ALONE if _HEADING.match(line) else role, LineState(closer=closer)
+    )
 
 
 def _filled(found: re.Match[str]) -> str:

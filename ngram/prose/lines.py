@@ -9,6 +9,8 @@ OPAQUE = "\0"
 """Stands for a character of something that takes a word's place, such as code or a formula."""
 SILENT = "\1"
 """Stands for a character of markup that a reader would not see."""
+BREAK = "\f"
+"""Stands where a paragraph ends."""
 
 _FENCE = re.compile(r"```+(?!.*`)|~~~+")
 
@@ -20,7 +22,7 @@ class Role(Enum):
     CODE = auto()  # or anything else where no prose can be written
 
 
-class State(NamedTuple):
+class LineState(NamedTuple):
     """What the lines before mean for this one."""
 
     block: str = ""
@@ -32,32 +34,36 @@ class State(NamedTuple):
     in_paragraph: bool = False
 
 
-START = State("start")
+START = LineState("start")
 
 
-class Reading(NamedTuple):
+class LineReading(NamedTuple):
     prose: str
     """As long as the line. Markup is SILENT or a space, and code is OPAQUE."""
     role: Role
-    state: State
+    state: LineState
     """For the next line."""
 
 
-Syntax = Callable[[str, State], Reading]
+Syntax = Callable[[str, LineState], LineReading]
 
 
-def code(line: str, state: State) -> Reading:
-    return Reading(OPAQUE * len(line), Role.CODE, state)
+def has_text(prose: str) -> bool:
+    return bool(prose.strip(f" \t\v\ufeff{BREAK}{OPAQUE}{SILENT}"))
 
 
-def fenced(line: str, state: State, start: int = 0) -> Reading | None:
+def code(line: str, state: LineState) -> LineReading:
+    return LineReading(OPAQUE * len(line), Role.CODE, state)
+
+
+def fenced(line: str, state: LineState, start: int = 0) -> LineReading | None:
     """For a line that opens or closes a fenced block at `start`, or lies within one."""
     if state.block == "fence":
         mark = line.lstrip(" \t>").rstrip()
         closes = mark.startswith(state.closer) and not mark.strip(state.closer[0])
-        return code(line, State(indent=state.indent) if closes else state)
+        return code(line, LineState(indent=state.indent) if closes else state)
     if fence := _FENCE.match(line, start):
-        return code(line, State("fence", fence[0], state.indent))
+        return code(line, LineState("fence", fence[0], state.indent))
     return None
 
 

@@ -1,0 +1,86 @@
+"""The formats of documents: how each is told, and what reads its lines."""
+
+import re
+from importlib import import_module
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ngram.errors import OptionError
+from ngram.prose.lines import Syntax
+
+_START_CHARACTERS, _START_LINES = 1 << 16, 200
+_PACKED = r"(?:\.(?:gz|bz2|xz|zst))?\Z"
+_NEVER = "(?!)"
+
+
+class _Format(NamedTuple):
+    syntax: str
+    """Its module and function. A module is imported late, since its patterns take milliseconds."""
+    languages: str = _NEVER
+    """Editors do not agree on these ids, and some call a commit message plain text."""
+    names: str = _NEVER
+
+
+_FORMATS = {
+    "text": _Format("plain.plain"),
+    "markdown": _Format(
+        "markdown.markdown",
+        r".*markdown.*|gfm|mdx|rmd|quarto|pandoc",
+        r"\.(?:md|markdown|mdown|mkd|mdx|rmd|qmd)",
+    ),
+    "latex": _Format("latex.latex", r"(?:la|plain-?)?tex", r"\.(?:tex|ltx|latex)"),
+    "rst": _Format("plain.plain", r"re?st|restructuredtext", r"\.(?:re?st|rst\.txt)"),
+    "html": _Format("html.html", r"x?html", r"\.[xs]?html?"),
+    "mail": _Format(
+        "messages.mail",
+        r"e?mail|(?!.*commit).*message.*|mu4e-compose",
+        r"\.(?:eml|mbox)|/(?:neo)?mutt-[^/]*",
+    ),
+    "chat": _Format("speech.chat"),
+    "subtitles": _Format(
+        "speech.subtitles", r"srt|(?:web)?vtt|ass|ssa", r"\.(?:srt|vtt|sbv|ass|ssa|lrc)"
+    ),
+    "commit": _Format(
+        "messages.commit",
+        r"git[- ]?commit.*|jj-?description|scminput",
+        r"/(?:\w+_EDITMSG|MERGE_MSG|SQUASH_MSG)",
+    ),
+}
+FORMATS = tuple(_FORMATS)
+
+
+def format_of(name: str, start: str = "", language: str = "") -> str:
+    """Tell the format by the editor's language id, else the file's name or URI, else its start."""
+    for format, each in _FORMATS.items():
+        if language and re.fullmatch(each.languages, language, re.I):
+            return format
+    path = "/" + unquote(name).replace("\\", "/")
+    for format, each in _FORMATS.items():
+        if re.search(f"(?:{each.names}){_PACKED}", path, re.I):
+            return format
+    return _evident_format(start[:_START_CHARACTERS]) if start else "text"
+
+
+def syntax_of(format: str) -> Syntax:
+    if format not in _FORMATS:
+        raise OptionError(f"format is {format!r}; it must be one of {', '.join(FORMATS)}")
+    module, function = _FORMATS[format].syntax.split(".")
+    syntax: Syntax = getattr(import_module(f"ngram.prose.{module}"), function)
+    return syntax
+
+
+def _evident_format(start: str) -> str:
+    """Exports are told as they are for training."""
+    from ngram.inputs import chats, exports, mail, subtitles
+
+    start = start.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    head = [line + "\n" for line in start.split("\n", _START_LINES)[:_START_LINES]]
+    if mail.is_mail(start):
+        return "mail"
+    if subtitles.is_subtitles(start, head):
+        return "subtitles"
+    if exports._is_page(start, ""):
+        return "html"
+    if re.match(r"(?:\s|%.*)*+\\documentclass\b", start):
+        return "latex"
+    return "chat" if chats.is_chat(head) else "text"

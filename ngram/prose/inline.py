@@ -1,0 +1,106 @@
+"""The spans within a line that Markdown, HTML and plain text share: code, tags and entities."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from ngram.prose.lines import BREAK, OPAQUE, SILENT
+from ngram.text.markup import _READINGS
+
+ELEMENTS = {name: shown for names, shown in _READINGS.items() for name in names.split()}
+"""The white space that each element of HTML stands for."""
+CODE_ELEMENT = r"<(?i:script|style|code|pre|kbd|samp|tt|var|math|svg|textarea)(?![^\s>])"
+ENTITY = r"(?P<entity>&\#?\w{1,32}+;)"
+
+_MARKS = {"": SILENT, " ": " ", "\n": " ", "\n\n": BREAK}
+_IN_TAG = re.compile(r""">|=\s*+(["'])""")
+_UNSEEN = ("-->", ">", '">', "'>", "</script>", "</style>", "</pre>")
+
+
+def spans(pattern: re.Pattern[str], line: str, at: int, closer: str) -> tuple[str, str]:
+    """Mark the line from `at` on, and give what would close the span that is left open.
+
+    The pattern's group says what a match is. One in no group is markup that is not seen.
+    """
+    parts = [" " * at]
+    while True:
+        if closer:
+            fill = _fill(closer)
+            stop, closer = _skip(line, at, closer)
+            parts.append(fill * (stop - at))
+            if closer:
+                return "".join(parts), closer
+            at = stop
+        if not (found := pattern.search(line, at)):
+            return "".join([*parts, line[at:]]), ""
+        kind, mark = found.lastgroup, found[0]
+        parts.append(line[at : found.start()])
+        at = found.end()
+        if kind == "opener":
+            closer = "-->" if mark == "<!--" else f"</{mark[1:].lower()}>" if "<" in mark else mark
+            parts.append((BREAK if closer == "</pre>" else "").ljust(len(mark), _fill(closer)))
+        else:
+            closer = ">" if kind == "tag" else ""
+            parts.append(_FILLED[kind](mark))
+
+
+def outlasts_paragraph(closer: str) -> bool:
+    return closer.startswith(("</", "-->"))
+
+
+def entity(mark: str) -> str:
+    """Mark an entity. One for a letter hides its whole word, which could not be written back."""
+    from html import unescape
+
+    shown = unescape(mark)
+    if shown == "\xad":
+        return SILENT * len(mark)
+    if shown.isspace():
+        return " ".ljust(len(mark), SILENT)
+    if len(shown) > 1 or shown.isalnum() or not shown.isprintable() or "\u0300" <= shown < "\u0370":
+        return OPAQUE * len(mark)
+    return shown.ljust(len(mark), SILENT)
+
+
+def _tag(mark: str) -> str:
+    shown = ELEMENTS.get(mark.lstrip("</").lower(), " ")
+    return _MARKS[shown].ljust(len(mark), SILENT)
+
+
+_FILLED: dict[str | None, Callable[[str], str]] = {
+    None: lambda mark: SILENT * len(mark),
+    "opaque": lambda mark: OPAQUE * len(mark),
+    "space": lambda mark: " ".ljust(len(mark), SILENT),
+    "escape": lambda mark: SILENT + mark[1],
+    "entity": entity,
+    "tag": _tag,
+}
+
+
+def _fill(closer: str) -> str:
+    return SILENT if closer in _UNSEEN else OPAQUE
+
+
+def _skip(line: str, at: int, closer: str) -> tuple[int, str]:
+    """Find where the open span ends, and what is still to close it."""
+    if closer not in (">", '">', "'>"):
+        found = _closing(closer).search(line, at)
+        return (found.end(), "") if found else (len(line), closer)
+    quote = closer[:-1]
+    while True:
+        if quote and not (at := line.find(quote, at) + 1):
+            return len(line), quote + ">"
+        if not (found := _IN_TAG.search(line, at)):
+            return len(line), ">"
+        at, quote = found.end(), found[1]
+        if not quote:
+            return at, ""
+
+
+@lru_cache(64)
+def _closing(closer: str) -> re.Pattern[str]:
+    if closer[0] == "`":
+        return re.compile(f"(?<!`)`{{{len(closer)}}}(?!`)")
+    if closer.startswith("</"):
+        return re.compile(rf"{closer[:-1]}(?![\w-])\s*+>?", re.IGNORECASE)
+    return re.compile(re.escape(closer))
