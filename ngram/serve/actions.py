@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import orjson
 
+from ngram.keyboard.findings import SURE, corrected, sure
 from ngram.keyboard.gaps import Gap
 from ngram.keyboard.keyboard import Keyboard
-from ngram.keyboard.proofreading import corrected
 from ngram.keyboard.typed import typed_start
 from ngram.mixed import Mix
 from ngram.model import Model
@@ -15,9 +15,12 @@ from ngram.serve.fields import (
     candidates,
     check_scored_size,
     flag,
+    ignored_words,
     optional_string,
+    probability,
     query,
     string,
+    text_format,
 )
 from ngram.serve.lessons import learn
 from ngram.typist import Personal
@@ -92,10 +95,30 @@ def choose(model: Keyboard, fields: Fields) -> Fields:
     return {"choices": [{"candidate": candidate, "share": share} for candidate, share in found]}
 
 
+def check(model: Keyboard, fields: Fields) -> Fields:
+    text, k, source = query(fields)
+    check_scored_size("text", len(text))
+    ignore, format = ignored_words(fields), text_format(fields)
+    found = model.check(text, k, ignore=ignore, format=format, source=source)
+    sure_places = {(each.start, each.end) for each in sure(found)}
+    return {
+        "findings": [
+            {**each._asdict(), "sure": (each.start, each.end) in sure_places} for each in found
+        ]
+    }
+
+
 def correct(model: Keyboard, fields: Fields) -> Fields:
     text, k, source = query(fields)
     check_scored_size("text", len(text))
-    found = model.corrections(text, k, source=source)
+    found = model.corrections(
+        text,
+        k,
+        confidence=probability(fields, "confidence", SURE),
+        ignore=ignored_words(fields),
+        format=text_format(fields),
+        source=source,
+    )
     return {"text": corrected(text, found), "corrections": [each._asdict() for each in found]}
 
 
@@ -134,8 +157,8 @@ def is_lengthy(path: str, fields: Fields) -> bool:
     """Whether it may take far longer than a keystroke does."""
     if path == "/choose":
         return len(str(fields.get("candidates"))) > _SHORT_CHARACTERS
-    if path == "/correct":
-        return len(str(fields.get("text"))) > _SHORT_CHARACTERS
+    if path in ("/check", "/correct"):
+        return any(len(str(fields.get(name))) > _SHORT_CHARACTERS for name in ("text", "ignore"))
     return fields.get("repeat") is False and query(fields)[1] > _FEW_SUGGESTIONS
 
 
@@ -145,6 +168,7 @@ QUERIES = {
     "/letters": letters,
     "/phrases": phrases,
     "/choose": choose,
+    "/check": check,
     "/correct": correct,
 }
 CHANGES: dict[str, Callable[[Personal, Fields], Fields]] = {

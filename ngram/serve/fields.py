@@ -7,11 +7,14 @@ from typing import Any
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
+from ngram.prose.formats import FORMATS
+
 MAX_BODY_BYTES = 1_000_000
 MAX_K = 100
 MAX_CANDIDATES = 1000
 MAX_RANGES = 10_000
-MAX_SCORED_CHARACTERS = 100_000  # of a text to correct, or of all candidates
+MAX_IGNORED = 50_000
+MAX_SCORED_CHARACTERS = 100_000  # of a text to check or correct, or of all candidates
 
 Fields = dict[str, Any]
 
@@ -74,14 +77,37 @@ def check_scored_size(name: str, characters: int) -> None:
         raise RefusedError(413, f'"{name}" has over {limit}; send less at a time')
 
 
-def candidates(fields: Fields) -> list[str]:
-    values = fields.get("candidates")
-    if type(values) is list and len(values) > MAX_CANDIDATES:
-        raise RefusedError(413, f'"candidates" has over {MAX_CANDIDATES:,} entries; send fewer')
+def _strings(fields: Fields, name: str, most: int) -> list[str]:
+    values = fields.get(name)
+    if type(values) is list and len(values) > most:
+        raise RefusedError(413, f'"{name}" has over {most:,} entries; send fewer')
     if type(values) is not list or not all(type(each) is str for each in values):
-        raise RefusedError(400, '"candidates" must be given, as a list of strings')
-    check_scored_size("candidates", sum(map(len, values)))
+        raise RefusedError(400, f'"{name}" must be given as a list of strings')
     return [_SURROGATE.sub("\ufffd", each) for each in values]
+
+
+def candidates(fields: Fields) -> list[str]:
+    values = _strings(fields, "candidates", MAX_CANDIDATES)
+    check_scored_size("candidates", sum(map(len, values)))
+    return values
+
+
+def ignored_words(fields: Fields) -> list[str]:
+    return [] if fields.get("ignore") is None else _strings(fields, "ignore", MAX_IGNORED)
+
+
+def text_format(fields: Fields) -> str:
+    name = "text" if fields.get("format") is None else string(fields, "format")
+    if name not in FORMATS:
+        raise RefusedError(400, f'"format" must be one of {", ".join(FORMATS)}')
+    return name
+
+
+def probability(fields: Fields, name: str, default: float) -> float:
+    value = default if fields.get(name) is None else fields[name]
+    if type(value) not in (int, float) or not 0 <= value <= 1:
+        raise RefusedError(400, f'"{name}" must be a number from 0 to 1')
+    return float(value)
 
 
 def optional_ranges(fields: Fields, name: str, length: int) -> list[tuple[int, int]] | None:

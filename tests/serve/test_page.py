@@ -4,7 +4,10 @@ import signal
 
 import pytest
 from browsing import (
+    MARKUP,
+    PHONE,
     box,
+    compose,
     first,
     keys,
     load,
@@ -20,15 +23,7 @@ from serving import serving
 
 import ngram
 
-MARKUP = "<img/src=x/onerror=alert(1)>"
-PHONE = {"has_touch": True, "is_mobile": True}
-
 pytestmark = needs_chromium
-
-
-def compose(page, text):
-    fields = {"text": text, "selectionStart": len(text), "selectionEnd": len(text)}
-    page.context.new_cdp_session(page).send("Input.imeSetComposition", fields)
 
 
 def test_typing_taking_and_undoing(page):
@@ -268,29 +263,12 @@ def test_a_phone_takes_undoes_and_redoes_by_tap(visit, page_server):
     expect(page.locator("#personal")).to_be_hidden()
 
 
-def test_the_check_and_the_copy(visit, page_server):
+def test_the_copy_takes_the_whole_text(visit, page_server):
     page = visit(page_server, permissions=["clipboard-read", "clipboard-write"])
-    wrong = f"😀 {MARKUP} see you in the mornnig. i want to slep. thanks for the lovley evening"
-    right = f"😀 {MARKUP} see you in the morning. i want to sleep. thanks for the lovely evening"
-    put(page, f"|{wrong}")
-    with replies_held(page):
-        page.get_by_role("button", name="Check").click()
-        keys(page, "So ")
-    expect(page.locator("mark")).to_have_text(["mornnig", "slep", "lovley"])
-    expect(page.locator("img")).to_have_count(0)
-    page.get_by_role("button", name="Fix all").click()
-    shows(page, f"So |{right}")
-    keys(page, "{Mod+z}")
-    shows(page, f"So |{wrong}")
-    page.get_by_role("button", name="Check").click()
-    page.get_by_role("button", name="Change slep to sleep").click()
-    page.get_by_role("button", name="Keep mornnig").click()
-    page.get_by_role("button", name="Change lovley to lovely").click()
-    expect(page.locator("#verdict")).to_have_text("Nothing is left to fix.")
+    put(page, "😀 i |want| to go\nnow")
     page.get_by_role("button", name="Copy").click()
     expect(page.locator("#copied")).to_have_text("Copied.")
-    copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"So {right}".replace("morning", "mornnig")
+    assert page.evaluate("navigator.clipboard.readText()") == "😀 i want to go\nnow"
 
 
 def test_words_stay_text(visit, tmp_path):

@@ -72,6 +72,19 @@ def test_taking_undoing_and_reloading(firefox, own_server):
     shows(firefox, "meet on Friday evening |at six")
 
 
+def test_fixing_undoing_and_fixing_all(firefox, own_server):
+    open_empty(firefox, own_server)
+    type_in(firefox, "see you in the mornnig and thanks for the lovley")
+    firefox.find_element("id", "check").click()
+    eventually(lambda: firefox.find_elements("css selector", ".fixes button"))[0].click()
+    shows(firefox, "see you in the morning and thanks for the lovley|")
+    assert firefox.execute_script("return document.activeElement.id") == "text"
+    type_in(firefox, UNDO)
+    shows(firefox, "see you in the mornnig and thanks for the lovley|")
+    firefox.find_element("id", "fix-all").click()
+    shows(firefox, "see you in the morning and thanks for the lovely|")
+
+
 def test_only_typed_sentences_are_learned(firefox, own_server):
     open_empty(firefox, own_server)
     switch = firefox.find_element("id", "pause")

@@ -235,3 +235,15 @@ def test_finding_adding_blocking_and_shortcuts(own_page, own_server):
     expect(page.locator("#shortcuts li")).to_have_count(0)
     button(page, "Undo this change").click()
     expect(page.locator("#shortcuts li")).to_have_count(1)
+
+
+def test_fix_all_keeps_the_origin_of_each_character(own_page, learned):
+    page = own_page
+    paste(page, "See you in teh morning\n")
+    keys(page, "We need to rest")
+    paste(page, "\nThanks for the lovley evening")
+    button(page, "Check").click()
+    button(page, "Fix all").click()
+    shows(page, "See you in the morning\nWe need to rest\nThanks for the lovely evening|")
+    keys(page, "{ArrowUp}{End}\n")
+    assert learned() == ["We need to rest"]

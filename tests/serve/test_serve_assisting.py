@@ -1,4 +1,4 @@
-"""The routes for gaps, choices, letters and phrases."""
+"""The routes for gaps, choices, letters, phrases, checking and correcting."""
 
 import asyncio
 import threading
@@ -50,6 +50,52 @@ def test_correct(server):
     }
 
 
+def test_check_says_which_findings_correct_would_change(server):
+    fields = {"text": "😀 See you in the mornnig, at qwzxkjh.", "k": 1}
+    findings = server.post("/check", json=fields).json()["findings"]
+    assert all(0 <= each.pop("confidence") <= 1 for each in findings)
+    assert findings == [
+        {"start": 17, "end": 24, "words": ["morning"], "kind": "misspelling", "sure": True},
+        {"start": 29, "end": 36, "words": [], "kind": "unknown", "sure": False},
+    ]
+    assert server.post("/correct", json=fields).json()["corrections"] == [
+        {"start": 17, "end": 24, "words": ["morning"]}
+    ]
+
+
+@pytest.mark.parametrize(("path", "key"), [("/check", "findings"), ("/correct", "corrections")])
+def test_ignored_words_and_code_are_left_alone(server, path, key):
+    def starts(**fields):
+        text = "See you in the mornnig\n\n    see you in teh morning\n"
+        return [
+            each["start"] for each in server.post(path, json={"text": text, **fields}).json()[key]
+        ]
+
+    assert starts() == starts(ignore=None, format=None) == [15, 39]
+    assert starts(ignore=["mornnig"]) == [39]
+    assert starts(format="markdown") == [15]
+
+
+def test_correct_changes_only_what_reaches_the_confidence(server):
+    text = "See you in the mornnig"
+    [finding] = server.post("/check", json={"text": text}).json()["findings"]
+    reached = finding["confidence"]
+    for confidence, expected in [(reached, "See you in the morning"), ((reached + 1) / 2, text)]:
+        answer = server.post("/correct", json={"text": text, "confidence": confidence})
+        assert answer.json()["text"] == expected
+
+
+@pytest.mark.parametrize("path", ["/check", "/correct"])
+def test_no_field_names_a_file(server, path, tmp_path):
+    (file := tmp_path / "words.txt").write_text("mornnig\n")
+    text = "See you in the mornnig"
+    for name in ("ignore", "format"):
+        answer = server.post(path, json={"text": text, name: str(file)})
+        assert answer.status_code == 400
+        assert name in answer.json()["error"]
+    assert "morning" in server.post(path, json={"text": text, "ignore": [str(file)]}).text
+
+
 @pytest.mark.parametrize(
     ("path", "fields", "status"),
     [
@@ -58,6 +104,16 @@ def test_correct(server):
         ("/phrases", {"k": 101}, 400),
         ("/letters", {"source": "news"}, 400),
         ("/correct", {"text": "see " * 25_001}, 413),
+        ("/correct", {"confidence": 90}, 400),
+        ("/correct", {"confidence": -0.1}, 400),
+        ("/correct", {"confidence": "0.9"}, 400),
+        ("/correct", {"confidence": True}, 400),
+        ("/check", {"text": "see " * 25_001}, 413),
+        ("/check", {"ignore": ["tea"] * 50_001}, 413),
+        ("/check", {"ignore": ["tea", 1]}, 400),
+        ("/check", {"format": ["markdown"]}, 400),
+        ("/check", {"format": ""}, 400),
+        ("/check", {"source": "news"}, 400),
         ("/choose", {}, 400),
         ("/choose", {"candidates": "tea"}, 400),
         ("/choose", {"candidates": ["tea", None]}, 400),

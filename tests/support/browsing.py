@@ -18,6 +18,8 @@ LINES = (
     + ["meet on Friday evening at six", "thanks for the lovely evening"]
     + ["see you at noon", "see you at noon", "see you in the morning"]
 ) * 20
+MARKUP = "<img/src=x/onerror=alert(1)>"
+PHONE = {"has_touch": True, "is_mobile": True}
 WITH_CARET = "b => b.value.slice(0, b.selectionEnd) + '|' + b.value.slice(b.selectionEnd)"
 
 needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no Chromium")
@@ -55,6 +57,11 @@ def keys(page, script):
             page.keyboard.press(part.replace("Mod", "ControlOrMeta"))
         elif part:
             page.keyboard.type(part)
+
+
+def compose(page, text):
+    fields = {"text": text, "selectionStart": len(text), "selectionEnd": len(text)}
+    page.context.new_cdp_session(page).send("Input.imeSetComposition", fields)
 
 
 def put(page, text):

@@ -1,128 +1,161 @@
-// The check of the whole text, and its list of fixes.
+// The check of the whole text, and its panel of findings.
 
 import { call } from "./api.js";
-import { moved, positions } from "./draft.js";
 import { button, element } from "./elements.js";
+import { Findings, isAboutWord } from "./findings.js";
 import { isPaused } from "./pause.js";
 
 const SHOWN = 50;
 const CONTEXT = 24; // units on each side of a finding
+const KINDS = {
+  misspelling: "Misspelling",
+  confusion: "Wrong word",
+  unknown: "Unknown word",
+  repeat: "Repeated word",
+};
 const byId = (id) => document.getElementById(id);
+const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
-export function offerCheck(editor, queue, source) {
-  const { draft } = editor;
+/** `act` gives the box the focus, and then runs a step in its turn. */
+export function offerCheck(editor, queue, source, act) {
+  const { box, draft } = editor;
   const [panel, list, status] = ["checked", "findings", "verdict"].map(byId);
-  let findings = [];
-  let changes = null; // those made since the question that is under way
-  let isStale = false;
-  let isFixing = false;
+  const findings = new Findings(draft);
+  let shown = [];
+  let question = null; // the text whose answer is awaited
+  let drawnText = draft.text;
 
-  /** A finding moves with the text, and goes when its word is touched. */
-  function follow(change) {
-    const isApart = ({ from, to }) =>
-      change.to < from ||
-      change.from > to ||
-      (change.to === from && /\s$/.test(change.text)) ||
-      (change.from === to && /^[^\p{L}\p{M}\p{N}]/u.test(change.text));
-    findings = findings.filter(isApart);
-    for (const each of findings) {
-      [each.from, each.to] = [moved(each.from, change, true), moved(each.to, change)];
-    }
-  }
+  /** After a click, typing goes on in the box. Someone who came by keyboard stays in the panel. */
+  const step = (action) => (event) => (event.detail ? act(action) : queue.push(action));
 
   async function check() {
-    const { text } = draft;
-    const own = (changes = []);
-    findings = [];
-    panel.hidden = false;
+    const asked = (question = draft.slice(0));
+    findings.clear();
     draw("Checking…");
-    let verdict;
-    try {
-      const fields = { text, source: source.value || null };
-      const { corrections } = await call("correct", fields, { patience: 300_000 });
-      if (own !== changes) return;
-      const at = positions(text);
-      findings = corrections.map(({ start, end, words }) => ({
-        from: at[start],
-        to: at[end],
-        words,
-      }));
-      own.forEach(follow);
-      if (!corrections.length) verdict = "No likely misspellings.";
-    } catch (error) {
-      if (own !== changes) return;
-      verdict = error.message;
-    }
-    changes = null;
-    draw(verdict);
+    const fields = { text: asked.text, ignore: findings.ignored, source: source.value || null };
+    const answer = await call("check", fields, { patience: 300_000 }).catch((error) => ({ error }));
+    if (asked !== question) return;
+    question = null;
+    findings.set(answer.findings ?? [], asked);
+    draw(answer.error?.message ?? (answer.findings.length ? null : "Nothing was found."));
     panel.scrollIntoView({ block: "nearest" });
   }
 
-  /** One step of the history, however many there are. The caret stays with its own text. */
-  function fix(chosen, word) {
-    const how = { origin: isPaused() ? "paused" : "taken", rewrites: true, run: "batch" };
-    queue.push(() => {
-      isFixing = true;
-      for (const each of chosen) {
-        if (!findings.includes(each)) continue;
-        const change = { from: each.from, to: each.to, text: word ?? each.words[0] };
-        editor.write({ ...change, caret: moved(editor.selection[1], change) }, how);
-        findings = findings.filter((other) => other !== each);
-      }
-      editor.history.endStep();
-      isFixing = false;
-      draw();
-    });
+  /** Returns how many it changed. `wordFor` gives a finding's new text, or nothing to leave it. */
+  function fix(wordFor) {
+    const changes = findings
+      .current()
+      .map((each) => ({ from: each.from, to: each.to, text: wordFor(each) }))
+      .filter(({ text }) => text);
+    editor.rewrite(changes, isPaused() ? "paused" : "taken");
+    return changes.length;
+  }
+
+  function fixAll() {
+    const made = fix(({ sure, words }) => sure && words[0]);
+    draw(`Made ${counted(made, "sure change")}. ${summary(findings.current(), " left")}`);
+  }
+
+  function select(finding) {
+    if (findings.current().includes(finding)) editor.select([finding.from, finding.to]);
+    box.scrollIntoView({ block: "nearest" });
+  }
+
+  function keep(finding) {
+    findings.keep(finding);
+    draw();
+  }
+
+  function ignore({ typed }) {
+    findings.setIgnored([...findings.ignored, typed]);
+    draw();
   }
 
   function row(finding) {
-    const { from, to, words } = finding;
-    const typed = draft.text.slice(from, to);
-    const before = draft.text.slice(Math.max(draft.lineStart(from), from - CONTEXT), from);
-    const after = draft.text.slice(to, to + CONTEXT).split("\n")[0];
-    const quote = element(
-      "bdi",
-      before.length < CONTEXT ? before : before.replace(/^\S*\s/, "…"),
-      element("mark", typed),
-      after.length < CONTEXT ? after : after.replace(/\s\S*$/, "…"),
-    );
-    const fixes = words.map((word) =>
-      button(word, `Change ${typed} to ${word}`, () => fix([finding], word)),
-    );
-    const keep = button("Keep", `Keep ${typed}`, () => {
-      findings = findings.filter((each) => each !== finding);
-      draw();
-    });
-    keep.className = "quiet";
-    return element("li", quote, element("span", ...fixes, keep));
+    const { typed, words, kind, sure } = finding;
+    const change = (word) => step(() => fix((each) => each === finding && word));
+    const fixes = words.map((word) => button(word, `Change ${typed} to ${word}`, change(word)));
+    const others = [
+      button("Edit", `Edit ${typed}`, () => act(() => select(finding))),
+      button("Keep", `Keep ${typed} here`, step(keep.bind(null, finding))),
+    ];
+    if (isAboutWord(finding)) {
+      others.push(button("Ignore", `Ignore ${typed} everywhere`, step(ignore.bind(null, finding))));
+    }
+    const certainty = sure ? "sure" : words.length ? "not sure" : "no fix";
+    const parts = {
+      quote: quote(draft, finding),
+      reason: element("span", `${KINDS[kind]}, ${certainty}`),
+      fixes: element("span", ...fixes),
+      others: element("span", ...others),
+    };
+    for (const [name, part] of Object.entries(parts)) part.className = name;
+    const item = element("li", ...Object.values(parts));
+    item.classList.toggle("sure", sure);
+    return item;
   }
 
   function draw(verdict) {
-    const hadFocus = panel.contains(document.activeElement);
-    const count = findings.length;
-    list.replaceChildren(...findings.slice(0, SHOWN).map(row));
-    byId("fix-all").hidden = count < 2;
-    const found = `${count.toLocaleString()} likely ${count > 1 ? "misspellings" : "misspelling"}`;
-    const part = count > SHOWN ? `; the first ${SHOWN} are shown.` : ".";
-    status.textContent = verdict ?? (count ? found + part : "Nothing is left to fix.");
-    if (hadFocus) (list.querySelector("button") ?? editor.box).focus();
+    const focused = panel.contains(document.activeElement) && document.activeElement;
+    const place = [...list.children].findIndex((item) => focused && item.contains(focused));
+    shown = findings.current();
+    drawnText = draft.text;
+    panel.hidden = false;
+    list.replaceChildren(...shown.slice(0, SHOWN).map(row));
+    byId("fix-all").hidden = !shown.some((each) => each.sure);
+    byId("ignored").hidden = !findings.ignored.length;
+    byId("ignored-words").textContent = findings.ignored.join(", ");
+    verdict ??= summary(shown);
+    if (status.textContent !== verdict) status.textContent = verdict; // or it is read out again
+    if (focused && !focused.offsetParent) {
+      const next = list.children[Math.max(0, place)] ?? list.lastChild;
+      (next?.querySelector("button") ?? box).focus();
+    }
   }
 
-  editor.on("spliced", (change) => {
-    changes?.push(change);
-    const count = findings.length;
-    follow(change);
-    isStale ||= findings.length < count;
-    if (!count && !changes) panel.hidden = true; // its verdict was on another text
-  });
   editor.on("settled", () => {
-    if (isStale && !isFixing) draw();
-    isStale = false;
+    if (question || draft.text === drawnText) return;
+    if (shown.length || findings.current().length) draw();
+    else [panel.hidden, drawnText] = [true, draft.text]; // its verdict was on another text
   });
-  byId("check").addEventListener("click", () => queue.push(() => void check()));
-  byId("fix-all").addEventListener("click", () => fix(findings));
+  const onClick = (id, action) => byId(id).addEventListener("click", step(action));
+  onClick("check", check);
+  onClick("fix-all", fixAll);
+  onClick("stop-ignoring", () => {
+    findings.setIgnored([]);
+    check();
+  });
   byId("close-check").addEventListener("click", () => {
-    [findings, changes, panel.hidden] = [[], null, true];
-    editor.box.focus();
+    findings.clear();
+    [shown, question, panel.hidden] = [[], null, true];
+    box.focus();
   });
+  panel.addEventListener("mousedown", (event) => {
+    if (event.target.closest("button")) event.preventDefault(); // leaving the box ends a sentence
+  });
+  panel.addEventListener("keydown", (event) => {
+    if (/^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey) box.focus();
+  });
+}
+
+function summary(found, left = "") {
+  if (!found.length) return "Nothing is left to look at.";
+  const sure = found.filter((each) => each.sure).length;
+  return [
+    `${counted(found.length, "place")}${left} to look at.`,
+    sure ? ` Fix all makes ${counted(sure, "sure change")}.` : "",
+    found.length > SHOWN ? ` The first ${SHOWN} are shown.` : "",
+  ].join("");
+}
+
+/** The finding among its neighbours on the line. */
+function quote({ text }, { from, to, typed }) {
+  const before = text.slice(Math.max(0, from - CONTEXT), from).split("\n").at(-1);
+  const after = text.slice(to, to + CONTEXT).split("\n")[0];
+  return element(
+    "bdi",
+    before.length < CONTEXT ? before : before.replace(/^\S*\s/, "…"),
+    element("mark", typed),
+    after.length < CONTEXT ? after : after.replace(/\s\S*$/, "…"),
+  );
 }

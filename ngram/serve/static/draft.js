@@ -21,9 +21,15 @@ export class Draft {
     Object.assign(this, { text, cells, saved: countFree(cells) });
   }
 
-  /** Returns the change that takes this one back. */
-  splice({ from, to, text, cells }) {
+  /** Returns the change that takes this one back. `parts` are the places that differ, in order. */
+  splice({ from, to, text, cells, parts }) {
     const old = this.slice(from, to);
+    let shift = 0;
+    old.parts = parts?.map((part) => {
+      const start = part.from + shift;
+      shift += part.text.length - (part.to - part.from);
+      return { from: start, to: part.to + shift, text: this.text.slice(part.from, part.to) };
+    });
     this.text = this.text.slice(0, from) + text + this.text.slice(to);
     this.cells = this.cells.slice(0, from).concat(cells, this.cells.slice(to));
     this.saved += countFree(cells) - countFree(old.cells);
@@ -40,7 +46,8 @@ export class Draft {
 }
 
 /** Where a position is after a change. One at an insertion stays before it, unless it `follows`. */
-export function moved(at, { from, to, text }, follows = false) {
+export function moved(at, { from, to, text, parts }, follows = false) {
+  if (parts) return parts.reduceRight((place, part) => moved(place, part, follows), at);
   if (at < from || (at === from && !(follows && from === to))) return at;
   return Math.max(at, to) + text.length - (to - from);
 }

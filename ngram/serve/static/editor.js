@@ -56,6 +56,21 @@ export class Editor extends EventTarget {
     if (text && caret === from + text.length) this.#emit("written", caret);
   }
 
+  /** Respells several `parts`, in order, as one change. The text between them keeps its cells. */
+  rewrite(parts, origin) {
+    if (!parts.length) return;
+    const [from, to] = [parts[0].from, parts.at(-1).to];
+    const pieces = parts.flatMap((part, at) => [
+      { text: part.text, cells: this.#cellsFor(part, { origin, rewrites: true }) },
+      this.draft.slice(part.to, parts[at + 1]?.from ?? to),
+    ]);
+    const text = pieces.map((piece) => piece.text).join("");
+    const change = { from, to, text, cells: pieces.flatMap((piece) => piece.cells), parts };
+    this.box.setRangeText(text, from, to);
+    this.history.record(change, this.#splice(change), this.selection);
+    this.select(this.selection.map((at) => moved(at, change)));
+  }
+
   /** An edit that the browser has made to the box, at what was the `selection`. */
   absorb(selection, how, keysWait) {
     const { value, selectionEnd } = this.box;
@@ -86,7 +101,7 @@ export class Editor extends EventTarget {
     this.select(this.history.travel(direction, this.selection, splice));
   }
 
-  #record({ from, to, text }, selection, { origin, run, rewrites, saved = 0 }) {
+  #record({ from, to, text }, selection, how) {
     const { draft } = this;
     if (from < to && selection[0] === from && selection[1] === to) {
       this.#emit("removing", selection);
@@ -95,16 +110,19 @@ export class Editor extends EventTarget {
     if (WORD_START.test(draft.text.slice(Math.max(0, to - 1), to + 1)) && draft.cells[to]) {
       draft.cells[to].begins = true;
     }
+    const change = { from, to, text, cells: this.#cellsFor({ from, to, text }, how) };
+    this.history.record(change, this.#splice(change), selection, how.run);
+  }
+
+  #cellsFor({ from, to, text }, { origin, rewrites, saved = 0 }) {
     // Another spelling of what may not be learned may not be learned either.
-    const old = draft.slice(from, rewrites ? to : from);
+    const old = this.draft.slice(from, rewrites ? to : from);
     const barred = old.cells.filter((cell, at) => !isLearnable(cell) && old.text[at].trim());
     const source = barred.find((cell) => cell.origin === "paused") ?? barred[0];
-    const cells = Array.from({ length: text.length }, (_, at) => {
+    return Array.from({ length: text.length }, (_, at) => {
       const cell = newCell(source && origin !== "paused" ? source.origin : origin);
       return Object.assign(cell, { spent: Boolean(source?.spent), free: at < saved });
     });
-    const change = { from, to, text, cells };
-    this.history.record(change, this.#splice(change), selection, run);
   }
 
   #splice(change) {

@@ -11,6 +11,6 @@ export function button(text, label, action) {
   made.type = "button";
   made.setAttribute("aria-label", label);
   // By the second click of a double click, another row's button may have moved here.
-  made.addEventListener("click", (event) => event.detail < 2 && action());
+  made.addEventListener("click", (event) => event.detail < 2 && action(event));
   return made;
 }

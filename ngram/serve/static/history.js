@@ -11,7 +11,7 @@ export class History {
   record(change, back, selection, run) {
     const { kind, at } = this.#run ?? {};
     const touches = change.from <= at && at <= change.to;
-    if (!(run && run === kind && (touches || run === "batch"))) {
+    if (!(run && run === kind && touches)) {
       this.undo.push({ changes: [], selection });
       if (this.undo.length > STEPS) this.undo.shift();
     }

@@ -33,11 +33,16 @@ function refresh(again = false) {
 }
 
 /** A button's step. The box keeps the focus, and a phone its keyboard. */
-function press(step) {
+function act(step) {
   if (queue.composing) box.blur(); // commits the word that a phone's keyboard still holds
   box.focus({ preventScroll: true });
-  card.scrollIntoView({ block: "nearest" });
   queue.push(step);
+}
+
+/** The step of a button under the box, which also brings the box into view. */
+function press(step) {
+  card.scrollIntoView({ block: "nearest" });
+  act(step);
 }
 
 /** At the start, and after a failure: the server that comes back may have another model. */
@@ -61,7 +66,7 @@ async function describeModel() {
 followTyping(editor, queue, space);
 showSuggestions(editor, queue, suggester, space, press);
 offerTools(editor, learner, press);
-offerCheck(editor, queue, source);
+offerCheck(editor, queue, source, act);
 
 editor.on("settled", () => queueMicrotask(refresh)); // once, after a run of steps
 document.addEventListener("selectionchange", () => refresh());
