@@ -15,6 +15,7 @@ MODULES = {
     "choose": "assisting",
     "phrases": "assisting",
     "letters": "assisting",
+    "check": "correcting",
     "correct": "correcting",
     "generate": "completing",
     "accuracy": "completing",

@@ -1,99 +1,213 @@
-"""The command that corrects whole files."""
+"""The commands that proofread whole files."""
 
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ngram.cli import output
-from ngram.cli.options import ModelChoice, decoding_options, examples, json_option, model_options
+from ngram.cli.options import (
+    Command,
+    ModelChoice,
+    decoding_options,
+    examples,
+    include_option,
+    json_option,
+    model_options,
+    right_words_options,
+)
 from ngram.cli.querying import source_option
+from ngram.display import printable
 from ngram.errors import InputError
+from ngram.keyboard.findings import SURE, Correction, Finding, checked_confidence, corrected, sure
+from ngram.prose import FORMATS
 
 if TYPE_CHECKING:
+    from ngram.cli.drafts import Located, Proof
     from ngram.inputs.verbatim import VerbatimFile
-    from ngram.keyboard.proofreading import Correction
 
-    Sections = Iterator[tuple[str, list[Correction]]]
+_FOUND_SOMETHING = 3  # the exit status
+
+
+def _proofreading_options(command: Command) -> Command:
+    for option in (
+        json_option,
+        source_option,
+        click.option(
+            "-k",
+            type=click.IntRange(min=1),
+            default=3,
+            metavar="N",
+            help="The most fixes to list for a word. Default: 3.",
+        ),
+        decoding_options,
+        include_option,
+        click.option(
+            "--format",
+            type=click.Choice(FORMATS),
+            help="The kind of markup. Default: tell it from each file's name and start.",
+        ),
+        right_words_options,
+        click.option(
+            "--personal", metavar="FILE", help="Heed your own words in this file. It is only read."
+        ),
+        click.argument("files", nargs=-1, required=True, metavar="FILE..."),
+        model_options(neural=True),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command(
+    epilog=examples(
+        "ngram check -m en.ngram draft.txt",
+        "ngram check -m en.ngram --ignore-file words.txt --include '*.md' docs/",
+    )
+)
+@_proofreading_options
+def check(as_json: bool, **how: Any) -> None:
+    """List the words that a writer should look at, and exit with 3 if there are any.
+
+    With - for FILE, read standard input.
+    """
+    from ngram.cli.drafts import located
+
+    found_any = False
+
+    def batches() -> Iterator[list[tuple["Located", Finding]]]:
+        nonlocal found_any
+        for file, proof in _proofs(folders=True, **how):
+            for batch in located(file.name, proof):
+                found_any = found_any or bool(batch)
+                yield batch
+
+    if as_json:
+        output.write_json_list(
+            place._asdict()
+            | {"words": each.words, "kind": each.kind, "confidence": each.confidence}
+            for batch in batches()
+            for place, each in batch
+        )
+    else:
+        for batch in batches():
+            output.write_lines(_report(*each) for each in batch)
+            sys.stdout.flush()
+    if found_any:
+        raise click.exceptions.Exit(_FOUND_SOMETHING)
+
+
+def _report(place: "Located", finding: Finding) -> str:
+    typed, fixes = " ".join(place.typed.split()), ", ".join(finding.words) or "(no suggestion)"
+    return printable(f"{place.file}:{place.line}:{place.column}: {typed} -> {fixes}")
 
 
 @click.command(
     epilog=examples(
         "ngram correct -m en.ngram draft.txt > final.txt",
-        "ngram correct -m en.ngram --json drafts/",
+        "ngram correct -m en.ngram --diff drafts/ > fixes.diff",
     )
 )
-@model_options(neural=True)
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@decoding_options
+@_proofreading_options
 @click.option(
-    "-k", type=click.IntRange(min=1), default=3, metavar="N", help="Words for each in --json."
+    "--confidence",
+    type=float,
+    default=SURE,
+    metavar="P",
+    help=f"Make only the changes that are at least so likely to be right. Default: {SURE}.",
 )
-@source_option
-@json_option
-def correct(
-    model: ModelChoice,
-    files: tuple[str, ...],
-    encoding: str,
-    errors: str,
-    k: int,
-    source: str | None,
-    as_json: bool,
-) -> None:
-    """Print the files with their misspellings corrected, and every other byte as it was.
+@click.option("--diff", is_flag=True, help="Print the changes as a unified diff.")
+def correct(confidence: float, diff: bool, as_json: bool, **how: Any) -> None:
+    """Print the files with their sure misspellings corrected, and every other byte as it was.
 
     With - for FILE, read standard input. Bytes that --errors lets pass are kept too.
     """
-    from ngram.inputs.listing import expand
-    from ngram.inputs.verbatim import VerbatimFile
-    from ngram.keyboard.proofreading import proofread
+    from ngram.cli.drafts import located
 
-    found = []
-    for path in files:
-        listing = expand(path, ())
-        if len(listing) > 1 and not as_json:
-            raise InputError(
-                f"{path}: holds {len(listing):,} files, whose texts would run together; "
-                "give one at a time, or list their corrections with --json"
-            )
-        found += [VerbatimFile(stored, encoding, errors) for stored in listing]
-    predictor = model.keyboard().predictor
-    proofs = ((file, proofread(predictor, file.read(), k, source)) for file in found)
+    if diff and as_json:
+        raise click.UsageError("--diff and --json are two forms of the result; give one")
+    checked_confidence(confidence)
+    files = (
+        (file, ((text, sure(findings, confidence)) for text, findings in proof))
+        for file, proof in _proofs(folders=diff or as_json, **how)
+    )
     if as_json:
-        output.write_json_list(item for proof in proofs for item in _listed(*proof))
-    else:
-        for proof in proofs:
-            _write(*proof)
+        output.write_json_list(
+            place._asdict() | {"words": each.words}
+            for file, changes in files
+            for batch in located(file.name, changes)
+            for place, each in batch
+        )
+        return
+    for file, changes in files:
+        for data in (_diff if diff else _text)(file, _writable(file, changes)):
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
 
 
-def _write(file: "VerbatimFile", sections: "Sections") -> None:
-    from ngram.keyboard.proofreading import corrected
-
-    for text, changes in sections:
-        writable = [each for each in changes if file.can_hold(each.words[0])]
-        sys.stdout.buffer.write(file.encode(corrected(text, writable)))
-        sys.stdout.buffer.flush()
-    sys.stdout.buffer.write(file.encode("", True))
+def _writable(file: "VerbatimFile", changes: "Proof[Correction]") -> "Proof[Correction]":
+    for text, corrections in changes:
+        yield text, [each for each in corrections if file.can_hold(each.words[0])]
 
 
-def _listed(file: "VerbatimFile", sections: "Sections") -> Iterator[dict[str, object]]:
-    offset, line, line_start = 0, 1, 0
-    for text, changes in sections:
-        counted = 0
-        line_start += offset == 0 and text.startswith("\ufeff")
-        for start, end, words in (*changes, (len(text), len(text), [])):
-            if breaks := text.count("\n", counted, start):
-                line, line_start = line + breaks, offset + text.rfind("\n", counted, start) + 1
-            counted = start
-            if words:
-                yield {
-                    "file": file.name,
-                    "line": line,
-                    "column": offset + start - line_start + 1,
-                    "start": offset + start,
-                    "end": offset + end,
-                    "typed": text[start:end],
-                    "words": words,
-                }
-        offset += len(text)
+def _text(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[bytes]:
+    for text, corrections in changes:
+        yield file.encode(corrected(text, corrections))
+    yield file.encode("", True)
+
+
+def _diff(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[bytes]:
+    from ngram.cli.diffs import unified_diff
+
+    def parts() -> Iterator[tuple[str, str]]:
+        for text, corrections in changes:
+            done = 0
+            for start, end, words in corrections:
+                yield text[done:start], text[done:start]
+                yield text[start:end], words[0]
+                done = end
+            yield text[done:], text[done:]
+
+    def encode(lines: str) -> bytes:
+        if file.encode("\n") != b"\n":
+            raise InputError(
+                f"{file.name}: is in an encoding that patch and Git cannot read; "
+                "save it as UTF-8, or list its corrections with --json"
+            )
+        return file.encode(lines)
+
+    return unified_diff(file.name, parts(), encode)
+
+
+def _proofs(
+    model: ModelChoice,
+    files: Iterable[str],
+    *,
+    folders: bool,
+    include: tuple[str, ...],
+    encoding: str,
+    errors: str,
+    format: str | None,
+    personal: str | None,
+    ignore: list[str],
+    dictionary: tuple[str, ...],
+    source: str | None,
+    k: int,
+) -> Iterator[tuple["VerbatimFile", "Proof[Finding]"]]:
+    """Yield each file with its findings, which must be taken before the next file."""
+    from ngram.cli.drafts import Draft, prose_files
+    from ngram.keyboard.proofreading import Proofreader
+
+    found = prose_files(files, include, encoding, folders=folders)
+    drafts = [Draft(stored, encoding, errors, format) for stored in found]
+    with ExitStack() as stack:
+        keyboard = model.keyboard()
+        if personal is not None:
+            from ngram.cli.personal_copy import PersonalCopy
+
+            keyboard = stack.enter_context(PersonalCopy(keyboard, personal))
+        predictor = keyboard.predictor
+        for draft in drafts:
+            reader = Proofreader(predictor, ignore=ignore, dictionary=dictionary, source=source)
+            yield draft.file, draft.proof(reader, k, predictor.scanner.settings.paragraphs)

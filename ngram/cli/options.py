@@ -70,6 +70,41 @@ def masking_options(command: Command) -> Command:
     return block(allow(keep(command)))
 
 
+def right_words_options(command: Command) -> Command:
+    """Add --ignore-file, which arrives as the words in `ignore`, and --dictionary."""
+    ignore = click.option(
+        "--ignore-file",
+        "ignore",
+        multiple=True,
+        metavar="FILE",
+        callback=_read_ignored,
+        help="Leave alone the words in this file: one a line, or Hunspell's .dic. Repeatable.",
+    )
+    dictionary = click.option(
+        "--dictionary",
+        multiple=True,
+        metavar="FILE",
+        help="More real words of the language, in a file of the same kind. Repeatable.",
+    )
+    return ignore(dictionary(command))
+
+
+def _read_ignored(context: click.Context, _: click.Parameter, paths: Sequence[str]) -> list[str]:
+    if context.resilient_parsing:  # a shell is only asking for completions
+        return []
+    return [word for path in paths for word in _listed_words(path)]
+
+
+def _listed_words(path: str) -> list[str]:
+    try:
+        with open(path, encoding="utf-8-sig") as lines:
+            return [word for line in lines if (word := line.partition("/")[0].strip())]
+    except OSError as error:
+        raise ngram.InputError(f"{path}: {error.strerror}; check the path") from None
+    except UnicodeDecodeError:
+        raise ngram.InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+
+
 def text_files(command: Command, required: bool = True) -> Command:
     """Add the FILE... argument and the options for reading it."""
     metavar = "FILE..." if required else "[FILE]..."

@@ -1,6 +1,7 @@
 """Results for standard output, and messages for standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable
 from itertools import islice
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _LINES_PER_WRITE = 1024
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
+_HIGH_CONTROL = re.compile(r"[\x7f-\x9f]")  # JSON lets these pass, and terminals obey them
 
 
 def say(message: str) -> None:
@@ -31,17 +33,21 @@ def write_lines(lines: Iterable[str]) -> None:
 
 def write_json(value: object) -> None:
     """Write a value as one line of JSON."""
-    write_lines([_to_json(value)])
+    write_lines([_harmless(_to_json(value))])
 
 
 def write_json_list(items: Iterable[object]) -> None:
     """Stream one JSON list, an item a line."""
     lines = map(_to_json, items)
     first = next(lines, "")  # a failure to start leaves no half-open list behind
-    sys.stdout.write("[" + first)
+    sys.stdout.write("[" + _harmless(first))
     while batch := list(islice(lines, _LINES_PER_WRITE)):
-        sys.stdout.write(",\n " + ",\n ".join(batch))
+        sys.stdout.write(",\n " + _harmless(",\n ".join(batch)))
     sys.stdout.write("]\n")
+
+
+def _harmless(json_text: str) -> str:
+    return _HIGH_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", json_text)
 
 
 def aligned(rows: Iterable[tuple[str, str]]) -> list[str]:

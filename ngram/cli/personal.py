@@ -19,12 +19,17 @@ _words_argument = click.argument("given", nargs=-1, required=True, metavar="WORD
 def _open(
     model: ModelChoice, path: str, *, create: bool, predicts: bool = False
 ) -> "ngram.Personal":
-    """A mistyped name must not pass for an empty file, least of all to `forget`."""
-    if not create and not os.path.exists(path):
+    if not create:
+        check_exists(path)
+    return ngram.Personal(model.keyboard() if predicts else model.counted(), path)
+
+
+def check_exists(path: str) -> None:
+    """Refuse a mistyped name, which must not pass for an empty personal file."""
+    if not os.path.exists(path):
         raise PersonalFileError(
             f"{path}: no such file; check the name, or start one with `ngram personal learn`"
         )
-    return ngram.Personal(model.keyboard() if predicts else model.counted(), path)
 
 
 @click.group(

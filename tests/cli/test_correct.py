@@ -19,7 +19,7 @@ MEANT = TYPED.replace("recieve", "receive")
 @pytest.fixture(autouse=True)
 def _model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    ngram.build_from_lines(["I want to receive the mail.", "so naïve"] * 50).save("m.ngram")
+    ngram.build_from_lines(["I want to receive the mail.", "on the zürichsee"] * 50).save("m.ngram")
 
 
 def correct(content, *flags, name="a.txt"):
@@ -51,8 +51,17 @@ def test_invalid_bytes_are_refused_or_kept():
 
 
 def test_a_word_that_the_encoding_lacks_is_not_put_in():
-    assert correct(b"so naive") == "so naïve".encode()
-    assert correct(b"so naive", "--encoding", "ascii") == b"so naive"
+    typed = b"on the zurichsee"
+    assert correct(typed, "--confidence", "0.5") == "on the zürichsee".encode()
+    assert correct(typed, "--confidence", "0.5", "--encoding", "ascii") == typed
+
+
+def test_only_changes_of_the_asked_confidence_are_made():
+    assert correct(TYPED.encode(), "--confidence", "1") == TYPED.encode()
+    assert correct(b"I want the the mail.") == b"I want the the mail."
+    for wrong in "90", "nan":
+        with pytest.raises(ngram.OptionError, match="from 0 to 1"):
+            correct(b"", "--confidence", wrong)
 
 
 def test_empty_compressed_and_long():
@@ -81,6 +90,7 @@ def test_json_gives_places():
 def test_structured_files_are_refused(name, content):
     with pytest.raises(ngram.InputError, match="plain text"):
         correct(content, name=name)
+    assert b"receive" in correct(content + b"\nI want to recieve", "--format", "text", name=name)
 
 
 def test_a_folder_needs_json():

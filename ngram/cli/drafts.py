@@ -1,0 +1,128 @@
+"""Find the files that `check` and `correct` are given, and proofread each as one document."""
+
+import os
+import re
+import stat
+import warnings
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from ngram.errors import InputError, InputWarning
+from ngram.inputs.listing import expand, path_names
+from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
+from ngram.inputs.verbatim import VerbatimFile
+from ngram.keyboard.findings import Correction, Finding
+from ngram.keyboard.proofreading import Proofreader
+from ngram.prose import Section, format_of, sections
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+Mark = TypeVar("Mark", Finding, Correction)
+Proof = Iterator[tuple[str, list[Mark]]]
+"""A file's text in sections, each with its marks, whose places count from its start."""
+
+
+class Located(NamedTuple):
+    """Where a finding stands in its file. `line` and `column` count from 1, the others from 0."""
+
+    file: str
+    line: int
+    column: int
+    start: int
+    end: int
+    typed: str
+
+
+class Draft:
+    """A file to proofread. Without `format`, its name and start tell, and tables are refused."""
+
+    def __init__(self, stored: StoredFile, encoding: str, errors: str, format: str | None) -> None:
+        self.file = VerbatimFile(stored, encoding, errors)
+        self._stored, self._format = stored, format
+
+    def proof(self, reader: Proofreader, k: int, paragraphs: bool) -> Proof[Finding]:
+        """Count the file's words and then check it. A pipe's are counted as they arrive."""
+        place = _input_place() if self._stored.path == STANDARD_INPUT else None
+        is_pipe = place is None and self._stored.size is None
+        if not is_pipe:
+            for section in self._sections(paragraphs):
+                reader.uses.update(reader.words(section.text))
+            if place is not None:
+                standard_input().seek(place)
+        for section in self._sections(paragraphs):
+            if is_pipe:
+                reader.uses.update(reader.words(section.text))
+            yield section.source, reader.section_findings(section, k)
+
+    def _sections(self, paragraphs: bool) -> Iterator[Section]:
+        blocks = self.file.text() if self._format else self.file.read()
+        start = next(blocks, "")
+        format = self._format or format_of(self.file.name, start)
+        return sections(chain([start], blocks), format, paragraphs)
+
+
+def _input_place() -> int | None:
+    """The place to which standard input can go back, if it is redirected from a file."""
+    with suppress(OSError):  # on Windows even a pipe claims that it can seek
+        if stat.S_ISREG(os.fstat(standard_input().fileno()).st_mode):
+            return standard_input().tell()
+    return None
+
+
+def prose_files(
+    paths: Iterable[str], include: Sequence[str], encoding: str, *, folders: bool
+) -> list[StoredFile]:
+    """List the files. A folder or zip stands for those of its members that hold prose.
+
+    With `folders`, a result names its file, so each file is listed once and a folder may hold many.
+    """
+    found = []
+    for path in path_names(paths):
+        listing = expand(path, include)
+        if len(listing) > 1 and not folders:
+            raise InputError(
+                f"{path}: holds {len(listing):,} files, whose texts would run together; "
+                "give one at a time, or list their corrections with --diff or --json"
+            )
+        if len(listing) > 1:
+            listing = [each for each in listing if _is_prose(each, encoding)]
+        if not listing:
+            raise InputError(f"{path}: holds no prose; give text files")
+        found += listing
+    if not folders:
+        return found
+    firsts: dict[Hashable, StoredFile] = {}
+    for each in found:
+        firsts.setdefault(each.identity, each)
+    return list(firsts.values())
+
+
+def _is_prose(stored: StoredFile, encoding: str) -> bool:
+    # A text with invalid bytes passes here, so that reading it fails and no check is skipped.
+    try:
+        next(VerbatimFile(stored, encoding, "replace").read(), "")
+    except InputError as error:
+        warnings.warn(f"skipped {error}", InputWarning, stacklevel=1)
+        return False
+    return True
+
+
+def located(name: str, proof: Proof[Mark]) -> Iterator[list[tuple[Located, Mark]]]:
+    """Yield the findings of each section with their places in the whole file."""
+    offset, line, line_start, after_cr = 0, 1, 0, False
+    for text, findings in proof:
+        # Neither a byte order mark nor the second half of a CRLF takes a column.
+        counted = int(text.startswith("\n") and after_cr if offset else text.startswith("\ufeff"))
+        line_start += counted
+        places = []
+        for start, end in [*(each[:2] for each in findings), (len(text), len(text))]:
+            for line_end in _LINE_END.finditer(text, counted, start):
+                line, line_start = line + 1, offset + line_end.end()
+            column, counted = offset + start - line_start + 1, start
+            places.append(
+                Located(name, line, column, offset + start, offset + end, text[start:end])
+            )
+        yield list(zip(places, findings, strict=False))
+        offset, after_cr = offset + len(text), text.endswith("\r")
