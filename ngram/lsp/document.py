@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ngram.keyboard.proofreading import Correction
+from ngram.keyboard.findings import Finding
 from ngram.lsp.origins import OPENED, Edit, Known, narrowed, origins_after
 from ngram.lsp.positions import Units
 from ngram.prose.lines import START, LineReading, LineState, Role, Syntax, has_text
@@ -34,9 +34,11 @@ class Line:
     state: LineState | None = None
     """The one in which it was read."""
     reading: LineReading = _UNREAD
-    corrections: tuple[Correction, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    words: frozenset[str] = frozenset()
+    """The words on whose counts the findings depend, which include those of nearby lines."""
     new_words: tuple[str, ...] = ()
-    """Those that the model lacks, and that are no likely misspellings."""
+    """The words that the model lacks."""
 
     @property
     def is_text(self) -> bool:
@@ -49,7 +51,7 @@ class Document:
         self.lines = _lines(text, OPENED * len(text))
         self.known = Known(text)
         self.unchecked = bytearray(b"\1" * len(self.lines))
-        """For each line, whether its corrections are still to be found."""
+        """For each line, whether its findings are still to be found."""
         self.edited: dict[Line, None] = {}
         """The lines that have changed since this was last emptied."""
         self.caret = Place(0, 0)

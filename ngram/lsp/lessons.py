@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 
 from ngram.keyboard.passage import Passage
-from ngram.lsp.checking import Batch, Review
+from ngram.lsp.checking import Batch
 from ngram.lsp.document import Document, Place
 from ngram.lsp.excerpts import Excerpt, sentences_of, visible
 from ngram.lsp.origins import OPENED, OTHER, WRITTEN
+from ngram.lsp.reviewing import Review
 from ngram.scoring.predictor import Predictor
 
 MOST_REMEMBERED = 2_000_000  # characters

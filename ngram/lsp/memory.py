@@ -17,7 +17,7 @@ class Memory(Personal):
         self.unwanted: frozenset[str] = frozenset()
         """Folded words that it has met, but that are misspelled or no longer in the document."""
         self.met: set[str] = set()
-        """Folded words that were new to the model, or slips."""
+        """Folded words that were new to the model, or marked as misspelt."""
         self._sentences: set[int] = set()
 
     def meet(self, text: str) -> None:

@@ -1,16 +1,23 @@
-"""Offers and corrections in the protocol's terms."""
+"""Offers and findings in the protocol's terms."""
 
 from heapq import nsmallest
 
 from lsprotocol import types
 
-from ngram.keyboard.proofreading import Correction
+from ngram.keyboard.findings import Finding, sure
 from ngram.lsp.document import Document, Place
 from ngram.lsp.offers import Caret, Offer
 from ngram.lsp.positions import Units
 
 ADD_WORD = "ngram.addWord"
 MOST_DIAGNOSTICS = 1000
+
+_COMPLAINTS = {
+    "misspelling": "may be misspelt",
+    "confusion": "may be the wrong word here",
+    "unknown": "is an unknown word",
+    "repeat": "repeats a word",
+}
 
 
 def span(units: Units, number: int, line: str, start: int, end: int) -> types.Range:
@@ -51,8 +58,8 @@ def diagnostics(document: Document) -> list[types.Diagnostic]:
     found = [
         (number, each)
         for number, line in enumerate(lines)
-        if line.corrections
-        for each in line.corrections
+        if line.findings
+        for each in line.findings
         if not (document.is_typing and Place(number, each.end) == caret)
     ]
     if len(found) > MOST_DIAGNOSTICS:
@@ -60,30 +67,36 @@ def diagnostics(document: Document) -> list[types.Diagnostic]:
     return [_diagnostic(document.units, number, lines[number].text, each) for number, each in found]
 
 
-def _diagnostic(units: Units, number: int, line: str, found: Correction) -> types.Diagnostic:
-    return types.Diagnostic(
-        span(units, number, line, found.start, found.end),
-        f'"{line[found.start : found.end]}" may be "{found.words[0]}"',
-        types.DiagnosticSeverity.Information,
-        source="ngram",
-    )
+def _diagnostic(units: Units, number: int, line: str, found: Finding) -> types.Diagnostic:
+    message = f'"{line[found.start : found.end]}" {_COMPLAINTS[found.kind]}'
+    if found.words:
+        message += f'; try "{found.words[0]}"'
+    place = span(units, number, line, found.start, found.end)
+    return types.Diagnostic(place, message, _severity(found), code=found.kind, source="ngram")
 
 
-def fixes(
-    units: Units, uri: str, number: int, line: str, found: Correction
-) -> list[types.CodeAction]:
+def _severity(found: Finding) -> types.DiagnosticSeverity:
+    if sure([found]):
+        return types.DiagnosticSeverity.Warning
+    if found.kind == "unknown":
+        return types.DiagnosticSeverity.Hint
+    return types.DiagnosticSeverity.Information
+
+
+def fixes(units: Units, uri: str, number: int, line: str, found: Finding) -> list[types.CodeAction]:
+    """Editors apply a preferred fix without showing it, so only a sure one is preferred."""
     diagnostic, typed = _diagnostic(units, number, line, found), line[found.start : found.end]
     actions = [
         types.CodeAction(
             f'Change to "{word}"',
             types.CodeActionKind.QuickFix,
             [diagnostic],
-            is_preferred=word == found.words[0],
+            is_preferred=word == found.words[0] and bool(sure([found])),
             edit=types.WorkspaceEdit({uri: [types.TextEdit(diagnostic.range, word)]}),
         )
         for word in found.words
     ]
-    if " " not in typed:
+    if " " not in typed and found.kind != "repeat":
         title = f'Add "{typed}" to my words'
         command = types.Command(title=title, command=ADD_WORD, arguments=[typed])
         actions.append(

@@ -19,7 +19,7 @@ from ngram.prose import format_of
 from ngram.prose.formats import syntax_of
 from ngram.version import __version__
 
-_MOST_FIXED = 20  # misspellings in a selection
+_MOST_FIXED = 20  # findings in a selection
 
 log = logging.getLogger("ngram.lsp")
 
@@ -148,7 +148,7 @@ class Server(LanguageServer):
         found = [
             (number, line.text, each)
             for number, line in enumerate(lines, start.line)
-            for each in line.corrections
+            for each in line.findings
             if start <= (number, each.end) and (number, each.start) <= end
         ]
         fixes = partial(replies.fixes, document.units, uri)
@@ -160,7 +160,7 @@ class Server(LanguageServer):
         def add() -> None:
             for each in (self._desk.own, *(session.memory for session in sessions)):
                 each.add(word)
-            self._desk.review.cache_clear()
+            self._desk.reset_reviewers()
 
         try:
             await self._desk.run(add)
@@ -168,7 +168,7 @@ class Server(LanguageServer):
             self._show(error)
         for session in sessions:
             lines = session.document.lines
-            session.document.recheck(n for n, line in enumerate(lines) if line.corrections)
+            session.document.recheck(n for n, line in enumerate(lines) if line.findings)
             session.changed.set()
 
     def _show_failure(self, work: "asyncio.Future[Any]") -> None:

@@ -1,25 +1,27 @@
 """An open document at work: its suggestions, and its checking in the writer's pauses."""
 
 import asyncio
+import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import partial
 from time import monotonic
 from typing import TypeVar
 
 from ngram.keyboard.keyboard import Keyboard, warm
+from ngram.keyboard.proofreading import Proofreader
 from ngram.lsp import checking, lessons
 from ngram.lsp.document import Document, Place
 from ngram.lsp.memory import Memory
 from ngram.lsp.offers import Caret, Offer, caret_at, offers
+from ngram.lsp.reviewing import Review, Reviewer, pieces
 from ngram.pretrained import Neural
 from ngram.store.atomic import FilePath
 from ngram.typist import Personal
 
 _PAUSE_SECONDS = 0.2  # without a key, before any checking
 _PUBLISH_SECONDS = 1.0  # between reports on a long document that is still being checked
-_REMEMBERED_PIECES = 2048
 
 Result = TypeVar("Result")
 
@@ -27,13 +29,24 @@ Result = TypeVar("Result")
 class Desk:
     """What all documents share. Keyboards work on one thread, in order, and never hold up edits."""
 
-    def __init__(self, keyboard: Keyboard, personal: FilePath | None) -> None:
+    def __init__(
+        self,
+        keyboard: Keyboard,
+        personal: FilePath | None,
+        ignore: Sequence[str] = (),
+        dictionary: Sequence[FilePath] = (),
+    ) -> None:
         self.keyboard = keyboard
         self.counted = keyboard.model if isinstance(keyboard, Neural) else keyboard
         self.learns = personal is not None
         self.own = Memory(self.counted) if personal is None else Personal(self.counted, personal)
-        """It proofreads, without a document's words: a slip that is made twice is still one."""
-        self.review = lru_cache(_REMEMBERED_PIECES)(partial(checking.review, self.own))
+        """It proofreads. A document's memory would take a slip that is made twice for a habit."""
+        self.proofreader = partial(
+            Proofreader, self.own.predictor, ignore=ignore, dictionary=dictionary
+        )
+        self.proofreader()  # refuses a bad dictionary at the start
+        self.reviewers: set[Reviewer] = set()
+        """One for each open document. Only the keyboards' thread may use them."""
         self._worker = ThreadPoolExecutor(1, "keyboard")
         self._unlearned: list[str] = []
         self._last_key = 0.0
@@ -55,7 +68,11 @@ class Desk:
         if self._unlearned:
             self.own.learn("\n\n".join(self._unlearned))
             self._unlearned.clear()
-            self.review.cache_clear()
+            self.reset_reviewers()
+
+    def reset_reviewers(self) -> None:
+        for each in self.reviewers:
+            each.reset()
 
     def close(self) -> None:
         """Waits for what a save has begun."""
@@ -67,6 +84,7 @@ class Session:
     def __init__(self, desk: Desk, document: Document, version: int) -> None:
         self.document, self.version, self._desk = document, version, desk
         self.changed = asyncio.Event()
+        self._reviewer = Reviewer(desk.own.predictor, desk.proofreader)
         self._memory: Memory | None = None
         self._met: set[str] = set()
         self._unmet: deque[str] = deque()  # so that a cancelled request loses no word
@@ -88,22 +106,23 @@ class Session:
 
     async def watch(self, publish: Callable[[], None]) -> None:
         """Check what has changed, nearest the caret first, until cancelled."""
+        folded = self._desk.counted.predictor.vocabulary.folded
         while True:
-            due = monotonic() + _PUBLISH_SECONDS
-            await self._desk.pause()
-            while batch := checking.next_batch(self.document, max(self.document.caret.line - 1, 0)):
+            due = math.inf
+            self.changed.set()
+            while batch := await self._next_batch():
                 await self._check(batch, True)
                 if monotonic() > due:
                     publish()
-                    due = monotonic() + _PUBLISH_SECONDS
-                await self._desk.pause()
-            self.changed.clear()
-            wanted = checking.wanted_words(
-                self.document, self._desk.counted.predictor.vocabulary.folded
-            )
+                    due = math.inf
+                due = min(due, monotonic() + _PUBLISH_SECONDS)
+            lines = self.document.lines
+            present = {word for line in lines for word in line.new_words}
+            misspelt = checking.misspellings(lines, folded)
             publish()
             self._unmet.append(lessons.edited_prose(self.document, self.document.caret))
-            await self._desk.run(self._settle, set(self._met), wanted)
+            self._met |= misspelt
+            await self._desk.run(self._settle, set(self._met), present, misspelt)
             await self.changed.wait()
 
     async def check_now(self, number: int) -> None:
@@ -111,32 +130,56 @@ class Session:
         self.document.read(number + 2)
         self.document.recheck([number])
         line = self.document.lines[number]
-        before = line.corrections
+        before = line.findings
         if batch := checking.next_batch(self.document, number):
             await asyncio.shield(self._check(batch, False))
-        if before != line.corrections:
+        if before != line.findings:
             self.changed.set()
 
     def close(self) -> None:
         self.opening.cancel()
         self._desk.run(self._close)
 
+    async def _next_batch(self) -> checking.Batch | None:
+        """Wait for a pause in which the whole document has been read, and its words counted."""
+        document = self.document
+        while True:
+            await self._desk.pause()
+            if document.lines_read < len(document.lines):
+                document.read(document.lines_read + checking.READ_AT_ONCE)
+            elif self.changed.is_set():
+                self.changed.clear()
+                await self._count()
+            else:
+                return checking.next_batch(document, max(document.caret.line - 1, 0))
+
+    async def _count(self) -> None:
+        prose = [line.reading.prose for line in self.document.lines]
+        await self._desk.run(self._reviewer.follow, prose)
+        changed: set[str] = set()
+        while (words := await self._desk.run(self._reviewer.count)) is not None:
+            changed |= words
+            await self._desk.pause()
+        checking.recheck_uses(self.document, changed)
+
     async def _check(self, batch: checking.Batch, patient: bool) -> None:
-        reviews: list[tuple[int, checking.Review]] = []
+        reviews: list[tuple[int, Review]] = []
         caret = self.document.caret
-        for start, piece in checking.pieces(batch.excerpt.text):
+        for start, piece in pieces(batch.excerpt.text):
             if reviews and patient:
                 await self._desk.pause()
-            reviews.append((start, await self._desk.run(self._desk.review, piece)))
+            reviews.append((start, await self._desk.run(self._reviewer.review, piece)))
         self._met |= checking.record(batch, reviews)
         if sentences := lessons.changed_sentences(batch, reviews, caret):
             await self._desk.run(lambda: self.memory.read(sentences))
 
     def _open(self, prose: str) -> None:
+        self._desk.reviewers.add(self._reviewer)
         self.memory.learn(prose)
         warm(self.memory)
 
     def _close(self) -> None:
+        self._desk.reviewers.discard(self._reviewer)
         if self._memory is not None:
             self._memory.close()
 
@@ -145,10 +188,12 @@ class Session:
             if text := self._unmet.popleft():
                 self.memory.meet(text)
 
-    def _settle(self, met: set[str], wanted: set[str]) -> None:
+    def _settle(self, met: set[str], present: set[str], misspelt: set[str]) -> None:
+        """Offer a word that was met only while the document has it, and it is not misspelt."""
         self._meet()
         self.memory.met |= met
-        self.memory.keep_only(wanted, self._desk.own)
+        present |= set(filter(self._reviewer.has, self.memory.met))
+        self.memory.keep_only(present - misspelt, self._desk.own)
 
     def _offers(self, caret: Caret) -> list[Offer]:
         self._meet()

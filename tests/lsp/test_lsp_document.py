@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ngram.keyboard.proofreading import Proofreader
 from ngram.lsp import checking
 from ngram.lsp.document import Document, Place
 from ngram.lsp.lessons import take_written
 from ngram.lsp.origins import OPENED
 from ngram.lsp.positions import Units
+from ngram.lsp.reviewing import Reviewer, pieces
 from ngram.prose.latex import latex
 from ngram.prose.markdown import markdown
 from ngram.prose.plain import plain
@@ -41,12 +43,20 @@ def swap(document, old, new):
     edit(document, start, start + len(old), new)
 
 
-def check(document, keyboard):
+def reviewer_of(keyboard):
+    return Reviewer(keyboard.predictor, lambda: Proofreader(keyboard.predictor))
+
+
+def check(document, reviewer):
     """Returns how many characters were proofread."""
+    document.read(len(document.lines))
+    reviewer.follow([line.reading.prose for line in document.lines])
+    for words in iter(reviewer.count, None):
+        checking.recheck_uses(document, words)
     size = 0
     while batch := checking.next_batch(document, max(document.caret.line - 1, 0)):
-        pieces = list(checking.pieces(batch.excerpt.text))
-        checking.record(batch, [(at, checking.review(keyboard, each)) for at, each in pieces])
+        reviews = [(at, reviewer.review(each)) for at, each in pieces(batch.excerpt.text)]
+        checking.record(batch, reviews)
         size += len(batch.excerpt.text)
     return size
 
@@ -101,16 +111,16 @@ def test_a_character_keeps_its_origin(text, data):
 
 @given(st.data())
 def test_checking_after_edits_agrees_with_checking_anew(mail_model, data):
-    lines = texts("I want to recieve the mail.\n", "Thanks for the evening.\n", "```\n", "\n")
-    document = Document(data.draw(lines), markdown, Units())
+    lines = texts("I want to recieve the mail.\n", "Thanks for the qwzxkjh.\n", "```\n", "\n")
+    document, reviewer = Document(data.draw(lines), markdown, Units()), reviewer_of(mail_model)
     for _ in range(3):
-        check(document, mail_model)
+        check(document, reviewer)
         start, end = (Place(data.draw(st.integers(0, document.end.line)), 0) for _ in range(2))
         document.replace(start, end, data.draw(lines))
     fresh, found = Document(document.text, markdown, Units()), []
-    for each in document, fresh:
-        check(each, mail_model)
-        found.append([[fix[:2] for fix in line.corrections] for line in each.lines])
+    for each, its_reviewer in (document, reviewer), (fresh, reviewer_of(mail_model)):
+        check(each, its_reviewer)
+        found.append([[fix[:2] for fix in line.findings] for line in each.lines])
     assert found[0] == found[1]
 
 
@@ -122,18 +132,19 @@ def test_a_key_has_only_its_neighbourhood_read_and_checked(mail_model):
         return markdown(line, state)
 
     document = Document("I want to receive the mail.\n" * 3000, counting, Units())
-    assert check(document, mail_model) > 80_000
+    reviewer = reviewer_of(mail_model)
+    assert check(document, reviewer) > 80_000
     read.clear()
     document.replace(Place(1500, 13), Place(1500, 15), "ie")
-    assert check(document, mail_model) < 1000 and read == ["I want to recieve the mail."]
-    assert [n for n, line in enumerate(document.lines) if line.corrections] == [1500]
+    assert check(document, reviewer) < 1000 and read == ["I want to recieve the mail."]
+    assert [n for n, line in enumerate(document.lines) if line.findings] == [1500]
     document.replace(Place(0, 0), Place(0, 0), "```\n")
     assert len(read) < 50
 
 
 def test_a_long_line_is_checked_in_pieces_that_an_edit_leaves_alone(sample_files):
     text = " ".join(sample_files[0].read_text(encoding="utf-8").split())
-    before, after = ([each for _, each in checking.pieces(x)] for x in (text, "So. " + text))
+    before, after = ([each for _, each in pieces(x)] for x in (text, "So. " + text))
     assert "".join(before) == text and len(before) > 20
     assert len(set(after) - set(before)) <= 2
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tiny_network import write_network
 
 import ngram
+from ngram.keyboard.dictionary import TERM_USES
 
 DOCUMENT = {"uri": URI}
 
@@ -176,11 +177,72 @@ def test_a_documents_own_words(editor):
     assert "Quuxley" not in labels(editor.complete(0, 99))
 
 
-@pytest.mark.parametrize("uses", [2, 3])
-def test_a_repeated_slip_is_marked_and_offered_only_if_it_may_be_a_term(editor, uses):
-    place = opened(editor, "I want to recieve the mail.\n\n" * uses + "I want to r|")
-    assert len(marked(editor)) == uses
-    assert ("recieve" in labels(editor.complete(*place))) == (uses == 3)
+def test_a_slip_that_is_made_twice_is_marked_and_not_offered(editor):
+    place = opened(editor, "I want to recieve the mail.\n\n" * 2 + "I want to r|")
+    assert marked(editor)[:2] == [(0, 10, 17), (2, 10, 17)]
+    assert "recieve" not in labels(editor.complete(*place))
+
+
+def test_a_term_is_counted_over_the_whole_document_as_it_changes(editor):
+    use, gap = "I want to see the qwzxkjh.\n", "\n" * 700
+    editor.open("\n\n" + (gap + use) * (TERM_USES - 1), "markdown")
+    far = marked(editor)
+    assert len(far) == TERM_USES - 1
+    editor.change(use, (0, 0))
+    assert marked(editor) == []
+    editor.change("    ", (0, 0))  # code does not count
+    assert marked(editor) == [(line + 1, *rest) for line, *rest in far]
+
+
+def test_each_kind_of_finding(editor):
+    editor.open("I want to recieve it.\n\nI want the the mail.\n\nI want to see the qwzxkjh.")
+    assert [(each["code"], each["severity"], each["message"]) for each in editor.diagnostics()] == [
+        ("misspelling", 2, '"recieve" may be misspelt; try "receive"'),
+        ("repeat", 3, '"the the" repeats a word; try "the"'),
+        ("unknown", 4, '"qwzxkjh" is an unknown word'),
+    ]
+
+    def offered(*place):
+        return [(each["title"], each.get("isPreferred")) for each in actions(editor, *place)]
+
+    assert offered(0, 12)[0] == ('Change to "receive"', True)
+    assert offered(2, 9) == [('Change to "the"', False)]
+    assert offered(4, 20) == [('Add "qwzxkjh" to my words', None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [("I want the\nthe mail.", (1, 0, 3)), ("I want the *the* mail.", (0, 12, 15))],
+)
+def test_a_repeat_over_a_wrap_or_markup_is_marked_without_a_fix(editor, text, place):
+    editor.open(text, "markdown")
+    assert marked(editor) == [place]
+    assert actions(editor, *place[:2]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "place"),
+    [
+        (".. code:: sh\n\n   I want to recieve\n\nI want to recieve it.\n", "rst", (4, 10, 17)),
+        (
+            "04/03/2026, 21:15 - recieve: Thanks for the mail.\n" * 2
+            + "04/03/2026, 21:16 - Bob: I want to recieve it.\n",
+            "plaintext",
+            (2, 35, 42),
+        ),
+    ],
+)
+def test_restructured_text_and_chats(editor, text, language, place):
+    editor.open(text, language)
+    assert marked(editor) == [place]
+
+
+@pytest.mark.parametrize("option", ["--ignore-file", "--dictionary"])
+def test_lists_of_right_words(start, tmp_path, option):
+    (tmp_path / "words.txt").write_text("recieve\n")
+    editor = start(option, tmp_path / "words.txt")
+    editor.open("I want to recieve teh mail.")
+    assert marked(editor) == [(0, 18, 21)]
 
 
 @pytest.mark.parametrize("personal", [False, True])
@@ -295,6 +357,8 @@ def test_it_ends_with_its_input_or_a_signal(start):
     ("prelude", "flags", "message"),
     [
         ("", ["-m", "missing.ngram"], "missing.ngram"),
+        ("", ["--dictionary", "missing.dic"], "missing.dic"),
+        ("", ["--ignore-file", "missing.txt"], "missing.txt"),
         ("", ["--personal", "."], "not a regular file"),
         ("sys.modules['pygls'] = None;", [], "pip install '.[lsp]'"),
     ],
@@ -317,7 +381,7 @@ def test_any_text_and_any_edit(start, tmp_path):
     editor = start("--personal", tmp_path / "me.db")
 
     @given(
-        st.sampled_from(["text", "markdown", "latex", "mail", "gitcommit"]),
+        st.sampled_from(["text", "markdown", "latex", "rst", "mail", "gitcommit"]),
         TEXTS,
         st.lists(st.tuples(TEXTS, PLACES, PLACES), max_size=4),
     )

@@ -1,0 +1,127 @@
+"""Proofread a document in pieces, by word counts that follow its edits."""
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+from ngram.keyboard.dictionary import TERM_USES
+from ngram.keyboard.findings import Finding
+from ngram.keyboard.passage import Passage
+from ngram.keyboard.proofreading import Proofreader
+from ngram.lsp.excerpts import Sentence, sentences_of
+from ngram.markers import UNKNOWN
+from ngram.prose.visible import visible
+from ngram.scoring.predictor import Predictor
+
+_FIXES = 3
+_REMEMBERED_PIECES = 2048
+_COUNTED_AT_ONCE = 5000  # characters. A key may have to wait for so many
+_SHORTEST_PIECE, _LONGEST_PIECE = 400, 3000
+_STOP = re.compile(r"(\w{4}[.!?][\"'”’]? |[。！？])")
+
+
+class Review(NamedTuple):
+    """What proofreading a text gives. Places count from its start."""
+
+    findings: list[Finding]
+    words: frozenset[str]
+    """The words on whose counts the findings depend."""
+    new_words: list[tuple[int, str]]
+    """The words that the model lacks, with their starts."""
+    sentences: list[Sentence]
+
+
+class Reviewer:
+    """The proofreader of one open document. Only the keyboards' thread may use it."""
+
+    def __init__(self, predictor: Predictor, proofreader: Callable[[], Proofreader]) -> None:
+        self._predictor, self._proofreader = predictor, proofreader
+        self._reader: Proofreader | None = None
+        self._uses: Counter[str] = Counter()
+        self._lines: Counter[str] = Counter()
+        self._uncounted: Counter[str] = (
+            Counter()
+        )  # how often each piece came, less how often it went
+        self._words = lru_cache(_REMEMBERED_PIECES)(self._find_words)
+        self._review = lru_cache(_REMEMBERED_PIECES)(self._proofread)
+
+    def reset(self) -> None:
+        """Forget all findings, since the writer's own words have changed."""
+        self._reader = None
+        self._review.cache_clear()
+
+    def follow(self, prose: list[str]) -> None:
+        """Take the prose of every line as it is now. `count` then reads only what has changed."""
+        old, self._lines = self._lines, Counter(prose)
+        for line in {line for line, _ in old.items() ^ self._lines.items()}:
+            for _, piece in pieces(visible(line)):
+                self._uncounted[piece] += self._lines[line] - old[line]
+
+    def count(self) -> set[str] | None:
+        """Count some changed text, and name the words to judge anew. Give None if none is left."""
+        texts, size = defaultdict(list), 0
+        while self._uncounted and size < _COUNTED_AT_ONCE:
+            piece, times = self._uncounted.popitem()
+            if times:
+                texts[times].append(piece)
+                size += len(piece)
+        changes: Counter[str] = Counter()
+        for times, each in texts.items():
+            for word, uses in self._current().words("\n\n".join(each)).items():
+                changes[word] += times * uses
+        before = {word: self._standing(word) for word in changes}
+        for word, change in changes.items():
+            self._uses[word] += change
+            if self._uses[word] <= 0:
+                del self._uses[word]
+        return {word for word in changes if self._standing(word) != before[word]} if size else None
+
+    def has(self, word: str) -> bool:
+        """Test whether the document uses a folded word."""
+        return word in self._uses
+
+    def review(self, text: str) -> Review:
+        return self._review(text, bytes(map(self._standing, self._words(text))))
+
+    def _standing(self, word: str) -> int:
+        """Once a word is a term, further uses change no finding."""
+        return min(self._uses[word], TERM_USES)
+
+    def _current(self) -> Proofreader:
+        if self._reader is None:
+            self._reader = self._proofreader()
+            self._reader.uses.update(self._uses)
+            self._uses = self._reader.uses
+        return self._reader
+
+    def _find_words(self, text: str) -> frozenset[str]:
+        return frozenset(map(sys.intern, self._current().words(text)))
+
+    def _proofread(self, text: str, _standings: bytes) -> Review:
+        """The standings of the text's words only tell the cache when a review is out of date."""
+        findings, passage = self._current().findings(text, _FIXES), Passage(self._predictor, text)
+        unknown = ((passage.ids == UNKNOWN) & ~passage.masked).nonzero()[0].tolist()
+        new_words = [(passage.starts[at], passage.words[at]) for at in unknown]
+        return Review(findings, self._words(text), new_words, sentences_of(passage))
+
+
+def pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Cut a long line by its own words, so that an edit changes few pieces. Each has its start."""
+    start = 0
+    while len(text) - start > _LONGEST_PIECE:
+        limit = start + _LONGEST_PIECE
+        stops = _STOP.finditer(text, start + _SHORTEST_PIECE, limit)
+        stop = min(stops, key=_lot, default=None)
+        end = stop.end() if stop else text.rfind(" ", start, limit) + 1 or limit
+        yield start, text[start:end]
+        start = end
+    if text[start:].strip():
+        yield start, text[start:]
+
+
+def _lot(stop: re.Match[str]) -> int:
+    return crc32(stop.string[stop.end() - 20 : stop.end()].encode(errors="replace"))
