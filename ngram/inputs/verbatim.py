@@ -1,6 +1,7 @@
 """Read a file's text so that encoding it again gives the same bytes."""
 
 import codecs
+import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
@@ -11,6 +12,9 @@ from ngram.inputs import formats, mail, tables
 from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode
 from ngram.inputs.room import Room
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
+
+# Such a document may open with tags or a table, and is still prose.
+_MARKUP_SUFFIX = re.compile(r"(?i)\.(?:md|markdown|mdx|rmd|qmd|rst|tex)(?:\.(?:gz|bz2|xz|zst))?$")
 
 
 class VerbatimFile:
@@ -58,16 +62,13 @@ class VerbatimFile:
         """Keys, headers and encoded bodies look like words, and must not be changed."""
         start = first[: tables.HEAD_BYTES + 1].decode(self._codec[0], "replace")
         start = start.removeprefix("\ufeff").replace("\r\n", "\n")
-        try:
-            next(tables.prose(self.name, iter([start.encode()])), None)
-            if not (tables.has_table_suffix(self.name) or mail.is_mail(start)):
-                return
-        except InputError:
-            pass
-        raise InputError(
-            f"{self.name}: is a table, JSON, XML or mail, whose keys and headers could be taken "
-            "for misspellings; save its prose as plain text first"
-        )
+        if mail.is_mail(start):
+            _refuse_encoded_mail(self.name, start)
+        elif not _MARKUP_SUFFIX.search(self.name) and _is_structured(self.name, start):
+            raise InputError(
+                f"{self.name}: is a table, JSON or XML, whose keys and headers could be taken "
+                "for misspellings; save its prose as plain text first"
+            )
 
     def _checked(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         """The same blocks, once they have passed the checks that all reading makes."""
@@ -100,3 +101,25 @@ class VerbatimFile:
                 )
             unmatched = unmatched[len(again) :]
             yield text
+
+
+def _is_structured(name: str, start: str) -> bool:
+    try:
+        next(tables.prose(name, iter([start.encode()])), None)
+    except InputError:
+        return True
+    return tables.has_table_suffix(name)
+
+
+def _refuse_encoded_mail(name: str, start: str) -> None:
+    """Nothing in such a message would be read, which would pass for a faultless text."""
+    from email.parser import HeaderParser
+
+    header = HeaderParser().parsestr(start.lstrip())
+    transfer = str(header.get("Content-Transfer-Encoding", "7bit")).strip().lower()
+    is_plain = header.get_content_type() == "text/plain" and transfer in ("7bit", "8bit", "binary")
+    if not (is_plain or header.get_unixfrom()):  # an mbox may have plain messages too
+        raise InputError(
+            f"{name}: is mail whose body is encoded, is HTML or has MIME parts; "
+            "save its prose as plain text first"
+        )

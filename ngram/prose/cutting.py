@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ngram.prose.formats import syntax_of
 from ngram.prose.lines import BREAK, OPAQUE, SILENT, START, Role, Syntax, has_text
-from ngram.prose.visible import Visible, ends_within_word, without_first_word
+from ngram.prose.visible import Hyphenation, Visible
 
 SECTION_CHARACTERS = 1 << 16
 
@@ -15,6 +15,7 @@ _TO_LAST_STOP = re.compile(r"(?s).*[^\W\d_]{4}[.!?] ")
 _GAP = rf"(?:[^\S\r]|\r(?!\n)|[{OPAQUE}{SILENT}]{{200}})"
 _TO_LAST_GAP = re.compile(rf"(?s).*{_GAP}")
 _NEXT_GAP = re.compile(_GAP)
+_LINE_ENDS = re.compile(r"(?:\r\n?|\n)++")
 _SPACE = re.compile(r"\s")
 
 _Marked = tuple[str, str]
@@ -54,7 +55,7 @@ def _plain_sections(pieces: Iterable[str], syntax: Syntax) -> Iterator[Section]:
     """Only the lines that may hold markup are read one by one."""
     from ngram.prose.plain import SIGN
 
-    state, is_within_word = START, False
+    state, hyphenation = START, Hyphenation()
     for piece in pieces:
         parts, at = [], 0
         while at < len(piece):
@@ -69,9 +70,7 @@ def _plain_sections(pieces: Iterable[str], syntax: Syntax) -> Iterator[Section]:
             prose = SILENT * len(prose) if role is Role.CODE else prose
             parts += [piece[at:start], prose, line[2]]
             at = line.end()
-        marked = "".join([*parts, piece[at:]])
-        yield Section(piece, without_first_word(marked) if is_within_word else marked)
-        is_within_word = ends_within_word(marked)
+        yield Section(piece, hyphenation.follow("".join([*parts, piece[at:]])))
 
 
 def _wrapped_sections(pieces: Iterable[str], syntax: Syntax) -> Iterator[Section]:
@@ -85,33 +84,31 @@ class _Paragraphs:
     """Marks whole lines. An open paragraph is held until a line shows whether it goes on."""
 
     def __init__(self, syntax: Syntax) -> None:
-        self._syntax, self._state = syntax, START
+        self._syntax, self._state, self._hyphenation = syntax, START, Hyphenation()
         self._sources: list[str] = []
         self._lines: list[str] = []
         self._size = 0
 
     def read(self, lines: str) -> Iterator[_Marked]:
-        for line in _LINE.finditer(lines):
-            prose, role, self._state = self._syntax(line[1], self._state)
-            is_text = has_text(prose)
-            if not is_text or role is not Role.CONTINUES:
+        for found in _LINE.finditer(lines):
+            source, line = found[0], found[1].lstrip("\ufeff")
+            prose, role, self._state = self._syntax(line, self._state)
+            if not has_text(prose):
                 yield from self.finish(BREAK)
-            elif self._size + len(line[0]) > SECTION_CHARACTERS:
-                is_within_word = ends_within_word("".join(self._lines[-1:]))
-                yield from self.finish("\n")
-                prose = without_first_word(prose) if is_within_word else prose
-            if not is_text:
-                yield line[0], SILENT * len(line[0])
+                yield source, SILENT * len(source)
                 continue
-            margin = len(prose) - len(prose.lstrip(f" \t\ufeff{SILENT}"))
-            marked = SILENT * margin + prose[margin:].rstrip(f" \t{SILENT}")
-            self._sources.append(line[0])
-            if line[2]:
-                self._lines.append(marked.ljust(len(line[0]) - 1, SILENT) + "\n")
-            else:
-                self._lines.append(marked.ljust(len(line[0]), SILENT))
-            self._size += len(line[0])
-            if role is Role.ALONE:
+            margin = len(prose) - len(prose.lstrip(f" \t{SILENT}{BREAK}"))
+            if role is not Role.CONTINUES or BREAK in prose[:margin]:
+                yield from self.finish(BREAK)
+            elif self._size + len(source) > SECTION_CHARACTERS:
+                yield from self.finish("\n")
+            marked = prose[margin:].rjust(len(found[1]), SILENT).rstrip(f" \t{SILENT}")
+            ending = "\n" if found[2] else ""
+            marked = marked.ljust(len(source) - len(ending), SILENT) + ending
+            self._lines.append(self._hyphenation.follow(marked))
+            self._sources.append(source)
+            self._size += len(source)
+            if role is Role.ALONE or marked.rstrip(f"{SILENT}\n").endswith(BREAK):
                 yield from self.finish(BREAK)
 
     def finish(self, ending: str) -> Iterator[_Marked]:
@@ -185,6 +182,8 @@ def _cut(text: str, start: int, breaks: tuple[str, ...]) -> int:
         return max(ends) + text.startswith("\r\n", max(ends) - 1)
     if len(text) <= limit:
         return 0
+    if blank := _LINE_ENDS.match(text, start, limit):  # other blocks might have left these behind
+        return blank.end()
     tail = limit - _LONGEST_TAG
     stop = _cut_line(text, start)
     stop += bool(stop) and text.startswith("\r\n", stop - 1)

@@ -29,7 +29,7 @@ _FORMATS = {
         r"\.(?:md|markdown|mdown|mkd|mdx|rmd|qmd)",
     ),
     "latex": _Format("latex.latex", r"(?:la|plain-?)?tex", r"\.(?:tex|ltx|latex)"),
-    "rst": _Format("plain.plain", r"re?st|restructuredtext", r"\.(?:re?st|rst\.txt)"),
+    "rst": _Format("rst.rst", r"re?st|restructuredtext", r"\.(?:re?st|rst\.txt)"),
     "html": _Format("html.html", r"x?html", r"\.[xs]?html?"),
     "mail": _Format(
         "messages.mail",

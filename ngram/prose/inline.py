@@ -10,10 +10,12 @@ from ngram.text.markup import _READINGS
 ELEMENTS = {name: shown for names, shown in _READINGS.items() for name in names.split()}
 """The white space that each element of HTML stands for."""
 CODE_ELEMENT = r"<(?i:script|style|code|pre|kbd|samp|tt|var|math|svg|textarea)(?![^\s>])"
+ADDRESS = r"\b(?:https?://|ftp://|www\.)[^\s<>`]++"
 ENTITY = r"(?P<entity>&\#?\w{1,32}+;)"
 
 _MARKS = {"": SILENT, " ": " ", "\n": " ", "\n\n": BREAK}
 _IN_TAG = re.compile(r""">|=\s*+(["'])""")
+_EMPHASIS = re.compile(r"\*++|_++")
 _UNSEEN = ("-->", ">", '">', "'>", "</script>", "</style>", "</pre>")
 
 
@@ -29,7 +31,7 @@ def spans(pattern: re.Pattern[str], line: str, at: int, closer: str) -> tuple[st
             stop, closer = _skip(line, at, closer)
             parts.append(fill * (stop - at))
             if closer:
-                return "".join(parts), closer
+                return glued("".join(parts)), closer
             at = stop
         if not (found := pattern.search(line, at)):
             return "".join([*parts, line[at:]]), ""
@@ -45,16 +47,50 @@ def spans(pattern: re.Pattern[str], line: str, at: int, closer: str) -> tuple[st
 
 
 def outlasts_paragraph(closer: str) -> bool:
-    return closer.startswith(("</", "-->"))
+    return closer.startswith(("</", "-->")) and closer not in ("</var>", "</tt>", "</kbd>")
 
 
-def entity(mark: str) -> str:
+def without_emphasis(prose: str, marks: str) -> str:
+    """Hide the marks that pair up on this line. One that is left may belong to a name: `*args`."""
+    if not any(mark in prose for mark in marks):
+        return prose
+    characters = list(prose)
+    opened: dict[str, list[re.Match[str]]] = {mark: [] for mark in marks}
+    for run in _EMPHASIS.finditer(prose):
+        start, end = run.span()
+        mark, before, after = run[0][0], prose[start - 1 : start].strip(), prose[end : end + 1]
+        if mark not in marks or (mark == "_" and before.isalnum() and after.isalnum()):
+            continue
+        if before and opened[mark]:
+            first = opened[mark].pop()
+            is_name = first[0] == "__" and prose[first.end() : start].isidentifier()
+            for each in first, run:
+                characters[each.start() : each.end()] = (OPAQUE if is_name else SILENT) * len(
+                    each[0]
+                )
+        elif after.strip() and (after.isalnum() or not before.isalnum()):
+            opened[mark].append(run)
+        elif before and mark == "*":  # it was opened on an earlier line
+            characters[start:end] = SILENT * len(run[0])
+    for run in opened.get("*", []):
+        if prose[run.end()].isalpha():
+            characters[run.start() : run.end()] = OPAQUE * len(run[0])
+    return "".join(characters)
+
+
+def glued(prose: str) -> str:
+    """Mark a line whose last word runs on into the next line, as if a hyphen cut it."""
+    text = prose.rstrip(SILENT)
+    return (
+        (text + "-").ljust(len(prose), SILENT) if text[-1:].isalpha() and text != prose else prose
+    )
+
+
+def _entity(mark: str) -> str:
     """Mark an entity. One for a letter hides its whole word, which could not be written back."""
     from html import unescape
 
     shown = unescape(mark)
-    if shown == "\xad":
-        return SILENT * len(mark)
     if shown.isspace():
         return " ".ljust(len(mark), SILENT)
     if len(shown) > 1 or shown.isalnum() or not shown.isprintable() or "\u0300" <= shown < "\u0370":
@@ -72,7 +108,7 @@ _FILLED: dict[str | None, Callable[[str], str]] = {
     "opaque": lambda mark: OPAQUE * len(mark),
     "space": lambda mark: " ".ljust(len(mark), SILENT),
     "escape": lambda mark: SILENT + mark[1],
-    "entity": entity,
+    "entity": _entity,
     "tag": _tag,
 }
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ngram.prose.inline import glued
 from ngram.prose.lines import OPAQUE, SILENT, LineReading, LineState, Role, code
 
 _HEADINGS = "part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title|caption"
@@ -9,26 +10,34 @@ _TEXT = (
     "emph|text(?:bf|it|sc|sl|sf|rm|up|md|normal)|underline|enquote|mbox|item|noindent|par|"
     "centering|em|bf|it|sc|(?:bf|md)series|(?:it|sc|sl)shape|small|[lL]arge"
 )
+# People name their own environments for code, so a part of the name is enough.
 _NO_TEXT = (
-    "(?:[bBL]?[vV]erbatim|lstlisting|minted|alltt|comment|filecontents|tikzpicture|algorithmic|"
-    "thebibliography|equation|align|alignat|flalign|gather|multline|eqnarray|(?:display)?math)"
+    r"(?i:[a-z]{0,20}(?:verbatim|listing|minted|code|python|console|shell|picture|matrix|"
+    r"algorithm(?:ic|x)|equation|eqnarray|math)[a-z]{0,20}|lst[a-z]*|alltt|comment|filecontents|"
+    r"tikzcd|axis|thebibliography|(?:fl|x)?align(?:at|ed)?|gather|multline|s(?:input|output)|bash)"
 )
-_ACCENT = r"""\\(?:['`^"~=.-]|(?:[cvuHkr]|ss|ae|oe|aa|[oOlLi])(?![a-zA-Z]))"""
+_ACCENT = r"""\\(?:['`^"~=.-]|(?:[cvuHkr]|ss|ae|oe|aa|[oOlLi])(?![a-zA-Z])[ ]?)"""
 _MARKUP = re.compile(
     rf"""(?P<accented>(?<![^\W_])[^\W_]*+\{{?{_ACCENT}(?:{_ACCENT}|\{{\\?\w?\}}|\}}?[^\W_])*+)
     | (?P<comment>%.*)
-    | \\begin\{{(?P<environment>{_NO_TEXT}\*?)\}}
+    | \\begin\s*+\{{(?P<environment>{_NO_TEXT}\*?)\}}
     | (?P<maths>\$\$?|\\[(\[])
-    | (?P<verbatim>\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{{\[]).*?(?:(?P=mark)|$)
-        | \\(?:url|href)\{{[^}}]*+\}}?)
-    | (?P<space>~|\\\\(?:\[[^\]]*+\])?|\\[ ,;:!]|&|\\footnote\{{)
-    | \\(?:{_HEADINGS}|{_TEXT})(?![a-zA-Z])\*?(?:\[[^\]]*+\])?
-    | (?P<command>\\(?:[a-zA-Z@]++\*?|$))
+    | (?P<verbatim>
+        \\(?:verb\*?|(?:lstinline|mint(?:inline)?)(?:\[[^\]]{{0,200}}+\])?(?:\{{\w++\}}(?![\s.,;)]))?)
+        (?P<mark>[^\w\s{{\[]).*?(?:(?P=mark)|$)
+      | \\(?:url|path)\{{[^}}]*+\}}? | \\(?:input|include)[ ]++[^\s{{]++
+      )
+    | (?P<group>\{{\\(?:tt|ttfamily)\b|\\[egx]?def\\[^{{]{{1,100}}+\{{)
+    | (?P<space>~|\\\\(?:\[[^\]]{{0,200}}+\])?|\\[ ,;:!]|&|\\footnote\{{)
+    | \\(?:{_HEADINGS}|{_TEXT})(?![a-zA-Z])\*?(?:\[[^\]]{{0,200}}+\])? | \\href\{{[^}}]*+\}}? | \\/
+    | (?P<command>\\(?:[a-zA-Z@]++\*?|$))(?:[ ]++(?=\{{))?
     | (?P<escape>\\.)
     | (?P<quote>``?|'')
     | [{{}}]""",
     re.VERBOSE,
 )
+# These never stand for part of a word, so the word that they touch is whole.
+_APART = re.compile(r"\\(?:[a-z]*cite|label|index|[lc]?dots|end|footnote|todo)")
 _SPECIAL = re.compile(r"[\\%$~&`{}]|''")
 _BRACKET = re.compile(r"\\.|%.*|[][{}]")
 _HEADING = re.compile(rf"\s*\\(?:{_HEADINGS})\b")
@@ -43,11 +52,16 @@ def latex(line: str, state: LineState) -> LineReading:
         begun = "\\begin{document}" in line.partition("%")[0]
         return code(line, LineState() if begun else LineState("preamble"))
     closer = state.closer
+    if not closer and line.lstrip().startswith("\\end{document}"):
+        return code(line, LineState("preamble"))  # nothing after it is set either
     if not line.strip():  # as in TeX, it ends a formula that was left open
         return code(line, state) if closer.startswith("\\end") else _text(line, line, "")
     if not closer and not _SPECIAL.search(line):
         return _text(line, line, "")
     parts, at = [], 0
+    if state.block == "arguments" and line.lstrip().startswith("{"):
+        at, closer = line.index("{") + 1, "}"
+        parts.append(OPAQUE * at)
     while True:
         if closer:
             stop, closer = _skip(line, at, closer)
@@ -57,7 +71,12 @@ def latex(line: str, state: LineState) -> LineReading:
             return _text(line, "".join([*parts, line[at:]]), closer)
         parts += line[at : found.start()], _filled(found)
         at = found.end()
-        if found["environment"]:
+        if found["comment"]:  # it hides the line's end too
+            prose = "".join(parts)
+            return _text(line, glued(prose) if line[: found.start()][-1:].isalpha() else prose, "")
+        if found["group"]:
+            closer = "}"
+        elif found["environment"]:
             closer = f"\\end{{{found['environment']}}}"
         elif found["maths"]:
             closer = _CLOSERS.get(found[0], found[0])
@@ -69,8 +88,10 @@ def latex(line: str, state: LineState) -> LineReading:
 
 def _text(line: str, prose: str, closer: str) -> LineReading:
     role = Role.OPENS if _OPENING.match(line) else Role.CONTINUES
+    # A command's arguments may go on in the next line.
+    block = "arguments" if not closer and prose.rstrip(f" {SILENT}").endswith(OPAQUE) else ""
     return LineReading(
-        prose, Role.ALONE if _HEADING.match(line) else role, LineState(closer=closer)
+        prose, Role.ALONE if _HEADING.match(line) else role, LineState(block, closer)
     )
 
 
@@ -82,6 +103,8 @@ def _filled(found: re.Match[str]) -> str:
         return "'" if mark == "`" else SILENT + '"'
     if found["space"]:
         return " " * len(mark)
+    if found["command"] and _APART.match(mark):
+        return " ".ljust(len(mark), OPAQUE)
     return (SILENT if found.lastgroup in (None, "comment") else OPAQUE) * len(mark)
 
 

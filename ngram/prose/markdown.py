@@ -2,7 +2,14 @@
 
 import re
 
-from ngram.prose.inline import CODE_ELEMENT, ENTITY, outlasts_paragraph, spans
+from ngram.prose.inline import (
+    ADDRESS,
+    CODE_ELEMENT,
+    ENTITY,
+    outlasts_paragraph,
+    spans,
+    without_emphasis,
+)
 from ngram.prose.lines import LineReading, LineState, Role, code, fenced, indentation
 
 _QUOTES = re.compile(r"(?: {0,3}> ?)*+")
@@ -12,23 +19,26 @@ _MARKERS = re.compile(
     (?:(?P<heading>\#{1,6}[ \t]++|\|) | (?P<note>\[\^[^\]\s]++\]:[ ]?))?""",
     re.VERBOSE,
 )
-_NO_PROSE = re.compile(r"\s*+(?:[-=*_|: ]{3,}+$|=++$|\[[^\]^][^\]]*+\]:|:::)")
+_NO_PROSE = re.compile(
+    r"""\s*+(?:[-=*_|: ]{3,}+$ | =++$ | \[[^\]^][^\]]*+\]: | ::: | !!![ ] | \?\?\?\+?[ ]
+    | import[ ].*["'];?$ | export[ ](?:const|default)[ ])""",
+    re.VERBOSE,
+)
+# Text in brackets with no target after it may be the label of a link, which must stay as it is.
 _INLINE = re.compile(
-    r"""(?=[\\`<$\[\]!*_~&{hw])(?:
-      (?P<opaque>
-        <[a-zA-Z][\w+.-]*+[:@][^\s<>]*+> | \b(?:https?://|www\.)[^\s<>]++
-      | \$(?![\s$])[^$]{1,200}?(?<!\s)\$(?!\d) | \[\[[^\]]{0,200}+\]\] | \[@[^\]]{0,200}+\]
-      | \{[{%].{0,200}?[%}]\}
+    rf"""(?=[\\`<$\[\]!~&{{hwf])(?:
+      \[\^[^\]\s]*+\]?
+    | (?P<opaque>
+        <[a-zA-Z][\w+.-]*+[:@][^\s<>]*+> | {ADDRESS}
+      | \$(?![\s$])[^$]{{1,200}}?(?<!\s)\$(?!\d) | \\\(.{{0,200}}?\\\) | \{{[{{%].{{0,200}}?[%}}]\}}
+      | \[\[[^\]]{{0,200}}+\]\] | \[[^\[\]]{{0,200}}+\](?:\[\]|(?![(\[]))
       )
-    | (?P<opener>`++|\$\$|<!--|"""
-    + CODE_ELEMENT
-    + ") | "
-    + ENTITY
-    + r"""
+    | (?P<opener>`++|\$\$|<!--|{CODE_ELEMENT})
     | (?P<tag></?[a-zA-Z][\w-]*+(?![^\s>/]))
     | (?P<escape>\\[^\w\s])
-    | \]\((?:[^()]|\([^()]*+\))*+\)? | \]\[[^\]]*+\]? | \[\^[^\]\s]*+\]? | \{[\#.][^}]{0,200}+\}
-    | !?\[ | \] | ~~ | (?<![^\W_])[*_]++ | [*_]++(?![^\W_])
+    | {ENTITY}
+    | \]\((?:[^()]|\([^()]*+\))*+\)? | \]\[[^\]]*+\]? | \{{[\#.][^}}]{{0,200}}+\}}
+    | !(?=\[) | \[ | \] | ~~
     )""",
     re.VERBOSE,
 )
@@ -70,6 +80,7 @@ def markdown(line: str, state: LineState) -> LineReading:
     role = Role.OPENS if markers["item"] or markers["note"] else Role.CONTINUES
     role = Role.ALONE if markers["heading"] else role
     prose, closer = spans(_INLINE, line, markers.end(), closer if role is Role.CONTINUES else "")
+    prose = without_emphasis(prose, "*_")
     if role is Role.ALONE:
         closer = closer if outlasts_paragraph(closer) else ""
     return LineReading(prose, role, LineState("", closer, indent, role is not Role.ALONE))

@@ -5,17 +5,21 @@ import re
 from ngram.prose.lines import LineReading, LineState, Role, code, indentation
 from ngram.prose.plain import message, plain
 
-_FIRST_FIELD = re.compile(
-    r"(?i)From \S+ .*\d\d:\d\d|(?:from|to|b?cc|date|subject|received|return-path|delivered-to|"
-    r"message-id|mime-version|reply-to|in-reply-to|newsgroups|(?:content|x)-[\w-]+):"
+_ENVELOPE = re.compile(r"From \S++ .{0,200}\d:\d\d.{0,20} \d{4}\b")
+_FIELD = re.compile(r"[\w-]++:|\s*$")
+_KNOWN_FIELD = re.compile(r"(?i)(?:from|to|b?cc|date|subject|received|newsgroups|\w++-[\w-]++):")
+_ENCODED = re.compile(
+    r"(?i)content-type:(?!\s*+text/plain)|content-transfer-encoding:(?!\s*+(?:[78]bit|binary))"
 )
-_SUBJECT = re.compile(r"(?i)subject:(?: *+(?:re:|fwd?:|\[[^\]]*+\]))*+")
 _END_OF_HEADER = ("", "--text follows this line--")  # the second is Emacs's
+# A signature, or what the sender did not write or may not change.
 _END_OF_MAIL = re.compile(
-    r"(?i)-- ?$|diff --git |\s*+-{2,}+ ?(?:original|forwarded) message|begin forwarded message:"
+    r"(?i)-- ?$|diff --git |\s*+-{2,}+ ?(?:original|forwarded) message|begin forwarded message:|"
+    r"\*?(?:from|von|de|da|van|från|fra) ?:\*? |-----BEGIN |begin [0-7]{3} |content-[\w-]++: "
 )
 _QUOTED = re.compile(
-    r"\s*+>|On .*<\S+@|(?=.*:\s*$).*\b(?:wrote|writes|schrieb|écrit|escribió|schreef|skrev)\b"
+    r"\s*+>|On .*(?:<[^\s<@]++@|<$)|<#|"
+    r"(?=.*:\s*+$).*\b(?:wrote|writes|schrieb|écrit|escribió|schreef|skrev)\b"
 )
 _END_OF_COMMIT = re.compile(r"\S+ -+ >8 -+$|diff --(?:git|cc) ")
 _NOT_MESSAGE = re.compile(
@@ -26,15 +30,21 @@ _COMMIT_PREFIX = re.compile(r"(?:(?:fixup|squash|amend)! )*+(?:[\w./()!-]++: )?"
 
 
 def mail(line: str, state: LineState) -> LineReading:
-    if state.block == "header" or (state.block == "start" and _FIRST_FIELD.match(line)):
-        if subject := _SUBJECT.match(line):
-            return LineReading(message(line, subject.end()), Role.ALONE, LineState("header"))
-        return code(line, LineState() if line.strip() in _END_OF_HEADER else LineState("header"))
-    if state.block == "end" or (state.block != "fence" and _END_OF_MAIL.match(line)):
+    """Read a message or an mbox. A body that is encoded or has MIME parts holds no prose."""
+    block = state.block
+    if _ENVELOPE.match(line) or (block == "start" and _KNOWN_FIELD.match(line)):
+        block = "header"
+    if block in ("header", "encoded header"):
+        if line.strip() in _END_OF_HEADER:
+            return code(line, LineState("" if block == "header" else "end"))
+        return code(line, LineState("encoded header" if _ENCODED.match(line) else block))
+    if block == "end" or (block != "fence" and _END_OF_MAIL.match(line)):
         return code(line, LineState("end"))
-    if state.block != "fence" and _QUOTED.match(line):
+    if block != "fence" and _QUOTED.match(line):
         return code(line, LineState())
-    return plain(line, state)
+    reading = plain(line, state)
+    # A header may yet follow a field that could also be the start of a sentence.
+    return reading._replace(state=state) if block == "start" and _FIELD.match(line) else reading
 
 
 def commit(line: str, state: LineState) -> LineReading:

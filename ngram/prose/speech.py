@@ -38,12 +38,11 @@ def chat(line: str, state: LineState) -> LineReading:
 
 
 def subtitles(line: str, state: LineState) -> LineReading:
-    start = int(line.startswith("\ufeff"))
-    if cues._TIMING.match(line, start):
+    if cues._TIMING.match(line):
         return code(line, LineState("cue"))
-    role = Role.CONTINUES
+    start, role = 0, Role.CONTINUES
     if state.block != "cue":
-        prefix = cues._CUE_LINE.match(line, start)
+        prefix = cues._CUE_LINE.match(line)
         if not prefix or "\\p1" in line:  # a drawing
             return code(line, LineState())
         start, role, state = prefix.end(), Role.ALONE, LineState()

@@ -11,10 +11,11 @@ MASK = " 000000000000"
 _LONGEST_WORD = 100
 # Scripts that are written without spaces are left out, since a run of them is no one word.
 _LETTER = r"(?:[^\W_\u0e00-\u0eff\u2e80-\ud7ff]|[\u0300-\u036f\u0900-\u0dff])"
-_PART = re.compile(rf"(?:{SILENT}*+['’]?{SILENT}*+{_LETTER}++)*+")
-_MARGIN = rf"[ \t{SILENT}]*+"
-_HYPHEN = re.compile(rf"[-\xad\u2010](?<=[^\W\d_].){_MARGIN}(?:\r\n?|\n)")
-_NEXT_LINE = re.compile(_MARGIN)
+_PART = re.compile(rf"(?:{SILENT}*+['’-]?{SILENT}*+{_LETTER}++)*+")
+_HYPHEN = re.compile(rf"[-\xad\u2010](?<=(?:[^\W\d_]|{SILENT}).)[ \t{SILENT}]*+[\r\n{BREAK}]")
+# What may lie between the halves of a word: a page's end, or the margin of a comment or quotation.
+_BETWEEN = f" \t\r\n>#/*{BREAK}{SILENT}"
+_NEXT_LINE = re.compile(f"[{_BETWEEN}]*+")
 _OPAQUE = re.compile(f"{OPAQUE}+")
 _HIDDEN = re.compile(f"{OPAQUE}+|{SILENT}+|{BREAK}[{BREAK}{SILENT} ]*")
 _SHOWN = {OPAQUE: MASK, SILENT: "", BREAK: "\n\n"}
@@ -52,22 +53,25 @@ def visible(marked: str) -> str:
     return Visible(marked).text
 
 
-def ends_within_word(marked: str) -> bool:
-    """Whether the last line ends in a hyphen, so that the next begins with the rest of a word."""
-    start = max(marked.rfind(end, 0, len(marked) - 2) for end in "\r\n") + 1
-    return any(found.end() == len(marked) for found in _HYPHEN.finditer(marked, start))
+class Hyphenation:
+    """Masks the rest of a word that a hyphen cut at the end of the lines that came before."""
 
+    def __init__(self) -> None:
+        self._is_within_word = False
 
-def without_first_word(marked: str) -> str:
-    return _masked(marked, [_rest_of_word(marked, 0)])
+    def follow(self, marked: str) -> str:
+        was_within_word = self._is_within_word
+        if end := len(marked.rstrip(_BETWEEN)):
+            self._is_within_word = bool(_HYPHEN.match(marked, end - 1))
+        return _masked(marked, [_rest_of_word(marked, 0)]) if was_within_word else marked
 
 
 def _without_fragments(marked: str) -> str:
     """Mask the letters that touch a stand-in, and both parts of a word that a line's end cuts."""
     spans = []
     for found in _HYPHEN.finditer(marked):
-        spans += [(_word_start(marked, found.start()), found.start() + 1)]
-        spans += [_rest_of_word(marked, found.end())]
+        spans.append((_word_start(marked, found.start()), found.start() + 1))
+        spans.append(_rest_of_word(marked, found.end()))
     for found in _OPAQUE.finditer(marked) if OPAQUE in marked else ():
         spans.append((_word_start(marked, found.start()), _end(_PART, marked, found.end())))
     return _masked(marked, sorted(spans)) if spans else marked

@@ -36,7 +36,7 @@ def paragraphs(syntax, text):
         ),
         (markdown, "> a\n> b\n>\n> ```\n> x\n> ```", "a b"),
         (markdown, "a `x` b ``x ` x`` c `x\nx` d `x\n\ne", "a _ b _ c _ _ d _ / e"),
-        (markdown, "**a**, _b_ c_d ~~e~~ \\*f", "a, b c_d e *f"),
+        (markdown, "**a**, _b_ c_d ~~e~~ \\#f", "a, b c_d e #f"),
         (
             markdown,
             '[a](x(x) "x") ![b](x) [c][x] d[^x] <http://x> www.x.y\n\n[x]: x',
@@ -52,10 +52,10 @@ def paragraphs(syntax, text):
         (latex, "a\n\\begin{verbatim}\nx\n\nx\n\\end{verbatim}\nb \\verb|x%| c", "a / b _ c"),
         (latex, "\\begin{align*}x\\\\\nx\\end{align*} a", "_ a"),
         (latex, "\\begin{itemize}[x]\n\\item a\nb\n\\item[x] c\n\\end{itemize}", "a b / c"),
-        (latex, "a \\own{x{x}\nx}{x} b \\href{x%x}{c} \\LaTeX{} d\\\\[x]", "a _ _ b _ _ d"),
-        (latex, "a caf\\'e na\\\"{i}ve Stra\\ss e ``b'' \\label{x} c", 'a _ _ _ e "b" _ c'),
+        (latex, "a \\own{x{x}\nx}{x} b \\href{x%x}{c} \\LaTeX{} d\\\\[x]", "a _ _ b c _ d"),
+        (latex, "a caf\\'e na\\\"{i}ve Stra\\ss e ``b'' \\label{x} c", 'a _ _ _ "b" _ c'),
         (latex, "a\n% x\nb", "a / b"),
-        (mail, "To: x\n x\nSubject: Re: a\n\nb\nOn x, x wrote:\n> x\nc\n-- \nx\n\nx", "a / b / c"),
+        (mail, "To: x\n x\nSubject: x\n\nb\nOn x, x wrote:\n> x\nc\n-- \nx\n\nx", "b / c"),
         (mail, "To: x\n--text follows this line--\na\n-----Original Message-----\nx", "a"),
         (plain, "a `x` ``b'' ``c''", "a _ ``b'' ``c''"),
         (mail, "Note: a\nb", "Note: a b"),
@@ -97,7 +97,7 @@ def test_every_letter_of_prose_leads_back_to_its_place(syntax, parts):
     document.read(len(document.lines))
     for line in document.lines:
         for read, written in zip(line.reading.prose, line.text, strict=True):
-            assert read in (written, OPAQUE, SILENT, " ", "\f", '"', "'")
+            assert read in (written, OPAQUE, SILENT, " ", "-", "\f", '"', "'")
     excerpt = Excerpt(document.lines)
     for at, character in enumerate(excerpt.text):
         number, column = excerpt.place(at)
