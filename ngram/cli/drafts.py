@@ -19,7 +19,7 @@ from ngram.prose import Section, format_of, sections
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
-Mark = TypeVar("Mark", Finding, Correction)
+Mark = TypeVar("Mark", bound=Finding | Correction)
 Proof = Iterator[tuple[str, list[Mark]]]
 """A file's text in sections, each with its marks, whose places count from its start."""
 
@@ -36,7 +36,7 @@ class Located(NamedTuple):
 
 
 class Draft:
-    """A file to proofread. Without `format`, its name and start tell, and tables are refused."""
+    """A file to proofread. `format` names its markup; by default its name and start tell."""
 
     def __init__(self, stored: StoredFile, encoding: str, errors: str, format: str | None) -> None:
         self.file = VerbatimFile(stored, encoding, errors)
@@ -57,7 +57,8 @@ class Draft:
             yield section.source, reader.section_findings(section, k)
 
     def _sections(self, paragraphs: bool) -> Iterator[Section]:
-        blocks = self.file.text() if self._format else self.file.read()
+        # A named format overrules the guess that this is a table, but decodes no mail.
+        blocks = self.file.read() if self._format in (None, "mail") else self.file.text()
         start = next(blocks, "")
         format = self._format or format_of(self.file.name, start)
         return sections(chain([start], blocks), format, paragraphs)
@@ -110,19 +111,19 @@ def _is_prose(stored: StoredFile, encoding: str) -> bool:
 
 
 def located(name: str, proof: Proof[Mark]) -> Iterator[list[tuple[Located, Mark]]]:
-    """Yield the findings of each section with their places in the whole file."""
+    """Yield the marks of each section with their places in the whole file."""
     offset, line, line_start, after_cr = 0, 1, 0, False
-    for text, findings in proof:
+    for text, marks in proof:
         # Neither a byte order mark nor the second half of a CRLF takes a column.
         counted = int(text.startswith("\n") and after_cr if offset else text.startswith("\ufeff"))
         line_start += counted
         places = []
-        for start, end in [*(each[:2] for each in findings), (len(text), len(text))]:
+        for start, end in [*((each.start, each.end) for each in marks), (len(text), len(text))]:
             for line_end in _LINE_END.finditer(text, counted, start):
                 line, line_start = line + 1, offset + line_end.end()
             column, counted = offset + start - line_start + 1, start
             places.append(
                 Located(name, line, column, offset + start, offset + end, text[start:end])
             )
-        yield list(zip(places, findings, strict=False))
+        yield list(zip(places, marks, strict=False))
         offset, after_cr = offset + len(text), text.endswith("\r")

@@ -5,6 +5,8 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 from zlib import crc32
 
@@ -42,10 +44,9 @@ class Reviewer:
         self._predictor, self._proofreader = predictor, proofreader
         self._reader: Proofreader | None = None
         self._uses: Counter[str] = Counter()
-        self._lines: Counter[str] = Counter()
-        self._uncounted: Counter[str] = (
-            Counter()
-        )  # how often each piece came, less how often it went
+        self._lines: list[str] = []
+        self._uncounted: Counter[str] = Counter()
+        """How many times each piece has been added, or if negative removed, since its count."""
         self._words = lru_cache(_REMEMBERED_PIECES)(self._find_words)
         self._review = lru_cache(_REMEMBERED_PIECES)(self._proofread)
 
@@ -56,10 +57,15 @@ class Reviewer:
 
     def follow(self, prose: list[str]) -> None:
         """Take the prose of every line as it is now. `count` then reads only what has changed."""
-        old, self._lines = self._lines, Counter(prose)
-        for line in {line for line, _ in old.items() ^ self._lines.items()}:
-            for _, piece in pieces(visible(line)):
-                self._uncounted[piece] += self._lines[line] - old[line]
+        old, self._lines = self._lines, prose
+        start = _agreement(old, prose)
+        old, new = old[start:][::-1], prose[start:][::-1]
+        end = _agreement(old, new)
+        changes = Counter(new[end:])
+        changes.subtract(old[end:])
+        for line, times in changes.items():
+            for _, piece in pieces(visible(line)) if times else ():
+                self._uncounted[piece] += times
 
     def count(self) -> set[str] | None:
         """Count some changed text, and name the words to judge anew. Give None if none is left."""
@@ -107,6 +113,11 @@ class Reviewer:
         unknown = ((passage.ids == UNKNOWN) & ~passage.masked).nonzero()[0].tolist()
         new_words = [(passage.starts[at], passage.words[at]) for at in unknown]
         return Review(findings, self._words(text), new_words, sentences_of(passage))
+
+
+def _agreement(one: list[str], other: list[str]) -> int:
+    """Count the lines with which both lists start."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def pieces(text: str) -> Iterator[tuple[int, str]]:

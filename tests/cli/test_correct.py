@@ -84,13 +84,22 @@ def test_json_gives_places():
     [
         ("a.csv", b"id,text\n1,to recieve\n"),
         ("a.txt", b'{"text": "to recieve"}\n{"text": "the mail"}\n'),
-        ("a.eml", b"From: a@example.com\nSubject: mail\n\nto recieve\n"),
+        ("a.eml", b"From: a@example.com\nSubject: mail\nContent-Type: text/html\n\nto recieve\n"),
     ],
 )
 def test_structured_files_are_refused(name, content):
     with pytest.raises(ngram.InputError, match="plain text"):
         correct(content, name=name)
     assert b"receive" in correct(content + b"\nI want to recieve", "--format", "text", name=name)
+
+
+def test_only_the_senders_text_of_a_mail_is_corrected():
+    header = "From: a@example.com\nSubject: mail\n"
+    kept = header + "\n> I want to recieve the mail.\n\n"
+    written = correct(f"{kept}I want to recieve the mail.".encode(), name="a.eml")
+    assert written == f"{kept}I want to receive the mail.".encode()
+    with pytest.raises(ngram.InputError, match="encoded"):
+        correct(f"{header}Content-Transfer-Encoding: base64\n\ndGVo".encode(), "--format", "mail")
 
 
 def test_a_folder_needs_json():
