@@ -12,7 +12,8 @@ _LONGEST_WORD = 100
 # Scripts that are written without spaces are left out, since a run of them is no one word.
 _LETTER = r"(?:[^\W_\u0e00-\u0eff\u2e80-\ud7ff]|[\u0300-\u036f\u0900-\u0dff])"
 _PART = re.compile(rf"(?:{SILENT}*+['’-]?{SILENT}*+{_LETTER}++)*+")
-_HYPHEN = re.compile(rf"[-\xad\u2010](?<=(?:[^\W\d_]|{SILENT}).)[ \t{SILENT}]*+[\r\n{BREAK}]")
+_HYPHEN = re.compile(rf"[-\xad\u2010][ \t{SILENT}]*+[\r\n{BREAK}]")
+_WORD_END = re.compile(rf"{SILENT}*+(?:{_LETTER}|{OPAQUE})")  # read backwards
 # What may lie between the halves of a word: a page's end, or the margin of a comment or quotation.
 _BETWEEN = f" \t\r\n>#/*{BREAK}{SILENT}"
 _NEXT_LINE = re.compile(f"[{_BETWEEN}]*+")
@@ -62,19 +63,27 @@ class Hyphenation:
     def follow(self, marked: str) -> str:
         was_within_word = self._is_within_word
         if end := len(marked.rstrip(_BETWEEN)):
-            self._is_within_word = bool(_HYPHEN.match(marked, end - 1))
+            self._is_within_word = _cuts_word(_HYPHEN.match(marked, end - 1))
         return _masked(marked, [_rest_of_word(marked, 0)]) if was_within_word else marked
 
 
 def _without_fragments(marked: str) -> str:
     """Mask the letters that touch a stand-in, and both parts of a word that a line's end cuts."""
     spans = []
-    for found in _HYPHEN.finditer(marked):
+    for found in filter(_cuts_word, _HYPHEN.finditer(marked)):
         spans.append((_word_start(marked, found.start()), found.start() + 1))
         spans.append(_rest_of_word(marked, found.end()))
     for found in _OPAQUE.finditer(marked) if OPAQUE in marked else ():
         spans.append((_word_start(marked, found.start()), _end(_PART, marked, found.end())))
     return _masked(marked, sorted(spans)) if spans else marked
+
+
+def _cuts_word(hyphen: re.Match[str] | None) -> bool:
+    return bool(hyphen and _WORD_END.match(_backwards(hyphen.string, hyphen.start())))
+
+
+def _backwards(marked: str, end: int) -> str:
+    return marked[max(end - _LONGEST_WORD, 0) : end][::-1]
 
 
 def _rest_of_word(marked: str, line: int) -> tuple[int, int]:
@@ -85,8 +94,7 @@ def _rest_of_word(marked: str, line: int) -> tuple[int, int]:
 def _word_start(marked: str, end: int) -> int:
     if marked[end - 1 : end] == " ":
         return end
-    before = marked[max(end - _LONGEST_WORD, 0) : end]
-    return end - _end(_PART, before[::-1], 0)
+    return end - _end(_PART, _backwards(marked, end), 0)
 
 
 def _end(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ngram.errors import InputError, OptionError
@@ -137,6 +137,8 @@ sources = st.lists(st.sampled_from(PARTS), max_size=40).map("".join)
 
 @settings(max_examples=600, derandomize=True, deadline=None)
 @given(st.sampled_from(FORMATS), sources, st.integers(1, 9), st.booleans())
+@example("mail", "a\n\n-\nb", 1, False)
+@example("text", "a-\nb-\nc", 1, False)
 def test_blocks_never_show(format, source, size, paragraphs):
     blocks = [source[at : at + size] for at in range(0, len(source), size)]
     assert "".join(each.source for each in sections(blocks, format, paragraphs)) == source
