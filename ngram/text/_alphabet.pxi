@@ -27,10 +27,11 @@ cdef class Alphabet:
     """Made of the lists of a TextSettings. With none, it has Unicode's default casing."""
 
     cdef Replacements variants, foldings
-    cdef bint folds_ascii
+    cdef bint folds_ascii, ligatures
     cdef dict capitals
 
-    def __cinit__(self, variants=(), foldings=(), capitals=()):
+    def __cinit__(self, variants=(), foldings=(), capitals=(), bint ligatures=False):
+        self.ligatures = ligatures
         self.variants = [entry.encode().split(b"=") for entry in variants]
         self.foldings = [entry.encode().split(b"=") for entry in foldings]
         self.folds_ascii = any([entry[0].isascii() for entry in foldings if entry[1] == "="])
@@ -42,7 +43,14 @@ cdef class Alphabet:
 
     cdef int lower(self, const u8* at, const u8* end, string& word) except -1 nogil:
         """Write a spelling as it is counted."""
-        cdef string replaced
+        cdef string replaced, plain
+        cdef vector[Anchor] anchors
+        if self.ligatures and not is_ascii(at, end):
+            write_out_ligatures(at, end, plain, anchors)
+            if not anchors.empty():
+                normalise(plain, False)  # an accent may follow one
+                at = <const u8*>plain.data()
+                end = at + plain.size()
         if self.foldings.empty() or not self.folds_ascii and is_ascii(at, end):
             return lower(at, end, word)
         replaced.assign(<const char*>at, <size_t>(end - at))
@@ -93,4 +101,5 @@ cdef object shared_alphabet = lru_cache(Alphabet)
 
 
 def alphabet_of(settings):
-    return shared_alphabet(settings.variants, settings.foldings, settings.capitals)
+    ligatures = "ligatures" in settings.rules
+    return shared_alphabet(settings.variants, settings.foldings, settings.capitals, ligatures)

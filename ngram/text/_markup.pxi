@@ -4,7 +4,6 @@ No tag holds a line end or a second `<`. So lines can be read apart, the work is
 reader that starts inside a tag can tell.
 """
 
-from libc.string cimport memchr
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
@@ -27,12 +26,6 @@ cdef struct Reading:
     const u8* end
     u32 first
     u32 second
-
-
-# From `plain` on, the rewritten text is the original from `original` on, up to the next markup.
-cdef struct Anchor:
-    size_t plain
-    size_t original
 
 
 cdef inline bint is_ascii_letter(u32 code) noexcept nogil:
@@ -208,11 +201,6 @@ cdef inline Reading markup_at(
                 found.first = c' '
             return found
     return c if escaped else Reading(NULL, 0, 0)
-
-
-cdef inline const u8* next_byte(const u8* at, const u8* end, u8 byte) noexcept nogil:
-    cdef const u8* found = <const u8*>memchr(at, byte, end - at)
-    return found if found else end
 
 
 cdef inline int rewrite(

@@ -6,3 +6,4 @@ cdef enum:
     NUMBER_GROUPS = 4
     MORE_ADDRESSES = 8
     SCRIPTS = 16
+    LIGATURES = 32

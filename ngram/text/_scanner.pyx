@@ -20,6 +20,7 @@ from ngram.text.scan import Scan, Tokens
 # One module, so that the compiler can inline across them. Each uses only those above it.
 include "_rules.pxi"
 include "_characters.pxi"
+include "_ligatures.pxi"
 include "_alphabet.pxi"
 include "_emoticons.pxi"
 include "_addresses.pxi"
@@ -54,6 +55,7 @@ cdef enum:
 cdef u64 MAX_PIECE = 0xFFFFFFFFULL
 cdef dict RULE_BITS = {
     "identifiers": IDENTIFIERS,
+    "ligatures": LIGATURES,
     "markup": MARKUP,
     "more-addresses": MORE_ADDRESSES,
     "number-groups": NUMBER_GROUPS,

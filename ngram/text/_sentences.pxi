@@ -51,6 +51,8 @@ cdef class SentenceReader:
     cdef tuple markup_owners
     cdef string plain  # the text without its markup, if it has any
     cdef vector[Anchor] anchors
+    cdef string unligated  # that without its ligatures, if it has any
+    cdef vector[Anchor] ligature_anchors
     cdef StringTable spellings
     cdef vector[u32] traits  # of each spelling
     cdef string spelling
@@ -92,11 +94,17 @@ cdef class SentenceReader:
             return self.read_tokenized(text + length)
         if self.rules & MARKUP:
             rewrite(&self.markup, text, text + length, self.plain, self.anchors)
-        if self.anchors.empty():
-            return self.read_raw(text + length)
-        self.text = <const u8*>self.plain.data()
-        self.read_raw(self.text + self.plain.size())
-        if offsets:
+        if not self.anchors.empty():
+            text, length = <const u8*>self.plain.data(), self.plain.size()
+        if self.rules & LIGATURES:
+            write_out_ligatures(text, text + length, self.unligated, self.ligature_anchors)
+        if not self.ligature_anchors.empty():
+            text, length = <const u8*>self.unligated.data(), self.unligated.size()
+        self.text = text
+        self.read_raw(text + length)
+        if offsets and not self.ligature_anchors.empty():
+            restore_offsets(self.ligature_anchors, offsets, self.size)
+        if offsets and not self.anchors.empty():
             restore_offsets(self.anchors, offsets, self.size)
         return 0
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-RULES: tuple[str, ...] = ("identifiers", "markup", "more-addresses", "number-groups", "scripts")
+RULES: tuple[str, ...] = (
+    "identifiers", "ligatures", "markup", "more-addresses", "number-groups", "scripts",
+)  # fmt: skip
 """The optional rules of the tokeniser, which a new model has. docs/text.md describes each."""
 
 
