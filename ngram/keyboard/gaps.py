@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ngram.keyboard.context import HISTORY_CHARACTERS, steps_after, steps_log_probability
+from ngram.keyboard.in_full import best_with_typed
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.markers import UNKNOWN
@@ -36,7 +37,8 @@ class Gap:
     ) -> list[Suggestion]:
         if not (self._steps and k):
             return offer(k)
-        return self._ranked(text, offer(max(k, min(pool, self._pool))))[:k]
+        ranked = self._ranked(text, offer(max(k, min(pool, self._pool))))
+        return best_with_typed(self._predictor, text, ranked, k)
 
     def completions(self, offer: Offer, text: str, k: int) -> list[Suggestion]:
         typed = text[typed_start(text, self._predictor.scanner) :]
@@ -53,7 +55,8 @@ class Gap:
             if each.start <= len(text)
         }
         beyond = Gap(self._predictor, self._after[len(rest) :], self._source)
-        return beyond._ranked(text, list(found.values()))[:k]
+        ranked = beyond._ranked(text, list(found.values()))
+        return best_with_typed(self._predictor, text + rest, ranked, k)
 
     def rest_of_word(self, typed: str) -> str:
         """The letters to the right of the caret that belong to the word being typed.

@@ -1,6 +1,7 @@
 """Leave out the suggestions that a typist has seen for this word, and passed over."""
 
 from ngram.keyboard.gaps import Offer
+from ngram.keyboard.in_full import best_with_typed, is_right, is_typed
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.scoring.predictor import Predictor
@@ -11,7 +12,8 @@ _DEEPEST = 50  # suggestions beyond k that are looked through
 
 def not_yet_offered(predictor: Predictor, offer: Offer, text: str, k: int) -> list[Suggestion]:
     """It types the word again letter by letter, so it needs no memory of earlier calls."""
-    start, folded = typed_start(text, predictor.scanner), predictor.vocabulary.folded
+    start, vocabulary = typed_start(text, predictor.scanner), predictor.vocabulary
+    folded = vocabulary.folded
     passed: set[tuple[int, str]] = set()
 
     def fresh(typed: str) -> list[Suggestion]:
@@ -21,10 +23,15 @@ def not_yet_offered(predictor: Predictor, offer: Offer, text: str, k: int) -> li
             new = [
                 each
                 for each in found
-                if each.kind == "shortcut" or (each.start, folded(each.word)) not in passed
+                if each.kind == "shortcut"
+                or (each.start, folded(each.word)) not in passed
+                or (
+                    is_typed(vocabulary, typed, each)
+                    and is_right(predictor, typed, each.start, found[0])
+                )
             ]
             if len(new) >= k or len(found) <= earlier or asked == k + _DEEPEST:
-                return new[:k]
+                return best_with_typed(predictor, typed, new, k)
             asked, earlier = min(2 * asked, k + _DEEPEST), len(found)
 
     for stop in range(start, min(len(text), start + _LONGEST_REPLAY)):

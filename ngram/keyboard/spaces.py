@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ngram.keyboard.channel import JOIN, LIFT, Channel, correctable
 from ngram.keyboard.suggestion import Suggestion
-from ngram.keyboard.typed import follow_capitals, typed_start
+from ngram.keyboard.typed import follow_capitals, spelled, typed_start
 from ngram.markers import UNKNOWN
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
@@ -38,7 +38,7 @@ def split(
         [(_, opening, _)] = forecast.top(1, [first])
         if likelihood * opening * min(channel.frequencies[second] * LIFT, 1) < bar:
             continue
-        spelling = forecast.spell(first)
+        spelling = spelled(forecast, first, text, start)
         following = model.forecast(f"{text[:start]}{spelling} ", source)
         for _, score, order in following.top(1, [second]):
             both = f"{spelling} {following.spell(second)}"
@@ -66,7 +66,7 @@ def joined(channel: Channel, model: Predictor, place: Place) -> list[Suggestion]
     # The other suggestions take the word before for granted, so its score is divided out.
     known = earlier.top(1, [vocabulary.id(vocabulary.folded(head))])
     granted = max(known[0][1] if known else channel.least, JOIN * score)
-    spelling = earlier.spell(whole)
+    spelling = spelled(earlier, whole, text, opening)
     if vocabulary.cased:
         spelling = follow_capitals(spelling, head + text[start:], model.scanner.settings)
     return [Suggestion(spelling, score and JOIN * score / granted, order, opening, "correction")]

@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
+from itertools import takewhile
 
+from ngram.keyboard.digits import without_digits
+from ngram.markers import UNKNOWN
+from ngram.scoring._forecast import Forecast
 from ngram.text._scanner import Scanner, alphabet_of
 from ngram.text.settings import TextSettings
 
@@ -12,6 +16,11 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ADDRESS = re.compile(r"(?i)\w@|@(?!\d)|://|\bwww\.|\w\.(?:com?|org|net|edu|gov)(?:$|[./?#])")
 _ADDRESS_BREAK = re.compile(r'[\s"<>]|[^\0-\u0dff]')  # with the scripts that need no space
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
+_AFTER_DOT = re.compile(r"\.[^\W\d_]+$")
+# A sentence may go on after an ellipsis, or after a question or cry in quotes or brackets.
+_PAUSE = re.compile(r"(?:\.\.|\. \. \.|…|[?!][\"'”’»)\]])[\"'”’»)\]]*[ \xa0]*\Z")
+_PAUSE_CHARACTERS = 12
+_SHORT_FORM = re.compile(r"[A-Z]{3,}s|[B-DF-HJ-NP-TV-XZ]{2,}[sz]")  # `URLs`, `TVs`, `MHz`
 _GREEK_ACCENT = re.compile(r"(?<=[\u0391-\u03a9])(\u0308?)[\u0300\u0301\u0313\u0314\u0342]+")
 # Without its accent, the first vowel would be read as one sound with the second.
 _GREEK_HIATUS = re.compile("[\u0391\u0395\u039f]\u0301[\u0399\u03a5]")
@@ -28,11 +37,22 @@ def typed_start(text: str, scanner: Scanner) -> int:
         chunk = chunk[tag.end() :]
     # The word being typed is the token that more letters would join.
     more = _rest_of_ending(chunk, scanner.settings).encode() if ":" in chunk else b"a"
+    if _is_dotted(chunk, scanner):
+        more = b"."
     probe = _SURROGATE.sub("\ufffd", chunk).encode() + more
     offsets = scanner.scan([(probe, 0, len(probe))], True).offsets
     if len(offsets) == 0:
         return len(text)
     return len(text) - len(probe[offsets[-1] : len(probe) - len(more)].decode())
+
+
+def _is_dotted(chunk: str, scanner: Scanner) -> bool:
+    """Test whether the text ends in an abbreviation that lacks only its last dot, as `i.e` does."""
+    if not _AFTER_DOT.search(chunk):
+        return False
+    sentences = scanner.sentences(chunk + ".")
+    last = sentences[-1][-1] if sentences else ""
+    return last.endswith(".") and scanner.alphabet.fold(chunk).endswith(last[:-1])
 
 
 def _rest_of_ending(chunk: str, settings: TextSettings) -> str:
@@ -56,11 +76,28 @@ def may_replace(text: str, start: int, spelling: str, settings: TextSettings) ->
         return bool(typed and _ADDRESS.search(word)) and word.startswith(typed)
     if number := _NUMBER.match(typed):
         own = _NUMBER.match(word)
-        return own is not None and own[0].startswith(number[0])
+        if own is None:
+            return word in without_digits(typed, settings.language)
+        return own[0].startswith(number[0])
     # A symbol inside a word may be a slip, as in `do'nt`.
     if typed and unicodedata.category(typed[-1])[0] in "PS":
         return word.startswith(typed)
     return not typed or typed[0] == word[:1] or unicodedata.category(typed[0])[0] not in "PS"
+
+
+def opens_sentence(forecast: Forecast, text: str, start: int) -> bool:
+    """Test whether the word at `start` takes a capital. After a pause, the typist decides."""
+    return forecast.first and not (
+        text[start : start + 1].islower()
+        and _PAUSE.search(text, max(start - _PAUSE_CHARACTERS, 0), start)
+    )
+
+
+def spelled(forecast: Forecast, word: int, text: str, start: int) -> str:
+    """Spell a word as the model would in the place of text[start:]."""
+    if forecast.first and not opens_sentence(forecast, text, start):
+        return forecast.vocabulary.spell(word, UNKNOWN, False)
+    return forecast.spell(word)
 
 
 def follow_capitals(spelling: str, typed: str, settings: TextSettings) -> str:
@@ -72,14 +109,23 @@ def follow_capitals(spelling: str, typed: str, settings: TextSettings) -> str:
     if typed.isupper() and sum(map(str.isupper, typed)) > 1 + (typed[1:2] in ("'", "\u2019")):
         capitals = alphabet.upper(spelling)
         return capitals if capitals.isascii() else _without_greek_accents(capitals)
+    held = _held_capitals(typed, spelling)
     letters = list(spelling)
     for place, (letter, own) in enumerate(zip(typed, spelling, strict=False)):
         is_same = letter.isupper() and alphabet.fold(letter) == alphabet.fold(own)
         # A first capital is often a phone's doing, so `iPhone` keeps its shape.
-        if is_same and (place or alphabet.with_capital(spelling) != spelling):
+        if is_same and (place >= held if place else alphabet.with_capital(spelling) != spelling):
             letters[place] = letter
     spelling = "".join(letters)
     return alphabet.with_capital(spelling) if typed[0].isupper() else spelling
+
+
+def _held_capitals(typed: str, spelling: str) -> int:
+    """Count the first capitals if small letters follow, as when Shift is held too long: `THan`."""
+    if len(typed) == len(spelling) and _SHORT_FORM.fullmatch(typed):
+        return 0
+    held = len(list(takewhile(str.isupper, typed)))
+    return held if typed[held : held + 1].islower() else 0
 
 
 def _without_greek_accents(capitals: str) -> str:

@@ -62,12 +62,77 @@ def larger(request):
         ("thanks, Sl", "Sleep", "Sl", "completion"),
         ("my iph", "iPhone", "iph", "completion"),
         ("We rest.", "I", "", "next"),
+        ("i want to SLe", "Sleep", "SLe", "completion"),
+        ("i want to SLEe", "Sleep", "SLEe", "completion"),
+        ("i want to SLpee", "Sleep", "SLpee", "correction"),
+        ("my IPh", "iPhone", "IPh", "completion"),
+        ("i want to... sl", "sleep", "sl", "completion"),
+        ("i want to…sl", "sleep", "sl", "completion"),
+        ("i want to . . . sl", "sleep", "sl", "completion"),
+        ("i want to... Sl", "Sleep", "Sl", "completion"),
+        ("i want to...\nsl", "Sleep", "sl", "completion"),
+        ("i want to... lon", "London", "lon", "completion"),
+        ("i want to... togo", "to go", "togo", "correction"),
+        ("i want to... sl eep", "sleep", "sl eep", "correction"),
+        ('"Go?" sl', "sleep", "sl", "completion"),
+        ('"Go." sl', "Sleep", "sl", "completion"),
+        ("i want to 3at", "eat", "3at", "correction"),
+        ("i want to ea5", "eat", "ea5", "correction"),
+        ("i want to EA5", "EAT", "EA5", "correction"),
+        ("i want to sl33p", "sleep", "sl33p", "correction"),
+        ("so they'll \ufb01", "find", "\ufb01", "completion"),
     ],
 )
 def test_the_first_suggestion(model, text, word, replaced, kind):
     first = model.suggest(text)[0]
     assert (first.word, text[first.start :], first.kind) == (word, replaced, kind)
     assert model.complete(text)[0] == word
+
+
+@pytest.mark.parametrize(
+    "typed", ["b4", "mp3", "5pm", "4am", "9mg", "2in", "43", "a.co/a4e", "@a4e"]
+)
+def test_digits_that_are_meant_stay(typed):
+    model = ngram.build_from_lines(["so be rpm ram omg win re are map"])
+    assert model.complete("so a4e") == ["are"]
+    assert model.complete(f"so {typed}") == []
+
+
+def test_a_known_word_with_a_digit_comes_before_the_slip():
+    model = ngram.build_from_lines(["an a4e", "an are", "an are"])
+    assert model.complete("an a4e") == ["a4e", "are"]
+
+
+def test_the_capitals_of_a_short_form_are_no_slip():
+    model = ngram.build_from_lines(["two tvs urls mhz was McDonald"])
+    typed = ["TVs", "URLs", "MHz", "WAs", "McD"]
+    first = [model.complete(f"two {each}")[0] for each in typed]
+    assert first == ["TVs", "URLs", "MHz", "Was", "McDonald"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [("i.e", "i.e."), ("i.e.", "i.e."), ("U.S", "U.S."), ("U.S.A", "U.S.A."), ("Ph.D", "Ph.D.")],
+)
+def test_an_abbreviation_with_dots_is_one_word(typed, word):
+    lines = ["so i.e. the U.S. and U.S. or U.S.A. have a Ph.D. too"] + ["Even So And Do"] * 9
+    first = ngram.build_from_lines(lines).suggest(f"that is, {typed}")[0]
+    assert (first.word, first.start) == (word, len("that is, "))
+
+
+def test_a_dot_without_a_space_still_ends_a_sentence(model):
+    first = model.suggest("we rest.w")[0]
+    assert (first.word[0], first.start) == ("W", len("we rest."))
+    assert all(each.start == len("so ") for each in model.suggest("so i.e"))
+
+
+def test_a_capital_inside_a_sentence_speaks_for_a_name():
+    model = ngram.build_from_lines(["we love", "Love it"] * 3 + ["we London"])
+    assert [model.complete(text)[0] for text in ("we lo", "we Lo", "Lo")] == [
+        "love",
+        "London",
+        "Love",
+    ]
 
 
 def test_a_short_word_is_forgiven_fewer_slips(model):
@@ -89,7 +154,7 @@ def test_a_likely_correction_displaces_unlikely_completions():
 
 def test_a_neighbouring_key_is_the_likelier_slip():
     model = ngram.build_from_lines(["the bat", "the pat", "the pat"])
-    assert model.complete("the vat") == ["bat", "pat"]
+    assert model.complete("the vat") == ["bat", "pat", "vat"]
 
 
 def test_the_previous_word_can_decide_a_spelling():
