@@ -67,14 +67,14 @@ def suggestions(
 
 def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> list[Suggestion]:
     forecast, text, start, _ = place
-    typed, vocabulary, found = text[start:], forecast.vocabulary, []
+    typed, vocabulary, first, found = text[start:], forecast.vocabulary, forecast.first, []
     for word, score, order, kind, prefix in choices:
         if prefix:  # the word then neither starts the sentence nor follows the one before
             spelling = prefix + vocabulary.spell(word, UNKNOWN, False)
             if vocabulary.cased and opens_sentence(forecast, text, start):
                 spelling = vocabulary.alphabet.with_capital(spelling)
-        else:
-            spelling = spelled(forecast, word, text, start)
+        else:  # the test spares most words a Python call
+            spelling = spelled(forecast, word, text, start) if first else forecast.spell(word)
         if not typed.islower() and vocabulary.follows_capitals(word):
             spelling = follow_capitals(spelling, typed, settings)
         found.append(Suggestion(spelling, score, order, start, kind))
