@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ngram.comparison.measuring import compare, compare_lines
     from ngram.comparison.table import Comparison
     from ngram.keyboard.accuracy import Accuracy
-    from ngram.keyboard.proofreading import Correction
+    from ngram.keyboard.findings import Correction, Finding
     from ngram.keyboard.suggestion import Suggestion
     from ngram.mixed import Mix
     from ngram.model import Model
@@ -41,6 +41,7 @@ __all__ = [
     "ClusterError",
     "Comparison",
     "Correction",
+    "Finding",
     "InputError",
     "InputWarning",
     "Learned",
@@ -73,7 +74,8 @@ __all__ = [
 _HOMES = {
     "Accuracy": "keyboard.accuracy",
     "Comparison": "comparison.table",
-    "Correction": "keyboard.proofreading",
+    "Correction": "keyboard.findings",
+    "Finding": "keyboard.findings",
     "Learned": "personal.learning",
     "LineScores": "scoring.line_scores",
     "Mix": "mixed",

@@ -91,6 +91,10 @@ def parse_options() -> argparse.Namespace:
         help="the size of the synthetic text, made from --train (default: 100 million)",
     )
     parser.add_argument("--spelling", help="rows of text as typed, a tab, and as meant", **files)
+    parser.add_argument("--edited", help="edited English prose, a paragraph a line", **files)
+    parser.add_argument(
+        "--german", nargs=2, type=existing, metavar="FILE", help="text for a model; edited prose"
+    )
     parser.add_argument("--novels", help="holds austen/ and bronte/", **folder)
     parser.add_argument("--languages", help="holds a text in each language, as fr.txt", **folder)
     parser.add_argument("--news", type=existing, metavar="CSV", help="the AG News test set")

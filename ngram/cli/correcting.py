@@ -78,7 +78,7 @@ def check(as_json: bool, **how: Any) -> None:
 
     def batches() -> Iterator[list[tuple["Located", Finding]]]:
         nonlocal found_any
-        for file, proof in _proofs(folders=True, **how):
+        for file, proof in _proofs(folders=True, thorough=True, **how):
             for batch in located(file.name, proof):
                 found_any = found_any or bool(batch)
                 yield batch
@@ -130,7 +130,7 @@ def correct(confidence: float, diff: bool, as_json: bool, **how: Any) -> None:
     checked_confidence(confidence)
     files = (
         (file, ((text, sure(findings, confidence)) for text, findings in proof))
-        for file, proof in _proofs(folders=diff or as_json, **how)
+        for file, proof in _proofs(folders=diff or as_json, thorough=False, **how)
     )
     if as_json:
         output.write_json_list(
@@ -194,6 +194,7 @@ def _proofs(
     dictionary: tuple[str, ...],
     source: str | None,
     k: int,
+    thorough: bool,
 ) -> Iterator[tuple["VerbatimFile", "Proof[Finding]"]]:
     """Yield each file with its findings, which must be taken before the next file."""
     from ngram.cli.drafts import Draft, prose_files
@@ -209,5 +210,7 @@ def _proofs(
             keyboard = stack.enter_context(PersonalCopy(keyboard, personal))
         predictor = keyboard.predictor
         for draft in drafts:
-            reader = Proofreader(predictor, ignore=ignore, dictionary=dictionary, source=source)
+            reader = Proofreader(
+                predictor, ignore=ignore, dictionary=dictionary, source=source, thorough=thorough
+            )
             yield draft.file, draft.proof(reader, k, predictor.scanner.settings.paragraphs)

@@ -92,17 +92,9 @@ def right_words_options(command: Command) -> Command:
 def _read_ignored(context: click.Context, _: click.Parameter, paths: Sequence[str]) -> list[str]:
     if context.resilient_parsing:  # a shell is only asking for completions
         return []
-    return [word for path in paths for word in _listed_words(path)]
+    from ngram.keyboard.accepted import listed_words
 
-
-def _listed_words(path: str) -> list[str]:
-    try:
-        with open(path, encoding="utf-8-sig") as lines:
-            return [word for line in lines if (word := line.partition("/")[0].strip())]
-    except OSError as error:
-        raise ngram.InputError(f"{path}: {error.strerror}; check the path") from None
-    except UnicodeDecodeError:
-        raise ngram.InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    return [word for path in paths for word in listed_words(path, "--ignore-file")]
 
 
 def text_files(command: Command, required: bool = True) -> Command:

@@ -20,7 +20,7 @@ LIFT = 300
 """The most that a context is expected to raise a word above its frequency."""
 
 # Each tuple is by the number of slips, from none to three. Costs are in nats.
-_SEARCH = {
+SEARCH = {
     "slips_from": (1, 2, 5, 7),  # letters typed
     "thorough_from": 6,  # the same, for any two slips and any ending, when nothing else fits
     "hopeless": 26,  # what the best word must cost for that
@@ -63,7 +63,7 @@ class Channel:
     def __init__(self, model: Predictor) -> None:
         slips = Slips(model.scanner.settings.language)
         frequencies = model.forecast(_NO_CONTEXT).distribution()
-        self.corrector = Corrector(slips, frequencies, _SEARCH)
+        self.corrector = Corrector(slips, frequencies, SEARCH)
         self.frequencies = frequencies.data
         self._space_keys = slips.near[" "]
         self.least = float(np.min(frequencies, initial=1, where=model.vocabulary.hidden == 0))

@@ -16,6 +16,19 @@ TERM_USES = 3
 
 _REMEMBERED = 1 << 16  # lookups
 _LONGEST_WORD = 64  # letters. Hunspell's search for compounds grows quickly with the length
+# What British and American spellings differ in, and the letters that stand for both.
+_REGIONAL = {
+    r"(?<=\w\w)our": "or",
+    r"(?<=\w\w[iy])s(?=e|ing|a[bt])": "z",
+    r"(?<=\w\w[aeiou])ll(?=ed|ing|er|or|ous|ity|ment|ful|s?$)": "l",
+    r"(?<=\w[tb])re(?=s?$)": "er",
+    r"(?<=\w\w[ei])nc(?=e)": "ns",
+    r"[ao]e(?=\w\w)": "e",
+    r"(?<=\w\wog)ue": "",
+    r"(?<=\w\w[dg])e(?=ment|ing$)": "",
+    r"(?<=\bgr)e(?=y)": "a",
+    r"(?<=mo)u(?=l[dt])": "",
+}
 _CAPITALISED_STEM = re.compile(r"(?m)^(?:[A-Z][a-z']+|I'[a-z]+)(?=/|$)")
 _LOWER_STEM = re.compile(r"(?m)^[a-z']+(?=/|$)")
 
@@ -35,8 +48,12 @@ class Dictionary:
         """The share of a text that each everyday word has, if the dictionary knows that."""
         return {}
 
-    def spelling(self, word: str) -> str:
-        """Give a word in lower case the capital that it always has, as a name does."""
+    def spelling(self, word: str, usual: str) -> str:
+        """Give a folded word's capitals, or else the `usual` ones, which a corpus has."""
+        return usual
+
+    def regionless(self, word: str) -> str:
+        """Give a key that a word's regional spellings share."""
         return word
 
 
@@ -59,8 +76,14 @@ class English(Dictionary):
         total = sum(counts)
         return {word: count / total for word, count in zip(fields[::2], counts, strict=True)}
 
-    def spelling(self, word: str) -> str:
-        return self._names.get(word, word)
+    def spelling(self, word: str, usual: str) -> str:
+        stem = word.removesuffix("'s")
+        return self._names[stem] + word[len(stem) :] if stem in self._names else usual
+
+    def regionless(self, word: str) -> str:
+        for pattern, letters in _REGIONAL.items():
+            word = re.sub(pattern, letters, word)
+        return word
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ngram.errors import OptionError
 
-SURE = 0.9
-"""The least confidence of a change that `correct` makes, unless it is given another."""
+SURE = 0.5
+"""The least confidence of the fix that `correct` puts in for a misspelling, by default."""
 
 FindingKind: TypeAlias = Literal["misspelling", "confusion", "unknown", "repeat"]
 
@@ -41,7 +41,7 @@ def checked_confidence(confidence: float) -> float:
 
 
 def sure(findings: Iterable[Finding], confidence: float = SURE) -> list[Correction]:
-    """Choose the findings to apply. A real word is only ever pointed out, never changed."""
+    """Choose the findings to apply. Only a misspelling is sure enough to be wrong."""
     return [
         Correction(each.start, each.end, each.words)
         for each in findings

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ngram.keyboard.channel import channel_of
-from ngram.keyboard.dictionary import Dictionary, dictionary_of
+from ngram.keyboard.lexicon import lexicon_of
 from ngram.keyboard.suggestion import Suggestion
 from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -65,7 +65,7 @@ def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | Non
         right = True
     elif not channel.is_rare(id_):  # a common misspelling, such as `dont`, loses to its correction
         beaten = best is not None and best.kind == "correction"
-        right = not (beaten and _dictionary(model)) or is_real(model, word)
+        right = not (beaten and lexicon_of(model).dictionary) or is_real(model, word)
     else:  # no doubt falls on `y0u` or `i.e`, so the lack of it says nothing
         undoubted = not _DIGIT_OR_DOT.search(word) and channel.doubt(model, word).rival is None
         right = undoubted or is_real(model, word)
@@ -74,11 +74,7 @@ def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | Non
 
 def is_real(predictor: Predictor, word: str) -> bool:
     """Test whether the dictionary of the predictor's language has a word."""
-    return word in _dictionary(predictor)
-
-
-def _dictionary(predictor: Predictor) -> Dictionary:
-    return dictionary_of(predictor.scanner.settings.language)
+    return word in lexicon_of(predictor).dictionary
 
 
 def _is_barred(predictor: Predictor, word: str, typed: str) -> bool:

@@ -6,6 +6,14 @@ from typing import TYPE_CHECKING, Unpack
 
 from ngram.errors import checked_amount
 from ngram.keyboard.completion import suggestions
+from ngram.keyboard.findings import (
+    SURE,
+    Correction,
+    Finding,
+    checked_confidence,
+    corrected,
+    sure,
+)
 from ngram.keyboard.suggestion import Share, Suggestion
 from ngram.markers import BOS, MASKED
 from ngram.scoring.predictor import Predictor, candidate_id
@@ -13,7 +21,7 @@ from ngram.scoring.predictor import Predictor, candidate_id
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, Reading
     from ngram.keyboard.accuracy import Accuracy
-    from ngram.keyboard.proofreading import Correction
+    from ngram.keyboard.proofreading import Proofreading
 
 
 class Keyboard:
@@ -109,19 +117,29 @@ class Keyboard:
             offer = partial(Gap(self._lookahead(), after, source).completions, offer)
         return offer(text, k) if repeat else not_yet_offered(self.predictor, offer, text, k)
 
-    def correct(self, text: str, *, source: str | None = None) -> str:
-        """The text with its misspellings put right, and all else as it was."""
-        from ngram.keyboard.proofreading import corrected
+    def correct(
+        self, text: str, *, confidence: float = SURE, **options: "Unpack[Proofreading]"
+    ) -> str:
+        """Put the text's misspellings right, and leave all else as it was.
 
-        return corrected(text, self.corrections(text, 1, source=source))
+        A change is made only if it is at least as likely to be right as `confidence` says.
+        """
+        return corrected(text, self.corrections(text, 1, confidence=confidence, **options))
 
     def corrections(
-        self, text: str, k: int = 3, *, source: str | None = None
-    ) -> "list[Correction]":
-        """What `correct` would change, in order, with up to k words for each place."""
-        from ngram.keyboard.proofreading import corrections
+        self, text: str, k: int = 3, *, confidence: float = SURE, **options: "Unpack[Proofreading]"
+    ) -> list[Correction]:
+        """List what `correct` would change, in order, with up to k words for each place."""
+        from ngram.keyboard.proofreading import text_findings
 
-        return corrections(self.predictor, text, checked_amount("k", k), source)
+        k, confidence = checked_amount("k", k), checked_confidence(confidence)
+        return sure(text_findings(self.predictor, text, k, False, **options), confidence)
+
+    def check(self, text: str, k: int = 3, **options: "Unpack[Proofreading]") -> list[Finding]:
+        """List all that a writer should look at, in order, with up to k fixes for each place."""
+        from ngram.keyboard.proofreading import text_findings
+
+        return text_findings(self.predictor, text, checked_amount("k", k), True, **options)
 
     def choose(
         self, text: str, candidates: Iterable[str], after: str = "", *, source: str | None = None

@@ -1,12 +1,13 @@
 """A section of text as a predictor's word ids, each with its place among the characters."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.keyboard.channel import channel_of
-from ngram.keyboard.prose import plain_word
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.text._scanner import Scanner
@@ -14,6 +15,21 @@ from ngram.text.settings import RULES
 
 _BEFORE, _AFTER = 4, 3  # tokens of context
 _STOPS = frozenset(".!?…。؟।")
+_LONGEST_WORD = 100  # characters; the scanner masks shorter ones than that
+_MARKS = 8  # of punctuation before a word
+_LETTER = r"(?:[^\W\d_][\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0900-\u0dff\u200c]*)"
+_WORD = re.compile(
+    rf"""({_LETTER}++(?:['’‘´`·-]{_LETTER}++)*+)
+    (?=[.,;:!?…)\]"'”’“»«›*،؛؟।]*+(?:\s|\Z|--|[—–]|<[/a-zA-Z]|&(?:nbsp|quot|[lr][sd]quo);)|[,;][^\W\d_])""",
+    re.VERBOSE,
+)
+_OPENING = re.compile(
+    r"""(?:\A|[\s\ufeff—–…]|\w--|\.\.\.|[^\W\d_][,;]|[^-=]>|&(?:nbsp|quot|[lr][sd]quo);)
+    [(\["'“‘„«»‹¿¡*]*\Z""",
+    re.VERBOSE,
+)
+_LINE_END, _PARAGRAPH_END = re.compile(r"[\n\r]"), re.compile(r"\n\r?\n|\r\r")
+_BETWEEN_REPEATS = re.compile(r"[^\S\r\n]*(?:\r?\n[^\S\r\n]*)?")
 
 
 @lru_cache(8)
@@ -47,6 +63,14 @@ class Passage:
             continuing = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 == 0x80)
             offsets = offsets - np.searchsorted(continuing, offsets)
         self.starts: list[int] = offsets.tolist()
+
+    def paragraph_edges(self) -> NDArray[np.int64]:
+        """List the first token of each line, or of each paragraph, and then the number of tokens."""
+        ending = _PARAGRAPH_END if self.scanner.settings.paragraphs else _LINE_END
+        ends = [0, *(each.end() for each in ending.finditer(self.text))]
+        sentences = np.flatnonzero(self.ids == BOS)
+        paragraphs = np.searchsorted(ends, np.take(self.starts, sentences + 1), "right")
+        return np.append(sentences[np.diff(paragraphs, prepend=0) > 0], len(self.ids))
 
     def before(self, at: int) -> tuple[int, ...]:
         """The context of token `at`. A line that opens in lower case may be part of a sentence."""
@@ -86,20 +110,29 @@ class Passage:
         start = self.starts[at]
         return self.text[start : start + 2] if self.words[at][0].isalpha() else ""
 
-    def is_whole(self, at: int, typed: str) -> bool:
-        """Whether the letters at a token's place are that token, and not part or more of it."""
-        return typed == self.words[at] or self.folded(typed) == self.words[at]
-
     def folded(self, word: str) -> str:
         return self.scanner.context(word, 1)[0][0]
 
-    def may_join(self, at: int, typed: str) -> bool:
-        """Whether one space parts this word from a plain word that opens no name."""
-        end = self.starts[at] + len(typed)
-        if self.starts[at + 1] != end + 1 or self.text[end] != " ":
-            return False
-        if self.text.endswith(("'", "’"), 0, self.starts[at]):  # as in `bank 's core`
-            return False
-        second = plain_word(self.text, end + 1)
-        same_case = second == second.lower() or (typed + second).isupper()
-        return bool(second) and same_case and self.is_whole(at + 1, second)
+    def plain_word(self, at: int) -> str:
+        """Give a token as typed, if only spaces and punctuation part it from its neighbours.
+
+        It is '' for a part of something else, such as `teh_value`, `src/teh` or `--teh`.
+        """
+        text, start = self.text, self.starts[at]
+        word = _WORD.match(text, start, start + _LONGEST_WORD)
+        if word is None or self.masked[at]:
+            return ""
+        if start and text[start - 1] != " " and not _OPENING.search(text, start - _MARKS, start):
+            return ""
+        typed = word[1]
+        return typed if typed == self.words[at] or self.folded(typed) == self.words[at] else ""
+
+    def pair_end(self, at: int, is_repeat: bool) -> int:
+        """Find where the next word ends, if the two could be one word. Otherwise give 0."""
+        first, second, text = self.plain_word(at), self.plain_word(at + 1), self.text
+        if not (first and second) or text.endswith(("'", "’"), 0, self.starts[at]):  # `bank 's`
+            return 0
+        between = text[self.starts[at] + len(first) : self.starts[at + 1]]
+        is_beside = between == " " or (is_repeat and _BETWEEN_REPEATS.fullmatch(between))
+        opens_name = second != second.lower() and not (first + second).isupper()
+        return self.starts[at + 1] + len(second) if is_beside and not opens_name else 0

@@ -1,211 +1,237 @@
-"""Which words of a text may be wrong, and what each may stand for."""
+"""Find the words of a text that may be wrong, with their readings and the facts about them."""
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import log
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ngram.keyboard import channel
-from ngram.keyboard.margins import Margins
+from ngram.keyboard.channel import JOIN, channel_of
+from ngram.keyboard.evidence import Evidence, PlaceFacts, ReadingFacts, WordFacts
+from ngram.keyboard.lexicon import lexicon_of
 from ngram.keyboard.passage import Passage
-from ngram.keyboard.prose import Code, plain_word
-from ngram.keyboard.runs import run_scores, token_scores
-from ngram.markers import MASKED, UNKNOWN
+from ngram.keyboard.readings import Reading, Speller
+from ngram.keyboard.surroundings import SurroundingFacts, Surroundings
+from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
-# Scores are natural logs. A margin is what the evidence for a change must exceed.
-_RARE = -11.0  # a word less likely than this out of context may be a corpus's own misspelling
-# Any other word is safe if it and the next gain enough from their contexts: less, where the
-# margin is wide.
-_FITS, _FITS_PER_MARGIN, _LEAST_FIT = 1.0, -1.5, -1.0
-_CHANNEL_WEIGHT = 1.3  # as a model of a few words' context is too sure of itself
-_OTHER_ENDING = 1.5  # people seldom misspell a word's last letter
-_POSSESSIVE = 2.0  # `companys` is more often a plural
-# Of a known word's frequency, if it is rare and if not: no context makes up for less.
-_FAINTEST_RIVALS = 1e-2, 1e-5
-_MOST_READINGS, _REMEMBERED = 8, 1 << 16
-_JOIN_MARGIN, _FRAGMENT_MARGIN = 2.0, -2.0  # for two known words, and for others
-_DISTANCE_MARGIN = 0.55  # times the cost: the further from a word, the likelier a name
-_CAPITAL_MARGIN, _NAME_MARGIN = 0.5, 12.0  # where the place explains a capital, and elsewhere
-_EVERYDAY_WORDS = 15_000
-_SHORTEST_IN_NAME_CASE = 7  # letters
+# A real word is not examined if its own lift and the next word's add up to this, in nats.
+_FITS = 2.0
+_LIKELY_SLIP = 1.0  # the log odds of a reading, out of context, at which a word looks misspelt
+_COMMON = 3e-4  # a frequency that makes a word real, with or without a dictionary
+_SHORTEST_PART, _LONGEST_ACRONYM = 4, 6  # letters
+_FOREIGN = 0.2  # the share of unknown neighbours that shows a passage in another language
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
-_ACCENT = re.compile(r"[\u0300-\u036f]")
-_CAPITALISES_NOUNS = ("de", "lb")
+_REMEMBERED = 1 << 16  # words
+_PART = re.compile("[^-]+")
+_QUOTES = frozenset("\"'“”‘’„«»*_")
 
 
-class Reading(NamedTuple):
-    """What may have been meant by `width` typed words."""
+class Options(NamedTuple):
+    """The readings of some typed letters, with the facts that hold wherever those stand."""
 
-    ids: tuple[int, ...]
-    weight: float
-    """What is added to its log probability, to rank it among the others."""
-    width: int = 1
-    margin: float = 0
-    """What its capitals or a join add to the margin that it must win by."""
-    cost: float = 0
-    """-ln P(typed | meant)"""
+    readings: list[Reading]
+    facts: NDArray[np.float64]
+    """A row for each reading, and a last one for any other word."""
+    priors: list[float]
+    """The log odds of each reading against the typed word, out of context."""
 
 
 @dataclass(slots=True)
 class Suspect:
+    """A word, a part of a hyphenated word, or two words, as text[start:end] of a passage."""
+
     at: int
-    typed: str
-    readings: list[Reading]
-    """The first is the word as typed."""
-    ranked: list[tuple[float, Reading]] = field(default_factory=list)
-    """By the latest scores, best first."""
+    """The number of its first token."""
+    start: int
+    end: int
+    words: tuple[str, ...]
+    ids: tuple[int, ...]
+    is_real: bool
+    options: Options
+    place: PlaceFacts
+    lead: tuple[int, ...] = ()
+    """The parts of its hyphenated word that come before it. `trail` has those after."""
+    trail: tuple[int, ...] = ()
+    surroundings: SurroundingFacts = field(init=False)
+    shares: list[float] = field(default_factory=list)
+    """The latest probability of each row of its options."""
 
 
 class Finder:
-    """Remembers each distinct word's readings, so it serves one text."""
+    """Remembers each distinct word's readings, so it serves one document."""
 
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
-        self._channel, self._counted = channel.channel_of(predictor)
-        self._vocabulary = predictor.vocabulary
-        self._nouns = predictor.scanner.settings.language.startswith(_CAPITALISES_NOUNS)
-        self._code, self._margins = Code(), Margins(predictor)
-        self._readings = lru_cache(_REMEMBERED)(self._read)
-        self._fitted = lru_cache(_REMEMBERED)(self._margins.margin)
+    def __init__(self, predictor: Predictor, is_accepted: Callable[[str], bool]) -> None:
+        self._vocabulary, self._model = predictor.vocabulary, channel_of(predictor)[1]
+        self._lexicon, self._is_accepted = lexicon_of(predictor), is_accepted
+        self._speller, self._evidence = Speller(predictor), Evidence(predictor)
+        self._options = lru_cache(_REMEMBERED)(self._find_options)
+        self.is_real = lru_cache(_REMEMBERED)(self._look_up)
 
-    def margin(self, passage: Passage, at: int, reading: Reading) -> float:
-        """By how much a reading must beat the word as typed."""
-        if reading.width > 1:
-            return reading.margin
-        word, id_ = passage.words[at], passage.ids.item(at)
-        # The fitted margin is for a weight that is the cost alone.
-        fitted = self._fitted(word, id_, reading.ids, reading.cost)
-        return reading.margin + fitted + reading.weight + reading.cost
-
-    def suspects(self, passage: Passage) -> Iterator[Suspect]:
-        """For each section of the text in turn."""
-        self._code.read(passage.text)
-        if not len(ids := passage.ids):
-            return
-        distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
-        runs = [((UNKNOWN,), (id_,)) for id_ in distinct.tolist()]
-        alone = np.array(run_scores(self._counted, runs))[places]
-        lift = np.where(ids > MASKED, token_scores(self._counted, ids) - alone, 0)
-        lift[:-1] += lift[1:]
-        fits = max(_FITS + _FITS_PER_MARGIN * self._margins.clear, _LEAST_FIT)
-        unsure = (ids == UNKNOWN) | (ids > MASKED) & ((alone < _RARE) | (lift < fits))
-        unsure &= ~passage.masked
-        vocabulary, words, doubted = self._vocabulary, passage.words, unsure.tolist()
-        for at in np.flatnonzero(unsure | np.roll(unsure, -1)).tolist():
-            joined = vocabulary.id(words[at] + words[at + 1])
-            if (doubted[at] or joined > MASKED) and (
-                suspect := self._suspect(passage, at, doubted[at], joined)
-            ):
-                yield suspect
-
-    def _suspect(self, passage: Passage, at: int, doubted: bool, joined: int) -> Suspect | None:
-        start, word, (id_,) = passage.starts[at], passage.words[at], passage.cells[at]
-        is_lower = passage.text.startswith(word, start)
-        if is_lower and joined <= MASKED and not self._readings(word, id_):
-            return None  # the commonest case, so it comes first
-        if not (typed := plain_word(passage.text, start)) or start in self._code:
-            return None
-        if passage.masked[at] or self._is_own(passage, at) or not passage.is_whole(at, typed):
-            return None
-        margin = 0.0 if typed == typed.lower() else self._capitals_margin(passage, at, typed)
-        if margin == math.inf:
-            return None
-        others = list(self._readings(word, id_)) if doubted else []
-        if joined > MASKED and self._may_join(passage, at, typed, joined):
-            likelihood = channel.JOIN * channel.doubt(self._predictor, word + passage.words[at + 1])
-            needed = _FRAGMENT_MARGIN if UNKNOWN in passage.ids[at : at + 2] else _JOIN_MARGIN
-            others.append(Reading((joined,), math.log(likelihood), 2, needed))
-        if margin:
-            others = list(self._despite_capitals(others, margin))
-        return Suspect(at, typed, [Reading((id_,), 0), *others]) if others else None
-
-    def _may_join(self, passage: Passage, at: int, typed: str, joined: int) -> bool:
-        barred = self._vocabulary.hidden[joined] or self._is_own(passage, at + 1)
-        return not barred and passage.may_join(at, typed)
-
-    def _is_own(self, passage: Passage, at: int) -> bool:
-        """Whether the typist has added it, as a word or as a shortcut."""
-        start, vocabulary = passage.starts[at], self._vocabulary
-        typed = passage.text[max(start - _SYMBOLS, 0) : start + len(passage.words[at])]
-        return vocabulary.is_added(passage.cells[at][0]) or vocabulary.shortcut(typed) is not None
-
-    def _read(self, word: str, id_: int) -> list[Reading]:
-        if len(word) < 2 or self._is_made_of_words(word, id_):
+    def suspects(self, passage: Passage, real_words: bool) -> list[Suspect]:
+        """List the words that no dictionary has and, with `real_words`, those that fit badly."""
+        ids, words = passage.ids, passage.words
+        real = np.fromiter(map(self.is_real, words), bool, len(words)) | passage.masked
+        if not len(ids) or (real.all() and not real_words):
             return []
-        is_counted = UNKNOWN < id_ < self._counted.vocabulary.size
-        frequency = self._channel.frequencies[id_] if is_counted else 0
-        least = frequency * _FAINTEST_RIVALS[frequency > math.exp(_RARE)]
-        rivals = self._channel.rivals(self._predictor, word, _MOST_READINGS, least)
-        return [
-            self._reading(word, ids, likelihood)
-            for ids, likelihood, _ in rivals
-            if ids != (id_,) and self._keeps_marks(word, ids)
-        ]
+        misspelt = np.zeros(len(ids), bool)
+        for at in np.flatnonzero(~real).tolist():
+            misspelt[at] = self._looks_misspelt(passage, at)
+        surroundings, doubted = Surroundings(self._model, passage, real, misspelt), ~real
+        if real_words:
+            fit = surroundings.lifts + np.roll(surroundings.lifts, -1)
+            doubted |= (ids > MASKED) & (fit < _FITS) & ~passage.masked
+        is_paired = doubted[:-1] | doubted[1:] | real_words & (ids[:-1] == ids[1:])
+        found: list[Suspect] = []
+        for at in np.flatnonzero(doubted).tolist():
+            found += self._singles(passage, at)
+        for at in np.flatnonzero(is_paired).tolist():
+            found += self._pair(passage, at, real_words)
+        rows = surroundings.facts(np.array([each.at for each in found], np.int64)).tolist()
+        for suspect, row in zip(found, rows, strict=True):
+            suspect.surroundings = SurroundingFacts._make(row)
+        return found
 
-    def _reading(self, word: str, ids: tuple[int, ...], likelihood: float) -> Reading:
-        meant = self._vocabulary.word(ids[-1])
-        # What was meant is not one of the corpus's own misspellings.
-        cost = -math.log(likelihood * channel.doubt(self._predictor, meant))
-        cost += _POSSESSIVE * (meant.endswith("'s") and "'" not in word)
-        cost += _OTHER_ENDING * (len(meant) > 4 and meant[-1] not in word[-2:])
-        return Reading(ids, -_CHANNEL_WEIGHT * cost, cost=cost)
-
-    def _is_made_of_words(self, word: str, id_: int) -> bool:
-        """No corpus has every compound and possessive, and a tokenised one has no `don't`."""
-        if id_ == UNKNOWN and "'" in word and not self._vocabulary.cased:
-            return True
-        parts = word.removesuffix("'s").split("-")
-        return parts != [word] and all(
-            self._vocabulary.id(part) > MASKED and channel.doubt(self._predictor, part) > 0.5
-            for part in parts
+    def is_unknown(self, passage: Passage, suspect: Suspect) -> bool:
+        """Test for a word in lower case that nothing vouches for, not even a real word within it."""
+        facts = WordFacts._make(suspect.options.facts[0, : len(WordFacts._fields)].tolist())
+        is_derived = (
+            facts.has_prefix or facts.has_suffix or facts.has_inflection or facts.is_compound
+        )
+        return (
+            bool(facts.has_dictionary)
+            and not (suspect.is_real or is_derived)
+            and suspect.ids == (UNKNOWN,)
+            and passage.text[suspect.start].islower()
+            and suspect.surroundings.foreign_share < _FOREIGN
         )
 
-    def _keeps_marks(self, word: str, ids: tuple[int, ...]) -> bool:
-        """Punctuation is left alone, and nobody types an accent by mistake."""
-        meant = "".join(map(self._vocabulary.word, ids))
-        if (
-            meant.isascii()
-            and not word.isascii()
-            and _ACCENT.sub("", normalize("NFD", word)) == meant
-        ):
-            return False
-        return meant.count("-") == word.count("-") and "." not in meant and "/" not in meant
+    def _look_up(self, word: str) -> bool:
+        if len(word) < 2 or not word[0].isalpha():  # a marker, a mark or a number
+            return True
+        frequency = self._lexicon.frequency(self._vocabulary.id(self._vocabulary.folded(word)))
+        if not self._lexicon.dictionary:
+            return frequency > _COMMON
+        return self._lexicon.is_real(word)
 
-    def _capitals_margin(self, passage: Passage, at: int, typed: str) -> float:
-        """Capitals mark a name, unless the place or the words around explain them."""
-        if self._is_name(passage.cells[at][0]):
-            return math.inf
+    def _looks_misspelt(self, passage: Passage, at: int) -> bool:
+        word = passage.words[at]
+        if "-" in word or not passage.text.startswith(word, passage.starts[at]):
+            return False
+        return max(self._options(word, passage.ids.item(at)).priors, default=0) > _LIKELY_SLIP
+
+    def _singles(self, passage: Passage, at: int) -> Iterator[Suspect]:
+        """Yield the word, or else the parts of a hyphenated one, which no dictionary can list."""
+        word, start = passage.words[at], passage.starts[at]
+        if self.is_real(word) and not self._options(word, passage.ids.item(at)).readings:
+            return  # the commonest case, so it comes first
+        if not (typed := passage.plain_word(at)) or self._is_own(passage, at):
+            return
+        parts, spans = word.split("-"), [each.span() for each in _PART.finditer(typed)]
+        if len(parts) != len(spans):
+            return
+        ids = tuple(map(self._id, parts)) if len(parts) > 1 else (passage.ids.item(at),)
+        for number, (part, (first, last)) in enumerate(zip(parts, spans, strict=True)):
+            is_real = self.is_real(part)
+            if len(parts) > 1 and (is_real or len(part) < _SHORTEST_PART):
+                continue
+            place = self._place(passage, at, typed[first:last], number, len(parts))
+            if place and not (is_real and place.has_inner_capital) and not self._is_accepted(part):
+                yield Suspect(
+                    *(at, start + first, start + last, (part,), ids[number : number + 1], is_real),
+                    *(self._options(part, ids[number]), place, ids[:number], ids[number + 1 :]),
+                )
+
+    def _pair(self, passage: Passage, at: int, real_words: bool) -> Iterator[Suspect]:
+        """Yield two words that may be one, either with a stray space or typed twice."""
+        first, second = words = passage.words[at], passage.words[at + 1]
+        is_repeat = first == second
+        meant = first if is_repeat else first + second
+        id_ = self._id(meant)
+        if not is_repeat and (id_ <= MASKED or self._vocabulary.hidden[id_]):
+            return
+        is_real = is_repeat or (self.is_real(first) and self.is_real(second))
+        if (is_real and not real_words) or not (end := passage.pair_end(at, is_repeat)):
+            return
+        if not is_repeat and any(self._is_own(passage, each) for each in (at, at + 1)):
+            return
+        if place := self._place(passage, at, passage.plain_word(at), 0, 1):
+            ids = passage.ids.item(at), passage.ids.item(at + 1)
+            # The rarer of the two is the one that says whether they can stand apart.
+            rarer = min(0, 1, key=lambda each: self._lexicon.frequency(ids[each]))
+            facts = self._evidence.of_word(words[rarer], ids[rarer], is_real)
+            options = self._tabulated(words, ids, facts, [Reading((meant,), (id_,), -log(JOIN))])
+            yield Suspect(at, passage.starts[at], end, words, ids, is_real, options, place)
+
+    def _id(self, word: str) -> int:
+        return self._vocabulary.id(self._vocabulary.folded(word))
+
+    def _is_own(self, passage: Passage, at: int) -> bool:
+        """Test whether the writer has accepted the word, uses it habitually, or has a shortcut."""
+        start, word, vocabulary = passage.starts[at], passage.words[at], self._vocabulary
+        id_ = passage.ids.item(at)
+        return (
+            vocabulary.is_added(id_)
+            or (not self.is_real(word) and vocabulary.is_habitual(id_))
+            or self._is_accepted(word)
+            or vocabulary.shortcut(passage.text[max(start - _SYMBOLS, 0) : start + len(word)])
+            is not None
+        )
+
+    def _find_options(self, word: str, id_: int) -> Options:
+        is_real = self.is_real(word)
+        readings = self._speller.readings(word, id_, is_real) if word[0].isalpha() else []
+        if is_real and not readings:
+            return _NO_OPTIONS
+        facts = self._evidence.of_word(word, id_, is_real)
+        return self._tabulated((word,), (id_,), facts, readings)
+
+    def _tabulated(
+        self,
+        words: tuple[str, ...],
+        ids: tuple[int, ...],
+        facts: tuple[float, ...],
+        readings: list[Reading],
+    ) -> Options:
+        evidence, typed = self._evidence, " ".join(words)
+        rows = [facts + evidence.of_reading(typed, each) for each in readings]
+        rows.append(facts + ReadingFacts(is_unlisted=True))
+        own = sum(map(evidence.log_frequency, words, ids))
+        priors = [
+            sum(map(evidence.log_frequency, each.words, each.ids)) - each.cost - own
+            for each in readings
+        ]
+        return Options(readings, np.array(rows, float), priors)
+
+    def _place(
+        self, passage: Passage, at: int, typed: str, part: int, parts: int
+    ) -> PlaceFacts | None:
+        """Describe a word's place, unless its capitals show an acronym or a name like `eBay`."""
         around = passage.initial(at - 1), passage.initial(at + 1)
-        if len(typed) > 1 and typed.isupper():
-            explained = any(len(each) > 1 and each.isalpha() and each.isupper() for each in around)
-        elif typed[1:] != typed[1:].lower():
-            return math.inf
-        else:
-            named = around[1].istitle() and around[1].isalpha()
-            explained = self._nouns or (passage.is_first(at) and not named)
-        if explained:
-            return _CAPITAL_MARGIN
-        is_long = len(typed) >= _SHORTEST_IN_NAME_CASE
-        return _NAME_MARGIN if is_long else math.inf
+        is_upper = len(typed) > 1 and typed.isupper()
+        if is_upper and len(typed) <= _LONGEST_ACRONYM:
+            if not any(len(each) > 1 and each.isalpha() and each.isupper() for each in around):
+                return None
+        elif not is_upper and typed[1:] != typed[1:].lower():
+            return None
+        is_titled = typed[0].isupper() and not is_upper
+        is_first = is_titled and not part and passage.is_first(at)
+        start, words = passage.starts[at], passage.words
+        return PlaceFacts(
+            is_first,
+            is_titled and not is_first,
+            is_upper,
+            (around[0][:1].isupper() and not passage.is_first(at - 1)) + around[1][:1].isupper(),
+            parts > 1,
+            passage.text[max(start - 1, 0) : start] in _QUOTES,
+            passage.ids[at - 1] != BOS,
+            passage.ids[at + 1] != EOS,
+            any(self._id(words[each] + words[each + 1]) > MASKED for each in (at - 1, at)),
+        )
 
-    def _despite_capitals(self, readings: list[Reading], margin: float) -> Iterator[Reading]:
-        """One name is easily taken for another, or for two words."""
-        for each in readings:
-            # A word list has its names in lower case.
-            is_rare = margin == _NAME_MARGIN and self._margins.rank(each.ids[0]) > _EVERYDAY_WORDS
-            is_name = is_rare or self._is_name(each.ids[0])
-            if margin < _NAME_MARGIN or (len(each.ids) == each.width == 1 and not is_name):
-                added = margin + _NAME_MARGIN * is_name + _DISTANCE_MARGIN * each.cost
-                yield each._replace(margin=each.margin + added)
 
-    def _is_name(self, id_: int) -> bool:
-        if id_ == UNKNOWN or self._nouns:
-            return False
-        spelling = self._vocabulary.spell(id_, UNKNOWN, False).partition("'")[0]
-        return len(spelling) > 1 and spelling != spelling.lower()
+_NO_OPTIONS = Options([], np.empty(0), [])

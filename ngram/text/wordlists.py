@@ -29,7 +29,7 @@ def text_settings(
     language = language_code(language, "--language")
     letters = {name: _language_list(name, language) for name in ("variants", "foldings")}
     alphabet = Alphabet(letters["variants"], letters["foldings"], ligatures=True)
-    lines = [] if block_file is None else _read_block_file(Path(block_file))
+    lines = [] if block_file is None else read_word_file(Path(block_file), "--block-file")
     from_file = _entries(lines, str(block_file), alphabet)
     blocked = _entries(block, "--block", alphabet) | from_file
     roots: set[str] = set()
@@ -93,11 +93,12 @@ def _entries(texts: Iterable[str], source: str, alphabet: Alphabet) -> set[str]:
     return entries
 
 
-def _read_block_file(path: Path) -> list[str]:
+def read_word_file(path: Path, option: str) -> list[str]:
+    """Read the words or phrases of a list that the user gave with this option."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path of --block-file.") from None
+        raise InputError(f"{path}: {error.strerror}; check the path of {option}.") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8.") from None
     if "\0" in text:

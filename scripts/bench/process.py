@@ -16,6 +16,9 @@ MOST_RUNS = 7
 ENOUGH_SECONDS = 8
 
 
+FOUND = 3  # the status with which `ngram check` reports findings
+
+
 class CommandError(Exception):
     """A measured command failed."""
 
@@ -45,7 +48,7 @@ def run(*command: object, stdin: Path | None = None, stdout: Path | None = None)
             errors="replace",
             check=False,
         )
-        if result.returncode:
+        if result.returncode not in (0, FOUND):
             last_lines = " ".join(result.stderr.splitlines()[-3:])
             raise CommandError(f"`{shlex.join(words)}` exited {result.returncode}: {last_lines}")
         seconds, peak_bytes = report.read().split()

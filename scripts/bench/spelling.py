@@ -1,66 +1,149 @@
-"""Correcting whole texts: real misspellings, random slips, harm to good text, and speed."""
+"""Correcting and checking: real misspellings, harm to edited prose, calibration and speed.
+
+Every figure is of the half of each file that scripts/fit_confidence.py did not read.
+"""
 
 import random
-import re
+import shutil
+import subprocess
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
-from string import punctuation
+from pathlib import Path
+from statistics import mean
 from time import process_time
 
 import ngram
 from bench.figures import Figure
-from bench.time_complete import with_slip
+from bench.mistyping import WORD, Sample, halves, paired, plain, with_slip
+from bench.process import NotGivenError
 from bench.workspace import Workspace
+from ngram.keyboard.findings import sure
+from ngram.keyboard.keyboard import Keyboard
+from ngram.starter import default_model
 
 LINES = 1500  # of each held-out file
-SLIP_RATE = 0.03
-LONG_WORD = re.compile(r"(?<!\S)[a-z]{5,}(?!\S)")
+BANDS = (0.25, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)  # of confidence
 
 
-def words(text: str) -> list[str]:
-    return [each.strip(punctuation) for each in text.lower().replace("’", "'").split()]
+def is_right(sample: Sample, start: int, end: int, words: list[str]) -> bool:
+    """Test whether the first of these words mends a mistake."""
+    return any(
+        plain(sample.text[first:start] + word + sample.text[end:last]) == plain(meant)
+        for first, last, meant in sample.mistakes
+        for word in words[:1]
+        if first <= start < last
+    )
 
 
-def lost(meant: list[str], written: list[str]) -> set[int]:
-    """The places of the words meant that were not written."""
-    changes = SequenceMatcher(None, meant, written, autojunk=False).get_opcodes()
-    return {at for kind, start, stop, *_ in changes if kind != "equal" for at in range(start, stop)}
+def aspell(samples: list[Sample]) -> Iterator[list[tuple[int, int, list[str]]]]:
+    """Give the places that Aspell marks in each sample, with its suggestions."""
+    lines = "".join(f"^{each.text.replace('’', chr(39))}\n" for each in samples)
+    command = ["aspell", "--lang=en_US", "--encoding=utf-8", "pipe"]
+    result = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", check=True)
+    marks: list[tuple[int, int, list[str]]] = []
+    for line in result.stdout.splitlines()[1:]:
+        if not line:
+            yield marks
+            marks = []
+        elif line[0] in "&#":
+            head, _, fixes = line.partition(": ")
+            _, word, *_, offset = head.split()
+            marks.append((int(offset) - 1, int(offset) - 1 + len(word), fixes.split(", ")))
 
 
-def shares(model: ngram.Model, name: str, rows: list[list[str]]) -> Iterator[Figure]:
-    """A row has a text as typed and as meant."""
-    wrong = fixed = right = broken = 0
-    for typed, meant in rows:
-        target = words(meant)
-        before, after = lost(target, words(typed)), lost(target, words(model.correct(typed)))
-        wrong, fixed = wrong + len(before), fixed + len(before - after)
-        right, broken = right + len(target) - len(before), broken + len(after - before)
-    yield Figure(f"Wrong words fixed, {name}", "%", 100 * fixed / wrong)
-    if right > wrong:  # a list of misspellings has next to none
-        yield Figure(f"Right words changed in 10,000, {name}", "", 10_000 * broken / right)
+def shares(samples: list[Sample], marks: list[list[tuple]], changes: list[list[tuple]]) -> list:
+    """Give the percentages of the mistakes that are fixed and that are marked."""
+    fixed = sum(
+        is_right(sample, *each[:3])
+        for sample, made in zip(samples, changes, strict=True)
+        for each in made
+    )
+    marked = sum(
+        any(each[0] < end and start < each[1] for each in found)
+        for sample, found in zip(samples, marks, strict=True)
+        for start, end, _ in sample.mistakes
+    )
+    return [100 * each / sum(len(s.mistakes) for s in samples) for each in (fixed, marked)]
+
+
+def misspelt_figures(model: Keyboard, name: str, samples: list[Sample]) -> Iterator[Figure]:
+    found = [model.check(each.text) for each in samples]
+    ours, peer = shares(samples, found, list(map(sure, found))), [None, None]
+    if shutil.which("aspell"):
+        marks = list(aspell(samples))
+        peer = shares(samples, marks, marks)
+    yield Figure(f"Misspellings fixed, {name}", "%", ours[0], peer[0])
+    yield Figure(f"Misspellings marked, {name}", "%", ours[1], peer[1])
+
+
+def judged(path: Path) -> Sample:
+    return Sample("\n".join(halves(path)[1]), [])
+
+
+def per_10_000(count: int, text: str) -> float:
+    return 10_000 * count / len(text.split())
+
+
+def changes(model: Keyboard, text: str) -> float:
+    return per_10_000(len(model.corrections(text)), text)
+
+
+def edited_figures(model: Keyboard, path: Path) -> Iterator[Figure]:
+    text, peer = judged(path).text, None
+    yield Figure(f"Changes in 10,000 words, {path.name}", "", changes(model, text))
+    if shutil.which("aspell"):
+        marks = aspell([Sample(line, []) for line in text.split("\n")])
+        peer = per_10_000(sum(map(len, marks)), text)
+    marked = per_10_000(len(model.check(text)), text)
+    yield Figure(f"Marks in 10,000 words, {path.name}", "", marked, peer)
+
+
+def calibration(model: Keyboard, samples: list[Sample]) -> Iterator[Figure]:
+    """Show how often the first fix is right, in each band of confidence."""
+    found = [(each, sample) for sample in samples for each in model.check(sample.text)]
+    words = sum(len(WORD.findall(each.text)) for each in samples)
+    wrong = sum(len(each.mistakes) for each in samples)
+    yield Figure("Words that are misspelt, in the mix of all these texts", "%", 100 * wrong / words)
+    for low, high in BANDS:
+        band = [is_right(s, *each[:3]) for each, s in found if low <= each.confidence < high]
+        name = f"Right among the {len(band):,} findings of confidence {low} to {min(high, 1)}"
+        yield Figure(name, "%", 100 * mean(band or [0]))
 
 
 def figures(work: Workspace) -> Iterator[Figure]:
+    options = work.options
+    if not (options.spelling and options.edited):
+        raise NotGivenError("--spelling and --edited")
     model = ngram.load(work.raw_model("--smoothing", "kneser-ney", "--order", 4).path)
-    for path in work.options.spelling or ():
-        rows = [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
-        yield from shares(model, path.name, rows)
-
+    misspelt = {path.name: list(paired(halves(path)[1])) for path in options.spelling}
+    for name, samples in misspelt.items():
+        yield from misspelt_figures(model, name, samples)
     lines: list[str] = []
-    for path in work.options.dev:
+    for path in options.dev:
         with path.open(encoding="utf-8") as stream:
-            lines += islice(stream, LINES)
+            lines += map(str.strip, islice(stream, LINES))
     rng = random.Random(0)
+    slipped = [each for line in lines if (each := with_slip(line, "en", rng))]
+    yield from misspelt_figures(model, "random slips in held-out text", slipped)
+    for path in options.edited:
+        yield from edited_figures(model, path)
+    edited = list(map(judged, options.edited))
+    yield from calibration(model, edited + [each for rows in misspelt.values() for each in rows])
 
-    def mistype(word: re.Match[str]) -> str:
-        return with_slip(word[0], rng) if rng.random() < SLIP_RATE else word[0]
+    default = ngram.load(work.raw_model().path)
+    others = {"default model": default, "starter model": default_model()}
+    for name, other in (others | {"with the network": ngram.Neural(model)}).items():
+        rates = [changes(other, each.text) for each in edited]
+        yield Figure(f"Changes in 10,000 words, mean of the files, {name}", "", mean(rates))
+        yield Figure(f"Changes in 10,000 words, worst file, {name}", "", max(rates))
+    if options.german:
+        train, prose = options.german
+        german = ngram.build(train, word_list="de", smoothing="kneser-ney", order=4)
+        yield Figure("Changes in 10,000 words, German", "", changes(german, judged(prose).text))
 
-    rows = [[LONG_WORD.sub(mistype, line), line] for line in lines]
-    yield from shares(model, "held-out text with random slips", rows)
-
-    model, text = ngram.load(work.raw_model().path), "".join(lines)
-    start = process_time()
-    model.correct(text)
-    rate = len(text.split()) / (process_time() - start)
-    yield Figure("Words corrected in a second, default model", "", round(rate))
+    text = "\n".join(lines)
+    for name, call in ("corrected", default.correct), ("checked", default.check):
+        start = process_time()
+        call(text)
+        rate = len(text.split()) / (process_time() - start)
+        yield Figure(f"Words {name} in a second, default model", "", round(rate))

@@ -72,6 +72,7 @@ KEYBOARD: dict[str, Call] = {
     "phrase_start": lambda m, s: m.phrase_start(s.typed),
     "correct": lambda m, s: m.correct(s.text),
     "corrections": lambda m, s: m.corrections(s.text),
+    "check": lambda m, s: m.check(s.text),
     "generate": lambda m, s: m.generate(s.lines[0], words=len(s.words), seed=1),
     "accuracy": lambda m, s: m.accuracy(s.file, words=500),
     "accuracy_lines": lambda m, s: m.accuracy_lines(s.lines, words=500),
@@ -144,6 +145,7 @@ COMMANDS = {
     "phrases": "-m {m} -- {s.typed}",
     "letters": "-m {m} -- {s.typed}",
     "correct": "-m {m} {s.file}",
+    "check": "-m {m} {s.file}",
     "generate": "-m {m} --seed 1 --words {words}",
     "accuracy": "-m {m} --words 500 {s.file}",
     "identify": "-m {labelled} --file {s.file}",
@@ -181,6 +183,7 @@ ROUTES: dict[str, Callable[[Sample], dict[str, object] | None]] = {
     "/phrases": lambda s: {"text": s.typed},
     "/choose": lambda s: {"text": s.context, "candidates": s.candidates},
     "/correct": lambda s: {"text": s.text},
+    "/check": lambda s: {"text": s.text},
     "/health": lambda s: None,
     "/": lambda s: None,
 }

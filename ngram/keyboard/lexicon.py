@@ -1,0 +1,120 @@
+"""What a model and its language's dictionary know of single words, out of any context."""
+
+from functools import cached_property
+from itertools import islice
+from math import isclose, log
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.keyboard._prefixes import Corrector
+from ngram.keyboard.channel import SEARCH, Channel, channel_of
+from ngram.keyboard.dictionary import Dictionary, dictionary_of
+from ngram.keyboard.slips import Slips
+from ngram.markers import MASKED, UNKNOWN
+from ngram.scoring.predictor import Predictor
+from ngram.store._vocabulary import Vocabulary
+from ngram.store.vocabulary import ListedVocabulary
+
+UNSEEN = 1e-9
+"""The frequency of a word that neither the model nor the dictionary has counted."""
+
+_OWN_WORD = 1e-5  # the frequency of a word that only the typist's vocabulary has
+_TESTED_WORDS, _LEAST_REAL = 100, 0.6  # of the commonest, for a dictionary to be the model's
+_SPELLED_WORDS = 20_000  # of the commonest, from which the letters' statistics come
+_LETTER_BINS = 64
+
+
+class Lexicon:
+    """The facts of one model's words. `lexicon_of` keeps it for as long as the model lives."""
+
+    def __init__(self, channel: Channel, model: Predictor) -> None:
+        vocabulary = model.vocabulary
+        self._scanner, self._frequencies = model.scanner, channel.frequencies
+        shown = np.where(vocabulary.hidden == 0, np.asarray(channel.frequencies), -1)
+        count = min(_SPELLED_WORDS, int((shown >= 0).sum()))
+        commonest = np.argpartition(-shown, count)[:count]
+        ids = commonest[np.argsort(-shown[commonest], kind="stable")].tolist()
+        self._commonest = "\0\0".join(map(vocabulary.word, ids)).lower()
+        self.dictionary = _fitting_dictionary(model.scanner.settings.language, self._commonest)
+        self.is_normalised = isclose(model.forecast("", None).mass(), 1)
+        self.log_size = log(vocabulary.size)
+        self.slips = Slips(model.scanner.settings.language)
+        self._listed: tuple[Vocabulary, Corrector] | None = None
+
+    def frequency(self, id_: int) -> float:
+        """Give a word's share of the model's text, or `UNSEEN`."""
+        if id_ >= len(self._frequencies):
+            return _OWN_WORD
+        return max(self._frequencies[id_], UNSEEN) if id_ > MASKED else UNSEEN
+
+    def is_real(self, word: str) -> bool:
+        """Test whether the dictionary has the word, or the word of which it is the possessive."""
+        return word in self.dictionary or (word.endswith("'s") and word[:-2] in self.dictionary)
+
+    def spelling_score(self, word: str) -> float:
+        """Give ln P(these letters | a new word), which is low for a jumble."""
+        first = second = 0
+        total = 0.0
+        for letter in [*(ord(each) % (_LETTER_BINS - 1) + 1 for each in word), 0]:
+            total += self._letter_scores[(first * _LETTER_BINS + second) * _LETTER_BINS + letter]
+            first, second = second, letter
+        return total
+
+    def listed_rivals(
+        self, model: Predictor, word: str, most: int, scores: list[float]
+    ) -> list[tuple[str, float]]:
+        """Find the dictionary's words that the model lacks, with P(typed | meant) of each.
+
+        They must compete with `scores`, which are likelihoods times frequencies.
+        """
+        if self._listed is None:
+            self._listed = self._index_listed(model.vocabulary)
+        vocabulary, corrector = self._listed
+        found = corrector.whole_words(vocabulary, word, most, scores, 0)
+        return [(vocabulary.word(id_), likelihood) for id_, likelihood, _ in found]
+
+    def _index_listed(self, known: Vocabulary) -> tuple[Vocabulary, Corrector]:
+        listed = self.dictionary.frequencies
+        words = list(listed)
+        lacking = np.flatnonzero(known.ids(list(map(known.folded, words))) == UNKNOWN).tolist()
+        vocabulary = ListedVocabulary([words[at] for at in lacking], self._scanner)
+        frequencies = np.array([listed.get(word, 0.0) for word in vocabulary.words()])
+        return vocabulary, Corrector(self.slips, frequencies, SEARCH)
+
+    @cached_property
+    def _letter_scores(self) -> memoryview:
+        return _trigram_scores(f"\0\0{self._commonest}\0")
+
+
+def _fitting_dictionary(language: str, commonest: str) -> Dictionary:
+    """A model that was built without --language calls itself English, whatever its text."""
+    dictionary = dictionary_of(language)
+    tested = list(islice(filter(str.isalpha, commonest.split("\0\0")), _TESTED_WORDS))
+    real = sum(word in dictionary for word in tested)
+    return dictionary if real >= _LEAST_REAL * len(tested) else Dictionary()
+
+
+def _trigram_scores(text: str) -> memoryview:
+    """Tabulate ln P(letter | the two before), smoothed towards shorter contexts. NULs part the words."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
+    bins = np.where(codes == 0, 0, codes % (_LETTER_BINS - 1) + 1)
+    keys = (bins[:-2] * _LETTER_BINS + bins[1:-1]) * _LETTER_BINS + bins[2:]
+    is_between_words = (bins[1:-1] == 0) & (bins[2:] == 0)
+    counts = np.bincount(keys[~is_between_words], minlength=_LETTER_BINS**3)
+    triples = counts.reshape((_LETTER_BINS,) * 3)
+    shares: NDArray[np.float64] = np.full(_LETTER_BINS, 1 / _LETTER_BINS)
+    for table in triples.sum((0, 1)), triples.sum(0), triples:
+        shares = (table + 10 * shares) / (table.sum(-1, keepdims=True) + 10)
+    return np.log(shares).ravel().data
+
+
+_lexicons: WeakKeyDictionary[Channel, Lexicon] = WeakKeyDictionary()
+
+
+def lexicon_of(predictor: Predictor) -> Lexicon:
+    channel, model = channel_of(predictor)
+    if (lexicon := _lexicons.get(channel)) is None:
+        lexicon = _lexicons[channel] = Lexicon(channel, model)
+    return lexicon

@@ -1,0 +1,98 @@
+"""What a typed word may have been meant for: another word, or several that were run together."""
+
+from math import exp, inf, log
+from operator import itemgetter
+from typing import NamedTuple
+
+from ngram.keyboard.channel import channel_of, correctable
+from ngram.keyboard.costs import KINDS
+from ngram.keyboard.lexicon import lexicon_of
+from ngram.markers import MASKED, UNKNOWN
+from ngram.scoring.predictor import Predictor
+
+_MOST_READINGS, _MOST_LISTED, _MOST_FOR_A_REAL_WORD = 14, 3, 7
+# A real word's rival must reach this share of its frequency, if it is rare and if it is common.
+_FAINTEST_RIVALS, _COMMON = (1e-3, 1e-5), 2e-5
+_SHORTEST_PHRASE, _LONGEST_PHRASE, _LONGEST_PART = 6, 40, 14  # letters
+_RAREST_PART = 3e-6  # rarer words would let almost any name be cut into a phrase
+
+
+class Reading(NamedTuple):
+    """The words that may have been meant, folded, with their ids."""
+
+    words: tuple[str, ...]
+    ids: tuple[int, ...]
+    cost: float
+    """-ln P(typed | meant)"""
+
+
+class Speller:
+    """Finds readings among a predictor's words and its dictionary's."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor, self._vocabulary = predictor, predictor.vocabulary
+        self._channel, self._model = channel_of(predictor)
+        self._lexicon = lexicon_of(predictor)
+
+    def readings(self, word: str, id_: int, is_real: bool) -> list[Reading]:
+        """List the likeliest readings of a folded word, other than the word itself."""
+        if not correctable(self._model, word, word):
+            return []
+        frequency = self._lexicon.frequency(id_)
+        least = frequency * _FAINTEST_RIVALS[frequency > _COMMON] if is_real else 0
+        most = _MOST_FOR_A_REAL_WORD if is_real else _MOST_READINGS
+        rivals = self._channel.rivals(self._predictor, word, most, least)
+        found = [self._reading(ids, -log(likelihood)) for ids, likelihood, _ in rivals]
+        if is_real:
+            # Another region's spelling is as right as this one's.
+            key = self._lexicon.dictionary.regionless
+            found = [each for each in found if key(" ".join(each.words)) != key(word)]
+        else:
+            scores = [each.score for each in rivals]
+            listed = self._lexicon.listed_rivals(self._model, word, _MOST_LISTED, scores)
+            found += [
+                Reading((meant,), (UNKNOWN,), -log(likelihood))
+                for meant, likelihood in listed
+                if self._vocabulary.id(meant) == UNKNOWN  # else the typist has it, or blocked it
+            ]
+            found += self._phrase(word)
+        return [
+            each
+            for each in found
+            if self._may_replace(word, " ".join(each.words)) and self._has_real_parts(each)
+        ]
+
+    def _has_real_parts(self, reading: Reading) -> bool:
+        """A corpus has many scraps, such as `inthe`, into which no word should be cut."""
+        is_tested = len(reading.words) > 1 and self._lexicon.dictionary
+        return not is_tested or all(map(self._lexicon.is_real, reading.words))
+
+    def _reading(self, ids: tuple[int, ...], cost: float) -> Reading:
+        return Reading(tuple(self._vocabulary.word(id_).lower() for id_ in ids), ids, cost)
+
+    def _phrase(self, word: str) -> list[Reading]:
+        """Cut the word into its likeliest common words, if those are three or more."""
+        if not _SHORTEST_PHRASE <= len(word) <= _LONGEST_PHRASE:
+            return []
+        vocabulary, space = self._vocabulary, KINDS["missing space"]
+        letters = vocabulary.folded(word)
+        best: list[tuple[float, tuple[int, ...]]] = [(0, ())] + [(-inf, ())] * len(letters)
+        for start, (score, ids) in enumerate(best):
+            stops = range(start + 1, min(start + _LONGEST_PART, len(letters)) + 1)
+            for stop in stops if score > -inf else ():
+                id_ = vocabulary.id(letters[start:stop])
+                if id_ > MASKED and not vocabulary.hidden[id_]:
+                    frequency = self._lexicon.frequency(id_)
+                    # Every letter and many pairs are words of a corpus, so they must be common.
+                    if frequency > _RAREST_PART * exp(3 * max(3 - (stop - start), 0)):
+                        longer = score + log(frequency) - space, (*ids, id_)
+                        best[stop] = max(best[stop], longer, key=itemgetter(0))
+        ids = best[-1][1]
+        return [self._reading(ids, space * (len(ids) - 1))] if len(ids) > 2 else []
+
+    def _may_replace(self, word: str, meant: str) -> bool:
+        """Punctuation is left alone, and nobody types a letter by mistake that has no key."""
+        if meant == word or meant.count("-") != word.count("-") or "." in meant or "/" in meant:
+            return False
+        accented = (letter for letter in word if not letter.isascii())
+        return not meant.isascii() or all(map(self._lexicon.slips.near.__contains__, accented))

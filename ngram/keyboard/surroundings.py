@@ -1,0 +1,67 @@
+"""Describe the writing around a word: how careful it is, and how well the model knows its kind."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.keyboard.passage import Passage
+from ngram.keyboard.runs import run_scores, token_scores
+from ngram.markers import MASKED, UNKNOWN
+from ngram.scoring.predictor import Predictor
+
+_REACH = 60  # tokens on each side, within the line or paragraph
+_NEAR = 8  # tokens on each side, for a few words in another language
+_RARE = -11.0  # the log frequency below which a word is rare
+_PRIOR_WORDS = 5  # so that the shares of a few words stay near 0
+
+
+class SurroundingFacts(NamedTuple):
+    """Each is about the other words nearby."""
+
+    log_neighbours: float
+    misspelt_neighbours: float
+    misspelt_share: float
+    foreign_share: float
+    """The share of words that are neither real nor in the model."""
+    rare_share: float
+    """The share of real words that the model has seldom seen."""
+    mean_lift: float
+
+
+class Surroundings:
+    """Keeps running sums over a passage, so that each token's facts take constant time."""
+
+    def __init__(
+        self,
+        model: Predictor,
+        passage: Passage,
+        real: NDArray[np.bool_],
+        misspelt: NDArray[np.bool_],
+    ) -> None:
+        ids = passage.ids
+        distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
+        runs = [((UNKNOWN,), (id_,)) for id_ in distinct.tolist()]
+        alone = np.array(run_scores(model, runs))[places]
+        self.lifts = np.where(ids > MASKED, token_scores(model, ids) - alone, 0)
+        """ln P(token | context) less ln P(token), for each token."""
+        is_unknown = (ids == UNKNOWN) & ~passage.masked
+        rare = real & (is_unknown | (ids > MASKED) & (alone < _RARE))
+        columns = np.column_stack([ids >= UNKNOWN, misspelt, ~real & is_unknown, rare, self.lifts])
+        self._sums = np.vstack([np.zeros(columns.shape[1]), columns.cumsum(0)])
+        self._edges = passage.paragraph_edges()
+
+    def facts(self, tokens: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Give a row of `SurroundingFacts` for each of these tokens."""
+        words, misspelt, _, rare, lift = self._totals(tokens, _REACH)
+        near, _, foreign, _, _ = self._totals(tokens, _NEAR)
+        total = words + _PRIOR_WORDS
+        columns = np.log1p(words), np.minimum(misspelt, 2), misspelt / total
+        return np.column_stack([*columns, foreign / (near + 2), rare / total, lift / total])
+
+    def _totals(self, tokens: NDArray[np.int64], reach: int) -> NDArray[np.float64]:
+        paragraph, sums = self._edges.searchsorted(tokens, "right"), self._sums
+        first = np.maximum(self._edges[paragraph - 1], tokens - reach)
+        stop = np.minimum(self._edges[paragraph], tokens + reach + 1)
+        totals: NDArray[np.float64] = sums[stop] - sums[tokens + 1] + sums[tokens] - sums[first]
+        return totals.T

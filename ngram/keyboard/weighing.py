@@ -1,0 +1,67 @@
+"""Weigh each suspect's readings by the words on both sides of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.keyboard.confidence import estimate
+from ngram.keyboard.evidence import ContextFacts
+from ngram.keyboard.passage import Passage
+from ngram.keyboard.runs import run_scores
+from ngram.keyboard.suspects import Suspect
+from ngram.markers import UNKNOWN
+from ngram.scoring.predictor import Predictor
+
+_MOST_GAIN = 25.0  # nats. Beyond this the fit has seen too few examples to say more
+
+
+def context_lifts(model: Predictor, passage: Passage, suspects: list[Suspect]) -> list[list[float]]:
+    """Give each suspect the lift of its typed words, and then of each of its readings.
+
+    A lift is ln P(words and the next few tokens | context) less each token's ln P alone.
+    """
+    runs = []
+    for suspect in suspects:
+        before = passage.before(suspect.at) + suspect.lead
+        after = suspect.trail + passage.after(suspect.at + len(suspect.words) - 1)
+        runs.append((before, suspect.ids + after))
+        runs += [(before, each.ids + after) for each in suspect.options.readings]
+    tokens = list({id_ for _, run in runs for id_ in run})
+    scores = run_scores(model, [*runs, *(((UNKNOWN,), (id_,)) for id_ in tokens)])
+    alone = dict(zip(tokens, scores[len(runs) :], strict=True)).__getitem__
+    lifts = (score - sum(map(alone, run)) for score, (_, run) in zip(scores, runs, strict=False))
+    return [[next(lifts) for _ in range(len(each.options.facts))] for each in suspects]
+
+
+def tabulate(
+    suspects: list[Suspect], lifts: Sequence[Sequence[float]]
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Give all the facts about each reading as a row, and the first row of each suspect."""
+    sizes = np.array([len(each.options.facts) for each in suspects])
+    starts = np.cumsum(sizes) - sizes
+    # The row for unlisted words comes last, and is given the typed word's lift.
+    own = np.repeat([each[0] for each in lifts], sizes)
+    lift_gain = np.array([lift for each in lifts for lift in (*each[1:], each[0])]) - own
+    priors = [prior for each in suspects for prior in (*each.options.priors, -_MOST_GAIN)]
+    gain = np.clip(lift_gain + priors, -_MOST_GAIN, _MOST_GAIN)
+    best = np.repeat(np.maximum.reduceat(gain, starts), sizes)
+    is_listed = np.ones(len(gain))
+    is_listed[starts + sizes - 1] = 0
+    best_lift = np.repeat(np.maximum.reduceat(lift_gain, starts), sizes)
+    context = own, best_lift, lift_gain, gain * is_listed, best, (best - gain) * is_listed
+    assert len(context) == len(ContextFacts._fields)
+    words = np.concatenate([each.options.facts for each in suspects])
+    places = np.repeat(
+        np.array([each.place + each.surroundings for each in suspects], float), sizes, axis=0
+    )
+    return np.column_stack([words, places, *context]), starts
+
+
+def weigh(suspects: list[Suspect], lifts: Sequence[Sequence[float]]) -> None:
+    """Set the suspects' `shares`."""
+    if suspects:
+        facts, starts = tabulate(suspects, lifts)
+        shares = estimate(facts, starts).tolist()
+        for suspect, start in zip(suspects, starts.tolist(), strict=True):
+            suspect.shares = shares[start : start + len(suspect.options.facts)]
