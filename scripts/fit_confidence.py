@@ -38,6 +38,7 @@ from bench.mistyping import (
 )
 
 import ngram
+from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.confidence import WEIGHTS_PATH, Weights, activations, probabilities
 from ngram.keyboard.dictionary import Dictionary
 from ngram.keyboard.evidence import FEATURES
@@ -58,13 +59,12 @@ NAME_IN_SENTENCE = re.compile(r"(?<=[a-z] )[A-Z][a-z]{5,}\b(?! [A-Z])")
 BATCH = 200  # samples that are read as one text
 
 # How much a sample of each kind counts. Together they set how much of the mix is misspelt.
-CLEAN, INFORMAL, FRAGMENT, LONE_TERM = 1.0, 0.06, 0.5, 0.6
+CLEAN, FRAGMENT, LONE_TERM = 1.0, 0.5, 0.6
 ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 10.0, 5.0, 0.75, 0.3, 0.5, 2.0
 CONFUSION, ESSAY_CONFUSION = 0.05, 0.15
 # Further factors: on the usual models, and on right text where a wrong change does most harm.
 USUAL_MODEL, WITHOUT_DICTIONARY, NAME = 3.0, 8.0, 4.0
 RAREST_NAME = 4e-5  # nothing in a text shows that a rarer name is misspelt, and not another name
-RAREST_SLANG, INFORMAL_LINES = 5e-6, 2000
 REAL_WORDS_KEPT = 0.15  # of the right real words, which are most of the suspects
 
 HIDDEN_UNITS, EPOCHS, STEP_SUSPECTS, LEARNING_RATE, DECAY = 48, 30, 1024, 0.01, 6e-5
@@ -105,7 +105,7 @@ def examples(
     model: ngram.Model, weight: float, texts: list[Text], rng: random.Random
 ) -> Iterator[Examples]:
     """Read the samples as `check` would."""
-    predictor, finder = model.predictor, Finder(model.predictor, lambda word: False)
+    predictor, finder = model.predictor, Finder(model.predictor, AcceptedWords())
     caution = 1 if lexicon_of(predictor).dictionary else WITHOUT_DICTIONARY
     for text in texts:
         for first in range(0, len(text.samples), BATCH):
@@ -218,18 +218,6 @@ def misspelt_names(lines: list[str], rng: random.Random) -> Iterator[Sample]:
             yield replaced(word, 0, len(word), typed.lower())
 
 
-def with_slang(model: ngram.Model, lines: list[str], misspelt: list[Sample]) -> Iterator[Sample]:
-    """Pick unedited lines whose odd words are all in wide use, as `thx` is, and not misspelt."""
-    lexicon, vocabulary = lexicon_of(model.predictor), model.predictor.vocabulary
-    wrong = {plain(text[start:end]) for text, mistakes in misspelt for start, end, _ in mistakes}
-    wrong |= {word.replace("'", "") for word in model.vocabulary if CONTRACTION.fullmatch(word)}
-    for line in lines:
-        odd = {word for word in WORD.findall(plain(line)) if not lexicon.is_real(word)}
-        frequencies = [lexicon.frequency(vocabulary.id(word)) for word in odd]
-        if odd and odd.isdisjoint(wrong) and min(frequencies) > RAREST_SLANG:
-            yield Sample(line, [])
-
-
 def without_dictionary(model: ngram.Model) -> ngram.Model:
     lexicon_of(model.predictor).dictionary = Dictionary()
     return model
@@ -253,7 +241,6 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     terms = sorted(
         each for each in chunks if each.isalpha() and each.islower() and not is_real(each)
     )
-    informal = list(with_slang(large, held_out, real))[:INFORMAL_LINES]
     for model, weight in [
         (large, USUAL_MODEL),
         (ngram.build_from_lines(lines), USUAL_MODEL),
@@ -277,7 +264,6 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
             Text(HURRIED, list(hurried(held_out, rng)), True),
             Text(CONFUSION, list(confused(large, held_out, rng)), True),
             Text(ESSAY_CONFUSION, list(confused(large, [each.text for each in essays], rng)), True),
-            Text(INFORMAL, informal),
         ]
         yield from examples(model, weight, texts, rng)
 

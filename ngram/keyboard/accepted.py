@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
-from ngram.keyboard.dictionary import Hunspell, read_hunspell
+from ngram.keyboard.dictionary import Dictionary, Hunspell, read_hunspell
 from ngram.text._scanner import Alphabet
 from ngram.text.wordlists import read_word_file
+
+_PLAIN = Alphabet()
 
 
 def listed_words(path: str | Path, option: str) -> list[str]:
@@ -19,24 +22,32 @@ def listed_words(path: str | Path, option: str) -> list[str]:
 class AcceptedWords:
     """Has each word in any letter case, with its possessive."""
 
-    def __init__(self, ignore: Iterable[str], dictionaries: Paths, alphabet: Alphabet) -> None:
-        entries = [ignore] if isinstance(ignore, str) else list(ignore)
-        if not all(isinstance(each, str) for each in entries):
-            raise OptionError('ignore must be a list of words, such as ["tarball"]')
-        is_one = isinstance(dictionaries, str | os.PathLike)
-        affixed = []
-        for path in map(Path, [dictionaries] if is_one else dictionaries):  # type: ignore[arg-type]
-            if path.suffix == ".dic" and path.with_suffix(".aff").is_file():
+    def __init__(
+        self, ignore: Iterable[str] = (), dictionaries: Paths = (), alphabet: Alphabet = _PLAIN
+    ) -> None:
+        listed, affixed = [], []
+        for path in map(Path, _items(dictionaries, "dictionary", str | os.PathLike)):
+            if path.suffix in (".dic", ".aff") and path.with_suffix(".aff").is_file():
                 read_hunspell(path)  # so that a bad file is refused at once
                 affixed.append(path)
             else:
-                entries += listed_words(path, "--dictionary")
-        self._words = set(alphabet.fold(" ".join(entries)).split())
-        self._hunspell = Hunspell(affixed) if affixed else frozenset[str]()
+                listed += listed_words(path, "the dictionary")
+        self.fixes = set(alphabet.fold(" ".join(listed)).split())
+        """The words of the plain dictionaries, which may also be put in for a misspelling."""
+        self._ignored = set(alphabet.fold(" ".join(_items(ignore, "ignore", str))).split())
+        self._hunspell = Hunspell(affixed) if affixed else Dictionary()
 
     def __contains__(self, word: str) -> bool:
         """Test for a folded word."""
         return any(
-            each in self._words or each in self._hunspell
+            each in self.fixes or each in self._ignored or each in self._hunspell
             for each in (word, word.removesuffix("'s"))
         )
+
+
+def _items(value: Any, option: str, kind: Any) -> list[Any]:
+    """Read an option that is one item or several."""
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, kind) else [value]
+    if not all(isinstance(each, kind) for each in items):
+        raise OptionError(f"{option} must be a string or a list of strings")
+    return items

@@ -46,7 +46,8 @@ def probabilities(scores: NDArray[np.float64], starts: NDArray[np.int64]) -> NDA
     top = np.maximum(np.maximum.reduceat(scores, starts), 0)
     odds = np.exp(scores - np.repeat(top, sizes))
     totals = np.add.reduceat(odds, starts) + np.exp(-top)
-    return odds / np.repeat(totals, sizes)
+    shares: NDArray[np.float64] = odds / np.repeat(totals, sizes)
+    return shares
 
 
 def estimate(facts: NDArray[np.float64], starts: NDArray[np.int64]) -> NDArray[np.float64]:

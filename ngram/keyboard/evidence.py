@@ -1,11 +1,12 @@
 """The facts from which the confidence of a finding is estimated. Logarithms are natural."""
 
 import re
+from collections.abc import Container
 from math import log
 from typing import NamedTuple
 
 from ngram.keyboard.channel import channel_of
-from ngram.keyboard.lexicon import UNSEEN, lexicon_of
+from ngram.keyboard.lexicon import OWN_WORD, UNSEEN, lexicon_of
 from ngram.keyboard.readings import Reading
 from ngram.keyboard.surroundings import SurroundingFacts
 from ngram.markers import MASKED, UNKNOWN
@@ -113,7 +114,8 @@ FEATURES = tuple(name for group in _GROUPS for name in group._fields)
 class Evidence:
     """Works out the facts that do not depend on a word's place."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, own_words: Container[str] = ()) -> None:
+        self._own_words = own_words
         self._lexicon, self._vocabulary = lexicon_of(predictor), predictor.vocabulary
         self._dictionary = self._lexicon.dictionary
         self._least = channel_of(predictor)[0].least
@@ -146,17 +148,17 @@ class Evidence:
     def of_reading(self, typed: str, reading: Reading) -> ReadingFacts:
         """Compare a reading with what was typed, which is one word or two."""
         words, ids, cost = reading
-        meant, listed = " ".join(words), self._dictionary.frequencies
+        meant = " ".join(words)
         is_possessive = meant == f"{typed[:-1]}'s"
         return ReadingFacts(
             False,
             cost,
             cost / len(typed),
-            all(map(self._lexicon.is_real, words)),
+            meant in self._own_words or all(map(self._lexicon.is_real, words)),
             any(map(self._is_name, words, ids)),
             UNKNOWN not in ids,
             min(map(self.log_frequency, words, ids)),
-            log(min(listed.get(word.removesuffix("'s"), UNSEEN) for word in words)),
+            log(min(self._listed_frequency(word.removesuffix("'s")) for word in words)),
             self._lexicon.spelling_score(words[-1]) / (len(words[-1]) + 1),
             len(words) - 1,
             meant == typed.replace(" ", ""),
@@ -178,7 +180,13 @@ class Evidence:
         """Give the model's figure. For a word that it lacks, the dictionary's is a guide."""
         if id_ != UNKNOWN:
             return log(self._lexicon.frequency(id_))
-        return log(min(self._dictionary.frequencies.get(word, UNSEEN), self._least))
+        if word in self._own_words:
+            return log(OWN_WORD)
+        return log(min(self._listed_frequency(word), self._least))
+
+    def _listed_frequency(self, word: str) -> float:
+        unlisted = OWN_WORD if word in self._own_words else UNSEEN
+        return self._dictionary.frequencies.get(word, unlisted)
 
     def _is_stem(self, letters: str) -> bool:
         """Test for a word that carries meaning. Hunspell is too slow to ask so often."""

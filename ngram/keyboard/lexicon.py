@@ -8,19 +8,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard._prefixes import Corrector
-from ngram.keyboard.channel import SEARCH, Channel, channel_of
+from ngram.keyboard.channel import Channel, channel_of
 from ngram.keyboard.dictionary import Dictionary, dictionary_of
+from ngram.keyboard.listed import ListedWords
 from ngram.keyboard.slips import Slips
-from ngram.markers import MASKED, UNKNOWN
+from ngram.markers import MASKED
 from ngram.scoring.predictor import Predictor
-from ngram.store._vocabulary import Vocabulary
-from ngram.store.vocabulary import ListedVocabulary
 
 UNSEEN = 1e-9
 """The frequency of a word that neither the model nor the dictionary has counted."""
 
-_OWN_WORD = 1e-5  # the frequency of a word that only the typist's vocabulary has
+OWN_WORD = 1e-5
+"""The frequency of a word that only the writer's personal file or dictionary has."""
+
 _TESTED_WORDS, _LEAST_REAL = 100, 0.6  # of the commonest, for a dictionary to be the model's
 _SPELLED_WORDS = 20_000  # of the commonest, from which the letters' statistics come
 _LETTER_BINS = 64
@@ -31,7 +31,7 @@ class Lexicon:
 
     def __init__(self, channel: Channel, model: Predictor) -> None:
         vocabulary = model.vocabulary
-        self._scanner, self._frequencies = model.scanner, channel.frequencies
+        self._frequencies = channel.frequencies
         shown = np.where(vocabulary.hidden == 0, np.asarray(channel.frequencies), -1)
         count = min(_SPELLED_WORDS, int((shown >= 0).sum()))
         commonest = np.argpartition(-shown, count)[:count]
@@ -41,12 +41,12 @@ class Lexicon:
         self.is_normalised = isclose(model.forecast("", None).mass(), 1)
         self.log_size = log(vocabulary.size)
         self.slips = Slips(model.scanner.settings.language)
-        self._listed: tuple[Vocabulary, Corrector] | None = None
+        self._listed: ListedWords | None = None
 
     def frequency(self, id_: int) -> float:
         """Give a word's share of the model's text, or `UNSEEN`."""
         if id_ >= len(self._frequencies):
-            return _OWN_WORD
+            return OWN_WORD
         return max(self._frequencies[id_], UNSEEN) if id_ > MASKED else UNSEEN
 
     def is_real(self, word: str) -> bool:
@@ -62,26 +62,11 @@ class Lexicon:
             first, second = second, letter
         return total
 
-    def listed_rivals(
-        self, model: Predictor, word: str, most: int, scores: list[float]
-    ) -> list[tuple[str, float]]:
-        """Find the dictionary's words that the model lacks, with P(typed | meant) of each.
-
-        They must compete with `scores`, which are likelihoods times frequencies.
-        """
+    def listed_words(self, model: Predictor) -> ListedWords:
+        """Index the dictionary's everyday words, at the first need."""
         if self._listed is None:
-            self._listed = self._index_listed(model.vocabulary)
-        vocabulary, corrector = self._listed
-        found = corrector.whole_words(vocabulary, word, most, scores, 0)
-        return [(vocabulary.word(id_), likelihood) for id_, likelihood, _ in found]
-
-    def _index_listed(self, known: Vocabulary) -> tuple[Vocabulary, Corrector]:
-        listed = self.dictionary.frequencies
-        words = list(listed)
-        lacking = np.flatnonzero(known.ids(list(map(known.folded, words))) == UNKNOWN).tolist()
-        vocabulary = ListedVocabulary([words[at] for at in lacking], self._scanner)
-        frequencies = np.array([listed.get(word, 0.0) for word in vocabulary.words()])
-        return vocabulary, Corrector(self.slips, frequencies, SEARCH)
+            self._listed = ListedWords(self.dictionary.frequencies, model, self.slips)
+        return self._listed
 
     @cached_property
     def _letter_scores(self) -> memoryview:
@@ -97,7 +82,7 @@ def _fitting_dictionary(language: str, commonest: str) -> Dictionary:
 
 
 def _trigram_scores(text: str) -> memoryview:
-    """Tabulate ln P(letter | the two before), smoothed towards shorter contexts. NULs part the words."""
+    """Tabulate ln P(letter | the two before), with smoothing. NULs part the words."""
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
     bins = np.where(codes == 0, 0, codes % (_LETTER_BINS - 1) + 1)
     keys = (bins[:-2] * _LETTER_BINS + bins[1:-1]) * _LETTER_BINS + bins[2:]

@@ -20,12 +20,13 @@ _MARKS = 8  # of punctuation before a word
 _LETTER = r"(?:[^\W\d_][\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0900-\u0dff\u200c]*)"
 _WORD = re.compile(
     rf"""({_LETTER}++(?:['’‘´`·-]{_LETTER}++)*+)
-    (?=[.,;:!?…)\]"'”’“»«›*،؛؟।]*+(?:\s|\Z|--|[—–]|<[/a-zA-Z]|&(?:nbsp|quot|[lr][sd]quo);)|[,;][^\W\d_])""",
+    (?=[.,;:!?…)\]"'”’“»«›*،؛؟।]*+(?:\s|\Z|--|[—–]|<[/a-zA-Z]|&(?:nbsp|quot|[lr][sd]quo);)
+    |(?:[,;]|\.\.\.)[^\W\d_])""",
     re.VERBOSE,
 )
 _OPENING = re.compile(
     r"""(?:\A|[\s\ufeff—–…]|\w--|\.\.\.|[^\W\d_][,;]|[^-=]>|&(?:nbsp|quot|[lr][sd]quo);)
-    [(\["'“‘„«»‹¿¡*]*\Z""",
+    [(\["'“‘`„«»‹¿¡*]*\Z""",
     re.VERBOSE,
 )
 _LINE_END, _PARAGRAPH_END = re.compile(r"[\n\r]"), re.compile(r"\n\r?\n|\r\r")
@@ -65,7 +66,7 @@ class Passage:
         self.starts: list[int] = offsets.tolist()
 
     def paragraph_edges(self) -> NDArray[np.int64]:
-        """List the first token of each line, or of each paragraph, and then the number of tokens."""
+        """List the first token of each line or paragraph, and then the number of tokens."""
         ending = _PARAGRAPH_END if self.scanner.settings.paragraphs else _LINE_END
         ends = [0, *(each.end() for each in ending.finditer(self.text))]
         sentences = np.flatnonzero(self.ids == BOS)

@@ -1,4 +1,4 @@
-"""Proofread a document: find its suspects, weigh their readings, and report what is worth a look."""
+"""Proofread a document: weigh the readings of its suspects, and report what is worth a look."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
 from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.channel import channel_of
@@ -21,8 +22,10 @@ from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-_SURELY_WRONG = 0.85  # the least probability that a misspelling is wrong
-_WORTH_A_LOOK = 0.25  # the least probability that a reported word is wrong
+# The least probability that a misspelling is wrong, if the document has it once and twice.
+_SURELY_WRONG = 0.85, 0.995
+# The least probability that a reported word is wrong: usually, and if it is odd in lower case.
+_WORTH_A_LOOK, _ODD_WORD = 0.27, 0.12
 _WORTH_OFFERING = 0.01  # the least probability of a fix
 _USUAL_SLIP = 0.8  # the least confidence of a repeated misspelling, out of context
 _REACH = 2  # tokens, within which one change bears much on another
@@ -54,7 +57,7 @@ class Proofreader:
         self._predictor, self._model = predictor, channel_of(predictor)[1]
         self._scanner, self._source = raw_scanner(predictor.scanner), source
         accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
-        self._finder, self._thorough = Finder(predictor, accepted.__contains__), thorough
+        self._finder, self._thorough = Finder(predictor, accepted), thorough
         self._is_usual_slip = cache(self._judge_alone)
         self.uses: Counter[str] = Counter()
         """How often the document has each of its `words`. The caller keeps this up to date."""
@@ -80,7 +83,7 @@ class Proofreader:
     def findings(self, prose: str, k: int) -> list[Finding]:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
         passage = Passage(self._predictor, prose)
-        suspects = self._finder.suspects(passage, self._thorough)
+        suspects = self._finder.suspects(passage, self._thorough, self.uses.total())
         # Misspellings are settled first, so that `check` and `correct` agree on them.
         self._settle(passage, [each for each in suspects if not each.is_real])
         self._weigh(passage, [each for each in suspects if each.is_real])
@@ -111,9 +114,10 @@ class Proofreader:
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
 
-    def _is_term(self, word: str) -> bool:
-        is_repeated = self.uses[_term(word)] >= TERM_USES
-        return is_repeated and not self._finder.is_real(word) and not self._is_usual_slip(word)
+    def _term_uses(self, word: str) -> int:
+        """Count a word's uses in the document, if it may be one of the document's terms."""
+        uses = self.uses[_term(word)]
+        return 0 if uses < 2 or self._finder.is_real(word) or self._is_usual_slip(word) else uses
 
     def _judge_alone(self, word: str) -> bool:
         """Test for a misspelling that anyone might repeat, such as `teh` or `definately`.
@@ -134,11 +138,12 @@ class Proofreader:
     def _finding(self, passage: Passage, suspect: Suspect, k: int) -> Finding | None:
         shares, readings = suspect.shares, suspect.options.readings
         is_single = len(suspect.words) == 1
-        if not suspect.is_real and any(map(self._is_term, suspect.words)):
+        if (uses := max(map(self._term_uses, suspect.words))) >= TERM_USES and not suspect.is_real:
             return None
         wrong = sum(shares if is_single else shares[:-1])
         is_unknown = is_single and self._finder.is_unknown(passage, suspect)
-        if wrong < _WORTH_A_LOOK and not is_unknown:
+        is_odd = not suspect.is_real and passage.text[suspect.start].islower()
+        if wrong < (_ODD_WORD if is_odd else _WORTH_A_LOOK) and not is_unknown:
             return None
         rows = sorted(range(len(readings)), key=shares.__getitem__, reverse=True)
         rows = [row for row in rows if shares[row] >= _WORTH_OFFERING]
@@ -154,12 +159,14 @@ class Proofreader:
                 None if suspect.is_real else Finding(suspect.start, suspect.end, [], "unknown", 0.0)
             )
         best = next(iter(fixes.values()))
-        kind: FindingKind = "misspelling" if wrong >= _SURELY_WRONG else "unknown"
+        kind: FindingKind = "misspelling" if wrong >= _SURELY_WRONG[uses > 0] else "unknown"
         if suspect.is_real:
             kind = "repeat" if readings[best].words == suspect.words[1:] else "confusion"
         end = end_of(passage, suspect, readings[best])
         # Rounding hides the last bits, which depend on how many rows were weighed together.
-        return Finding(suspect.start, end, list(fixes)[:k], kind, round(shares[best], 3))
+        return Finding(
+            suspect.start, end, list(fixes)[:k], kind, min(round(shares[best], 3), 0.999)
+        )
 
 
 def _confidence(suspect: Suspect) -> float:
@@ -183,6 +190,8 @@ def text_findings(
     source: str | None = None,
 ) -> list[Finding]:
     """Proofread a whole document."""
+    if not isinstance(text, str):
+        raise OptionError(f"text is a {type(text).__name__}; give a string")
     reader = Proofreader(
         predictor, ignore=ignore, dictionary=dictionary, source=source, thorough=thorough
     )

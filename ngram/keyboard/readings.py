@@ -1,16 +1,19 @@
 """What a typed word may have been meant for: another word, or several that were run together."""
 
+from collections.abc import Collection
+from functools import cached_property
 from math import exp, inf, log
 from operator import itemgetter
 from typing import NamedTuple
 
 from ngram.keyboard.channel import channel_of, correctable
 from ngram.keyboard.costs import KINDS
-from ngram.keyboard.lexicon import lexicon_of
+from ngram.keyboard.lexicon import OWN_WORD, lexicon_of
+from ngram.keyboard.listed import ListedWords
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
-_MOST_READINGS, _MOST_LISTED, _MOST_FOR_A_REAL_WORD = 14, 3, 7
+_MOST_READINGS, _MOST_FOR_A_REAL_WORD = 14, 7
 # A real word's rival must reach this share of its frequency, if it is rare and if it is common.
 _FAINTEST_RIVALS, _COMMON = (1e-3, 1e-5), 2e-5
 _SHORTEST_PHRASE, _LONGEST_PHRASE, _LONGEST_PART = 6, 40, 14  # letters
@@ -29,14 +32,16 @@ class Reading(NamedTuple):
 class Speller:
     """Finds readings among a predictor's words and its dictionary's."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, own_words: Collection[str] = ()) -> None:
         self._predictor, self._vocabulary = predictor, predictor.vocabulary
         self._channel, self._model = channel_of(predictor)
-        self._lexicon = lexicon_of(predictor)
+        self._lexicon, self._own_words = lexicon_of(predictor), own_words
 
     def readings(self, word: str, id_: int, is_real: bool) -> list[Reading]:
         """List the likeliest readings of a folded word, other than the word itself."""
-        if not correctable(self._model, word, word):
+        # Few words make a possessive that a corpus has seen, so that it is rare says nothing.
+        is_possessive = is_real and word not in self._lexicon.dictionary
+        if (is_possessive and self._lexicon.dictionary) or not correctable(self._model, word, word):
             return []
         frequency = self._lexicon.frequency(id_)
         least = frequency * _FAINTEST_RIVALS[frequency > _COMMON] if is_real else 0
@@ -48,8 +53,10 @@ class Speller:
             key = self._lexicon.dictionary.regionless
             found = [each for each in found if key(" ".join(each.words)) != key(word)]
         else:
+            if self._is_blocked(word):
+                return []
             scores = [each.score for each in rivals]
-            listed = self._lexicon.listed_rivals(self._model, word, _MOST_LISTED, scores)
+            listed = [each for words in self._lists for each in words.rivals(word, scores)]
             found += [
                 Reading((meant,), (UNKNOWN,), -log(likelihood))
                 for meant, likelihood in listed
@@ -61,6 +68,20 @@ class Speller:
             for each in found
             if self._may_replace(word, " ".join(each.words)) and self._has_real_parts(each)
         ]
+
+    @cached_property
+    def _lists(self) -> list[ListedWords]:
+        lists = [self._lexicon.listed_words(self._model)]
+        if own := dict.fromkeys(self._own_words, OWN_WORD):
+            lists.append(ListedWords(own, self._model, self._lexicon.slips))
+        return lists
+
+    def _is_blocked(self, word: str) -> bool:
+        """Test whether the typist has blocked the word that was meant. No other would be right."""
+        if self._vocabulary is self._model.vocabulary:
+            return False
+        rivals = self._channel.rivals(self._model, word, 1, 0)
+        return any(self._vocabulary.hidden[id_] for each in rivals for id_ in each.words)
 
     def _has_real_parts(self, reading: Reading) -> bool:
         """A corpus has many scraps, such as `inthe`, into which no word should be cut."""

@@ -1,5 +1,7 @@
 """Let a network, a typist's habits or a chosen source have a say in the close calls."""
 
+from math import exp, log
+
 from ngram.keyboard.context import log_probability
 from ngram.keyboard.passage import Passage
 from ngram.keyboard.suspects import Suspect
@@ -23,7 +25,7 @@ def shifted_lifts(
     shares = suspect.shares
     best = sorted(range(len(shares) - 1), key=shares.__getitem__, reverse=True)[:_MOST_CLOSE]
     close = [row for row in best if shares[row] > _CLOSE]
-    if not close or suspect.lead or suspect.trail or shares[close[0]] > 1 - _CLOSE / 2:
+    if len(close) < (1 if suspect.is_real else 2) or suspect.lead or suspect.trail:
         return lifts
     # The start moves in steps, so that a network can keep what it has read.
     before = passage.text[max(suspect.start // _HISTORY - 1, 0) * _HISTORY : suspect.start]
@@ -35,13 +37,14 @@ def shifted_lifts(
         own = log_probability(predictor, before, words, after, source)
         return own - log_probability(model, before, words, after)
 
-    typed = preference(suspect.words)
-    shifts = {
-        row: max(
-            min(preference(suspect.options.readings[row].words) - typed, _MOST_SHIFT), -_MOST_SHIFT
-        )
-        for row in close
-    }
+    liked = {row: preference(suspect.options.readings[row].words) for row in close}
+    if suspect.is_real:
+        level = preference(suspect.words)
+    else:
+        # A network sees only a word's first letters, so it may choose a fix but not clear a word.
+        mass = sum(shares[row] for row in close)
+        level = log(sum(shares[row] * exp(liked[row]) for row in close) / mass)
+    shifts = {row: max(min(each - level, _MOST_SHIFT), -_MOST_SHIFT) for row, each in liked.items()}
     # The other readings must not gain on the close ones.
     least = min(shifts.values())
     return [lifts[0], *(lift + shifts.get(row, least) for row, lift in enumerate(lifts[1:]))]

@@ -1,7 +1,7 @@
 """Find the words of a text that may be wrong, with their readings and the facts about them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import log
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.channel import JOIN, channel_of
 from ngram.keyboard.evidence import Evidence, PlaceFacts, ReadingFacts, WordFacts
 from ngram.keyboard.lexicon import lexicon_of
@@ -24,7 +25,7 @@ _FITS = 2.0
 _LIKELY_SLIP = 1.0  # the log odds of a reading, out of context, at which a word looks misspelt
 _COMMON = 3e-4  # a frequency that makes a word real, with or without a dictionary
 _SHORTEST_PART, _LONGEST_ACRONYM = 4, 6  # letters
-_FOREIGN = 0.2  # the share of unknown neighbours that shows a passage in another language
+_FOREIGN = 0.35  # the share of unknown neighbours that shows a passage in another language
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
 _REMEMBERED = 1 << 16  # words
 _PART = re.compile("[^-]+")
@@ -65,15 +66,19 @@ class Suspect:
 class Finder:
     """Remembers each distinct word's readings, so it serves one document."""
 
-    def __init__(self, predictor: Predictor, is_accepted: Callable[[str], bool]) -> None:
+    def __init__(self, predictor: Predictor, accepted: AcceptedWords) -> None:
         self._vocabulary, self._model = predictor.vocabulary, channel_of(predictor)[1]
-        self._lexicon, self._is_accepted = lexicon_of(predictor), is_accepted
-        self._speller, self._evidence = Speller(predictor), Evidence(predictor)
+        self._lexicon, self._is_accepted = lexicon_of(predictor), accepted.__contains__
+        self._speller = Speller(predictor, accepted.fixes)
+        self._evidence = Evidence(predictor, accepted.fixes)
         self._options = lru_cache(_REMEMBERED)(self._find_options)
         self.is_real = lru_cache(_REMEMBERED)(self._look_up)
 
-    def suspects(self, passage: Passage, real_words: bool) -> list[Suspect]:
-        """List the words that no dictionary has and, with `real_words`, those that fit badly."""
+    def suspects(self, passage: Passage, real_words: bool, length: int = 0) -> list[Suspect]:
+        """List the words that no dictionary has and, with `real_words`, those that fit badly.
+
+        `length` is the number of words in the whole document.
+        """
         ids, words = passage.ids, passage.words
         real = np.fromiter(map(self.is_real, words), bool, len(words)) | passage.masked
         if not len(ids) or (real.all() and not real_words):
@@ -91,13 +96,13 @@ class Finder:
             found += self._singles(passage, at)
         for at in np.flatnonzero(is_paired).tolist():
             found += self._pair(passage, at, real_words)
-        rows = surroundings.facts(np.array([each.at for each in found], np.int64)).tolist()
+        rows = surroundings.facts(np.array([each.at for each in found], np.int64), length).tolist()
         for suspect, row in zip(found, rows, strict=True):
             suspect.surroundings = SurroundingFacts._make(row)
         return found
 
     def is_unknown(self, passage: Passage, suspect: Suspect) -> bool:
-        """Test for a word in lower case that nothing vouches for, not even a real word within it."""
+        """Test for a word in lower case that nothing vouches for, not even its stem."""
         facts = WordFacts._make(suspect.options.facts[0, : len(WordFacts._fields)].tolist())
         is_derived = (
             facts.has_prefix or facts.has_suffix or facts.has_inflection or facts.is_compound
@@ -140,7 +145,8 @@ class Finder:
             if len(parts) > 1 and (is_real or len(part) < _SHORTEST_PART):
                 continue
             place = self._place(passage, at, typed[first:last], number, len(parts))
-            if place and not (is_real and place.has_inner_capital) and not self._is_accepted(part):
+            is_name = place and is_real and (place.has_inner_capital or place.is_in_capitals)
+            if place and not is_name and not self._is_accepted(part):
                 yield Suspect(
                     *(at, start + first, start + last, (part,), ids[number : number + 1], is_real),
                     *(self._options(part, ids[number]), place, ids[:number], ids[number + 1 :]),

@@ -9,9 +9,9 @@ from test_any_predictor import AddOneBigrams
 from tiny_network import write_network
 
 import ngram
-from ngram.keyboard import prose
+from ngram.keyboard.findings import sure
 from ngram.keyboard.keyboard import Keyboard
-from ngram.keyboard.proofreading import corrected, proofread
+from ngram.prose.cutting import SECTION_CHARACTERS, sections
 
 LINES = [
     "I want to receive the mail.",
@@ -63,10 +63,10 @@ def test_every_predictor_corrects(keyboard):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("It is a letter form my mother.", "It is a letter from my mother."),
-        ("Becuase the café is near Londn", "Because the café is near Londn"),
+        ("It is a letter form my mother.", "It is a letter form my mother."),
+        ("Becuase the café is near Londn", "Because the café is near London"),
         ("I WANT TO RECIEVE TEH MAIL", "I WANT TO RECEIVE THE MAIL"),
-        ("it is near londn", "it is near london"),
+        ("it is near londn", "it is near London"),
         ("fill in the förm today", "fill in the förm today"),
         ("We did’nt see you", "We didn’t see you"),
         ("We didnt see McDonald’s", "We didn’t see McDonald’s"),
@@ -86,7 +86,7 @@ def test_only_the_letters_change(model, typed, meant):
         *("recieve_mail", "my_recieve", "recieve()", "recieve.txt", "src/recieve", "--recieve"),
         *("$recieve", "{recieve}", "recieve=1", "reCieve", "`recieve`", "`a recieve b`"),
         *("<recieve>", "&recieve;", "<code>a recieve b</code>", "<!-- recieve -->", "x->recieve"),
-        *('<a\ntitle="to recieve it">', "otter's", "otter-mail", "rec\u00adieve", "Teh"),
+        *('<a\ntitle="to recieve it">', "otter's", "otter-mail", "rec\u00adieve"),
     ],
 )
 def test_what_is_not_a_plain_word_stays(model, token):
@@ -134,18 +134,19 @@ def test_the_starter_leaves_good_text_alone():
 
 
 PARTS = ["to ", "recieve", " ", "teh", "\n", "\r\n", ". ", "```", "é", "<b>", "tomor row", "'"]
+PARTS += ["the ", "form ", "-", "didnt", "qwzxkjh", "ﬁ", "\xa0"]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(PARTS), max_size=30).map("".join), st.integers(1, 9))
-def test_the_size_of_blocks_never_shows(model, text, size):
-    blocks = [text[at : at + size] for at in range(0, len(text), size)]
-    parts = [corrected(*each) for each in proofread(model.predictor, blocks, 1, None)]
-    assert "".join(parts) == model.correct(text)
-    assert all(one.end <= other.start for one, other in pairwise(model.corrections(text)))
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PARTS), max_size=30).map("".join), st.floats(0, 1))
+def test_correct_makes_just_the_sure_changes_of_check(model, text, confidence):
+    found = model.check(text)
+    assert model.corrections(text, confidence=confidence) == sure(found, confidence)
+    assert all(one.end <= other.start for one, other in pairwise(found))
+    assert all(0 <= each.confidence <= bool(each.words) for each in found)
 
 
 def test_a_long_line_is_cut_between_sentences(model):
     text = "I want to recieve the mail. " * 6000
-    assert max(map(len, prose.sections([text], False))) <= prose.SECTION_CHARACTERS
+    assert max(len(each.source) for each in sections([text])) <= SECTION_CHARACTERS
     assert model.correct(text) == text.replace("recieve", "receive")

@@ -29,12 +29,12 @@ def test_an_empty_file_gives_the_models_answers(me, want_model, text):
 
 
 def test_a_new_word_is_offered_from_its_second_use(me):
-    me.learn("i want to goo")
+    me.learn("i want to goh")
     assert me.predict("i want to")[0] == "go"
-    assert "goo" not in me.predict("i want to", 99) + me.complete("i want to goo", 99)
-    me.learn("i want to goo")
-    assert "goo" in me.predict("i want to")
-    assert me.complete("i want to goo")[0] == "goo"
+    assert "goh" not in me.predict("i want to", 99) + me.complete("i want to goh", 99)
+    me.learn("i want to goh")
+    assert "goh" in me.predict("i want to")
+    assert me.complete("i want to goh")[0] == "goh"
 
 
 def test_a_blocked_word_never_returns(me, want_model, tmp_path):

@@ -22,7 +22,7 @@ def test_a_word_with_symbols_is_kept_as_given(me, tmp_path, word):
     assert me.blocked() == [word.lower()]
     assert word not in me.predict("", 99) + me.complete(word[:-1], 99)
     me.unblock(word)
-    assert me.complete(word[:-1], 1) == [word]
+    assert me.complete(word[:-1])[0] == word
     me.forget(word)
     assert me.words() == []
     assert word.lower().encode() not in (tmp_path / "me.db").read_bytes().lower()
