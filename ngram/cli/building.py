@@ -142,7 +142,7 @@ def memory_options(command: Command) -> Command:
 def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
     """Build a model from text, tables of counts or a word list.
 
-    Each FILE is plain text, gz, bz2, xz, zst, a zip, a folder, or - for standard input.
+    Each FILE is plain text, gz, bz2, xz, zst, a zip or tar, a folder, or - for standard input.
     """
     from ngram.training.building import files_job
 
@@ -192,7 +192,11 @@ def write_model(
         with progress_bar() as progress:
             summary = run_to_file(job(given), path, progress)
     if as_json:
-        output.write_json(asdict(summary))
+        from ngram.inputs.coverage import Ledger
+
+        totals = Ledger.current.get(Ledger()).totals()
+        read = {format: asdict(each) for format, each in totals.items()}
+        output.write_json(asdict(summary) | {"read": read})
     for line in _describe(summary, path):
         output.say(line)
     if flags.get("holdout") and not summary.holdout:

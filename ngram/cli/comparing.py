@@ -7,11 +7,9 @@ import click
 import ngram
 from ngram.cli import output
 from ngram.cli.options import (
-    column_option,
-    decoding_options,
     examples,
-    include_option,
     json_option,
+    reading_options,
 )
 from ngram.cli.progress import progress_bar
 from ngram.cli.querying import no_repeat_option
@@ -63,9 +61,7 @@ class _WithSeveralTexts(click.Command):
     "--words", type=click.IntRange(min=1), metavar="N", help="Type only the first N of each file."
 )
 @no_repeat_option
-@include_option
-@column_option
-@decoding_options
+@reading_options
 @json_option
 def compare(
     models: tuple[str, ...],

@@ -12,12 +12,10 @@ import click
 from ngram.cli import output
 from ngram.cli.options import (
     ModelChoice,
-    column_option,
-    decoding_options,
     examples,
-    include_option,
     json_option,
     model_options,
+    reading_options,
 )
 from ngram.errors import InputError, OptionError
 
@@ -58,9 +56,7 @@ _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as
     metavar="N",
     help="How many telling n-grams a test lists for each label. Default: 10.",
 )
-@include_option
-@column_option
-@decoding_options
+@reading_options
 @json_option
 def identify(
     model: ModelChoice,
@@ -107,8 +103,9 @@ def identify(
             output.write_json(asdict(result))
         else:
             output.write_lines(_report(result))
-    elif reading["column"]:
-        raise click.UsageError("--column is for files or -, but the arguments are text")
+    elif reading["column"] or reading["format"]:
+        flag = "--column" if reading["column"] else "--format"
+        raise click.UsageError(f"{flag} is for files or -, but the arguments are text")
     elif as_json:
         output.write_json(identifier.identify(" ".join(arguments)))
     else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 import click
 
 import ngram
-from ngram.cli.output import say
+from ngram.cli.output import say, say_coverage
 
 if TYPE_CHECKING:
     from ngram.keyboard.keyboard import Keyboard
@@ -45,15 +45,38 @@ include_option = click.option(
     "--include",
     multiple=True,
     metavar="GLOB",
-    help="Read only the matching members of a folder or zip. Repeatable.",
+    help="Read only the matching members of a folder or archive. Repeatable.",
 )
 
-column_option = click.option(
-    "--column",
-    multiple=True,
-    metavar="NAME",
-    help="Read this column of a CSV, TSV or JSON Lines table. Repeatable.",
-)
+
+def reading_options(command: Command) -> Command:
+    """Add the options for reading files, and have the command say how it read them."""
+    format = click.option(
+        "--format",
+        metavar="NAME",
+        help="Read every file as text, mail, html, chat, subtitles, conllu, wikiextractor, csv, "
+        "tsv, json, jsonl or parquet. Default: what each file evidently is.",
+    )
+    column = click.option(
+        "--column",
+        multiple=True,
+        metavar="NAME",
+        help="Read this column of a CSV, TSV, JSON or Parquet table. Repeatable.",
+    )
+
+    @wraps(command)
+    def telling(**given: Any) -> None:
+        from ngram.inputs.coverage import Ledger
+
+        ledger = Ledger()
+        token = Ledger.current.set(ledger)
+        try:
+            command(**given)
+        finally:
+            Ledger.current.reset(token)
+        say_coverage(ledger.totals())
+
+    return format(include_option(column(decoding_options(cast(Command, telling)))))
 
 
 def masking_options(command: Command) -> Command:
@@ -101,7 +124,7 @@ def text_files(command: Command, required: bool = True) -> Command:
     """Add the FILE... argument and the options for reading it."""
     metavar = "FILE..." if required else "[FILE]..."
     files = click.argument("files", nargs=-1, required=required, metavar=metavar)
-    return files(include_option(column_option(decoding_options(command))))
+    return files(reading_options(command))
 
 
 def examples(*lines: str) -> str:

@@ -13,6 +13,7 @@ from ngram.display import printable
 
 if TYPE_CHECKING:
     from ngram import Perplexity
+    from ngram.inputs.coverage import Coverage
 
 _LINES_PER_WRITE = 1024
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -22,6 +23,16 @@ _HIGH_CONTROL = re.compile(r"[\x7f-\x9f]")  # JSON lets these pass, and terminal
 def say(message: str) -> None:
     """Write one line to standard error."""
     click.echo(printable(message), err=True)
+
+
+def say_coverage(totals: "dict[str, Coverage]") -> None:
+    """Say how each kind of file was read. Plain text alone loses nothing, and needs no line."""
+    if set(totals) == {"text"}:
+        return
+    sys.stdout.flush()
+    for format, each in totals.items():
+        read = counted(each.read, each.unit.removesuffix("s"))
+        say(f"Read {counted(each.files, 'file')} as {format}: {read}, {each.left_out:,} left out")
 
 
 def write_lines(lines: Iterable[str]) -> None:

@@ -79,6 +79,7 @@ def topics(
     files: tuple[str, ...],
     include: tuple[str, ...],
     column: tuple[str, ...],
+    format: str | None,
     encoding: str,
     errors: str,
     count: int,
@@ -104,7 +105,7 @@ def topics(
     settings = text_settings(paragraphs=paragraphs, **text_options)
     language, found = (
         settings.language,
-        Corpus(files, encoding, errors, include, column).files(settings),
+        Corpus(files, encoding, errors, include, column, format).files(settings),
     )
     if folder is not None:
         check_folder(folder)

@@ -14,7 +14,7 @@ from ngram.comparison.table import ComparedModel, Comparison
 from ngram.display import printable
 from ngram.errors import InputWarning, OptionError
 from ngram.inputs.corpus import Corpus, Paths, Reading
-from ngram.inputs.spooling import rereadable
+from ngram.inputs.files import rereadable
 from ngram.inputs.strings import Lines, Text, no_words, present
 from ngram.keyboard.accuracy import measure_accuracy
 from ngram.keyboard.keyboard import Keyboard
@@ -47,8 +47,7 @@ def compare(
     `progress` is given a stage, the words typed, and their total if that is known.
     """
     contest = _Contest(models, words, repeat, progress)
-    with rereadable(Corpus(paths, **reading).files(contest.settings)) as files:
-        return contest.run(files)
+    return contest.run(rereadable(Corpus(paths, **reading).files(contest.settings)))
 
 
 def compare_lines(

@@ -1,18 +1,21 @@
 """The text behind the paths that a user gives."""
 
+import os
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypedDict, TypeVar
 
 from ngram.errors import InputError, InputWarning
-from ngram.inputs import formats, tables
+from ngram.inputs import formats, readers
 from ngram.inputs.columns import Columns, column_names
+from ngram.inputs.coverage import Ledger
 from ngram.inputs.decoding import decode
 from ngram.inputs.files import Content, TextFile
 from ngram.inputs.labels import Labelled, check_labels, labelled_paths
 from ngram.inputs.listing import Paths as Paths
 from ngram.inputs.listing import expand, path_names
+from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import StoredFile, standard_input
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece
@@ -28,6 +31,7 @@ class Reading(TypedDict, total=False):
     errors: str
     include: Sequence[str]
     column: Columns
+    format: str | None
 
 
 class SkippedWarning(InputWarning):
@@ -44,7 +48,7 @@ class Found(list[Item]):
 
 @dataclass(frozen=True)
 class Corpus:
-    """A folder or zip stands for its members, or for those that match a glob in `include`.
+    """A folder or archive stands for its members, or for those that match a glob in `include`.
 
     With `column`, every file is a table, and its text is in those columns. The methods take the
     settings that the text is to be scanned by, and check at once all that is quick to check.
@@ -55,6 +59,8 @@ class Corpus:
     errors: str = "strict"
     include: Sequence[str] = ()
     column: Columns = ()
+    format: str | None = None
+    temp_dir: str | os.PathLike[str] | None = None
 
     def files(self, settings: TextSettings | None, repeats: bool = False) -> Found[TextFile]:
         """Each file once, in a fixed order; with `repeats`, once for each path that leads to it.
@@ -106,12 +112,16 @@ class _Finder:
             content = "tokens" if settings.tokenized else "prose"
         wraps = WrapCheck(settings is None or settings.tokenized or settings.paragraphs)
         self._include = corpus.include
-        self._reading = content, corpus.encoding, corpus.errors, column_names(corpus.column), wraps
+        columns, format = column_names(corpus.column), corpus.format if settings else None
+        readers.check_format(format, columns)
+        ledger = Ledger.current.get(Ledger())
+        self._reading = content, corpus.encoding, corpus.errors, columns, format, wraps, ledger
+        self._spool = Spool(corpus.temp_dir)
         self._skipped: dict[Hashable, tuple[str, str]] = {}
 
     def find(self, paths: Paths) -> list[TextFile]:
         """Checks all that is quick to check. A file that two paths lead to is listed twice."""
-        listings = [(path, expand(path, self._include)) for path in path_names(paths)]
+        listings = [(path, expand(path, self._include, self._spool)) for path in path_names(paths)]
         return [file for path, listing in listings for file in self._texts(path, listing)]
 
     def _texts(self, path: str, listing: list[StoredFile]) -> list[TextFile]:
@@ -154,8 +164,10 @@ def standard_input_lines(corpus: Corpus, settings: TextSettings | None = None) -
     """
     name, stream = "standard input", iter(standard_input().read1, b"")
     blocks = decode(name, stream, corpus.encoding, corpus.errors)
-    if settings:
-        blocks = corpus.files(settings)[0].read() if corpus.column else tables.prose(name, blocks)
+    if settings and (corpus.column or corpus.format not in (None, "text")):
+        blocks = corpus.files(settings)[0].read()
+    elif settings and not corpus.format:
+        blocks = readers.prose(name, blocks)
     unfinished = bytearray()
     for block in blocks:
         *lines, rest = block.split(b"\n")

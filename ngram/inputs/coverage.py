@@ -1,6 +1,9 @@
 """How much of the files of one format was read, and how much was left out."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass
@@ -12,3 +15,23 @@ class Coverage:
     left_out: int = 0
     unit: str = "lines"
     """What the two counts are of: lines, messages or rows."""
+
+
+class Ledger(dict[Hashable, tuple[str, Coverage]]):
+    """The format and coverage of each file or range. Reading one again replaces its entry."""
+
+    current: ContextVar["Ledger"] = ContextVar("ledger")
+    """A command sets this, to hear of all the files that it finds from then on."""
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        """A file that is sent to a worker leaves the entries behind."""
+        return type(self), ()
+
+    def totals(self) -> dict[str, Coverage]:
+        totals: dict[str, Coverage] = {}
+        for format, each in self.values():
+            total = totals.setdefault(format, replace(each, files=0, read=0, left_out=0))
+            total.files += each.files
+            total.read += each.read
+            total.left_out += each.left_out
+        return dict(sorted(totals.items()))

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from ngram.errors import InputError, OptionError
+from ngram.inputs.coverage import Coverage
 from ngram.inputs.room import Backlog
 
 BLOCK_BYTES = 1 << 18
@@ -64,10 +65,9 @@ def decode(
     They begin at the byte `offset`, which starts that `line`.
     """
     encoding = check_decoding(encoding, errors)
-    first = next(blocks, b"")
+    first, blocks = peek(blocks)
     if not offset:
         _refuse_misreading(name, first[:_HEAD_BYTES], encoding)
-    blocks = chain([first], blocks)
     if encoding == "utf-8" and errors == "strict":
         decoded = _validate(blocks)
     else:
@@ -89,8 +89,24 @@ def decode(
         ) from None
 
 
+def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Return the first block, and all the blocks again."""
+    first = next(blocks, b"")
+    return first, chain([first] if first else [], blocks)
+
+
 def count_line_ends(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == _LF))
+
+
+def counted_lines(blocks: Iterable[bytes], coverage: Coverage) -> Iterator[bytes]:
+    """Pass the blocks on, and count the lines that are not empty as read."""
+    at_start = True
+    for block in filter(None, blocks):
+        ends = np.frombuffer(block, np.uint8) == _LF
+        coverage.read += int(np.count_nonzero(ends[:-1] > ends[1:]) + (at_start and not ends[0]))
+        at_start = block[-1] == _LF
+        yield block
 
 
 def check_lines(lines: object) -> None:

@@ -1,12 +1,11 @@
-"""Tell what program a file was exported from, and choose the reader that gives only its text."""
+"""Tell pages, WikiExtractor's articles and other XML apart. The formats' table is in readers.py."""
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from ngram.errors import InputError
-from ngram.inputs import chats, mail, subtitles
 from ngram.inputs.charsets import labelled_encoding
+from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import passage_blocks, split_lines
 
 Reader = Callable[[Iterator[bytes]], Iterator[bytes]]
@@ -30,24 +29,28 @@ _ARTICLE_MARK = re.compile(r'<doc id="[^\n]*>\s*$|</doc>\s*$')
 
 
 def find_reader(name: str, start: str, head: list[str]) -> Reader | None:
-    """The reader for a file whose text begins with `start`, and whose lines with `head`."""
-    suffix = _suffix(name)
-    if mail.is_mail(start):
-        return partial(mail.mail_text, name)
-    if subtitles.is_subtitles(start, head):
-        return partial(subtitles.subtitle_text, head)
-    if _is_page(start, suffix):
-        from ngram.inputs.pages import page_passages
+    from ngram.inputs.readers import FORMATS, Opened, Start
 
-        return lambda blocks: passage_blocks(page_passages(map(bytes.decode, blocks)))
-    if head and _ARTICLE_MARK.match(head[0]):
-        return _article_text
+    opening = Start(name, start, head)
+    for row in FORMATS.values():
+        if row.is_evident(opening):
+            return lambda blocks: row.read(Opened(opening, blocks, "strict", (), Coverage()))
+    refuse_xml(name, start)
+    return None
+
+
+def is_page(name: str, start: str) -> bool:
+    return _is_page(start, _suffix(name))
+
+
+def refuse_xml(name: str, start: str) -> None:
+    suffix = _suffix(name)
     if _DECLARATION.match(start) or _NESTED.match(start) or (suffix == "xml" and _TAG.match(start)):
         raise InputError(
             f"{name}: is an XML document, and which of its elements hold the text is not known; "
-            "save those as plain text first, as xmllint --xpath '//p//text()' does for <p>"
+            "save those as plain text first, as xmllint --xpath '//p//text()' does for <p>, "
+            "or read all of it with --format html or --format text"
         )
-    return chats.chat_text if chats.is_chat(head) else None
 
 
 def page_encoding(name: str, start: str) -> str | None:
@@ -80,6 +83,19 @@ def _is_page(start: str, suffix: str) -> bool:
     )
 
 
-def _article_text(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def is_articles(head: list[str]) -> bool:
+    return bool(head and _ARTICLE_MARK.match(head[0]))
+
+
+def article_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
     """WikiExtractor writes a paragraph a line, between the lines that mark each article."""
-    return passage_blocks(line for line in split_lines(blocks) if not _ARTICLE_MARK.match(line))
+
+    def paragraphs() -> Iterator[str]:
+        for line in split_lines(blocks):
+            if _ARTICLE_MARK.match(line):
+                coverage.left_out += 1
+            else:
+                coverage.read += not line.isspace()
+                yield line
+
+    return passage_blocks(paragraphs())

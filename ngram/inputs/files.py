@@ -3,18 +3,20 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Literal, TypeAlias
 
 from ngram.errors import InputError
-from ngram.inputs import exports, formats, mail, tables
+from ngram.inputs import exports, formats, mail, readers, tables
 from ngram.inputs.columns import TableError
 from ngram.inputs.compression import compression_of
-from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode
+from ngram.inputs.coverage import Coverage, Ledger
+from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, counted_lines, decode, peek
 from ngram.inputs.room import Backlog, Reserve, Room
+from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile
 from ngram.inputs.verbatim import VerbatimFile
 from ngram.inputs.wraps import WrapCheck
@@ -31,14 +33,17 @@ _SUFFIXES = re.compile(
 
 @dataclass(frozen=True)
 class TextFile:
-    """One file of text: on disk, in a zip, or arriving through a pipe."""
+    """One file of text: on disk, in an archive, or arriving through a pipe."""
 
     stored: StoredFile
     _content: Content
     _encoding: str
     _errors: str
     _columns: tuple[str, ...]
+    format: str | None
+    """The format that the user named, if any."""
     wraps: WrapCheck
+    ledger: Ledger
 
     @property
     def _arpa(self) -> bool:
@@ -68,6 +73,8 @@ class TextFile:
     @property
     def is_table(self) -> bool:
         """Whether each line that `read` gives is a row."""
+        if self.format:
+            return readers.FORMATS[self.format].is_table
         return not self._as_written and (bool(self._columns) or tables.has_table_suffix(self.name))
 
     @property
@@ -93,16 +100,18 @@ class TextFile:
         cell, so that it ends a sentence even where only a blank line would.
         """
         consumed: list[int] = []
-        room = Room(reserve)
+        room, coverage = Room(reserve), Coverage(files=1)
         backlog = Backlog(self.name, room)
         with closing(self.stored.blocks(BLOCK_BYTES, consumed)) as stored:
             content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._arpa)
-            text = backlog.given(self._text(content, backlog, stray_cr))
-            for block in self.wraps.watch(self.name, text):
+            format, text = self._text(content, backlog, stray_cr, coverage)
+            for block in self.wraps.watch(self.name, backlog.given(text)):
                 _report(consumed, advance)
                 yield block
         _report(consumed, advance)
         room.release()
+        if not self._as_written:
+            self.ledger[self.identity, 0] = format, coverage
 
     def is_plain(self) -> bool:
         """Whether `read` would only decode UTF-8, which `read_range` can do from any line on."""
@@ -112,18 +121,18 @@ class TextFile:
             first = next(stored, b"")
             if compression_of(first) or check_decoding(self._encoding, self._errors) != "utf-8":
                 return False
-            is_prose, start = self._content == "prose", _start(first)
-            if is_prose and (mail.is_mail(start) or exports.page_encoding(self.name, start)):
-                return False
-            text = next(decode(self.name, iter([first]), "utf-8", self._errors), b"")
-            return not tables.export_reader(self.name, text, iter([text]), is_prose)
+            format, _ = self._text(iter([first]), Backlog(self.name, Room()), False, Coverage())
+            return format == "text"
         return False  # `read` raises the error in its turn
 
     def read_range(self, start: int, stop: int = sys.maxsize, line: int = 1) -> Iterator[bytes]:
         """Whole lines of a plain file. An error counts them from `line`."""
+        coverage = Coverage(files=int(start == 0))
         with closing(self.stored.blocks(BLOCK_BYTES, [], start, stop)) as stored:
             text = decode(self.name, stored, self._encoding, self._errors, offset=start, line=line)
+            text = counted_lines(text, coverage)
             yield from text if start else self.wraps.watch(self.name, text)
+        self.ledger[self.identity, start] = "text", coverage
 
     def verbatim(self) -> VerbatimFile:
         return VerbatimFile(self.stored, self._encoding, self._errors)
@@ -131,22 +140,31 @@ class TextFile:
     def pieces(self, paragraphs: bool) -> Iterator[Piece]:
         return cut(self.read(), paragraphs and not self.is_table)
 
-    def _text(self, content: Iterator[bytes], backlog: Backlog, stray_cr: bool) -> Iterator[bytes]:
-        encoding, errors = self._encoding, self._errors
+    def _text(
+        self, content: Iterator[bytes], backlog: Backlog, stray_cr: bool, coverage: Coverage
+    ) -> tuple[str, Iterator[bytes]]:
+        """Choose the format, and start its reader."""
+        name, format, encoding = self.name, self.format, self._encoding
         is_prose = self._content == "prose" and not self.is_table
-        if is_prose and check_decoding(encoding, errors) == "utf-8":
+        first, content = peek(content)
+        is_raw = False
+        if check_decoding(encoding, self._errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
-            first = next(content)
-            content = chain([first], content)
-            start = _start(first)
-            if mail.is_mail(start):
-                return mail.mail_text(self.name, backlog.taken(content), errors)
-            encoding = exports.page_encoding(self.name, start) or encoding
-        text = decode(self.name, content, encoding, errors, stray_cr and not self.is_table)
-        text = backlog.taken(text)
+            start = first[: tables.HEAD_BYTES].decode(errors="replace")
+            if is_raw := format == "mail" or (not format and mail.is_mail(start)):
+                format = "mail"
+            elif format in (None, "html"):
+                encoding = exports.page_encoding(".html" if format else name, start) or encoding
+        if not is_raw:
+            content = decode(name, content, encoding, self._errors, stray_cr and not self.is_table)
+        first, content = peek(backlog.taken(content))
+        if self._as_written:
+            return "text", content
         if self.is_table:
-            return tables.table_text(self.name, text, self._columns)
-        return text if self._as_written else tables.prose(self.name, text, is_prose)
+            format = format or "csv"
+        format = format or readers.evident_format(name, first, content, is_prose)
+        opened = readers.Start.of(name, first), content, self._errors, self._columns, coverage
+        return format, readers.FORMATS[format].read(readers.Opened(*opened))
 
     def check(self) -> None:
         """Fail now on what the first bytes show. A pipe can be read only once, so it waits."""
@@ -167,8 +185,15 @@ class TextFile:
                     pass  # only `read` is told the encoding, so the header waits for it
 
 
-def _start(first: bytes) -> str:
-    return first[: tables.HEAD_BYTES].decode(errors="replace")
+def rereadable(files: Iterable[TextFile]) -> list[TextFile]:
+    """Copy each pipe, so that its text can be read more than once."""
+    spool = Spool()
+    return [
+        replace(file, stored=spool.copy(file.stored, file.stored.blocks(BLOCK_BYTES, [])))
+        if file.size is None
+        else file
+        for file in files
+    ]
 
 
 def _probe(blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from ngram.inputs.compression import compression_of, decompress
 from ngram.inputs.room import Room
 
 ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
+TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
 HEAD_BYTES = 4096
 ARPA_FILE = "an ARPA file"
 ARPA_COMMENT = b"# ngram-predict"
@@ -32,6 +33,7 @@ _OUTPUTS = (  # a pattern for the name, one for the first bytes, and the kind
 )
 _SAVE_AS_TEXT = "save it as plain text first"
 _UNPACK = "unpack it and give the folder"
+_ON_ITS_OWN = "give it as a file of its own"
 _DECOMPRESS = "decompress it first, or pipe its text in"
 _NOT_TEXT = (
     (rb'(?s).{4}\x00{4}\{"', "a model file", "give the text files instead"),
@@ -41,9 +43,9 @@ _NOT_TEXT = (
     (rb"PAR1\x15", "a Parquet table", "save it as CSV or JSON Lines, and give --column"),
     (rb"SQLite format 3\x00", "an SQLite database", "save a table as CSV, and give --column"),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "give the text files instead"),
-    (rb"(?s).{257}ustar(\x0000|  \x00)", "a tar archive", _UNPACK),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
-    (ZIP.pattern, "a zip inside a pipe or another archive", "give it as a file of its own"),
+    (ZIP.pattern, "a zip inside a pipe or another archive", _ON_ITS_OWN),
+    (TAR.pattern, "a tar archive inside a pipe, a folder or another archive", _ON_ITS_OWN),
     (rb"\x04\x22\x4d\x18|\x02\x21\x4c\x18", "lz4 data", _DECOMPRESS),
     (rb"\x1f\x9d", "compress (.Z) data", _DECOMPRESS),
     (rb"(?s)\x5d\x00\x00..(\xff{8}|.{5}\x00{3})\x00", "lzma data", _DECOMPRESS),
@@ -69,15 +71,20 @@ class NotInputError(InputError):
         return f"{self.name}: is {self.kind}, not text to read; {remedy}"
 
 
+def uncompressed(name: str, stored: Iterator[bytes], size: int, room: Room) -> Iterator[bytes]:
+    first = next(stored, b"")
+    blocks, compression = chain([first], stored), compression_of(first)
+    return decompress(name, blocks, compression, size, room) if compression else blocks
+
+
 def unpack(
     name: str, stored: Iterator[bytes], size: int, room: Room, arpa: bool = False
 ) -> Iterator[bytes]:
     """The uncompressed content of a text file, in blocks of `size` bytes."""
     first = next(stored, b"")
-    blocks = stored
-    if compression := compression_of(first):
-        blocks = decompress(name, chain([first], stored), compression, size, room)
-        first = next(blocks, b"")
+    was_compressed = compression_of(first) is not None
+    blocks = uncompressed(name, chain([first], stored), size, room)
+    first = next(blocks, b"")
     if not first:
         raise InputError(f"{name}: is empty; give a file that holds text")
     head = first[:HEAD_BYTES]
@@ -86,7 +93,7 @@ def unpack(
             if not (arpa and kind == ARPA_FILE):
                 raise NotInputError(name, kind)
             break
-    _refuse_other_formats(name, head, compression is not None)
+    _refuse_other_formats(name, head, was_compressed)
     yield first
     yield from blocks
 

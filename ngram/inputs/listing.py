@@ -1,4 +1,4 @@
-"""List the files that a path stands for: itself, or the members of a folder or zip."""
+"""List the files that a path stands for: itself, or the members of a folder or archive."""
 
 import heapq
 import os
@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple, TypeAlias
 
 from ngram.errors import InputError, OptionError
+from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import (
     STANDARD_INPUT,
     StoredFile,
@@ -19,18 +20,20 @@ from ngram.inputs.stored import (
     unreadable,
     zip_members,
 )
+from ngram.inputs.tars import is_tar, tar_members
 from ngram.permissions import PUBLIC, limit_of
 from ngram.portable import expand_wildcards
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+_ARCHIVE_SUFFIX = re.compile(r"(?i)\.(zip|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
 
 
 class _Entry(NamedTuple):
     name: str
-    """The path within the folder or zip."""
+    """The path within the folder or archive."""
     file: StoredFile
     links: int = 0
     """How many symbolic links that path goes through."""
@@ -58,19 +61,19 @@ def path_names(paths: Paths) -> list[str]:
     return names
 
 
-def expand(path: str, include: Sequence[str]) -> list[StoredFile]:
-    """A folder or zip stands for its members, or for those that match a glob in `include`."""
+def expand(path: str, include: Sequence[str], spool: Spool | None = None) -> list[StoredFile]:
+    """A folder or archive stands for its members, or for those that match a glob in `include`."""
     if path == STANDARD_INPUT:
         return [from_standard_input()]
     globs = [include] if isinstance(include, str) else list(include)
+    spool = spool or Spool()
     try:
         status = os.stat(path)
         file = on_disk(path, status)
+        entries: list[_Entry] | None
         if stat.S_ISDIR(status.st_mode):
-            entries = list(_folder_entries(path, globs))
-        elif file.size and is_zip(path):
-            entries = list(_zip_entries(file, "", 0))
-        else:
+            entries = list(_folder_entries(path, globs, spool))
+        elif (entries := _archive_entries(_Entry("", file), globs, spool)) is None:
             return [file]
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
@@ -136,7 +139,7 @@ def _refuse_mixed_languages(path: str, names: list[str]) -> None:
         )
 
 
-def _folder_entries(top: str, globs: list[str]) -> Iterator[_Entry]:
+def _folder_entries(top: str, globs: list[str], spool: Spool) -> Iterator[_Entry]:
     """Links may give a folder countless names. It is listed again only if a glob can tell."""
     waiting: list[tuple[int, str, str, frozenset[Hashable], int]]
     waiting = [(0, "", top, frozenset(), PUBLIC)]
@@ -159,18 +162,31 @@ def _folder_entries(top: str, globs: list[str]) -> Iterator[_Entry]:
             elif item.is_file():
                 # On Windows, item.stat() does not tell which file it is.
                 file = on_disk(item.path, os.stat(item.path), limit)
-                if name.lower().endswith(".zip") and is_zip(item.path):
-                    yield from _zip_entries(file, name + "/", links)
-                else:
-                    yield _Entry(name, file, links)
+                entry, members = _Entry(name, file, links), None
+                if _ARCHIVE_SUFFIX.search(name):
+                    members = _archive_entries(entry, globs, spool)
+                yield from [entry] if members is None else members
             elif not globs or _matches(name, globs):
                 item.stat()  # a broken link raises; sockets and devices are passed over
 
 
-def _zip_entries(archive: StoredFile, prefix: str, links: int) -> Iterator[_Entry]:
-    for name, file in zip_members(archive):
-        if not any(map(_is_hidden, name.split("/"))):
-            yield _Entry(prefix + name, file, links)
+def _archive_entries(archive: _Entry, globs: list[str], spool: Spool) -> list[_Entry] | None:
+    """List the members of a zip or tar. Any other file gives None."""
+    file, prefix = archive.file, archive.name and archive.name + "/"
+
+    def is_shown(name: str) -> bool:
+        return not any(map(_is_hidden, name.split("/")))
+
+    def is_wanted(name: str) -> bool:
+        return is_shown(name) and (not globs or _matches(prefix + name, globs))
+
+    if file.size and is_zip(file.path):
+        members = zip_members(file)
+    elif file.size and is_tar(file):
+        members = tar_members(file, is_wanted, spool)
+    else:
+        return None
+    return [_Entry(prefix + name, each, archive.links) for name, each in members if is_shown(name)]
 
 
 def _is_hidden(name: str) -> bool:

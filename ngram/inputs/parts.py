@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 
 from xxhash import xxh3_64_intdigest
 
+from ngram.inputs.coverage import Ledger
 from ngram.inputs.decoding import BLOCK_BYTES
 from ngram.inputs.files import TextFile
 from ngram.inputs.room import Reserve
@@ -59,10 +60,10 @@ class FilePart:
     def is_in_reach(self) -> bool:
         return Fingerprint.of(self.fingerprint.path) == self.fingerprint
 
-    def elsewhere(self, wraps: WrapCheck) -> Self:
+    def elsewhere(self, wraps: WrapCheck, ledger: Ledger) -> Self:
         """For a process with a working folder and open files of its own."""
         stored = replace(self.file.stored, path=self.fingerprint.path)
-        return replace(self, file=replace(self.file, stored=stored, wraps=wraps))
+        return replace(self, file=replace(self.file, stored=stored, wraps=wraps, ledger=ledger))
 
     def read(
         self, advance: Callable[[int], None], reserve: Reserve, line: int = 1
@@ -94,9 +95,9 @@ class FilePart:
 
 
 def parts_of(file: TextFile, size: int | None, paragraphs: bool) -> list[FilePart]:
-    """Ranges of about `size` bytes where the file allows them. None at all for a pipe."""
+    """Ranges of about `size` bytes where the file allows them. None at all for a pipe or a copy."""
     fingerprint = Fingerprint.of(os.path.realpath(file.stored.path)) if file.size else None
-    if not (file.size and fingerprint):
+    if not (file.size and fingerprint) or file.stored.is_copy:
         return []
     if size is None or file.size <= max(size, BLOCK_BYTES) or not file.is_plain():
         return [FilePart(file, fingerprint, file.size)]

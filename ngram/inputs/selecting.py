@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from ngram.errors import InputError
-from ngram.inputs import exports, tables
+from ngram.inputs import readers, tables
 from ngram.inputs.decoding import BLOCK_BYTES, read_lines
 from ngram.inputs.files import TextFile
 from ngram.inputs.rows import NumberedRow, row_text
@@ -45,9 +45,7 @@ class Selection:
         # As in scoring, a CR alone ends a line of text only in a file without LFs.
         any_end = file.is_table or ("\r" in first and "\n" not in first)
         lines = chain.from_iterable(_line_batches(chain([first], blocks), any_end))
-        kept = (
-            self._rows(file.name, lines) if file.is_table else self._lines(file.name, first, lines)
-        )
+        kept = self._rows(file.name, lines) if file.is_table else self._lines(file, first, lines)
         while text := "".join(islice(kept, _BATCH)):
             yield self._encoded(text)
         yield self._first[1].encode("", True)
@@ -74,16 +72,15 @@ class Selection:
             self.kept += 1
             yield item
 
-    def _lines(self, name: str, first: str, lines: Iterator[str]) -> Iterator[str]:
+    def _lines(self, file: TextFile, first: str, lines: Iterator[str]) -> Iterator[str]:
         start = next(read_lines([first[:BLOCK_BYTES]]), b"")
-        text = start[: tables.HEAD_BYTES].decode(errors="ignore")
-        head = tables.first_lines(io.StringIO(text))
-        if self._prose and exports.find_reader(name, text, head):
+        format = file.format or readers.evident_format(file.name, start, iter([start]), self._prose)
+        if format != "text":
             raise InputError(
-                f"{name}: is a page, mail, subtitles or a chat, which would not be whole without "
-                "some of its lines; filter its text, as ngram tokenize prints it"
+                f"{file.name}: is a page, mail, subtitles or a chat, which would not be whole "
+                "without some of its lines; filter its text, as ngram tokenize prints it, "
+                "or its lines with --format text"
             )
-        next(tables.prose(name, iter([start]), may_be_export=False), None)  # refuses a table
         return self._chosen(lines, self._readable if self._ignores else None)
 
     def _rows(self, name: str, lines: Iterator[str]) -> Iterator[str]:

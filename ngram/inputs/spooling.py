@@ -1,46 +1,64 @@
-"""Let the text of a pipe be read more than once."""
+"""Keep copies of what can be read only once or in order: pipes, and the members of a tar."""
 
+import os
 import tempfile
+import threading
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import IO
 
 from ngram.errors import LimitError
+from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES
-from ngram.inputs.files import TextFile
 from ngram.inputs.stored import StoredFile
 
 
+class Spool:
+    """One nameless temporary file, which lasts as long as any copy in it is in use."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+
+    @cached_property
+    def _stream(self) -> IO[bytes]:
+        stream = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        weakref.finalize(self, _close, stream)
+        return stream
+
+    def copy(self, file: StoredFile, blocks: Iterable[bytes]) -> StoredFile:
+        """Store the `blocks` of a file, and return the file that reads them back."""
+        try:
+            start = self._stream.seek(0, 2)
+            self._stream.writelines(blocks)
+            self._stream.flush()
+        except OSError as error:
+            raise LimitError(
+                f"{file.name}: cannot be copied to a temporary file ({error.strerror or error}); "
+                "give the text as a file, or set TMPDIR to a folder with room"
+            ) from None
+        return _Copy(**vars(file), spool=self, span=(start, self._stream.tell()))
+
+    def blocks(self, start: int, stop: int) -> Iterator[bytes]:
+        for place in range(start, stop, BLOCK_BYTES):
+            with self._lock:
+                self._stream.seek(place)
+                block = self._stream.read(min(BLOCK_BYTES, stop - place))
+            yield block
+
+
+def _close(stream: IO[bytes]) -> None:
+    with suppress(OSError):  # closing can fail as writing did
+        stream.close()
+
+
 @dataclass(frozen=True)
-class _Spooled(StoredFile):
-    copy: IO[bytes] = field(kw_only=True)
+class _Copy(StoredFile):
+    spool: Spool = field(kw_only=True)
+    span: tuple[int, int] = field(kw_only=True)
+    is_copy = True
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
-        self.copy.seek(0)
-        return nullcontext(self.copy)
-
-
-@contextmanager
-def rereadable(files: Iterable[TextFile]) -> Iterator[list[TextFile]]:
-    """Pipes are copied to nameless temporary files. Each takes one reader at a time."""
-    with ExitStack() as copies:
-        yield [
-            replace(file, stored=_spooled(file.stored, copies)) if file.size is None else file
-            for file in files
-        ]
-
-
-def _spooled(pipe: StoredFile, copies: ExitStack) -> StoredFile:
-    try:
-        with ExitStack() as unfinished:  # closing can fail as writing did
-            copy = unfinished.enter_context(tempfile.TemporaryFile())
-            copy.writelines(pipe.blocks(BLOCK_BYTES, []))
-            copy.flush()
-            copies.push(unfinished.pop_all())
-    except OSError as error:
-        raise LimitError(
-            f"{pipe.name}: cannot be copied to a temporary file ({error.strerror or error}); "
-            "give the text as a file, or set TMPDIR to a folder with room"
-        ) from None
-    return _Spooled(**vars(pipe), copy=copy)
+        return as_file(self.spool.blocks(*self.span))

@@ -9,7 +9,7 @@ from collections.abc import Generator, Hashable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, ClassVar, cast
 
 from ngram.errors import InputError
 from ngram.inputs import formats
@@ -43,10 +43,12 @@ class StoredFile:
     """The same under each of a file's names."""
     permission_limit: int
     _member: _Member | None = None
+    is_copy: ClassVar[bool] = False
+    """Whether the bytes are in a temporary file, which only this process can reach."""
 
     @property
     def can_seek(self) -> bool:
-        return self.size is not None and self._member is None
+        return self.size is not None and self._member is None and not self.is_copy
 
     def blocks(
         self, size: int, consumed: list[int], start: int = 0, stop: int = sys.maxsize
@@ -135,13 +137,17 @@ def zip_members(archive: StoredFile) -> Iterator[tuple[str, StoredFile]]:
             "end; give each zip on its own, or repair it with zip -FF"
         )
     for entry in entries:
-        parts = [part for part in re.split(r"[/\\]", entry.filename) if part not in (".", "..")]
-        name = "/".join(parts)
+        name = member_name(entry.filename)
         # A link's content is only the path of its target.
         if not name.endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16):
             identity = (archive.identity, name, entry.file_size, entry.CRC)
             limit, member = archive.permission_limit, _Member(entry, listing)
             yield name, StoredFile(f"{path}/{name}", entry.file_size, path, identity, limit, member)
+
+
+def member_name(path: str) -> str:
+    """Drop the parts of a path in an archive that would lead outside it."""
+    return "/".join(p for p in re.split(r"[/\\]", path) if p not in (".", "..")).lstrip("/")
 
 
 def unreadable(name: str, error: OSError) -> InputError:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 
 from ngram.errors import InputError
-from ngram.inputs import formats, mail, tables
+from ngram.inputs import formats, mail, readers, tables
 from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode
 from ngram.inputs.room import Room
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
@@ -67,7 +67,7 @@ class VerbatimFile:
         elif not _MARKUP_SUFFIX.search(self.name) and _is_structured(self.name, start):
             raise InputError(
                 f"{self.name}: is a table, JSON or XML, whose keys and headers could be taken "
-                "for misspellings; save its prose as plain text first"
+                "for misspellings; save its prose as plain text first, or give --format text"
             )
 
     def _checked(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -105,7 +105,7 @@ class VerbatimFile:
 
 def _is_structured(name: str, start: str) -> bool:
     try:
-        next(tables.prose(name, iter([start.encode()])), None)
+        readers.evident_format(name, start.encode(), iter([start.encode()]))
     except InputError:
         return True
     return tables.has_table_suffix(name)

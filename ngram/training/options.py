@@ -103,6 +103,7 @@ class BuildOptions:
     errors: str = "strict"
     include: Sequence[str] = ()
     column: Sequence[str] = ()
+    format: str | None = None
     sample: float = 1.0
     seed: int = 0
     holdout: float = 0.0
@@ -171,7 +172,8 @@ class BuildOptions:
         return None if self.memory is None else parse_size("--memory", self.memory)
 
     def corpus(self, paths: Labelled[Paths] | Paths) -> Corpus:
-        return Corpus(paths, self.encoding, self.errors, self.include, self.column)
+        reading = self.encoding, self.errors, self.include, self.column, self.format
+        return Corpus(paths, *reading, self.temp_dir)
 
     def text_settings(self) -> TextSettings:
         return text_settings(

@@ -8,6 +8,7 @@ from itertools import groupby, tee
 from typing import NamedTuple
 
 from ngram.errors import InputError, LimitError
+from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import count_line_ends
 from ngram.inputs.parts import FilePart, parts_of
 from ngram.text.pieces import PIECE_BYTES, Piece
@@ -45,6 +46,7 @@ class _Outcome:
     """The line ends in each part."""
     text_bytes: int = 0
     note: str | None = None
+    coverage: dict[Hashable, tuple[str, Coverage]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,9 @@ class _Worker:
                 outcome.lines[-1] += count_line_ends(block)
                 yield block
 
-        wraps = parts[0].file.wraps.quiet()
+        wraps, ledger = parts[0].file.wraps.quiet(), Ledger()
         for part in parts:
-            blocks = part.elsewhere(wraps).read(lambda _: None, self._reserve)
+            blocks = part.elsewhere(wraps, ledger).read(lambda _: None, self._reserve)
             for held_out, piece in self.select(counted(blocks)):
                 if held_out:
                     outcome.held_out.add(piece, self.scratch)
@@ -94,7 +96,7 @@ class _Worker:
                     outcome.unscanned.add(piece, self.scratch)
                 else:
                     yield piece
-        outcome.note = wraps.note
+        outcome.note, outcome.coverage = wraps.note, dict(ledger)
 
     def _scan(self, source: str | None, pieces: Iterable[Piece]) -> list[Subtotal]:
         subtotals, tally = [], Tally()
@@ -183,6 +185,7 @@ class WorkerReading:
 
     def _take(self, job: _Job, outcome: _Outcome) -> None:
         job.parts[0].file.wraps.tell(outcome.note)
+        job.parts[0].file.ledger.update(outcome.coverage)
         for part, lines in zip(job.parts, outcome.lines, strict=True):
             self._lines[job.source, part.file.identity] += lines
         self._subtotals += outcome.subtotals

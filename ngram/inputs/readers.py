@@ -1,0 +1,108 @@
+"""The table of formats: how each is told, and the reader that gives its text."""
+
+import io
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
+
+from ngram.errors import OptionError
+from ngram.inputs import chats, exports, mail, subtitles, tables
+from ngram.inputs.coverage import Coverage, Ledger
+from ngram.inputs.decoding import counted_lines, peek
+from ngram.inputs.rows import passage_blocks
+
+
+class Start(NamedTuple):
+    """The beginning of a file. It alone tells the format, so a pipe never waits for more."""
+
+    name: str
+    text: str
+    lines: list[str]
+
+    @classmethod
+    def of(cls, name: str, first: bytes) -> Self:
+        text = first[: tables.HEAD_BYTES].decode(errors="ignore")
+        lines = tables.first_lines(io.StringIO(text, newline="\n"))
+        return cls(name, text, lines[:-1] if len(first) > tables.HEAD_BYTES else lines)
+
+
+class Opened(NamedTuple):
+    """What a reader is given. `blocks` hold the whole file, from its first byte."""
+
+    start: Start
+    blocks: Iterator[bytes]
+    errors: str
+    columns: tuple[str, ...]
+    coverage: Coverage
+
+
+class Format(NamedTuple):
+    read: Callable[[Opened], Iterator[bytes]]
+    is_evident: Callable[[Start], bool] = lambda start: False
+    is_table: bool = False
+
+
+def _page(file: Opened) -> Iterator[bytes]:
+    from ngram.inputs.pages import page_passages
+
+    return passage_blocks(page_passages(map(bytes.decode, file.blocks)))
+
+
+def _table(file: Opened) -> Iterator[bytes]:
+    return tables.table_text(file.start.name, file.blocks, file.columns)
+
+
+FORMATS = {  # the first that is evident wins
+    "text": Format(lambda file: counted_lines(file.blocks, file.coverage)),
+    "mail": Format(
+        lambda file: mail.mail_text(file.start.name, file.blocks, file.errors),
+        lambda start: mail.is_mail(start.text),
+    ),
+    "subtitles": Format(
+        lambda file: subtitles.subtitle_text(file.start.lines, file.blocks),
+        lambda start: subtitles.is_subtitles(start.text, start.lines),
+    ),
+    "html": Format(_page, lambda start: exports.is_page(start.name, start.text)),
+    "wikiextractor": Format(
+        lambda file: exports.article_text(file.blocks, file.coverage),
+        lambda start: exports.is_articles(start.lines),
+    ),
+    "chat": Format(
+        lambda file: chats.chat_text(file.blocks), lambda start: chats.is_chat(start.lines)
+    ),
+    "csv": Format(_table, is_table=True),
+    "tsv": Format(_table, is_table=True),
+    "json": Format(_table, is_table=True),
+    "jsonl": Format(_table, is_table=True),
+}
+
+
+def check_format(format: str | None, columns: tuple[str, ...]) -> None:
+    if format is None:
+        return
+    if not (isinstance(format, str) and format in FORMATS):
+        raise OptionError(f"--format {format!r}: must be one of {', '.join(FORMATS)}")
+    if columns and not FORMATS[format].is_table:
+        raise OptionError(f"--format {format} has no columns; leave out --column")
+
+
+def evident_format(name: str, first: bytes, blocks: Iterator[bytes], is_prose: bool = True) -> str:
+    """Tell the format of decoded text that nothing marks as a table, or refuse a table or XML.
+
+    Only an error reads on in `blocks`, which begin with `first`.
+    """
+    if is_prose:
+        start = Start.of(name, first)
+        for format, row in FORMATS.items():
+            if row.is_evident(start):
+                return format
+        exports.refuse_xml(name, start.text)
+    tables.export_reader(name, first, blocks, may_be_export=False)
+    return "text"
+
+
+def prose(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Read decoded blocks in their evident format, each as soon as it arrives."""
+    first, blocks = peek(blocks)
+    format, coverage = evident_format(name, first, blocks), Coverage(files=1)
+    yield from FORMATS[format].read(Opened(Start.of(name, first), blocks, "strict", (), coverage))
+    Ledger.current.get(Ledger())[name] = format, coverage
