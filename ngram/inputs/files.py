@@ -3,10 +3,11 @@
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from ngram.errors import InputError
@@ -14,7 +15,15 @@ from ngram.inputs import exports, formats, mail, readers, tables
 from ngram.inputs.columns import TableError
 from ngram.inputs.compression import compression_of
 from ngram.inputs.coverage import Coverage, Ledger
-from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, counted_lines, decode, peek
+from ngram.inputs.decoding import (
+    BLOCK_BYTES,
+    check_decoding,
+    counted_lines,
+    decode,
+    peek,
+    refuse_misreading,
+)
+from ngram.inputs.parquet import parquet_rows
 from ngram.inputs.room import Backlog, Reserve, Room
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile
@@ -27,7 +36,7 @@ Content: TypeAlias = Literal["prose", "tokens", "arpa", "counts"]
 
 _PROBE_BLOCKS = 64  # no cap is in force yet, so a long row must wait for `read`
 _SUFFIXES = re.compile(
-    r"(?i)(?<=.)(\.(txt|text|md|csv|tsv|tab|jsonl|ndjson))?(\.(gz|bz2|xz|zst))?$"
+    r"(?i)(?<=.)(\.(txt|text|md|csv|tsv|tab|jsonl|ndjson|parquet))?(\.(gz|bz2|xz|zst))?$"
 )
 
 
@@ -46,8 +55,8 @@ class TextFile:
     ledger: Ledger
 
     @property
-    def _arpa(self) -> bool:
-        return self._content == "arpa"
+    def _allowed(self) -> str:
+        return self._content if self._as_written else "parquet"
 
     @property
     def _as_written(self) -> bool:
@@ -103,11 +112,12 @@ class TextFile:
         room, coverage = Room(reserve), Coverage(files=1)
         backlog = Backlog(self.name, room)
         with closing(self.stored.blocks(BLOCK_BYTES, consumed)) as stored:
-            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._arpa)
+            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._allowed)
             format, text = self._text(content, backlog, stray_cr, coverage)
             for block in self.wraps.watch(self.name, backlog.given(text)):
                 _report(consumed, advance)
                 yield block
+            deque(stored, 0)  # Parquet is read by its path, and its bytes count too
         _report(consumed, advance)
         room.release()
         if not self._as_written:
@@ -147,12 +157,19 @@ class TextFile:
         name, format, encoding = self.name, self.format, self._encoding
         is_prose = self._content == "prose" and not self.is_table
         first, content = peek(content)
+        if format == "parquet" or formats.PARQUET.match(first):
+            path = self.stored.path if self.stored.can_seek else None
+            file = readers.Opened(
+                readers.Start(name, "", []), content, self._errors, self._columns, coverage, path
+            )
+            return "parquet", readers.FORMATS["parquet"].read(file)
         is_raw = False
         if check_decoding(encoding, self._errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
             start = first[: tables.HEAD_BYTES].decode(errors="replace")
             if is_raw := format == "mail" or (not format and mail.is_mail(start)):
                 format = "mail"
+                refuse_misreading(name, first, "utf-8")
             elif format in (None, "html"):
                 encoding = exports.page_encoding(".html" if format else name, start) or encoding
         if not is_raw:
@@ -160,8 +177,8 @@ class TextFile:
         first, content = peek(backlog.taken(content))
         if self._as_written:
             return "text", content
-        if self.is_table:
-            format = format or "csv"
+        if self.is_table and not format:
+            format, content = tables.table_format(name, content)
         format = format or readers.evident_format(name, first, content, is_prose)
         opened = readers.Start.of(name, first), content, self._errors, self._columns, coverage
         return format, readers.FORMATS[format].read(readers.Opened(*opened))
@@ -171,14 +188,19 @@ class TextFile:
         if self.size is None:
             return
         with closing(self.stored.blocks(formats.HEAD_BYTES, [])) as stored:
-            content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._arpa)
-            content = chain([next(content)], content)
+            content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._allowed)
+            first, content = peek(content)
             if _is_standard_output(self.identity):
                 raise formats.NotInputError(self.name, "this command's output")
-            if self.is_table and all(map(str.isascii, self._columns)):
+            if self.format == "parquet" or formats.PARQUET.match(first):
+                if self.stored.can_seek:
+                    next(parquet_rows(self.name, self.stored.path, content, self._columns), None)
+            elif self.is_table and all(map(str.isascii, self._columns)):
                 try:
                     text = decode(self.name, _probe(content), "utf-8", "strict")
-                    tables.table_text(self.name, text, self._columns)
+                    told, text = tables.table_format(self.name, text)
+                    format = self.format or told
+                    tables.table_text(self.name, text, self._columns, format, Coverage())
                 except TableError:
                     raise
                 except InputError:

@@ -11,6 +11,7 @@ from ngram.inputs.room import Room
 
 ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
+PARQUET = re.compile(rb"PAR1\x15")
 HEAD_BYTES = 4096
 ARPA_FILE = "an ARPA file"
 ARPA_COMMENT = b"# ngram-predict"
@@ -40,12 +41,12 @@ _NOT_TEXT = (
     (rb"%PDF-\d", "a PDF document", _SAVE_AS_TEXT),
     (rb"\{\\rtf1", "an RTF document", _SAVE_AS_TEXT),
     (rb"\xd0\xcf\x11\xe0", "an office document", _SAVE_AS_TEXT),
-    (rb"PAR1\x15", "a Parquet table", "save it as CSV or JSON Lines, and give --column"),
+    (PARQUET.pattern, "a Parquet table", "save it as CSV or JSON Lines for this command"),
     (rb"SQLite format 3\x00", "an SQLite database", "save a table as CSV, and give --column"),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "give the text files instead"),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
     (ZIP.pattern, "a zip inside a pipe or another archive", _ON_ITS_OWN),
-    (TAR.pattern, "a tar archive inside a pipe, a folder or another archive", _ON_ITS_OWN),
+    (TAR.pattern, "a tar archive inside a pipe or another archive, or misnamed", _ON_ITS_OWN),
     (rb"\x04\x22\x4d\x18|\x02\x21\x4c\x18", "lz4 data", _DECOMPRESS),
     (rb"\x1f\x9d", "compress (.Z) data", _DECOMPRESS),
     (rb"(?s)\x5d\x00\x00..(\xff{8}|.{5}\x00{3})\x00", "lzma data", _DECOMPRESS),
@@ -78,9 +79,12 @@ def uncompressed(name: str, stored: Iterator[bytes], size: int, room: Room) -> I
 
 
 def unpack(
-    name: str, stored: Iterator[bytes], size: int, room: Room, arpa: bool = False
+    name: str, stored: Iterator[bytes], size: int, room: Room, allowed: str = ""
 ) -> Iterator[bytes]:
-    """The uncompressed content of a text file, in blocks of `size` bytes."""
+    """The uncompressed content of a text file, in blocks of `size` bytes.
+
+    `allowed` lets through a format that is refused otherwise: "arpa" or "parquet".
+    """
     first = next(stored, b"")
     was_compressed = compression_of(first) is not None
     blocks = uncompressed(name, chain([first], stored), size, room)
@@ -90,10 +94,11 @@ def unpack(
     head = first[:HEAD_BYTES]
     for names, signature, kind in _OUTPUTS:
         if re.match(signature, head) and re.search(names, name):
-            if not (arpa and kind == ARPA_FILE):
+            if not (allowed == "arpa" and kind == ARPA_FILE):
                 raise NotInputError(name, kind)
             break
-    _refuse_other_formats(name, head, was_compressed)
+    if not (allowed == "parquet" and PARQUET.match(head)):
+        _refuse_other_formats(name, head, was_compressed)
     yield first
     yield from blocks
 

@@ -1,171 +1,137 @@
-"""Stream the objects of one large JSON document.
+"""Stream the objects of one large JSON document, which ijson parses."""
 
-The json module decodes each value. Only the brackets around the wanted objects are followed here.
-"""
-
-import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, TypeAlias
 
 from ngram.inputs.columns import TableError, folded
-from ngram.inputs.json_values import ANY_KEY, DECODER, Record
+from ngram.inputs.compression import as_file
+from ngram.inputs.decoding import BLOCK_BYTES
+from ngram.inputs.records import ANY_KEY, Record, objects
 
-SAMPLED_CHARACTERS = 2 << 20
 SCRIPT_PREFIX = r"(?:window\.[\w.]+ = )?"
 """Twitter's archive assigns each document to a variable."""
 
-_START = re.compile(rf"\s*{SCRIPT_PREFIX}")
-_SPACE = re.compile(r"[\s\ufeff]*")
-_LONGEST_LITERAL = 16
+_Event: TypeAlias = tuple[str, Any]
+
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_WHOLE_VALUES = re.compile(rb'(?s)(?:[^"]*+%b)*+(?:[^"]*,)?' % _STRING)
+_NUMBER = re.compile(
+    rb'(?s)((?:%b|[^"\d\-NI\xef]++)*+)(?:(-?\d[-+.\deE]*+)|(NaN|-?Infinity)|\xef\xbb\xbf|(.*))'
+    % _STRING
+)
+_SURROGATE = re.compile(rb"(?i)\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w)")
+_CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
 
 
-def invalid(file: str, line: int, cause: str) -> TableError:
-    return TableError(
-        f"{file}: line {line} is not valid JSON ({cause}); correct it, or export the file again"
-    )
+def document_records(
+    file: str, blocks: Iterable[bytes], wanted: Sequence[str]
+) -> Iterator[tuple[Record, Sequence[str]]]:
+    """Yield each innermost object that has all `wanted` below it, with their names in it."""
+    events = _events(file, blocks)
+    try:
+        for event in events:
+            yield from _records(event, events, wanted)
+    except RecursionError:
+        raise TableError(f"{file}: is not valid JSON (nested too deeply)") from None
 
 
-class Document:
-    """A place in a JSON text, of which little more than the current value is held."""
+def sampled_records(file: str, blocks: Iterable[bytes]) -> list[Record]:
+    """Return the top-level objects of a text that may be cut short, as far as they go."""
+    from ijson import ObjectBuilder
 
-    def __init__(self, file: str, blocks: Iterator[bytes]) -> None:
-        self._file = file
-        self._blocks = blocks
-        self._text = next(blocks, b"").decode()
-        self._at = match.end() if (match := _START.match(self._text)) else 0
-        self._dropped = 0
-        self._line, self._counted = 1, 0
+    builder = ObjectBuilder()
+    builder.event("start_array", None)
+    with suppress(TableError):
+        for kind, value in _events(file, blocks):
+            builder.event(kind, value)
+            if kind == "map_key":  # the cut may take its value
+                builder.event("null", None)
+    return list(chain.from_iterable(map(objects, builder.value)))
 
-    def records(self, wanted: Sequence[str]) -> Iterator[tuple[int, Record, Sequence[str]]]:
-        """Each innermost object that has all `wanted` below it: its line, it, and their names."""
-        try:
-            while self._peek():
-                yield from self._records(wanted)
-        except RecursionError:
-            raise self._invalid("nested too deeply") from None
 
-    def sample(self) -> list[Any]:
-        """The top-level values, as far as they lie near the start."""
-        found = []
-        try:
-            while self._peek() and not self._has_sampled():
-                found.append(self._sample())
-        except RecursionError:
-            raise self._invalid("nested too deeply") from None
-        return found
-
-    def _records(self, wanted: Sequence[str]) -> Iterator[tuple[int, Record, Sequence[str]]]:
-        outer = folded(wanted[0].partition(".")[0])
-        opening = self._peek()
-        if opening == "[":
-            for _ in self._members("]"):
-                found = self._records(wanted)
-                yield next(found, (0, {}, wanted))  # an item without the column is an empty row
-                yield from found
-        elif opening != "{":
-            self._value()
-        elif all(folded(name).startswith(outer + ".") for name in wanted):
-            inner = [name.partition(".")[2] for name in wanted]
-            for key in self._members("}"):
-                if outer in (folded(key), ANY_KEY):
-                    yield from self._records(inner)
-                elif folded(key) in map(folded, wanted):  # the dot is part of the key
-                    yield self._line_number(), {key: self._value()}, wanted
-                else:
-                    self._skip()
-        else:
-            yield self._line_number(), self._value(), wanted
-
-    def _skip(self) -> None:
-        if self._peek() == "{":
-            for _ in self._members("}"):
-                self._skip()
-        elif self._peek() == "[":
-            for _ in self._members("]"):
-                self._value()
-        else:
-            self._value()
-
-    def _sample(self) -> Any:
-        opening = self._peek()
-        if opening not in ("[", "{"):
-            return self._value()
-        members = []
-        for key in self._members("]" if opening == "[" else "}"):
-            members.append((key, self._sample()))
-            if self._has_sampled():
-                break
-        return dict(members) if opening == "{" else [value for _, value in members]
-
-    def _has_sampled(self) -> bool:
-        return self._dropped + self._at > SAMPLED_CHARACTERS
-
-    def _members(self, closing: str) -> Iterator[str]:
-        """Stop before each value of an array or object, with its key if it has one."""
-        self._at += 1
-        while self._peek() != closing:
-            key = ""
-            if closing == "}":
-                if self._peek() != '"':
-                    raise self._invalid("Expecting a key in double quotes")
-                key = self._value()
-                self._take(":")
-            yield key
-            if self._peek() != closing:
-                self._take(",")
-        self._at += 1
-
-    def _take(self, mark: str) -> None:
-        if self._peek() != mark:
-            raise self._invalid(f"Expecting {mark!r}")
-        self._at += 1
-
-    def _peek(self) -> str:
-        """The next character that is no space, or nothing at the end."""
-        while True:
-            if space := _SPACE.match(self._text, self._at):
-                self._at = space.end()
-            if self._at < len(self._text) or not self._read_more():
-                return self._text[self._at : self._at + 1]
-
-    def _value(self) -> Any:
-        self._peek()
-        while True:
-            near_end = len(self._text) - _LONGEST_LITERAL
-            try:
-                value, end = DECODER.raw_decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                is_cut = error.pos > near_end or error.msg.startswith("Unterminated")
-                if not (is_cut and self._read_more()):
-                    self._at = error.pos
-                    raise self._invalid(error.msg.removesuffix(" at")) from None
+def _records(
+    event: _Event, events: Iterator[_Event], wanted: Sequence[str]
+) -> Iterator[tuple[Record, Sequence[str]]]:
+    outer, dot, _ = folded(wanted[0]).partition(".")
+    if event[0] == "start_array":
+        for item in iter(events.__next__, ("end_array", None)):
+            found = _records(item, events, wanted)
+            yield next(found, ({}, wanted))  # an item without the column is an empty row
+            yield from found
+    elif event[0] != "start_map":
+        return
+    elif dot and all(folded(name).startswith(outer + ".") for name in wanted):
+        inner = [name.partition(".")[2] for name in wanted]
+        for _, key in iter(events.__next__, ("end_map", None)):
+            if outer in (folded(key), ANY_KEY):
+                yield from _records(next(events), events, inner)
+            elif folded(key) in map(folded, wanted):  # the dot is part of the key
+                yield {key: _value(next(events), events)}, wanted
             else:
-                if end <= near_end or not self._read_more():  # a number may go on
-                    self._at = end
-                    return value
+                _skip(events)
+    else:
+        yield _value(event, events), wanted
 
-    def _read_more(self) -> bool:
-        """Double what is held, so that decoding a long value again and again takes linear time."""
-        more, size = [], 0
-        for block in self._blocks:
-            more.append(block.decode())
-            size += len(block)
-            if size > len(self._text) - self._at:
-                break
-        if size:
-            self._line_number()
-            self._text = "".join([self._text[self._at :], *more])
-            self._dropped += self._at
-            self._at = self._counted = 0
-        return bool(size)
 
-    def _line_number(self) -> int:
-        self._line += self._text.count("\n", self._counted, self._at)
-        self._counted = self._at
-        return self._line
+def _value(event: _Event, events: Iterator[_Event]) -> Any:
+    if event[0] == "start_array":
+        return [_value(item, events) for item in iter(events.__next__, ("end_array", None))]
+    if event[0] == "start_map":
+        keys = iter(events.__next__, ("end_map", None))
+        return {key: _value(next(events), events) for _, key in keys}
+    return event[1]
 
-    def _invalid(self, cause: str) -> TableError:
-        if not self._text[self._at :].strip():
-            cause = "it ends too soon"
-        return invalid(self._file, self._line_number(), cause)
+
+def _skip(events: Iterator[_Event]) -> None:
+    depth = 0
+    for kind, _ in events:
+        depth += kind.startswith("start") - kind.startswith("end")
+        if not depth:
+            return
+
+
+def _events(file: str, blocks: Iterable[bytes]) -> Iterator[_Event]:
+    import ijson
+
+    try:
+        pieces = filter(None, map(_strict, _pieces(blocks)))
+        yield from ijson.basic_parse(ijson.from_iter(pieces), multiple_values=True)
+    except (ijson.JSONError, UnicodeError) as error:
+        # The message has the cause, then the text around it, which may be cut inside a letter.
+        message = error.args[0]
+        message = message.decode(errors="ignore") if isinstance(message, bytes) else str(message)
+        cause, *around = [" ".join(line.split()) for line in message.split("\n")]
+        near = f" near {around[0]!r}" if any(around[:1]) else ""
+        cause = cause.rpartition("error: ")[2].replace("premature EOF", "it ends too soon")
+        raise TableError(
+            f"{file}: is not valid JSON ({cause}{near}); correct it, or export the file again"
+        ) from None
+
+
+def _pieces(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cut the text between values. Reading as much again as is held keeps the time linear."""
+    stream = as_file(iter(blocks))
+    held = re.sub(rf"\A\s*{SCRIPT_PREFIX}".encode(), b"", stream.read(BLOCK_BYTES))
+    while more := stream.read(max(BLOCK_BYTES, len(held))):
+        end = whole.end() if (whole := _WHOLE_VALUES.match(held)) else 0
+        yield held[:end]
+        held = held[end:] + more
+        del whole, more  # they may be huge
+    yield held
+
+
+def _strict(piece: bytes) -> bytes:
+    """Rewrite what programs put in JSON and ijson refuses: NaN, raw tabs, half of an emoji.
+
+    Numbers become strings, so that they stay as they were written.
+    """
+    piece = _SURROGATE.sub(lambda found: found[0] if found[1] else rb"\ufffd", piece)
+    return _NUMBER.sub(_with_number_quoted, piece.translate(_CONTROLS_TO_SPACES))
+
+
+def _with_number_quoted(found: re.Match[bytes]) -> bytes:
+    before, number, not_finite, rest = found.groups(b"")
+    return before + (b'"%b"' % number if number else b"null" if not_finite else rest)

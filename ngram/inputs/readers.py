@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple, Self
 
 from ngram.errors import OptionError
-from ngram.inputs import chats, exports, mail, subtitles, tables
+from ngram.inputs import chats, conllu, exports, mail, subtitles, tables
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import counted_lines, peek
+from ngram.inputs.parquet import parquet_rows
 from ngram.inputs.rows import passage_blocks
 
 
@@ -33,6 +35,8 @@ class Opened(NamedTuple):
     errors: str
     columns: tuple[str, ...]
     coverage: Coverage
+    path: str | None = None
+    """Where the file lies on disk, for a reader that must seek."""
 
 
 class Format(NamedTuple):
@@ -47,8 +51,13 @@ def _page(file: Opened) -> Iterator[bytes]:
     return passage_blocks(page_passages(map(bytes.decode, file.blocks)))
 
 
-def _table(file: Opened) -> Iterator[bytes]:
-    return tables.table_text(file.start.name, file.blocks, file.columns)
+def _table(format: str, file: Opened) -> Iterator[bytes]:
+    return tables.table_text(file.start.name, file.blocks, file.columns, format, file.coverage)
+
+
+def _parquet(file: Opened) -> Iterator[bytes]:
+    rows = parquet_rows(file.start.name, file.path, file.blocks, file.columns)
+    return tables.counted_rows(rows, file.coverage)
 
 
 FORMATS = {  # the first that is evident wins
@@ -58,7 +67,7 @@ FORMATS = {  # the first that is evident wins
         lambda start: mail.is_mail(start.text),
     ),
     "subtitles": Format(
-        lambda file: subtitles.subtitle_text(file.start.lines, file.blocks),
+        lambda file: subtitles.subtitle_text(file.start.lines, file.blocks, file.coverage),
         lambda start: subtitles.is_subtitles(start.text, start.lines),
     ),
     "html": Format(_page, lambda start: exports.is_page(start.name, start.text)),
@@ -67,12 +76,18 @@ FORMATS = {  # the first that is evident wins
         lambda start: exports.is_articles(start.lines),
     ),
     "chat": Format(
-        lambda file: chats.chat_text(file.blocks), lambda start: chats.is_chat(start.lines)
+        lambda file: chats.chat_text(file.blocks, file.coverage),
+        lambda start: chats.is_chat(start.lines),
     ),
-    "csv": Format(_table, is_table=True),
-    "tsv": Format(_table, is_table=True),
-    "json": Format(_table, is_table=True),
-    "jsonl": Format(_table, is_table=True),
+    "conllu": Format(
+        lambda file: conllu.conllu_text(file.blocks, file.coverage),
+        lambda start: conllu.is_conllu(start.lines),
+    ),
+    "csv": Format(partial(_table, "csv"), is_table=True),
+    "tsv": Format(partial(_table, "tsv"), is_table=True),
+    "json": Format(partial(_table, "json"), is_table=True),
+    "jsonl": Format(partial(_table, "jsonl"), is_table=True),
+    "parquet": Format(_parquet, is_table=True),
 }
 
 
@@ -96,7 +111,7 @@ def evident_format(name: str, first: bytes, blocks: Iterator[bytes], is_prose: b
             if row.is_evident(start):
                 return format
         exports.refuse_xml(name, start.text)
-    tables.export_reader(name, first, blocks, may_be_export=False)
+    tables.refuse_table(name, first, blocks)
     return "text"
 
 

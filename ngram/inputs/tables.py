@@ -5,51 +5,82 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from ngram.inputs import exports, headers, json_lines
+from ngram.inputs import headers, json_lines
+from ngram.inputs.columns import TableError
 from ngram.inputs.count_lists import refuse_count_list
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.decoding import peek
 from ngram.inputs.delimited import allow_long_cells, delimited_rows
 from ngram.inputs.rows import NumberedRow, row_blocks, split_lines
 
 HEAD_BYTES = 1 << 16
 
 _TABLE_HEAD_BYTES = 1 << 18
-_SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|tab|(json|jsonl|ndjson))(?:\.(?:gz|bz2|xz|zst))?$")
+_ONLY_LINE = re.compile(rb"\s*\{.*\}\s*")
+_SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|tab|parquet|(json|jsonl|ndjson))(?:\.(?:gz|bz2|xz|zst))?$")
 
 
 def has_table_suffix(name: str) -> bool:
     return _SUFFIX.search(name) is not None
 
 
-def table_text(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> Iterator[bytes]:
-    """One line for each data row of the decoded `blocks`. The header is checked at once."""
-    start, blocks = _with_start(blocks)
-    if _is_json(name, start):
-        return row_blocks(json_lines.json_cells(name, start, blocks, columns))
-    return row_blocks(cells for _, cells in _delimited(name, blocks, columns) if cells)
+def table_format(name: str, blocks: Iterator[bytes]) -> tuple[str, Iterator[bytes]]:
+    """Tell which kind of table the decoded `blocks` are, and return them all again."""
+    first = bytearray()
+    for block in blocks:
+        first += block
+        if len(first) >= _TABLE_HEAD_BYTES or first.count(b"\n") > headers.HEAD_LINES:
+            break
+    start, suffix = first.decode(), _SUFFIX.search(name)
+    if (suffix and suffix[1]) or json_lines.is_json(start):
+        format = "jsonl" if json_lines.has_lines(name, start) else "json"
+    else:
+        format = "tsv" if start.count("\t") >= max(1, start.count("\n") // 2) else "csv"
+    return format, chain([bytes(first)], blocks)
+
+
+def table_text(
+    name: str, blocks: Iterator[bytes], columns: Sequence[str], format: str, coverage: Coverage
+) -> Iterator[bytes]:
+    """Give one line for each data row of the decoded `blocks`. The header is checked at once."""
+    if format == "json" and columns:
+        return counted_rows(json_lines.document_rows(name, blocks, columns), coverage)
+    rows = (cells for _, cells in numbered_rows(name, blocks, columns, format))
+    # A blank line of a CSV file is no row, but an object without the key is one.
+    return counted_rows((row for row in rows if row or format == "jsonl"), coverage)
 
 
 def numbered_rows(
-    name: str, blocks: Iterator[bytes], columns: Sequence[str]
+    name: str, blocks: Iterator[bytes], columns: Sequence[str], format: str | None = None
 ) -> Iterator[NumberedRow]:
     """The rows of the decoded `blocks`, for a table in which each has lines of its own."""
-    start, blocks = _with_start(blocks)
-    if _is_json(name, start):
-        return json_lines.json_rows(name, start, blocks, columns)
-    return _delimited(name, blocks, columns)
+    if not format:
+        format, blocks = table_format(name, blocks)
+    if format in ("csv", "tsv"):
+        return _delimited(name, blocks, columns)
+    if not columns:
+        raise json_lines.needs_column(name, blocks)
+    if format == "json":
+        first, blocks = peek(blocks)
+        if not _ONLY_LINE.fullmatch(first):
+            raise TableError(
+                f"{name}: is one JSON document, whose rows are not lines; "
+                "write it as JSON Lines first, as jq -c '.[]' does for an array"
+            )
+    return json_lines.line_rows(name, blocks, columns)
 
 
-def _with_start(blocks: Iterator[bytes]) -> tuple[str, Iterator[bytes]]:
-    start = bytearray()
-    for block in blocks:
-        start += block
-        if len(start) >= _TABLE_HEAD_BYTES or start.count(b"\n") > headers.HEAD_LINES:
-            break
-    return start.decode(), chain([bytes(start)], blocks)
+def counted_rows(rows: Iterable[list[str] | None], coverage: Coverage) -> Iterator[bytes]:
+    """Give a line for each row. A row without text is an empty line, and counts as left out."""
 
+    def counted(row: list[str] | None) -> list[str]:
+        has_text = any(cell and not cell.isspace() for cell in row or ())
+        coverage.read += has_text
+        coverage.left_out += not has_text
+        return row or []
 
-def _is_json(name: str, start: str) -> bool:
-    suffix = _SUFFIX.search(name)
-    return bool(suffix and suffix[1]) or json_lines.is_json(start)
+    coverage.unit = "rows"
+    return row_blocks(map(counted, rows))
 
 
 def _delimited(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> Iterator[NumberedRow]:
@@ -64,32 +95,16 @@ def _delimited(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> It
     return delimited_rows(name, chain(_drained(taken), lines), layout, columns)
 
 
-def prose(name: str, blocks: Iterator[bytes], may_be_export: bool = True) -> Iterator[bytes]:
-    """The text of the decoded `blocks`, unless they are a table.
-
-    Only the first block decides, so a dialogue through a pipe never waits for a second.
-    """
-    first = next(blocks, b"")
-    blocks = chain([first] if first else [], blocks)
-    reader = export_reader(name, first, blocks, may_be_export)
-    yield from reader(blocks) if reader else blocks
-
-
-def export_reader(
-    name: str, first: bytes, blocks: Iterator[bytes], may_be_export: bool
-) -> exports.Reader | None:
-    """None for plain text. Only an error reads on in `blocks`, which begin with `first`."""
+def refuse_table(name: str, first: bytes, blocks: Iterator[bytes]) -> None:
+    """Stop at a table that has no --column. Only then are `blocks`, from `first` on, read."""
     text = first[:HEAD_BYTES].decode(errors="ignore")
     if json_lines.is_json(text):
-        raise json_lines.needs_column(name, first.decode(), blocks)
+        raise json_lines.needs_column(name, blocks)
     head = first_lines(io.StringIO(text, newline="\n"))
     if len(first) > HEAD_BYTES:
         head.pop()  # it may be cut short
-    if may_be_export and (reader := exports.find_reader(name, text, head)):
-        return reader
     refuse_count_list(name, head)
     headers.refuse_evident_table(name, head)
-    return None
 
 
 def first_lines(lines: Iterable[str]) -> list[str]:

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngram.errors import InputError
-from ngram.inputs import tables
+from ngram.inputs import json_documents, tables
+from ngram.inputs.coverage import Coverage
 
 STYLED = ["see ", {"type": "bold", "text": "this"}]
 TELEGRAM = {
@@ -23,7 +24,9 @@ SAID = ["", "hi", "see this", "we meet by the old mill at six"]
 
 def rows(text, *columns, size=1 << 18, name="t.json"):
     blocks = (text[start : start + size].encode() for start in range(0, len(text), size))
-    lines = b"".join(tables.table_text(name, blocks, columns)).decode().split("\n")[:-1]
+    format, blocks = tables.table_format(name, blocks)
+    lines = b"".join(tables.table_text(name, blocks, columns, format, Coverage()))
+    lines = lines.decode().split("\n")[:-1]
     return ["|".join(filter(None, line.split("\r"))) for line in lines]
 
 
@@ -33,7 +36,7 @@ def test_a_telegram_export(name, indent):
     text = json.dumps(TELEGRAM, indent=indent)
     assert rows(text, "messages.text", name=name) == SAID
     with pytest.raises(InputError, match=r"--column messages\.text$"):
-        list(tables.prose(name, iter([text.encode()])))
+        tables.refuse_table(name, text.encode(), iter([text.encode()]))
     account = json.dumps({"about": [1], "chats": {"list": [TELEGRAM] * 2}}, indent=indent)
     assert rows(account, "Chats.list.messages.text", name=name) == SAID * 2
 
@@ -50,6 +53,10 @@ def test_a_telegram_export(name, indent):
         ('{"k1": {"text": "x"}, "k2": {"text": "y"}}', ["*.text"], ["x", "y"]),
         ('{"texts": ["a b", "c"]}', ["texts"], ["a b|c"]),
         ('[{"c": [{"type": "text", "text": "x"}, {"type": "image"}]}]', ["c"], ["x"]),
+        ('[{"a": 1e5}, {"a": -Infinity}, {"a": "NaN 1"}]', ["a"], ["1e5", "", "NaN 1"]),
+        ('[{"a": 1%s}]' % ("0" * 5000), ["a"], ["1" + "0" * 5000]),
+        (r'[{"a": "\ud83d\u00e9 \ude00 \\ud83d"}]', ["a"], ["\ufffdé \ufffd \\ud83d"]),
+        ('[{"a": "raw\ttab"}]\ufeff[{"a": ["x y", null, "z"]}]', ["a"], ["raw tab", "x y|z"]),
         ('window.YTD.tweets.part0 = [{"tweet": {"full_text": "x"}}]', ["tweet.full_text"], ["x"]),
     ],
 )
@@ -64,10 +71,13 @@ def test_values(text, columns, expected):
         ('{"1": {"t": "a"}, "2": {"t": "b"}, "3": {"t": "c"}}', [], r"--column '\*\.t'$"),
         ('{"m": [{"t": "x"}]}', ["t"], "no column 't'; its columns are 'm.t'"),
         ('{"m": [{"text": "x"}, {"text": "y"}]}', ["m"], "one of 'm.text'"),
-        ('["a b", "c d"]', ["t"], "without objects"),
-        ('[{"t": "x"},\n{"t": "y"}', ["t"], r"line 2 is not valid JSON \(it ends too soon"),
-        ('[{"t": "x"},\n\n{"t" "y"}]', ["t"], "line 3 is not valid JSON"),
-        ('[{"t": "x"}] and so on', ["t"], "line 1 is not valid JSON"),
+        ('["a b", "c d"]', ["t"], "does not begin with JSON objects"),
+        ('[{"t": "x"},\n{"t": "y"}', ["t"], r"is not valid JSON \(it ends too soon"),
+        ('[{"t": "x"},\n\n{"t" "y"}]', ["t"], r'colon .* near .*\{"t" "y"\}'),
+        ('[{"t": "x"}] and so on', ["t"], "is not valid JSON .* and so on"),
+        ('[{"t": "' + "é" * 40 + '" é}]', ["t"], "is not valid JSON .*éé"),
+        ('[{"t": "x"}, {"t": "y', ["t"], "it ends too soon"),
+        ('[{"t": "x"}, {"t": {"a": "y"}}]', ["t"], "row 2: 't' is nested"),
         ("[" * 100_000, ["t"], "nested too deeply"),
     ],
     ids=lambda value: str(value)[:30],
@@ -82,7 +92,23 @@ def test_a_fault_is_named(text, columns, message):
 def test_blocks_may_end_anywhere(texts, size):
     # So many lines that the rest comes in blocks of its own, after the head.
     document = {"n": -1.25e30, "m": [{"a": [True, None], "t": text} for text in texts], "z": 12345}
-    assert rows("\n" * 300 + json.dumps(document), "m.t", size=size) == texts
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_documents, "BLOCK_BYTES", size)
+        assert rows("\n" * 300 + json.dumps(document), "m.t", size=size) == texts
+
+
+@pytest.mark.parametrize("text", ["café", "là", "да", "ừ", "😀", "Grüße ❤️", "好", "IRMÃ"])
+def test_facebooks_double_encoding_is_undone(text):
+    record = {"content": text.encode().decode("latin-1")}
+    assert rows(json.dumps({"messages": [record]}), "messages.content") == [text]
+    assert rows(json.dumps(record), "content", name="t.jsonl") == [text]
+
+
+@pytest.mark.parametrize(
+    "text", ["café", "Gruß« sagte er", "CAFÉ\xa0!", "NESTLÉ®", "café\xa0»", "Ã© is é", "Ã© 😀"]
+)
+def test_text_that_is_encoded_once_stays(text):
+    assert rows(json.dumps([{"t": text}]), "t") == [text]
 
 
 def test_a_document_is_not_held_whole():
@@ -94,9 +120,8 @@ def test_a_document_is_not_held_whole():
 
     tracemalloc.start()
     try:
-        lines = sum(
-            text.count(b"\n") for text in tables.table_text("t", blocks(), ["messages.text"])
-        )
+        text = tables.table_text("t", blocks(), ["messages.text"], "json", Coverage())
+        lines = sum(block.count(b"\n") for block in text)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -16,6 +16,7 @@ from reading import find_files
 import ngram
 from ngram.errors import InputError, OptionError
 from ngram.inputs import delimited, files
+from ngram.inputs.coverage import Coverage
 
 CLEAN = 'id,text,stars\n1,"Hot, strong tea",5\n2,,3\n3,Cold cake,1\n'
 TEXTS = ["Hot, strong tea", "", "Cold cake"]
@@ -234,6 +235,25 @@ def test_tables_in_a_zip_are_checked_before_reading(tmp_path):
     with pytest.raises(InputError, match=r"readme\.txt: .* every file must be a table"):
         find_files(path, column="text")
     assert [file.is_table for file in find_files(path, ["a.*"], "text")] == [True]
+
+
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        (CLEAN.replace("2,", "\n2,"), "csv"),
+        ("id\ttext\n1\ttea\n2\t \n3\tcake\n", "tsv"),
+        (JSONL.replace(', "text": ""', ""), "jsonl"),
+        ('[{"text": "tea"}, {"text": null}, {"text": "cake"}]', "json"),
+    ],
+)
+def test_rows_without_text_are_counted(tmp_path, content, format):
+    (file,) = find_files(saved(tmp_path, content, "t.txt"), column="text")
+    list(file.read())
+    assert file.ledger.totals() == {format: Coverage(files=1, read=2, left_out=1, unit="rows")}
+
+
+def test_a_named_format_overrides_the_suffix(tmp_path):
+    assert rows(saved(tmp_path, CLEAN, "t.json"), format="csv") == TEXTS
 
 
 def test_a_workbook_is_named(tmp_path):

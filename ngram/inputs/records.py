@@ -1,16 +1,15 @@
-"""Find the text that a column's name leads to in JSON objects, and the names that lead to text."""
+"""Find the text that a column's name leads to in the nested records of JSON and Parquet."""
 
-import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from ngram.inputs.columns import TableError, listed, places
 
 ANY_KEY = "*"
-# Numbers stay as they were written. Not being strict allows a raw tab in a string.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 Record = dict[str, Any]
 
@@ -18,6 +17,8 @@ _LISTED_DEPTH = 6
 _WEIGHED_CHARACTERS = 2000
 _ID = re.compile(r"\d+|(?=.*\d.*\d.*\d)[\w-]{8,}")
 _WORD = re.compile(r"(?<!\S)[^\s\d/@_]+(?!\S)|[^\x00-\u2e7f]+")
+# The bytes of `Gruß«` and `CAFÉ®` happen to be UTF-8, but only for letters that hardly occur.
+_RIGHT_AS_IT_IS = re.compile(r"(?:[\x00-\x7f]++|[Ç-ÍÒ-ÖÚ-ß][\xa0\xad«»®©´²³]|[à-ï]\xa0[«»])*+")
 
 
 def values(record: Record, name: str) -> list[Any]:
@@ -44,30 +45,43 @@ def objects(value: object) -> list[Record]:
     ]
 
 
-def cell(file: str, line: int, name: str, value: object) -> str:
-    """The text of a value that `name` led to."""
+def cells(place: str, record: Record, wanted: Iterable[str]) -> list[str]:
+    return [cell(place, name, value) for name in wanted for value in values(record, name)]
+
+
+def cell(place: str, name: str, value: object) -> str:
+    """Return the text of a value that `name` led to. An error begins with `place`."""
     text = _text(name, value)
     if text is not None:
-        return text
+        return _encoded_once(text)
     if inner := sizes(objects(value)):
         raise TableError(
-            f"{file}: line {line}: {name!r} is nested, not text; "
+            f"{place}: {name!r} is nested, not text; "
             f"give --column one of {listed([f'{name}.{key}' for key in inner])}"
         )
-    raise TableError(
-        f"{file}: line {line}: {name!r} is a list, not text; join its items into one string first"
-    )
+    raise TableError(f"{place}: {name!r} is a list, not text; join its items into one string first")
+
+
+def _encoded_once(text: str) -> str:
+    """Undo the double encoding of Facebook's exports, which write each byte as a character."""
+    if not (text.isascii() or _RIGHT_AS_IT_IS.fullmatch(text)):
+        with suppress(UnicodeError):
+            return text.encode("latin-1").decode()
+    return text
 
 
 def _text(name: str, value: object) -> str | None:
     if isinstance(value, str):
         return value
-    if isinstance(value, bool):
-        return json.dumps(value)
-    if not value or isinstance(value, float):  # the only floats are NaN and Infinity
+    if isinstance(value, bytes):  # older writers of Parquet do not mark strings as such
+        with suppress(UnicodeError):
+            return value.decode()
+        return ""
+    if value in (None, {}) or (isinstance(value, float) and not math.isfinite(value)):
         return ""
     if not isinstance(value, list):
-        return None
+        return None if isinstance(value, dict) else str(value).lower()
+    value = [each for each in value if each is not None]
     parts = objects(value)
     texts = [each.get("text") if isinstance(each, dict) else each for each in value]
     strings = [text for text in texts if isinstance(text, str)]
