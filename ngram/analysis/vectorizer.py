@@ -98,13 +98,14 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
         rows = sort_records(records, longest, 0, len(terms), len(terms))
         columns, features = number_features(records, rows, shortest)
         del records, rows
-        if not len(features):
+        allowed = np.flatnonzero(~reader.spell_blocked(terms, features))
+        if not len(allowed):
             raise DocumentError(
                 "empty vocabulary: the documents hold no n-grams of words "
                 "that are neither stop words nor masked"
             )
         counts = self._matrix(columns, ends, len(features))
-        kept = self._chosen(counts)
+        kept = self._chosen(counts, allowed)
         if len(kept) < len(features):
             counts = counts[:, kept]
             terms, features = _without_unused_terms(terms, features[kept])
@@ -205,17 +206,16 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
             counts.data.fill(1)
         return counts
 
-    def _chosen(self, counts: csr_matrix) -> NDArray[np.intp]:
-        """The columns within the limits. Of equally common ones, the first in order stay."""
+    def _chosen(self, counts: csr_matrix, kept: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The `kept` columns within the limits. Of equally common ones, the first in order stay."""
         documents, width = counts.shape
         least, most = (
             limit if isinstance(limit, Integral) else limit * documents
             for limit in (self.min_df, self.max_df)
         )
-        kept = np.arange(width)
         if least > 1 or most < documents:
-            holding = np.bincount(counts.indices, minlength=width)
-            kept = np.flatnonzero((least <= holding) & (holding <= most))
+            holding = np.bincount(counts.indices, minlength=width)[kept]
+            kept = kept[(least <= holding) & (holding <= most)]
         if not len(kept):
             raise DocumentError(
                 f"no n-gram is in at least {least:g} and at most {most:g} of the {documents:,} "

@@ -13,7 +13,6 @@ from ngram.inputs.corpus import Found, Paths
 from ngram.inputs.decoding import read_lines
 from ngram.inputs.files import TextFile
 from ngram.inputs.labels import Labelled, check_labels
-from ngram.inputs.word_lists import list_path
 from ngram.permissions import PUBLIC, strictest
 from ngram.text.settings import TextSettings
 from ngram.training.assembly import assemble
@@ -29,6 +28,7 @@ from ngram.training.stages.scanning import Text, scanner_for
 from ngram.training.stages.shuffle import TrainingRecords
 from ngram.training.stages.word_list import WordList
 from ngram.training.tables.records import CountTables
+from ngram.training.word_lists import list_path
 
 
 def files_job(paths: Labelled[Paths] | Paths | None, flags: dict[str, Any]) -> Job:

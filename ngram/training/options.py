@@ -10,12 +10,12 @@ from typing import Any
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Corpus, Paths
 from ngram.inputs.labels import Labelled
-from ngram.inputs.word_lists import list_language
 from ngram.store._trie import HIGHEST_ORDER
 from ngram.store.atomic import FilePath
 from ngram.store.metadata import KNESER_NEY, STUPID_BACKOFF, RecordedOptions
 from ngram.text.settings import TextSettings
 from ngram.text.wordlists import text_settings
+from ngram.training.word_lists import list_language
 
 SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
 PRESETS = ("accurate",)

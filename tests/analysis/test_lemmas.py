@@ -40,8 +40,16 @@ def sentences(tmp_path_factory):
     ("language", "text", "lemmas"),
     [
         ("en", MICE, "the mouse be study"),
-        ("en", "I saw John's geese in Texas", "i see john goose in texas"),
+        ("en", "I saw John's geese in Texas", "i see john's goose in texas"),
         ("en", "it's 1990s don't can't #tags", "it's 1990s don't can't #tags"),
+        ("en", "He's here, we've gone and she'd dont", "he's here we've go and she'd dont"),
+        ("en", "US troops met Jobs in the US", "us troop meet jobs in the us"),
+        ("de", "Guten Morgen", "gut morgen"),
+        ("de", "guten Morgen", "gut morgen"),
+        ("de", '"Waren die Waren da', "sein der ware da"),
+        ("de", "Haus und Hof", "haus und hof"),
+        ("fr", "j'avais d'énormes chats", "j'avoir d'énorme chat"),
+        ("tr", "Ankara'da", "ankara"),
         ("de-AT", "Mäuse gingen", "maus gehen"),
         ("de", "ein Haus, Arbeit, Tage, sie tagte", "ein haus arbeit tag sie tagen"),
         ("fr", "chevaux étaient", "cheval être"),
@@ -53,7 +61,7 @@ def sentences(tmp_path_factory):
 def test_lemmas(sentences, language, text, lemmas):
     options = {"language": language, "keep_profanity": True}
     assert list(sentences(text, **options)) == [lemmas.split()]
-    assert features(text, **options) == sorted(lemmas.split())
+    assert features(text, **options) == sorted(set(lemmas.split()))
 
 
 def test_forms_share_a_column_in_new_documents_too():
@@ -88,10 +96,44 @@ def test_no_word_becomes_a_masked_one(sentences):
     assert features("dicks", allow=["dicks"]) == ["dicks"]
 
 
+@pytest.mark.parametrize("word", ["Guten", "Hast", "Tage", "Sagen", "Liebe", "Schöne", "Arbeit"])
+def test_the_capital_that_starts_a_sentence_changes_no_lemma(sentences, word):
+    one, other = sentences(f"{word} Morgen\n{word.lower()} Morgen", language="de")
+    assert one == other
+
+
+def test_lemmas_side_by_side_spell_no_blocked_phrase(sentences):
+    text, block = "cats chased mice. cats chased geese", ["chase mouse", "cat chased mice"]
+    assert list(sentences(text, block=block)) == [
+        ["cats", "chased", "mice"],
+        ["cat", "chase", "goose"],
+    ]
+    assert features(text, block=block, ngram_range=(2, 2)) == [
+        "cat chase",
+        "cats chased",
+        "chase goose",
+        "chased mice",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("red foxes run", {"stem": True}),
+        ("red the fox run", {"stop_words": ["the"]}),
+        ("red the foxes ran", {"stop_words": ["the"], "lemmas": True}),
+    ],
+)
+def test_no_feature_spells_a_blocked_phrase(text, options):
+    vectorizer = NgramVectorizer(ngram_range=(1, 3), block=["red fox"], **options)
+    assert vectorizer.fit_transform([text]).toarray().tolist() == [[1] * 4]
+    assert vectorizer.get_feature_names_out().tolist() == ["fox", "fox run", "red", "run"]
+
+
 def test_tokenised_text_keeps_its_listed_words_and_markers():
     lemmas = Lemmas(Scanner(text_settings(tokenized=True, block=["mice", "goose"])))
     tokens = [*MARKERS, "mice", "geese", ","]
-    assert lemmas.of(StringTable([*tokens, "cats"])) == [*tokens, "cat"]
+    assert lemmas.of(StringTable([*tokens, "cats"])).forms[: len(tokens) + 1] == [*tokens, "cat"]
 
 
 @pytest.mark.parametrize("lemma", ["", "two words", "one. two", ",", "x.com", "$"])

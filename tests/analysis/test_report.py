@@ -258,6 +258,55 @@ def test_lemmas_are_counted_as_if_they_were_the_text():
     assert found == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "flags", "bigrams"),
+    [
+        ("Guten Morgen.\nguten Morgen.", ["--language=de"], {"gut morgen": 2}),
+        ("He's here\nthe US", [], {"he's here": 1, "the us": 1}),
+        ("red foxes\nred hens", ["--block=red fox"], {"red foxes": 1, "red hen": 1}),
+    ],
+)
+def test_bigrams_of_lemmas(text, flags, bigrams):
+    result = report(*write({"a.txt": text}), "--lemmas", *flags)
+    assert {row["text"]: row["count"] for row in result["bigrams"]} == bigrams
+
+
+@pytest.mark.parametrize(
+    ("texts", "flags", "units", "characters"),
+    [
+        (["猫が好きです。"], [], ["character", "character"], 6),
+        (["กขค งจ"], [], ["character", "character"], 5),
+        (["猫が好き red fox"], [], ["token", "token"], 4),
+        (["猫", "red fox " * 99], [], ["character", "word", "token"], 1),
+        (["red fox " * 99 + "猫"], [], ["word", "word"], 1),
+        (["나는 학교에 간다"], [], ["word", "word"], 0),
+        (["猫 が 好き"], ["--tokenized"], ["word", "word"], 0),
+    ],
+)
+def test_the_unit_is_named(texts, flags, units, characters):
+    result = report(*write({f"s{i}.txt": text for i, text in enumerate(texts)}), *flags)
+    assert [each["unit"] for each in (*result["sources"].values(), result["total"])] == units
+    assert result["total"]["single_characters"] == characters
+    unit, shown = units[-1], set(Page().texts)
+    assert {f"{unit}s", f"Rank of the {unit}", f"Commonest {unit}s and phrases"} <= shown
+    assert ("Words" in shown) == (unit == "word")
+    assert ("in characters" in shown) == (len(texts) > 1)
+
+
+def test_log_odds_keep_a_word_that_another_source_has_once():
+    texts = {"a.txt": "lol\n" * 30 + "the\n" * 70, "b.txt": "lol\n" + "the\n" * 199}
+    sources = report(*write(texts))["sources"]
+    assert sources["a"]["distinctive"] == []
+    difference = math.log((30 + 31) / (70 + 269)) - math.log((1 + 31) / (199 + 269))
+    z_score = pytest.approx(difference / math.sqrt(1 / 61 + 1 / 32))
+    assert sources["a"]["log_odds"] == [{"word": "lol", "count": 30, "z_score": z_score}]
+    assert [row["word"] for row in sources["b"]["log_odds"]] == ["the"]
+    assert "z-score" in Page().texts
+    assert report("a.txt")["sources"]["a"]["log_odds"] == []
+    same = report(*write({"a.txt": "lol", "b.txt": "lol lol"}))["sources"]
+    assert same["a"]["log_odds"] == same["b"]["log_odds"] == []
+
+
 def test_lemmas_of_tokenised_text_leave_listed_words_masked():
     result = report(
         *write({"a.txt": "mice mouse geese"}), "--lemmas", "--tokenized", "--block=geese"

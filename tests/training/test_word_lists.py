@@ -9,8 +9,8 @@ import pytest
 import ngram
 from ngram import starter
 from ngram.errors import NgramError
-from ngram.inputs import word_lists
 from ngram.mixing.loading import open_predictor
+from ngram.training import word_lists
 
 DATA = Path(__file__).parents[2] / "data"
 SOURCES = {name: DATA / f"{name}.txt" for name in ("blogs", "news")}
@@ -41,14 +41,27 @@ def test_a_list_alone_ranks_by_frequency_and_spells_as_a_typist_does():
     [
         ("de-AT", {"große", "straße", "weiß", "dass", "wasser", "aussehen"}, {"grosse", "scheiße"}),
         ("fr", {"homme", "à"}, {"l", "qu"}),
-        ("el", {"της"}, {"τησ"}),
+        ("el", {"της", "μαΐου"}, {"τησ"}),
+        ("sr", {"хвала", "hvala", "људи", "његов", "џеп", "инјекција"}, {"лјуди", "ињекција"}),
+        ("hr-HR", {"hvala", "tko"}, {"хвала"}),
+        ("ro", {"și", "țară"}, {"şi", "într", "dintr"}),
+        ("tr", {"ışık", "için", "istanbul"}, {"i\u0307stanbul"}),
+        ("ar", {"في", "شكرا"}, set()),
+        ("he", {"שלום"}, set()),
+        ("zh_CN.UTF-8", {"们"}, {"們"}),
     ],
 )
 def test_other_languages_are_spelled_as_they_are_typed(language, present, absent):
-    model = ngram.build(word_list=language, keep_profanity=language == "el")
+    model = ngram.build(word_list=language, keep_profanity=language != "de-AT")
     assert model.info()["language"] == model.info()["word_list"] == language[:2]
     assert present < words_of(model)
     assert not absent & words_of(model)
+
+
+@pytest.mark.parametrize("name", ["sr-Latn", "sr_latn_RS", "sr-ME"])
+def test_serbian_in_latin_letters_alone(name):
+    words = words_of(ngram.build(word_list=name, keep_profanity=True))
+    assert words & {"hvala", "хвала"} == {"hvala"}
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
@@ -112,6 +125,12 @@ def test_an_export_keeps_the_probabilities(tmp_path, smoothing):
     [
         ({}, "nothing to build from"),
         ({"word_list": "xx", "language": "en"}, "no such list; choose from ar, "),
+        ({"word_list": "ko-KR"}, "stems, particles and endings"),
+        ({"word_list": "zh-TW"}, "only simplified characters"),
+        ({"word_list": "zh_HK"}, "only simplified characters"),
+        ({"word_list": "zh-Hant"}, "only simplified characters"),
+        ({"word_list": "hi-Latn"}, "script Deva, .* in Latn"),
+        ({"word_list": "de-CH"}, "spelled with ß"),
         ({"word_list": "english"}, "--word-list 'english' is not a language code"),
         ({"word_list": "en", "preset": "accurate"}, "--preset works on running text"),
     ],

@@ -1,10 +1,14 @@
 """The dictionary form of each word, from simplemma."""
 
-import re
 from functools import partial
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ngram.analysis.features.phrases import BlockedPhrases
 from ngram.errors import OptionError, needs_extra
-from ngram.markers import MARKERS
+from ngram.markers import BOS, EOS, MARKERS
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 
@@ -13,8 +17,43 @@ DICTIONARY_BYTES = 80_000_000  # above the peak of loading a large one, such as 
 _CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 # Only its capital tells a noun here: `Tag` is a day, and `tag` a form of `tagen`.
 _CAPITAL_NOUNS = ("de", "lb")
-# simplemma spells out `1990s`, drops the negation of `don't`, and reads `it's` as `its`.
-_UNCHANGED = re.compile(r"\d|n't$|^it's$")
+_AUXILIARIES = ("sein", "haben", "werden")  # `Waren`, `Hast` and `Würde` open questions
+_ADJECTIVE_ENDINGS = ("e", "er", "es")  # make a noun of an adjective, as in `Guter`
+_APOSTROPHE_ENDINGS = ("fi", "nl", "pl", "tr")  # elsewhere an apostrophe joins two words
+_LONGEST_ACRONYM = 4
+# Common words for which simplemma gives another word, such as `be` for `ai`, or half of two.
+_ENGLISH_KEPT = (
+    "ai bare ca cant didnt doesnt don dont em isnt las ll m maria media na opera rs seventh "
+    "stranger ups us ve wont"
+)
+_CORRECTED = {
+    "en": {word: word for word in _ENGLISH_KEPT.split()} | {"gone": "go", "worse": "bad"},
+    "de": {"arbeit": "arbeit"},
+}
+
+
+class Readings(NamedTuple):
+    """What each of some spellings may count as. Its place in the text decides."""
+
+    forms: list[str]
+    """Each spelling's lemma inside a sentence; then as the first word; then its own folded form."""
+    is_passed: NDArray[np.bool_]
+    """For each spelling, whether a word after it can still be the first of its sentence."""
+    phrases: BlockedPhrases
+    codes: NDArray[np.uint32]
+
+    def choose(self, tokens: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """Give each token's place in `forms`. Markers keep their ids."""
+        size, chosen = len(self.is_passed), tokens.copy()
+        at = np.flatnonzero(~self.is_passed[tokens])
+        first = at[1:][tokens[at[:-1]] == BOS]
+        chosen[first[tokens[first] >= len(MARKERS)]] += size
+        while True:  # a word that is put back may spell another phrase with its neighbour
+            at = self.phrases.places(self.codes[chosen])
+            at = at[(chosen[at] < 2 * size) & (tokens[at] >= len(MARKERS))]
+            if not len(at):
+                return chosen
+            chosen[at] = tokens[at] + 2 * size
 
 
 class Lemmas:
@@ -29,8 +68,9 @@ class Lemmas:
         language = scanner.settings.language
         self._scanner, self._low_memory = scanner, low_memory
         self._lemmatize = partial(lemmatize, low_memory=low_memory)
-        self._known = {marker: marker for marker in MARKERS}
         self._code = _CODES.get(language, language)
+        self._known = {marker: marker for marker in MARKERS}
+        self._phrases = BlockedPhrases(scanner)
         if self._code not in SUPPORTED_LANGUAGES:
             raise OptionError(
                 f"There are no lemmas for the language {language!r}; leave lemmas off, "
@@ -41,19 +81,59 @@ class Lemmas:
         """A pickle leaves out the words seen, some of which were masked."""
         return Lemmas, (self._scanner, self._low_memory)
 
-    def of(self, spellings: StringTable) -> list[str]:
-        """The lemma of each of a scan's spellings, folded as words are."""
+    def of(self, spellings: StringTable) -> Readings:
+        """Read a scan's spellings. Lemmas are folded as words are."""
         table, word_of = self._scanner.fold(spellings)
-        words, known = table.strings(word_of), self._known
-        asked = spellings.strings() if self._code in _CAPITAL_NOUNS else words
-        for spelling, word in zip(asked, words, strict=True):
-            if spelling not in known:
-                known[spelling] = self._look_up(spelling, word)
-        return [known[spelling] for spelling in asked]
+        words = table.strings(word_of)
+        inside, first = words.copy(), words.copy()
+        for id_, spelling in enumerate(spellings.strings()):
+            if not (spelling.isupper() and len(spelling) <= _LONGEST_ACRONYM):
+                inside[id_] = self._inside(spelling, words[id_])
+                first[id_] = self._first(words[id_])
+        is_passed = np.isin(word_of, self._scanner.unsuggestible(table))
+        is_passed[[BOS, EOS]] = False
+        forms = inside + first + words
+        return Readings(forms, is_passed, self._phrases, self._phrases.codes(forms))
+
+    def _inside(self, spelling: str, word: str) -> str:
+        if spelling[0].isupper():
+            if self._code == "en":  # a name, such as `Jobs`, which English does not inflect
+                return word
+            if self._code in _CAPITAL_NOUNS:
+                return self._noun(word)
+        return self._lemma(word, word)
+
+    def _first(self, word: str) -> str:
+        """Letter case tells nothing here, so a word that may or may not be a noun stays."""
+        lemma = self._lemma(word, word)
+        is_sure = self._code not in _CAPITAL_NOUNS or lemma in _AUXILIARIES
+        return lemma if is_sure or lemma == self._noun(word) else word
+
+    def _noun(self, word: str) -> str:
+        noun, other = self._lemma(word[0].upper() + word[1:], word), self._lemma(word, word)
+        is_adjective = noun != word and noun in [other + each for each in _ADJECTIVE_ENDINGS]
+        return other if is_adjective else noun
+
+    def _lemma(self, spelling: str, word: str) -> str:
+        if word in MARKERS:
+            return word
+        if spelling not in self._known:
+            self._known[spelling] = self._look_up(spelling, word)
+        return self._known[spelling]
 
     def _look_up(self, spelling: str, word: str) -> str:
-        if _UNCHANGED.search(word) or (lemma := self._lemmatize(spelling, self._code)) == spelling:
+        if any(map(str.isdigit, word)):  # simplemma spells out `1990s`
             return word
+        head, apostrophe, rest = word.partition("'")
+        if rest and self._code != "en" and head + apostrophe in self._scanner.settings.elisions:
+            lemma = head + apostrophe + self._lemma(rest, rest)
+        else:
+            lemma = _CORRECTED.get(self._code, {}).get(word) or self._lemmatize(
+                spelling, self._code
+            )
+        joiners = "-" if self._code in _APOSTROPHE_ENDINGS else "-'"
+        if lemma == spelling or any(lemma.count(each) < word.count(each) for each in joiners):
+            return word  # `he` is only half of `he's`
         # Read as text is, a lemma is folded alike, and shows whether it is one unmasked word.
         match self._scanner.sentences(lemma):
             case [[token]] if self._are_words(word, token):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.analysis.features.documents import Documents, scan_documents
 from ngram.analysis.features.lemmas import Lemmas
+from ngram.analysis.features.phrases import BlockedPhrases
 from ngram.analysis.features.tags import TagOptions, load_tagger, tagged_words
 from ngram.analysis.features.terms import stem_function
 from ngram.markers import BOS, EOS, MARKERS
@@ -48,6 +49,18 @@ class TermReader:
         term_of[counted] = [max(terms.find(term), EOS) for term in spelled]
         return documents.records(term_of, shortest, longest)
 
+    def spell_blocked(self, terms: StringTable, features: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        """Tell which n-grams hold a blocked phrase, as stems and left-out words can make one."""
+        blocked = np.zeros(len(features), bool)
+        if features.shape[1] > 1:
+            words = terms.strings()
+            if self.tags.shown:
+                words = [term.rpartition("_")[0] for term in words]
+            phrases = BlockedPhrases(self.scanner)
+            apart = np.pad(phrases.codes(words)[features], ((0, 0), (0, 1)))
+            blocked[phrases.places(apart.ravel()) // apart.shape[1]] = True
+        return blocked
+
     def _terms(
         self, texts: Iterable[str]
     ) -> tuple[Documents, NDArray[np.uint32], NDArray[np.intp], list[str]]:
@@ -62,20 +75,25 @@ class TermReader:
             texts, self.scanner, self.paragraphs, spelled=self.lemmas, tagged=self.tags.need_tagger
         )
 
-        # The table also holds the words that were masked, which a pickle must not carry.
-        occurs = np.zeros(len(documents.words), bool)
-        occurs[documents.tokens] = True
         if lemmas is None:
-            counted = np.flatnonzero(occurs & self._are_counted(documents.words))
-            spelled = documents.words.strings(counted)
+            is_counted = self._are_counted(documents.words)
         else:
             words, word_of = self.scanner.fold(documents.words)
-            counted = np.flatnonzero(occurs & self._are_counted(words)[word_of])
-            found = np.array(lemmas.of(documents.words), object)[counted]
+            readings = lemmas.of(documents.words)
+            is_counted = np.resize(self._are_counted(words)[word_of], len(readings.forms))
+            documents = replace(documents, tokens=readings.choose(documents.tokens))
+        # The table also holds the words that were masked, which a pickle must not carry.
+        occurs = np.zeros(len(is_counted), bool)
+        occurs[documents.tokens] = True
+        counted = np.flatnonzero(occurs & is_counted)
+        if lemmas is None:
+            spelled = documents.words.strings(counted)
+        else:
+            found = np.array(readings.forms, object)[counted]
             spelled = ["" if lemma in self.stop_words else lemma for lemma in found]
         if stem is not None:
             spelled = self._stems(spelled, stem)
-        names = np.full(len(documents.words), "", object)
+        names = np.full(len(is_counted), "", object)
         names[counted] = spelled
         if documents.tags is not None:
             ids, untagged, tag_of = tagged_words(documents.tokens, documents.tags)

@@ -79,7 +79,8 @@ class Sentences:
         if self._lemmas is None:
             ids, words = found.ids[found.owned], found.words.strings()
         else:
-            ids, words = found.scan.tokens[found.owned], self._lemmas.of(found.scan.spellings)
+            readings = self._lemmas.of(found.scan.spellings)
+            ids, words = readings.choose(found.scan.tokens)[found.owned], readings.forms
         if not self._tags.need_tagger:
             return ids, [signs.get(word, word) for word in words]
         ids, word_of, tag_of = tagged_words(ids, tag_tokens(found, self._scanner.settings.language))

@@ -58,7 +58,7 @@ def zipf_chart(report: Report) -> Chart:
         if zipf := report.total.zipf:
             ends = np.array([1, report.total.types])
             axes.plot(ends, np.exp(zipf.intercept) * ends**zipf.slope, "--", color=INK, lw=1)
-        axes.set(yscale="log", xlabel="Rank of the word", ylabel="Occurrences")
+        axes.set(yscale="log", xlabel=f"Rank of the {report.total.unit}", ylabel="Occurrences")
         axes.set_ylim(0.8, max(12, axes.get_ylim()[1]))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_minor_locator(NullLocator())

@@ -1,6 +1,7 @@
 """Count a corpus for its report, with the scanner and the counter of a build."""
 
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from ngram.markers import EOS, MARKERS, MASKED
 from ngram.store._trie import Trie
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
+from ngram.text.spacing import UNSPACED_SCRIPTS
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.collecting import scan_corpus
@@ -47,6 +49,8 @@ class CorpusCounts:
     total: SourceCounts
     tokens: StringTable
     is_word: NDArray[np.bool_]
+    is_character: NDArray[np.bool_]
+    """Which tokens are of a script that is read a character at a time."""
     trie: Trie
     """May be mapped from the workspace's scratch space."""
 
@@ -92,7 +96,7 @@ def count_corpus(
     if lemma_of is None:
         numbering = number_words(corpus.tally(), scanner, None, 1)
     else:
-        numbering = _number_lemmas(corpus.tally(), lemma_of, workspace)
+        numbering = _number_lemmas(corpus.tally(), corpus.blocks, lemma_of, workspace)
     is_word, is_masked = _kinds(numbering.words, scanner)
 
     def enter(source: SourceCounts, counts: NDArray[np.int64]) -> SourceCounts:
@@ -116,7 +120,14 @@ def count_corpus(
     records = renumber(corpus.blocks, workspace, numbering.id_of_spelling, None).main
     plan = TriePlan(cut_segments(numbering.counts), size, _NO_PRUNING, size)
     trie = Trie([segment.mapped() for segment in count_trie(records, plan, workspace).segments])
-    return CorpusCounts(sources, total, numbering.words, is_word, trie)
+    is_character = np.zeros(size, np.bool_)
+    if not settings.tokenized:
+        is_character[:] = list(map(_is_unspaced, numbering.words.strings()))
+    return CorpusCounts(sources, total, numbering.words, is_word, is_character, trie)
+
+
+def _is_unspaced(token: str) -> bool:
+    return not token.isascii() and unicodedata.name(token[0], "").startswith(UNSPACED_SCRIPTS)
 
 
 def _read(
@@ -137,18 +148,32 @@ def _read(
     source.lines += last != b"\n"
 
 
-def _number_lemmas(tally: Tally, lemma_of: Lemmas, workspace: Workspace) -> Numbering:
-    """The forms of a word share one id."""
+def _number_lemmas(
+    tally: Tally, blocks: list[ScannedBlock], lemma_of: Lemmas, workspace: Workspace
+) -> Numbering:
+    """Give the forms of a word one id. Rewrites `blocks`, since a lemma depends on its place."""
     needed = DICTIONARY_BYTES + vocabulary_memory(tally.spellings)
     workspace.reserve(workspace.memory.reserved + needed, "the lemmas")
     workspace.progress("Finding lemmas", 0, None)
-    lemmas = StringTable(MARKERS)
-    ids = np.array([lemmas.add(lemma) for lemma in lemma_of.of(tally.spellings)])
-    counts = np.zeros(len(lemmas), np.uint64)
-    np.add.at(counts, ids, tally.counts)
-    ranked = lemmas.by_falling_count(counts)
-    id_of_spelling = np.argsort(ranked).astype(np.uint32)[ids]
-    return Numbering(lemmas.take(ranked), counts[ranked], id_of_spelling, limited=False)
+    readings, lemmas = lemma_of.of(tally.spellings), StringTable(MARKERS)
+    ids = np.array([lemmas.add(form) for form in readings.forms], np.uint32)
+    counts, keep = np.zeros(len(lemmas), np.int64), workspace.scratch.keep
+    places = workspace.scratch.share(np.arange(len(lemmas), dtype=np.uint32))
+    for index, block in enumerate(blocks):
+        tokens = ids[readings.choose(block.tally_places()[block.tokens.load()])]
+        counts += np.bincount(_owned(tokens, block), minlength=len(lemmas))
+        blocks[index] = block._replace(tokens=keep(tokens), places=places, onward=())
+    ranked = lemmas.by_falling_count(counts.view(np.uint64))
+    id_of_lemma = np.argsort(ranked).astype(np.uint32)
+    ranked = ranked[: len(MARKERS) + np.count_nonzero(counts[len(MARKERS) :])]
+    id_of_lemma[id_of_lemma >= len(ranked)] = MASKED  # forms that were never chosen
+    return Numbering(
+        lemmas.take(ranked), counts.view(np.uint64)[ranked], id_of_lemma, limited=False
+    )
+
+
+def _owned(tokens: NDArray[np.uint32], block: ScannedBlock) -> NDArray[np.uint32]:
+    return np.concatenate([tokens[start:stop] for start, stop in block.spans])
 
 
 def _kinds(tokens: StringTable, scanner: Scanner) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -165,6 +190,5 @@ def _token_counts(blocks: Iterator[ScannedBlock], numbering: Numbering) -> NDArr
     counts = np.zeros(len(numbering.words), np.int64)
     for block in blocks:
         tokens, ids = block.tokens.load(), numbering.id_of_spelling[block.tally_places()]
-        owned = np.concatenate([tokens[start:stop] for start, stop in block.spans])
-        np.add.at(counts, ids, np.bincount(owned, minlength=len(ids)))
+        np.add.at(counts, ids, np.bincount(_owned(tokens, block), minlength=len(ids)))
     return counts

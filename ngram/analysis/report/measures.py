@@ -1,7 +1,7 @@
 """The measures of a report, from a corpus's counts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ TOP_COLLOCATIONS = 30
 TOP_DISTINCTIVE = 10
 
 _CURVE_POINTS = 250
+# Shares of single characters. English quotes a few, and Japanese has numbers and Latin names.
+_MOSTLY_WORDS, _MOSTLY_CHARACTERS = 0.01, 0.8
 
 
 class Entry(NamedTuple):
@@ -45,10 +47,14 @@ class Zipf(NamedTuple):
 class Profile:
     """One source, or all of them."""
 
+    unit: str
+    """What `words` and the rankings count: "word", "character", or "token" for a mix of both."""
     files: int
     lines: int
     sentences: int
     words: int
+    single_characters: int
+    """How many of `words` are characters of a script without spaces."""
     types: int
     characters: int
     mean_word_length: float
@@ -59,12 +65,14 @@ class Profile:
     zipf: Zipf | None
     curve: Curve
     distinctive: list[Entry]
+    log_odds: list[Entry]
 
     def as_json(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name not in ("zipf", "curve")}
         return plain | {
             "zipf_slope": self.zipf.slope if self.zipf else None,
             "distinctive": _rows(self.distinctive, "word", "count", "tf_idf"),
+            "log_odds": _rows(self.log_odds, "word", "count", "z_score"),
         }
 
 
@@ -100,14 +108,24 @@ def measure(corpus: CorpusCounts) -> Report:
     for source in corpus.sources.values():
         holders[source.ids] += 1
 
-    def distinctive(source: SourceCounts) -> list[Entry]:
-        idf = np.log(len(corpus.sources) / holders[source.ids])
-        tf_idf = source.counts / source.counts.sum() * idf
-        best = np.argsort(-tf_idf, kind="stable")[: min(TOP_DISTINCTIVE, np.count_nonzero(idf))]
+    def ranking(source: SourceCounts, scores: NDArray[np.float64]) -> list[Entry]:
+        best = np.argsort(-scores, kind="stable")[:TOP_DISTINCTIVE]
+        best = best[scores[best] > 0]
         words = corpus.tokens.strings(source.ids[best])
-        return list(map(Entry, words, source.counts[best].tolist(), tf_idf[best].tolist()))
+        return list(map(Entry, words, source.counts[best].tolist(), scores[best].tolist()))
 
-    total = _profile(corpus.total, lengths, [])
+    def profile(source: SourceCounts) -> Profile:
+        idf = np.log(len(corpus.sources) / holders[source.ids])
+        return replace(
+            _profile(source, lengths, corpus.is_character),
+            distinctive=ranking(source, source.counts / source.counts.sum() * idf),
+            log_odds=ranking(source, _log_odds(source, corpus.total)),
+        )
+
+    sources = {label: profile(source) for label, source in corpus.sources.items()}
+    units = {source.unit for source in sources.values()}
+    total = _profile(corpus.total, lengths, corpus.is_character)
+    total = replace(total, unit=units.pop() if len(units) == 1 else "token")
     # Two rare words that meet by chance score well, and a larger text has more of them.
     floor = max(2, round(math.sqrt(total.words) / 40))
     unigrams = corpus.trie.unigram_counts()
@@ -124,10 +142,7 @@ def measure(corpus: CorpusCounts) -> Report:
         return best(length, TOP_NGRAMS, lambda _, counts: counts.astype(np.float64))
 
     return Report(
-        sources={
-            label: _profile(source, lengths, distinctive(source))
-            for label, source in corpus.sources.items()
-        },
+        sources=sources,
         total=total,
         unigrams=commonest(1),
         bigrams=commonest(2),
@@ -137,16 +152,41 @@ def measure(corpus: CorpusCounts) -> Report:
     )
 
 
-def _profile(source: SourceCounts, lengths: NDArray[np.int64], distinctive: list[Entry]) -> Profile:
+def _log_odds(source: SourceCounts, total: SourceCounts) -> NDArray[np.float64]:
+    """Score each word against the other sources, with the whole corpus's counts as the prior.
+
+    These are the z-scores of Monroe, Colaresi and Quinn (2008).
+    """
+    prior = total.counts[np.searchsorted(total.ids, source.ids)].astype(np.float64)
+    size, whole = int(source.counts.sum()), int(total.counts.sum())
+    if size == whole or len(total.ids) == 1:
+        return np.zeros(len(prior))
+    own, others = source.counts + prior, 2 * prior - source.counts
+    odds, other_odds = own / (size + whole - own), others / (2 * whole - size - others)
+    return np.asarray(np.log(odds / other_odds) / np.sqrt(1 / own + 1 / others))
+
+
+def _unit(share: float) -> str:
+    if share < _MOSTLY_WORDS:
+        return "word"
+    return "character" if share >= _MOSTLY_CHARACTERS else "token"
+
+
+def _profile(
+    source: SourceCounts, lengths: NDArray[np.int64], is_character: NDArray[np.bool_]
+) -> Profile:
+    single_characters = int(source.counts[is_character[source.ids]].sum())
     counts = np.sort(source.counts)[::-1]
     running = np.cumsum(counts)
     words = int(running[-1])
     ranks = np.unique(np.geomspace(1, len(counts), _CURVE_POINTS).round().astype(np.int64))
     return Profile(
+        unit=_unit(single_characters / words),
         files=source.files,
         lines=source.lines,
         sentences=source.sentences,
         words=words,
+        single_characters=single_characters,
         types=len(counts),
         characters=source.characters,
         mean_word_length=int(lengths[source.ids] @ source.counts) / words,
@@ -158,7 +198,8 @@ def _profile(source: SourceCounts, lengths: NDArray[np.int64], distinctive: list
         },
         zipf=_fit_zipf(counts),
         curve=Curve(ranks, counts[ranks - 1], 100 * running[ranks - 1] / words),
-        distinctive=distinctive,
+        distinctive=[],
+        log_odds=[],
     )
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.inputs.word_lists import listed_words
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.tally import vocabulary_memory
+from ngram.training.word_lists import listed_words
 
 _UNSPACED = ("ja", "zh")  # the tokeniser reads these a character at a time
 _SENTENCE_ENDS = 0.06  # for each word; a list has no figure for them

@@ -1,0 +1,135 @@
+"""The words of a language with their frequencies, from wordfreq, spelled as a typist would."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ngram.errors import OptionError, needs_extra
+from ngram.text.wordlists import language_code, own_list
+
+MOST_WORDS = 150_000  # further down, a list is mostly names and slips
+
+_ALIASES = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
+# wordfreq cuts `l'homme` and `într-un` in two, and these parts are never typed alone.
+_FRAGMENTS = {
+    "ca": "d l m n s t ls ns",
+    "fr": "c d j l m n s t qu",
+    "it": "c d l",
+    "nl": "s t",
+    "pt": "lo la los las",
+    "ro": "l m n s v într dintr printr",
+}
+_SERBIAN_LETTERS = str.maketrans("abcčćdđefghijklmnoprsštuvzž", "абцчћдђефгхијклмнопрсштувзж")
+_SERBIAN_PAIRS = {"lj": "љ", "nj": "њ", "dž": "џ"}
+# A pair is two letters where a prefix ends between them.
+_SERBIAN_PAIR = re.compile(r"lj|nj(?!ekc|ekt|unk)(?!(?<=konj)ug)|dž(?!iv)(?!(?<=podž)an)")
+_OWN_LIST = "build from text, or give a list of your own with --counts"
+_OFTEN_MISTYPED = 10_000  # of the commonest words
+# In centibels: how rare a slip is at least, and how much rarer than the word that was meant.
+_RARE, _RARER_IF_SWAPPED, _RARER_WITHOUT_APOSTROPHE = 580, 190, 100
+
+
+def list_language(name: object) -> str:
+    """The list that a name such as `pt-BR` stands for. A spelling that it lacks is refused."""
+    language = language_code(str(name), "--word-list")
+    parts = re.match(r"[a-z]+((?:-[a-z]{4}\b)?(?:-[a-z]{2}\b)?)", _tag(name))
+    if not parts or not parts[1]:
+        return language
+    with needs_extra("words"):
+        from wordfreq.language_info import get_language_info
+
+    wanted, listed = (get_language_info(tag)["script"] for tag in (parts[0], language))
+    if language == "sr" and wanted == "Latn":
+        return "sh"
+    if wanted != listed:
+        lack = f"is in the script {listed}, which does not tell how a word is written in {wanted}"
+        if wanted == "Hant":
+            lack = "has only simplified characters, and one may stand for several traditional ones"
+        raise OptionError(f"--word-list {name}: the list for {language} {lack}; {_OWN_LIST}")
+    if language == "de" and parts[1].endswith(("-ch", "-li")):
+        raise OptionError(
+            f"--word-list {name}: the German list is spelled with ß, which is not written there; "
+            f"give de to take it as it is, {_OWN_LIST}"
+        )
+    return language
+
+
+def _tag(name: object) -> str:
+    return str(name).strip().lower().replace("_", "-")
+
+
+def list_path(language: str) -> str:
+    with needs_extra("words"):
+        import wordfreq
+
+    if language == "ko":
+        raise OptionError(
+            "--word-list ko: the Korean list holds stems, particles and endings, "
+            f"not the words that people type; {_OWN_LIST}"
+        )
+    paths: dict[str, str] = wordfreq.available_languages()
+    if path := paths.get(_ALIASES.get(language, language)):
+        return path
+    raise OptionError(
+        f"--word-list {language}: there is no such list; choose from "
+        f"{', '.join(sorted({*paths, *_ALIASES} - {'ko'}))}, or {_OWN_LIST}"
+    )
+
+
+def listed_words(language: str) -> dict[str, float]:
+    """Spellings with their frequencies, commonest first."""
+    path = list_path(language)
+    import wordfreq
+
+    # A list's place is its words' rarity in centibels. Numbers are filed as 00, 0000 and so on.
+    entries = (
+        (word, centibels)
+        for centibels, words in enumerate(wordfreq.read_cBpack(path))
+        for word in words
+        if word.isalpha() or not ("0" in word or wordfreq.numbers.has_digit_sequence(word))
+    )
+    rarity = dict(islice(entries, MOST_WORDS))
+    slips = list(_english_slips(rarity)) if language == "en" else []
+    for word in slips + _FRAGMENTS.get(language, "").split():
+        rarity.pop(word, None)
+    spellings = _unfolded("\n".join(rarity), language).split("\n")
+    frequencies = {
+        text: 10 ** (-each / 100) for text, each in zip(spellings, rarity.values(), strict=True)
+    }
+    return _in_both_scripts(frequencies) if language == "sr" else frequencies
+
+
+def _in_both_scripts(frequencies: dict[str, float]) -> dict[str, float]:
+    """Serbian is typed in Cyrillic and in Latin letters, and wordfreq files it all as Latin."""
+    both: dict[str, float] = {}
+    for word, frequency in frequencies.items():
+        paired = _SERBIAN_PAIR.sub(lambda pair: _SERBIAN_PAIRS[pair[0]], word)
+        cyrillic = paired.translate(_SERBIAN_LETTERS)
+        is_serbian = re.fullmatch("[\u0430-\u045f]+", cyrillic)
+        spellings = (cyrillic, word) if is_serbian else (word,)
+        for spelling in spellings:
+            both[spelling] = both.get(spelling, 0) + frequency / len(spellings)
+    return both
+
+
+def _english_slips(rarity: dict[str, int]) -> Iterator[str]:
+    """Such as `teh` and `dont`, which would stand in the way of their correction."""
+    for word, centibels in islice(rarity.items(), _OFTEN_MISTYPED):
+        for at in range(len(word) - 1):
+            swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+            if rarity.get(swapped, 0) >= max(_RARE, centibels + _RARER_IF_SWAPPED):
+                yield swapped
+        bare = word.replace("'", "")
+        is_contraction = word.endswith(("n't", "'m", "'re", "'ve"))
+        if is_contraction and rarity.get(bare, 0) >= centibels + _RARER_WITHOUT_APOSTROPHE:
+            yield bare
+
+
+def _unfolded(lines: str, language: str) -> str:
+    """Put back the letters that case folding replaced."""
+    if language == "el":
+        return re.sub(r"(?m)(?<=\w)σ$", "ς", lines)
+    if language == "de":
+        stems = "|".join(sorted(own_list("sharp-s-de.txt"))).replace("ß", "ss")
+        return re.sub(f"(?m){stems}", lambda stem: stem[0].replace("ss", "ß", 1), lines)
+    return lines
