@@ -3,31 +3,29 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from itertools import chain
 
+from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import row_blocks, split_lines
 
-_LEFT_TO_RIGHT = "\u200e"
-_MARKS = dict.fromkeys(map(ord, "\ufeff\u200e\u200f\u202a\u202b\u202c\u2068\u2069"))
-_SIGN = re.compile(r"\d[:.]\d\d|^<[^\s<>]+> ")
-_TITLE_LINES = 5
-
-_WORD = r"[^\W\d]{1,12}\.?"
-_DATE = (
-    r"(?:\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
-    rf"|\d{{1,2}}\.?[ -]{_WORD}[ -]\d{{2,4}}|{_WORD} \d{{1,2}}, \d{{4}})"
-)
-_CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
-# A word for the part of the day stands before or after the clock, as the language has it.
-_TIME = rf"(?:{_WORD}\s?)?{_CLOCK}(?:\s?(?i:[ap]\.?\s?m\b\.?)|\s?{_WORD}(?=[\])]| - ))?"
-_MOMENT = rf"(?:{_DATE}[,،]?[\sT]{_TIME}Z?|{_TIME},? {_DATE})"
-_STAMP = (
-    rf"[\[(](?:{_MOMENT}|{_TIME})[\])]:?\s*|{_MOMENT}(?: [-–] |[,:]?\s+)"
-    rf"|\d\d:\d\d:\d\d\s+|{_CLOCK}\s+(?=<|-!-|\* )"
-)
+LEFT_TO_RIGHT = "\u200e"  # WhatsApp on iOS puts it before its own words, and before their line
+DIRECTION_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u2068\u2069"
+_UNMARKED = str.maketrans("\xa0", " ", DIRECTION_MARKS)
+# In any locale a moment is a few numbers, one pair of them a clock, with little between them.
+_GAP = r"(?:(?!: )[^\d\[\]()<>\t]){1,14}+"
+_WORDS = r"(?:[^\W\d]{1,12}+[.,]{0,2} ?){0,2}+"
+_START = rf"(?=.{{0,40}}?\d(?:[:.]| ?[^\W\d] ?)\d\d(?!\d)){_WORDS}\d{{1,4}}+"
+_NUMBER, _TAIL = rf"(?:{_GAP}\d{{1,4}}+)", r"[^\d:<>\[\]()\t]{0,20}?"
+_MOMENT = rf"{_START}{_NUMBER}{{3,6}}?{_TAIL}"
 _NICK = r"<(?!/?(?i:s|unk|p|br|li|b|i)>)[ @+%~&]?(?P<nick>[^\s<>]+)>(?:\s|$)"
-_NAME = r"(?P<name>(?:[^\s:\"“«]+\s){0,5}?[^\s:\"“«]+)(?: ?:(?:\s|$)|：|\t)"
+_STAMP = (
+    rf"[\[(]{_START}{_NUMBER}{{1,6}}?{_TAIL}[\])]:?\s*|{_MOMENT} (?P<dash>[-–]) "
+    rf"|{_START}{_NUMBER}{{2,5}}?[:./-]\d+(?:\s?(?i:[ap]\.?\s?m\b\.?)|Z)?[,:]?\s+"
+    rf"|\d\d:\d\d:\d\d\s+|\d\d?[:.]\d\d\s+(?=<|-!-|\* )|(?={_NICK})|--- (?P<day>Log|Day) "
+)
 _EVENT = r"\*+\s|-!-|-->|<--|--\s|==="
+# A colon within quotes ends no name, as in the notice `Ann created group "Plan: tea"`.
+_NAME = r"""(?P<name>(?:(?<!\S)["“«„][^"”»“]{0,100}["”»“]|[^:：\t]|:(?=\S)){1,80}+)[:：\t]\s?"""
 _NOT_WRITTEN = (
     r"(?i)<[^<>]+>|null|\S+\.\w{3,4} \([^()]+\)|(?:live )?location(?: shared|: https?:\S+)|POLL:|"
     r"(?:image|video|audio|sticker|GIF|document|contact card) omitted|"
@@ -38,89 +36,76 @@ _NOT_WRITTEN = (
     r"questo messaggio è stato eliminato|hai eliminato questo messaggio|"
     r"dit bericht is verwijderd|данное сообщение удалено)\.?"
 )
+_HEADING = rf"(?P<name>.{{1,60}}?)(?:, \[{_MOMENT}\]:?| — {_MOMENT})$"
+SENDER = rf"\s*+(?:{_NICK}|(?!{_EVENT}){_NAME})"
+_compiled = cache(re.compile)  # late, since that takes milliseconds and most files are no chats
 
 
-class _Patterns(NamedTuple):
-    stamp: re.Pattern[str]
-    sender: re.Pattern[str]
-    heading: re.Pattern[str]
-    """A line of its own above a message, or between days."""
-    event: re.Pattern[str]
-    not_written: re.Pattern[str]
-    edited: re.Pattern[str]
+def opening(line: str) -> tuple[str | None, str, int]:
+    """Give the shape of a line's stamp, its sender, and where the text after them starts."""
+    if (", [" in line or " — " in line) and (heading := _compiled(_HEADING).match(line)):
+        return "heading", heading["name"], len(line)
+    if not (stamp := _compiled(_STAMP).match(line)):
+        return None, "", 0
+    # The shape has a 0 for each number, and none of the words that change from day to day.
+    shape = _compiled(r"[^\W\d]|[\s.]").sub("", _compiled(r"\d+").sub("0", stamp[0]))
+    sender = _compiled(SENDER).match(line, stamp.end())
+    # A dash marks WhatsApp on Android, where a line has a sender of any length or is a notice.
+    if sender and (stamp["dash"] or len(sender[0].split()) <= 6):
+        return shape, (sender["nick"] or sender["name"]).strip(), sender.end()
+    is_notice = stamp["dash"] or stamp["day"] or _compiled(_EVENT).match(line, stamp.end())
+    return shape, "", len(line) if is_notice else stamp.end()
 
 
-@cache
-def _patterns() -> _Patterns:
-    """Compiled late, since that takes milliseconds and most files are no chats."""
-    return _Patterns(
-        re.compile(rf"{_STAMP}|(?={_NICK})"),
-        re.compile(rf"{_NICK}|(?!{_EVENT}){_NAME}"),
-        re.compile(
-            rf"(?P<name>.{{1,60}}?)(?:, \[{_MOMENT}\]:?| — {_MOMENT})$|--- (?:Log|Day) \w+ "
-        ),
-        re.compile(_EVENT),
-        re.compile(_NOT_WRITTEN),
-        re.compile(r" <[^\W\d]+(?: [^\W\d]+){1,5}\.?>$"),
-    )
+def written(message: str) -> str:
+    """Cut the app's own words from the end of a message. Nothing is left of a placeholder."""
+    message = _compiled(r" <[^\W\d]+(?: [^\W\d]+){1,5}\.?>$").sub("", message)
+    return "" if _compiled(_NOT_WRITTEN).fullmatch(message.strip()) else message
 
 
 def is_chat(head: list[str]) -> bool:
-    """Whether many of the first lines open with a time and one of a few senders."""
-    if not any(_SIGN.search(line[:80]) for line in head[:_TITLE_LINES]):
+    """Tell whether the first lines have stamps of one shape, nearly all with a sender."""
+    if not any(re.search(r"\d(?:[:.]| ?\w ?)\d\d|^<\S+> ", line[:80]) for line in head[:5]):
         return False
-    patterns = _patterns()
-    lines = [line for line in map(_plain, head) if line]
-    if "\t" in lines[0] and not (lines[0].count("\t") <= 2 and patterns.stamp.match(lines[0])):
-        return False  # a table with a column of times
-    senders: list[str] = []
-    others = untimed = 0
-    for line in lines:
-        if heading := patterns.heading.match(line):
-            senders += filter(None, [heading["name"]])
-        elif stamp := patterns.stamp.match(line):
-            untimed += not stamp[0]
-            if sender := patterns.sender.match(line, stamp.end()):
-                senders.append(sender["nick"] or sender["name"])
-            else:
-                others += not patterns.event.match(line, stamp.end())
-    if untimed and (untimed < 0.6 * len(lines) or len(set(senders)) < 2):
-        return False
-    recur = len(senders) < 10 or len(set(senders)) < 0.8 * len(senders)
-    share = len(senders) / max(1, len(lines))
-    return recur and others <= len(senders) + 2 and share >= (0.25 if len(senders) < 3 else 0.05)
+    lines = [text for line in head if (text := line.translate(_UNMARKED).strip())]
+    shape = _usual_shape(lines)
+    if shape is None or lines[0].count("\t") > (2 if opening(lines[0])[1] else 0):
+        return False  # tabs mark a table with a column of times
+    stamped = [(at[1], line) for line in lines if (at := opening(line))[0] == shape]
+    senders = [sender for sender, _ in stamped if sender]
+    count, repeats = len(senders), len(senders) - len(set(senders))
+    # A notice names a member, a telephone number or the app. Other lines may be a diary's.
+    notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|WhatsApp|end-to-end", *map(re.escape, senders)])
+    doubts = sum(not (sender or re.search(notice, line)) for sender, line in stamped)
+    recur = doubts <= max(repeats / 2, count / 5) and (count < 10 or 5 * repeats > count)
+    least_share = 0.6 if not shape else 0.25 if count < 3 else 0.05
+    return recur and count >= least_share * len(lines) and bool(shape or count - repeats > 1)
 
 
-def chat_text(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A row for each line, as soon as its block is read, so that answers line up with the log."""
-    unfinished = bytearray()
-    for block in blocks:
-        whole, end, rest = block.rpartition(b"\n")
-        if end:
-            yield from row_blocks(map(_written, split_lines([bytes(unfinished), whole, end])))
-            unfinished.clear()
-        unfinished += rest
-    yield from row_blocks(map(_written, split_lines([bytes(unfinished)])))
+def chat_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+    """Give a row for each line as soon as its block is read, so that answers line up."""
+    usual, senders, unfinished = None, set[str](), bytearray()
+    for block in chain(blocks, [None]):
+        whole, end, rest = (block or b"").rpartition(b"\n")
+        lines = list(split_lines([bytes(unfinished), whole, end])) if end or block is None else []
+        unfinished[0 if end else len(unfinished) :] = rest
+        usual = _usual_shape(lines[:200]) if usual is None else usual
+        rows = []
+        for line in lines:
+            cut = line[1:].partition(LEFT_TO_RIGHT)[0] if line[0] == LEFT_TO_RIGHT else line
+            text = (cut if cut.isascii() else cut.translate(_UNMARKED)).strip()
+            shape, sender, start = opening(text)
+            # A stamp of another shape is part of a message, unless a known sender follows it.
+            if shape is not None and (shape in (usual, "---") or sender in senders):
+                senders.update(filter(None, [sender]))
+                is_marked = line.replace("\xa0", " ").partition(": ")[2][:1] == LEFT_TO_RIGHT
+                text = "" if is_marked else text[start:]
+            rows.append([text := written(text)])
+            coverage.read += bool(text)
+            coverage.left_out += not (text or line.isspace())
+        yield from row_blocks(rows)
 
 
-def _plain(line: str) -> str:
-    return (line if line.isascii() else line.translate(_MARKS).replace("\xa0", " ")).strip()
-
-
-def _written(line: str) -> list[str]:
-    """What a person wrote on a line."""
-    patterns = _patterns()
-    # WhatsApp on iOS puts this mark before its own words, and before a line that ends in them.
-    if line.startswith(_LEFT_TO_RIGHT):
-        line = line[1:].partition(_LEFT_TO_RIGHT)[0]
-    is_notice = line.replace("\xa0", " ").partition(": ")[2].startswith(_LEFT_TO_RIGHT)
-    text = _plain(line)
-    if patterns.heading.match(text):
-        return []
-    if stamp := patterns.stamp.match(text):
-        sender = patterns.sender.match(text, stamp.end())
-        if not sender or is_notice:
-            return []
-        text = text[sender.end() :].lstrip()
-    text = patterns.edited.sub("", text)
-    return [] if patterns.not_written.fullmatch(text) else [text]
+def _usual_shape(lines: list[str]) -> str | None:
+    shapes = [at[0] for line in lines if (at := opening(line.translate(_UNMARKED).strip()))[1]]
+    return max(shapes, key=shapes.count, default=None)

@@ -2,15 +2,15 @@
 
 import io
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple, Self
 
-from ngram.errors import OptionError
+from ngram.errors import InputError, OptionError
 from ngram.inputs import chats, conllu, exports, mail, subtitles, tables
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import counted_lines, peek
 from ngram.inputs.parquet import parquet_rows
-from ngram.inputs.rows import passage_blocks
 
 
 class Start(NamedTuple):
@@ -46,13 +46,23 @@ class Format(NamedTuple):
 
 
 def _page(file: Opened) -> Iterator[bytes]:
-    from ngram.inputs.pages import page_passages
+    from ngram.inputs.pages import page_text
 
-    return passage_blocks(page_passages(map(bytes.decode, file.blocks)))
+    return page_text(file.blocks, file.coverage)
+
+
+@contextmanager
+def _offering_plain_text() -> Iterator[None]:
+    """Add the other remedy to the refusal of a file that was taken for a table."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{error}; or read its lines as they are with --format text") from None
 
 
 def _table(format: str, file: Opened) -> Iterator[bytes]:
-    return tables.table_text(file.start.name, file.blocks, file.columns, format, file.coverage)
+    with nullcontext() if file.columns else _offering_plain_text():
+        return tables.table_text(file.start.name, file.blocks, file.columns, format, file.coverage)
 
 
 def _parquet(file: Opened) -> Iterator[bytes]:
@@ -63,7 +73,7 @@ def _parquet(file: Opened) -> Iterator[bytes]:
 FORMATS = {  # the first that is evident wins
     "text": Format(lambda file: counted_lines(file.blocks, file.coverage)),
     "mail": Format(
-        lambda file: mail.mail_text(file.start.name, file.blocks, file.errors),
+        lambda file: mail.mail_text(file.start.name, file.blocks, file.errors, file.coverage),
         lambda start: mail.is_mail(start.text),
     ),
     "subtitles": Format(
@@ -111,7 +121,8 @@ def evident_format(name: str, first: bytes, blocks: Iterator[bytes], is_prose: b
             if row.is_evident(start):
                 return format
         exports.refuse_xml(name, start.text)
-    tables.refuse_table(name, first, blocks)
+    with _offering_plain_text():
+        tables.refuse_table(name, first, blocks)
     return "text"
 
 

@@ -2,151 +2,129 @@
 
 import html
 import re
+import warnings
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import chain, pairwise
 
+from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import passage_blocks, split_lines
 from ngram.inputs.wraps import ENDS_SENTENCE
+from ngram.text.markup import literal
 
 _TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?"
-_TIMING = re.compile(rf"\s*({_TIME})(?: *--?> *|,(?=\d+:\d\d:))({_TIME})(?:\s.*)?$")
-_CUE_LINE = re.compile(
-    rf"Dialogue: *[^,]*,({_TIME}),({_TIME}),(?:[^,]*,){{6}}|\[({_TIME}) --> ({_TIME})\]"
-    r"|\{\d+\}\{\d*\}|(?:\[\d\d:\d\d\.\d{2,3}\])+"
+TIMING = re.compile(rf"\s*{_TIME}(?:\s*--?>\s*|,(?=\d+:\d\d:)){_TIME}(?:\s.*)?$")
+CUE_LINE = re.compile(
+    rf"Dialogue:[^,]*(?:, *{_TIME}){{2}},(?P<ssa>(?:[^,]*,){{2}}(?:[ \d-]*,){{3}}[^,]*,)?"
+    rf"|(?P<microdvd>\{{\d+\}}\{{\d*\}})|\[{_TIME} --> {_TIME}\]|(?:\[\d\d:\d\d\.\d{{2,3}}\])+"
 )
-_SIGNATURE = re.compile(r"\s*(?:WEBVTT(?:[ \t].*)?|\[Script Info\])\r?\n")
-_LINE_BREAK = re.compile(r"\\[Nn]|\||<br ?/?>")
+DASH = re.compile(r"(?:[-‐–—](?![-\d])|>>+)\s*")
+SPEAKER = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,2}):(?:\s+|$)")
+_SECTION = r"\[(?:Script Info|V4\+? Styles|Fonts|Graphics|Aegisub .*)\]"
+_HEADER = re.compile(rf"{_SECTION}|(?:WEBVTT|(?P<note>NOTE|STYLE|REGION))(?:\s|$)")
+_SETTING = re.compile(r"\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:|\{1\}\{1\}[\d.]+$")
 _VOICE = re.compile(r"<v[ .][^<>]*>")
-_WORD_TIME = re.compile(rf"<{_TIME}>")
-_MARKUP = re.compile(rf"<rt>.*?</rt>|</?[a-zA-Z][^<>]*>|<{_TIME}>|\{{(?:\\|\w:)[^{{}}]*\}}")
-_SOUND = re.compile(r"\[[^\[\]]*\]|\([A-Z ,'-]+\)|(?m:^[- ]*\([^()]*\):?)|[♪♫]+|\\h")
-_DASH = re.compile(r"(?:[-‐–—](?![-\d])|>>+)\s*")
-_NAME = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,2}):(?:\s+|$)")
+_MARKUP = re.compile(rf"<rt>[^<>]*|</?[a-zA-Z][^<>]*>|<{_TIME}>|\{{(?:\\|\w:)[^{{}}]*\}}")
+_SOUND = r"(?m)\[[^\[\]]*\]|\([A-Z ,'-]+\)|[♪♫]+|^[- ]*(?:\([^()]*\):?|\* [^*]+ \*|\*[^*]+\*$)"
 _ELLIPSIS = re.compile(r"^(?:\.\.\.|…)\s*|\s*(?:\.\.\.|…)$")
-_PAUSE_SECONDS = 3
-_FLASH_SECONDS = 0.1
-
-
-class _Cue(NamedTuple):
-    start: float
-    end: float
-    lines: list[str]
-
-
-class _Phrase(NamedTuple):
-    """What one speaker says in one cue."""
-
-    text: str
-    is_turn: bool
-    pause: float
+_PAUSE_MS, _FLASH_MS = 3000, 100
+_Cue = tuple[int, int, str]  # the start and the end in milliseconds, and the text
 
 
 def is_subtitles(start: str, head: list[str]) -> bool:
-    if _SIGNATURE.match(start):
-        return True
     first = [line for line in head[:12] if not line.isspace()]
-    timings = [place for place, line in enumerate(first) if _TIMING.match(line)]
     # A timetable has such lines too, but without fractions of a second.
-    if timings and timings[0] < 4 and re.search(r":\d\d[.,]\d|:\d\d:\d\d -->", first[timings[0]]):
-        return True
-    return 2 * sum(bool(_CUE_LINE.match(line)) for line in first) > len(first)
+    timed = re.search(r":\d\d[.,]\d|:\d\d:\d\d\s-->", next(filter(TIMING.match, first[:4]), ""))
+    signed = re.match(r"\s*(?:\[Script Info\]\r?\n|WEBVTT(?:\r?\n|\s(?s:.*)-->))", start)
+    return bool(timed or signed) or 2 * sum(bool(CUE_LINE.match(row)) for row in first) > len(first)
 
 
-def subtitle_text(head: list[str], blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A row for each cue, or for each run of cues that one sentence spans."""
-    return passage_blocks(_passages(head, split_lines(blocks)))
+def subtitle_text(head: list[str], blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+    """Give a row for each cue, or for each run of cues that one sentence spans."""
+    passages = _passages(head, _cues(split_lines(blocks)), coverage)
+    return passage_blocks(literal(" ".join(lines)) for lines in passages if lines)
 
 
-def _passages(head: list[str], lines: Iterable[str]) -> Iterator[str]:
-    from ngram.inputs.pages import literal
-
-    cues = list(_cues(head))
-    named = sum(bool(_NAME.match(_MARKUP.sub("", cue.lines[0]))) for cue in cues if cue.lines)
-    has_names = 2 * named > max(2, len(cues))
-    texts = [phrase.text for phrase in _phrases(cues, has_names)]
-    has_stops = 4 * sum(bool(ENDS_SENTENCE.search(text)) for text in texts) >= max(1, len(texts))
-    has_capitals = any(text[0].isupper() for text in texts)
+def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iterator[list[str]]:
+    coverage.unit = "cues"
+    first = [lines for _, _, text in _cues(head) if (lines := _spoken_lines(text))]
+    has_names = 2 * sum(bool(SPEAKER.match(lines[0])) for lines in first) > max(2, len(first))
+    has_stops = 4 * sum(bool(ENDS_SENTENCE.search(each[-1])) for each in first) >= (len(first) or 1)
+    has_case = has_stops or any(lines[0][0].isupper() for lines in first)
     # Speech recognition times each word, and cuts cues wherever the screen is full.
-    is_recognised = any(map(_WORD_TIME.search, head))
+    is_recognised = bool(re.search(f"<{_TIME}>", "".join(head)))
     held: list[str] = []
-    for text, is_turn, pause in _phrases(_cues(lines), has_names):
-        if held:
-            last = held[-1]
-            if _ELLIPSIS.search(last[-3:]) and _ELLIPSIS.sub("", text)[:1].islower():
-                runs_on = True
-                held[-1], text = _ELLIPSIS.sub("", last), _ELLIPSIS.sub("", text)
-            elif ENDS_SENTENCE.search(last):
-                runs_on = False
-            elif last.endswith(",") or (text[0].islower() and (has_stops or has_capitals)):
-                runs_on = not is_recognised or abs(pause) < _PAUSE_SECONDS
-            else:
-                runs_on = (has_stops or is_recognised) and abs(pause) < _PAUSE_SECONDS
-            if is_turn or not runs_on:
-                yield literal(" ".join(held))
-                held.clear()
-        held.append(text)
-    if held:
-        yield literal(" ".join(held))
+    speaker, voices, shown, shown_until = "", list[str](), "", 0
+    for start, end, text in cues:
+        voices = voices[-1:] + _VOICE.findall(text)
+        lines = _spoken_lines(_VOICE.sub("- " if len(set(voices)) > 1 else "", text))
+        coverage.read += bool(lines)
+        coverage.left_out += not lines
+        pause = start - shown_until
+        # Captions that roll up show each line again above the next.
+        rolls = lines[:1] == [shown] and pause <= 0 and (lines[1:] or 0 < end - start < _FLASH_MS)
+        shown, shown_until = (lines[-1], end) if lines else (shown, shown_until)
+        for place, line in enumerate(lines[bool(rolls) :]):
+            line, is_turn = line[dash.end() :] if (dash := DASH.match(line)) else line, bool(dash)
+            if (name := SPEAKER.match(line)) and (name[1].isupper() or (has_names and not place)):
+                is_turn, speaker, line = is_turn or name[1] != speaker, name[1], line[name.end() :]
+            if held and not (is_turn or place):
+                last, is_near = held[-1], abs(pause) < _PAUSE_MS
+                if _ELLIPSIS.search(last[-3:]) and _ELLIPSIS.sub("", line)[:1].islower():
+                    held[-1], line = _ELLIPSIS.sub("", last), _ELLIPSIS.sub("", line)
+                elif is_recognised or not (last[-1] == "," or (has_case and line[:1].islower())):
+                    is_turn = not (is_near and (has_stops or is_recognised))
+                is_turn |= bool(ENDS_SENTENCE.search(held[-1]))
+            if is_turn:
+                yield held
+                held = []
+            held += filter(None, [line])
+    yield held
+
+
+def _spoken_lines(text: str) -> list[str]:
+    text = html.unescape(_MARKUP.sub("", re.sub(r"\\[Nn]|\||<br ?/?>", "\n", text)))
+    lines = re.sub(_SOUND, " ", text.replace("\\h", " ")).split("\n")
+    return [" ".join(line.split()) for line in lines if line.strip()]
 
 
 def _cues(lines: Iterable[str]) -> Iterator[_Cue]:
-    cue = None
-    is_web = False
-    for line in lines:
-        line = line.lstrip("\ufeff").rstrip("\r\n")
-        if timing := _TIMING.match(line):
-            if cue and cue.lines and cue.lines[-1].strip().isdigit():
-                cue.lines.pop()  # the number of the next cue
-            yield from filter(None, [cue])
-            cue = _Cue(_seconds(timing[1]), _seconds(timing[2]), [])
-        elif not cue and (prefix := _CUE_LINE.match(line)):
-            start, end = [_seconds(time) for time in prefix.groups() if time] or [0, 0]
-            if "\\p1" not in line:  # a drawing
-                yield _Cue(start, end, [line[prefix.end() :]])
-        elif line.startswith("WEBVTT") or (is_web and not line):
-            # What follows a blank line is a note, a style or the name of a cue.
-            yield from filter(None, [cue])
-            cue, is_web = None, True
-        elif cue:
-            cue.lines.append(line)
-    yield from filter(None, [cue])
+    """Hand pysubs2 one cue at a time. Given a file, it holds all, and reads notes as speech."""
+    held: list[str] = []
+    is_web, skipped_until = False, None
+    for line, after in pairwise(chain((each.strip("\ufeff\r\n") for each in lines), [""] * 2)):
+        if held and (TIMING.match(line) or not (line or (after and not is_web))):
+            yield _parsed(held)
+            held = []
+        if TIMING.match(line):
+            held, skipped_until = [line], None
+        elif not held and (header := _HEADER.match(line)) and (is_web or not header["note"]):
+            is_web, skipped_until = (False, "[Events]") if line[0] == "[" else (True, "")
+        elif line.strip() == skipped_until or CUE_LINE.match(line):
+            skipped_until = None
+        is_label = TIMING.match(after) and (line.strip().isdigit() or (is_web and not held))
+        is_text = skipped_until is None and line.strip() and not (is_label or TIMING.match(line))
+        if is_text and held:
+            held.append(line)
+        elif is_text and not _SETTING.match(line):
+            yield _parsed([line])
 
 
-def _seconds(time: str) -> float:
-    parts = reversed(time.replace(",", ".").split(":"))
-    return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600), strict=False))
+def _parsed(lines: list[str]) -> _Cue:
+    """Read a cue with pysubs2. Where it cannot, the text is kept and the times are not."""
+    from pysubs2 import SSAFile
+    from pysubs2.formats.substation import parse_tags
 
-
-def _phrases(cues: Iterable[_Cue], has_names: bool) -> Iterator[_Phrase]:
-    speaker = shown = ""
-    shown_until = 0.0
-    for start, end, written in cues:
-        text = _LINE_BREAK.sub("\n", "\n".join(written))
-        voices = _VOICE.findall(text)
-        text = _VOICE.sub("- " if len(set(voices)) > 1 else "", text)
-        text = _SOUND.sub(" ", html.unescape(_MARKUP.sub("", text)))
-        lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
-        if not lines:
-            continue
-        pause, last = start - shown_until, lines[-1]
-        # Captions that roll up show each line again above the next.
-        if lines[0] == shown and pause <= 0 and (lines[1:] or 0 < end - start < _FLASH_SECONDS):
-            del lines[0]
-        shown, shown_until = last, end
-        is_turn = bool(voices) and voices[-1] != speaker
-        speaker = voices[-1] if voices else speaker
-        said: list[str] = []
-        for line in lines:
-            dash = _DASH.match(line)
-            line = line[dash.end() :] if dash else line
-            turns = bool(dash)
-            if (name := _NAME.match(line)) and (name[1].isupper() or (has_names and not said)):
-                turns |= name[1] != speaker
-                speaker, line = name[1], line[name.end() :]
-            if turns and said:
-                yield _Phrase(" ".join(said), is_turn, pause)
-                said.clear()
-            is_turn |= turns
-            said += filter(None, [line])
-        if said:
-            yield _Phrase(" ".join(said), is_turn, pause)
+    form, source, text = None, lines[0], lines[0]
+    if prefix := CUE_LINE.match(source):
+        form, text = prefix.lastgroup, source[prefix.end() :]
+    elif TIMING.match(source):
+        form, text = "srt" if re.search(r"\d,\d", source) else "vtt", "\n".join(lines[1:])
+        # It would take the times of words for a new cue, and a last number for that of the next.
+        source += re.sub(f"<{_TIME}>", "", f"\n{text}\n\n0")
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        (cue,) = SSAFile.from_string(source, form, fps=25, keep_html_tags=True) if form else ()
+        if form == "ssa" and re.search(r"\\p\d", cue.text):
+            cue.text = "".join(part for part, style in parse_tags(cue.text) if not style.drawing)
+        return cue.start, cue.end, cue.plaintext if form == "ssa" else cue.text
+    return 0, 0, text

@@ -1,0 +1,36 @@
+"""Read the sentences of a CoNLL-U treebank, without their annotation."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.rows import passage_blocks, split_lines
+
+_TOKEN = r"(\d+)(?:-(\d+)|(\.\d+))?\t([^\t]+)\t(?:[^\t]+\t){4}(?:\d+|_)\t(?:[^\t]+\t){2}(.*)"
+
+
+def is_conllu(head: list[str]) -> bool:
+    return bool(re.match(rf"(?:#.*\n|\r?\n)*+(?=1\b){_TOKEN}", "".join(head)))
+
+
+def conllu_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+    """Give a row for each sentence: its `# text` or its tokens, and any line of another kind."""
+    coverage.unit = "sentences"
+    groups = (lines for is_gap, lines in groupby(split_lines(blocks), str.isspace) if not is_gap)
+    return passage_blocks(_sentence(lines, coverage) for lines in groups)
+
+
+def _sentence(lines: Iterator[str], coverage: Coverage) -> str:
+    text, spelled, unknown, spelled_until = "", "", "", 0
+    for line in lines:
+        if line.lstrip("\ufeff").startswith("#"):
+            text += line.partition("=")[2] if re.match(r"# *text *=", line) else ""
+        elif not (token := re.match(_TOKEN, line)):
+            unknown += line
+        # A range such as 1-2 spells the words in it, and a node such as 1.1 was never written.
+        elif not token[3] and int(token[1]) > spelled_until:
+            spelled += token[4] + ("" if "SpaceAfter=No" in token[5] else " ")
+            spelled_until = int(token[2] or 0)
+    coverage.read += 1
+    return f"{text.strip() or spelled} {unknown}"

@@ -1,0 +1,63 @@
+import pytest
+
+from ngram.inputs.chats import chat_text
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.readers import prose
+
+
+def read(content):
+    text = b"".join(prose("t.txt", iter([content.encode()]))).decode()
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+STAMPS = [
+    "4.03.26 г., 21:15 - ",
+    "2026-03-04 21 h 15 - ",
+    "04/03/2026 à 21:15 - ",
+    "4/3/26, 9:15 de la noche - ",
+    "2026年3月4日 21時15分 - ",
+    "26. 3. 4. 오후 9:15 - ",
+    "[4.03.26 г., 21:15:00] ",
+    "[2026-03-04, 9:15:00 p.m.] ",
+]
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize(
+    "sender", ['Bob "Bobby" Smith', "Bob „B“", "Bob 6'2\"", "Bob :)", "+1 555-0100", "Bob - Work"]
+)
+def test_any_stamp_and_sender(stamp, sender):
+    log = f'{stamp}Ann: hi\n{stamp}{sender}: say "no": 5 - 3\n'
+    assert read(log) == ["hi", 'say "no": 5 - 3']
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize(
+    "line", ["10:00:00 we leave", "[10:00] Plan: tea", "5/3 2026 10:00 bus: 12", "<me> too"]
+)
+def test_a_further_line_is_whole_though_it_opens_with_a_time(stamp, line):
+    assert read(f"{stamp}Ann: hi\n{line}\n{stamp}Bob: ok\n") == ["hi", line, "ok"]
+
+
+@pytest.mark.parametrize("stamp", [*STAMPS, "[09:15] ", "09:15:00 ", "2026-03-04 09:15 "])
+@pytest.mark.parametrize("place", [0, 1, 3])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_diary_is_read_whole(stamp, place, count):
+    entries = ["woke early", "went to the shop", "read a book"][:count]
+    entries[place:place] = ["Note: buy tea", "Idea: a red door"]
+    lines = [stamp + entry for entry in entries]
+    assert read("\n".join(lines)) == lines
+
+
+def test_two_exports_joined():
+    log = "3/4/26, 9:15 - Ann: a\n3/4/26, 9:16 - Bob: b\n[04.03.26, 09:17:00] Ann: c\n"
+    assert read(log) == ["a", "b", "c"]
+
+
+def test_only_what_is_known_is_left_out_and_it_is_counted():
+    log = b"A title\n\n[9:15] Ann: hi\n[9:16] a door slams\n[9:17] * Bob waves\n[9:18] Bob: null"
+    coverage = Coverage()
+    text = b"".join(chat_text(iter([log]), coverage)).decode()
+    rows = [row.strip() for row in text.split("\n")[:-1]]
+    assert rows == ["A title", "", "hi", "a door slams", "", ""]
+    assert (coverage.read, coverage.left_out) == (3, 2)

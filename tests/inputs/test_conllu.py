@@ -1,0 +1,27 @@
+import pytest
+
+from ngram.inputs.readers import prose
+
+
+def token(number, form, misc="_"):
+    return f"{number}\t{form}\tlemma\tNOUN\t_\t_\t0\troot\t_\t{misc}\n"
+
+
+TOKENS = token("1-2", "Don't") + token(1, "Do") + token(2, "n't") + token("2.1", "you")
+TOKENS += token(3, "go", "SpaceAfter=No") + token(4, "!")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("sentence", "text"),
+    [
+        (TOKENS, "Don't go!"),
+        ("# sent_id = 1\n# text_fr = Non\n" + TOKENS, "Don't go!"),
+        ("# text = Go!\n" + token(1, "Go") + token(2, "!"), "Go!"),
+        (token(1, "Go") + "on home\n", "Go on home"),
+    ],
+)
+def test_a_treebank_gives_its_sentences(sentence, text, ending):
+    content = f"{sentence}\n{sentence}".replace("\n", ending).encode()
+    rows = b"".join(prose("t", iter([content]))).decode().split("\n")
+    assert [" ".join(row.split()) for row in rows] == [text, text, ""]

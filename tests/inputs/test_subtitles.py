@@ -1,0 +1,51 @@
+import pytest
+
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.readers import prose
+from ngram.inputs.subtitles import subtitle_text
+
+SCRIPT = "[Script Info]\nTitle: a film\n\n[Events]\nFormat: Layer, Start, End, Text\n"
+EVENT = "Dialogue: 0,0:00:01.00,0:00:02.00,Main,,0,0,0,,"
+CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
+WEB = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
+CASES = {
+    "comment": (SCRIPT + EVENT + "Hello.{a comment}", ["Hello."]),
+    "drawing": (SCRIPT + EVENT + r"{\p4}m 0 0 l 9 9{\p0}Hello.", ["Hello."]),
+    "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
+    "few fields": (SCRIPT + "Dialogue: 0,0:00:01.00,0:00:02.00,Oh, hi.", ["Oh, hi."]),
+    "stray event": (f"{SCRIPT}{EVENT}Hello.\nBye.\n[Fonts]\nM0AB", ["Hello.", "Bye."]),
+    "sound": (f"{CUE}* door slams *\n\n{CUE}I *do* mind.", ["I *do* mind."]),
+    "braces": (CUE + "Take {a, b}.", ["Take {a, b}."]),
+    "last number": (CUE + "It is\n42", ["It is 42"]),
+    "times in speech": (CUE + "0:01:02.5 beats 0:01:03.5.", ["0:01:02.5 beats 0:01:03.5."]),
+    "no fractions": ("1\n00:00:01 --> 00:00:02\nHello.", ["Hello."]),
+    "before the first cue": (f"Hello.\n\n{CUE}Bye.", ["Hello.", "Bye."]),
+    "blank line in a cue": (f"{CUE}\nHello.\n\nBye.\n\n{CUE}No.", ["Hello. Bye.", "No."]),
+    "no section": (CUE + "[Graphics]\nHello.", ["Hello."]),
+    "settings file": ("[Fonts]\nbig", ["[Fonts]", "big"]),
+    "about the format": ("WEBVTT is a format.\nUse it.", ["WEBVTT is a format.", "Use it."]),
+    "tabs": ("WEBVTT\n\n00:01.000\t-->\t00:02.000\nHello.", ["Hello."]),
+    "stray text": (WEB + "Hello.\n\nBye.\n\nNOTE a\nb", ["Hello.", "Bye."]),
+    "ruby": (WEB + "<ruby>漢<rt>kan</rt></ruby>字", ["漢字"]),
+    "frame rate": ("{1}{1}23.976\n{5}{50}{y:i}Hello.\n{60}{}Bye.", ["Hello.", "Bye."]),
+    "lyrics": ("[ar:Ann]\n[00:01.00]We rest\n[00:02.00][00:09.00]We go", ["We rest", "We go"]),
+    "whisper": ("[00:00.000 --> 00:02.000]  We\n[00:02.000 --> 00:03.000]  rest.", ["We rest."]),
+}
+
+
+def rows(blocks):
+    return [line.strip() for line in b"".join(blocks).decode().split("\n") if line.strip()]
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_all_the_speech_and_nothing_else(case, ending):
+    content, expected = CASES[case]
+    assert rows(prose("t", iter([content.replace("\n", ending).encode()]))) == expected
+
+
+def test_cues_without_speech_are_counted():
+    coverage = Coverage()
+    content = f"{CUE}[music]\n\n{CUE}Hi.\n\n{CUE}Bye.".encode()
+    assert rows(subtitle_text([], iter([content]), coverage)) == ["Hi.", "Bye."]
+    assert coverage == Coverage(read=2, left_out=1, unit="cues")
