@@ -67,7 +67,7 @@ def decode(
     encoding = check_decoding(encoding, errors)
     first, blocks = peek(blocks)
     if not offset:
-        _refuse_misreading(name, first[:_HEAD_BYTES], encoding)
+        refuse_misreading(name, first, encoding)
     if encoding == "utf-8" and errors == "strict":
         decoded = _validate(blocks)
     else:
@@ -220,8 +220,9 @@ def _replace_carriage_returns(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def _refuse_misreading(name: str, head: bytes, encoding: str) -> None:
+def refuse_misreading(name: str, first: bytes, encoding: str) -> None:
     """Stop where decoding might raise nothing and yet give nonsense."""
+    head = first[:_HEAD_BYTES]
     evident = _evident_encoding(head)
     if evident and not encoding.startswith(evident):
         raise InputError(

@@ -1,14 +1,12 @@
 """Tell pages, WikiExtractor's articles and other XML apart. The formats' table is in readers.py."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ngram.errors import InputError
-from ngram.inputs.charsets import labelled_encoding
+from ngram.inputs.charsets import declared_charset, labelled_encoding
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import passage_blocks, split_lines
-
-Reader = Callable[[Iterator[bytes]], Iterator[bytes]]
 
 _SUFFIX = re.compile(r"(?i)\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$")
 _PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
@@ -16,8 +14,6 @@ _PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]")
 _BLOCK = r"(?:p|div|h[1-6]|[uod]l|li|table|tr|article|section|main|header|nav|title|script|style)"
 _FRAGMENT = re.compile(rf"{_PROLOGUE}<(?:{_BLOCK}|meta|link)[\s>]")
 _BLOCK_END = re.compile(rf"(?i)</{_BLOCK}>")
-_CHARSET = re.compile(r"""<(?i:(?:meta|\?xml)\s[^<>]*(?:charset|encoding))\s*=\s*["']?([\w-]+)""")
-_CHARSET_CHARACTERS = 4096
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _DECLARATION = re.compile(r"\s*<(?:\?xml\s|!DOCTYPE\s)")
 # An element within an element. Sentence markers and the styles of prose are no sign of XML.
@@ -28,24 +24,9 @@ _NESTED = re.compile(
 _ARTICLE_MARK = re.compile(r'<doc id="[^\n]*>\s*$|</doc>\s*$')
 
 
-def find_reader(name: str, start: str, head: list[str]) -> Reader | None:
-    from ngram.inputs.readers import FORMATS, Opened, Start
-
-    opening = Start(name, start, head)
-    for row in FORMATS.values():
-        if row.is_evident(opening):
-            return lambda blocks: row.read(Opened(opening, blocks, "strict", (), Coverage()))
-    refuse_xml(name, start)
-    return None
-
-
-def is_page(name: str, start: str) -> bool:
-    return _is_page(start, _suffix(name))
-
-
 def refuse_xml(name: str, start: str) -> None:
-    suffix = _suffix(name)
-    if _DECLARATION.match(start) or _NESTED.match(start) or (suffix == "xml" and _TAG.match(start)):
+    is_named = _suffix(name) == "xml"
+    if _DECLARATION.match(start) or _NESTED.match(start) or (is_named and _TAG.match(start)):
         raise InputError(
             f"{name}: is an XML document, and which of its elements hold the text is not known; "
             "save those as plain text first, as xmllint --xpath '//p//text()' does for <p>, "
@@ -55,13 +36,13 @@ def refuse_xml(name: str, start: str) -> None:
 
 def page_encoding(name: str, start: str) -> str | None:
     """The charset that a page declares, unless `start`, decoded as UTF-8, shows it to be that."""
-    declared = _CHARSET.search(start, 0, _CHARSET_CHARACTERS)
-    if not (declared and _is_page(start, _suffix(name))):
+    declared = declared_charset(start)
+    if not (declared and is_page(name, start)):
         return None
     # A page that was saved anew as UTF-8 often keeps its old declaration.
     if not start.isascii() and "\ufffd" not in start[:-1]:
         return None
-    encoding = labelled_encoding(declared[1])
+    encoding = labelled_encoding(declared)
     return None if encoding and encoding.startswith("utf") else encoding
 
 
@@ -70,7 +51,8 @@ def _suffix(name: str) -> str:
     return match[1].lower() if match else ""
 
 
-def _is_page(start: str, suffix: str) -> bool:
+def is_page(name: str, start: str) -> bool:
+    suffix = _suffix(name)
     if suffix in ("html", "htm", "xhtml", "shtml"):
         return "<" in start
     if _PAGE.match(start):

@@ -197,10 +197,8 @@ class TextFile:
                     next(parquet_rows(self.name, self.stored.path, content, self._columns), None)
             elif self.is_table and all(map(str.isascii, self._columns)):
                 try:
-                    text = decode(self.name, _probe(content), "utf-8", "strict")
-                    told, text = tables.table_format(self.name, text)
-                    format = self.format or told
-                    tables.table_text(self.name, text, self._columns, format, Coverage())
+                    probe = replace(self, _encoding="utf-8", _errors="strict")
+                    probe._text(_probe(content), Backlog(self.name, Room()), False, Coverage())
                 except TableError:
                     raise
                 except InputError:

@@ -34,6 +34,8 @@ class Selection:
         self._mark, self._line_end, self._is_open = "", "\n", False
 
     def of(self, file: TextFile) -> Iterator[bytes]:
+        if file.format == "parquet":
+            raise InputError(f"{file.name}: Parquet has no lines to keep; save it as JSON Lines")
         verbatim = file.verbatim()
         blocks = verbatim.text()
         first = next(blocks, "")
@@ -45,7 +47,11 @@ class Selection:
         # As in scoring, a CR alone ends a line of text only in a file without LFs.
         any_end = file.is_table or ("\r" in first and "\n" not in first)
         lines = chain.from_iterable(_line_batches(chain([first], blocks), any_end))
-        kept = self._rows(file.name, lines) if file.is_table else self._lines(file, first, lines)
+        kept = (
+            self._rows(file.name, file.format, lines)
+            if file.is_table
+            else self._lines(file, first, lines)
+        )
         while text := "".join(islice(kept, _BATCH)):
             yield self._encoded(text)
         yield self._first[1].encode("", True)
@@ -83,10 +89,10 @@ class Selection:
             )
         return self._chosen(lines, self._readable if self._ignores else None)
 
-    def _rows(self, name: str, lines: Iterator[str]) -> Iterator[str]:
+    def _rows(self, name: str, format: str | None, lines: Iterator[str]) -> Iterator[str]:
         lines, parsed = tee(lines)
         blocks = read_lines(map(self._readable, parsed) if self._ignores else parsed)
-        rows = tables.numbered_rows(name, blocks, self._columns)
+        rows = tables.numbered_rows(name, blocks, self._columns, format)
         first = next(rows, None)
         header = "".join(islice(lines, first[0] - 1 if first else None))
         if self._header is None:

@@ -37,7 +37,7 @@ class Spool:
         except OSError as error:
             raise LimitError(
                 f"{file.name}: cannot be copied to a temporary file ({error.strerror or error}); "
-                "give the text as a file, or set TMPDIR to a folder with room"
+                "give the text as plain files, or set TMPDIR to a folder with room"
             ) from None
         return _Copy(**vars(file), spool=self, span=(start, self._stream.tell()))
 

@@ -79,7 +79,7 @@ def _evident_format(start: str) -> str:
         return "mail"
     if subtitles.is_subtitles(start, head):
         return "subtitles"
-    if exports._is_page(start, ""):
+    if exports.is_page("", start):
         return "html"
     if re.match(r"(?:\s|%.*)*+\\documentclass\b", start):
         return "latex"

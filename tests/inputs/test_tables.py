@@ -104,9 +104,9 @@ def test_cells(tmp_path, content, column, expected):
 @pytest.mark.parametrize(
     ("content", "column", "message"),
     [
-        (CLEAN, (), "columns 'id', 'text', 'stars'; .* --column text$"),
+        (CLEAN, (), "columns 'id', 'text', 'stars'; .* --column text; .* --format text$"),
         ("Reviews, 2024\n\n" + CLEAN, (), "columns 'id', 'text', 'stars';"),
-        (JSONL, (), "columns 'id', 'text'; .* --column text$"),
+        (JSONL, (), "columns 'id', 'text'; .* --column text; .* --format text$"),
         (CLEAN, "body", "no column 'body'; its columns are 'id', 'text', 'stars'"),
         (JSONL, "body", "no column 'body'; its columns are 'id', 'text'"),
         (CLEAN, "id,text", "once for each"),
