@@ -1,98 +1,119 @@
-"""Read what the senders of mail wrote, from an mbox or from a single message."""
+"""Read what the senders of mail wrote, from an mbox, single messages or a saved page."""
 
 import io
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, cast
 
-from ngram.errors import InputError
-from ngram.inputs.charsets import labelled_encoding
-from ngram.inputs.rows import passage_blocks
+from ngram.errors import InputError, InputWarning
+from ngram.inputs.charsets import declared_charset, labelled_encoding
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.pages import page_passages
+from ngram.inputs.rows import passage_blocks, split_lines
 from ngram.inputs.wraps import unwrapped
+from ngram.text.replies import ENVELOPE, FORWARDED, SIGNATURE_OR_ORIGINAL, own_lines
 
 if TYPE_CHECKING:
     from email.message import Message
 
-_ENVELOPE = r"From .{1,200} (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .{0,20}\d:\d\d.*\n"
-_FIELDS = re.compile(rf"\s*({_ENVELOPE})?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t]+\S.*\n)*+)++)")
-_KNOWN_FIELD = re.compile(
-    r"(?im)^(from|to|cc|date|subject|received|message-id|mime-version|content-type|newsgroups):"
+_HEADER_LINE = re.compile(r"[A-Za-z][\w.-]*+:|[ \t]+\S")
+_OPENING = re.compile(rf"{ENVELOPE}|[\w.-]++:")
+_FIRST_FIELD = re.compile(rf"{ENVELOPE}|(?i:from|to|cc|date|subject|received|\w++-[\w-]++):")
+# A file without a last line end runs into the first field of the next.
+_JOINT = re.compile(
+    r"(?:(?<=[^\s>*\x22(-])|(?<=--|l>))(?=(?:From|Return-Path|Delivered-To|Received): )"
 )
-_MESSAGE_START = re.compile(rb"(?m)^" + _ENVELOPE.encode() + rb"(?=[!-9;-~]+:)")
-_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]+(?=\r?\n)")
-_OVERLAP_BYTES = 1000
-
-_FROM = "From|Von|De|Da|Van|Från|Fra|Od|От|Lähettäjä"
-_SENT = "Sent|Gesendet|Envoyé|Enviad[oa](?: el| em)?|Inviato|Verzonden|Skickat|Sendt|Отправлено"
-_SUBJECT = "Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp"
-# A signature, or the earlier message that Outlook appends without marking its lines.
-_APPENDED = (
-    r"(?im)^(?:-- +$|[ \t]*-{2,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|"
-    rf"Mensaje original) ?-{{2,}}|\*?(?:{_FROM}) ?:.*\n\*?(?:(?:{_SENT}) ?:|"
-    rf"Date:.*\n(?:.+\n){{0,4}}\*?(?:{_SUBJECT}) ?:\*? (?:Re|AW):))"
+_HEADER = re.compile(
+    rf"(?m)\s*+(?:\d+ *\n)?({ENVELOPE}\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t]+\S.*\n)*+)++)"
 )
-_FORWARDING = (
-    r"(?im)^(?:-{2,} ?Forwarded (?:message|by) .*|Begin forwarded message:|Sent from my \w+)$|"
-    rf"^(?:{_FROM}) ?: .*\n(?:[\w-]+ ?: .*\n(?:[ \t]+\S.*\n)*+){{2,}}"
-)
-_ATTRIBUTION = re.compile(
-    r"(?i)[\d@]|wrote|writes|said|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev"
-)
-_ATTRIBUTION_START = re.compile(r"(?:On|Am|Le|El|Em|Il|Op|Den|In article) .*\d")
-_ESCAPED_FROM = re.compile(r"(?m)^>(?=From )")
+_TRANSPORT = "received|message-id|mime-version|content-type|return-path|x-mozilla-status"
+_KNOWN_FIELD = re.compile(rf"(?im)^(from|to|cc|date|subject|newsgroups|{_TRANSPORT}):")
+_AS_SENT = re.compile(rf"(?im)^(?:{_TRANSPORT}):|^Date:.*:\d\d (?:[+-]\d{{4}}|GMT)")
+_AS_SHOWN = re.compile(r"(?im)^(?:Date|Sent):|\A(?!(?:.*\n)*From:.*@)")  # as above a quoted message
+_QUOTING = re.compile(f"(?i){FORWARDED}|(?!-- +$)(?:{SIGNATURE_OR_ORIGINAL})")
+_PADDED_SOFT_BREAK = re.compile(r"=[ \t]+(?=\n)")
+_APPLE_TRAILER = re.compile(r"<\?xml[^<>]*>\s*<!DOCTYPE plist")
 
 
 def is_mail(start: str) -> bool:
-    """Whether a text opens with the header of a message."""
-    match = _FIELDS.match(start)
-    if not match:
+    """Whether a text opens with the header of a message. A memo has no address."""
+    match = _HEADER.match(start)
+    known = {name.lower() for name in _KNOWN_FIELD.findall(match[2])} if match else set()
+    if not (match and known):
         return False
-    known = {name.lower() for name in _KNOWN_FIELD.findall(match[2])}
-    # A memo has such lines too, but no address.
-    has_address = "@" in match[2] or bool(known & {"mime-version", "message-id", "content-type"})
-    return bool(match[1]) or (len(known) > 1 and has_address)
+    return bool(match[1] or (len(known) > 1 and ("@" in match[2] or _AS_SENT.search(match[2]))))
 
 
-def mail_text(name: str, blocks: Iterator[bytes], errors: str = "strict") -> Iterator[bytes]:
+def mail_text(
+    name: str, blocks: Iterator[bytes], errors: str, coverage: Coverage
+) -> Iterator[bytes]:
     """A row for each paragraph of the messages' bodies. `blocks` may be in mixed charsets."""
-    return passage_blocks(_passages(name, blocks, errors))
+    return passage_blocks(_passages(name, blocks, errors, coverage))
 
 
-def _passages(name: str, blocks: Iterator[bytes], errors: str) -> Iterator[str]:
-    from email.parser import BytesParser
+def _passages(name: str, blocks: Iterator[bytes], errors: str, coverage: Coverage) -> Iterator[str]:
+    from email import message_from_bytes
 
+    coverage.unit, read_before, fault = "messages", coverage.read, ""
     for number, stored in enumerate(_stored_messages(blocks), 1):
+        passages: list[str] = []
         try:
-            while stored:
-                stored = _PADDED_SOFT_BREAK.sub(b"=", stored.lstrip())
-                message = BytesParser().parse(io.BytesIO(stored))
-                for part in _bodies(message):
-                    yield from _own_passages(part, _decoded(part, errors))
-                # Messages that were joined without envelope lines follow the last part.
-                rest = message.epilogue or ""
-                stored = rest.encode(errors="surrogateescape") if is_mail(rest) else b""
+            message = message_from_bytes(_PADDED_SOFT_BREAK.sub("=", stored).encode("latin-1"))
+            for part in _bodies(message):
+                passages += _own_passages(message, part, _decoded(part, errors))
         except RecursionError:
-            raise InputError(f"{name}: message {number} is nested too deeply; remove it") from None
+            fault = fault or f"{name}: message {number} is nested too deeply"
         except UnicodeError:
-            raise InputError(
+            fault = fault or (
                 f"{name}: message {number} is not valid utf-8, and names no other known charset; "
-                "name the file's encoding with --encoding, or read on with --errors replace"
-            ) from None
+                "name the file's encoding with --encoding, or read it with --errors replace"
+            )
+        coverage.read += bool(passages)
+        coverage.left_out += not passages
+        yield from passages
+    if fault and coverage.read == read_before:
+        raise InputError(fault)
+    if fault:
+        warnings.warn(f"{fault}. Such messages are left out", InputWarning, stacklevel=2)
 
 
-def _stored_messages(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The mailbox module needs a file on disk, so a stream is cut here."""
-    held = bytearray()
-    for block in blocks:
-        searched = max(1, len(held) - _OVERLAP_BYTES)
-        held += block
-        while match := _MESSAGE_START.search(held, searched):
-            stored = bytes(held[: match.start()])
-            del held[: match.start()]
-            searched = 1
-            yield stored
-    yield bytes(held)
+def _stored_messages(blocks: Iterable[bytes]) -> Iterator[str]:
+    """Cut a stream before each header, as Latin-1. The mailbox module needs a file on disk."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    lines = split_lines(newlines.decode(block.decode("latin-1")).encode() for block in blocks)
+    parted = (_JOINT.split(line) if ": " in line else [line] for line in lines)
+    held: list[str] = []
+    start, boundary, is_apple = None, "", False
+    for line in chain(chain.from_iterable(parted), ["\n"]):
+        line = line.removeprefix("\xef\xbb\xbf")
+        if start is not None and line.startswith(">") and re.match(ENVELOPE, line[1:]):
+            continue  # the envelope line of a mailbox that the message was in before
+        if start is not None and not _HEADER_LINE.match(line):
+            header = "".join(held[start:])
+            before = "".join(held[max(0, start - 2) : start]).strip().rpartition("\n")[2]
+            # Without an envelope line, a header may be that of an attached or quoted message.
+            is_part = boundary and boundary in map(str.rstrip, held[max(0, start - 12) : start])
+            is_sent = _AS_SENT.search(header) or not _AS_SHOWN.search(header)
+            is_new = is_sent and not is_part and not _QUOTING.match(before)
+            if (is_new or re.match(r"From\s", header) or not start) and is_mail(header):
+                if (stored := "".join(held[:start]).strip("\n")).strip().isdigit():
+                    is_apple = True  # an .emlx file opens with its length
+                elif stored:
+                    yield _APPLE_TRAILER.split(stored)[0] if is_apple else stored + "\n"
+                del held[:start]
+                held[0] = re.sub(r"^From\s.*\n?", "", held[0])
+                named = re.search(r'(?i)\bboundary="?([^";\n]+)', header)
+                boundary = f"--{named[1].strip()}" if named else ""
+            start = None
+        if start is None and (_FIRST_FIELD if held else _OPENING).match(line):
+            start = len(held)
+        boundary = "" if line.startswith(f"{boundary}--") else boundary
+        held.append(line)
+    if stored := "".join(held).lstrip():
+        yield _APPLE_TRAILER.split(stored)[0] if is_apple else stored
 
 
 def _bodies(part: "Message") -> list["Message"]:
@@ -122,44 +143,20 @@ def _decoded(part: "Message", errors: str) -> str:
     if not content.isascii():
         with suppress(UnicodeError):
             return content.decode()
-    if encoding := labelled_encoding(part.get_content_charset("")):
+    declared = declared_charset(content.decode("latin-1"))
+    if encoding := labelled_encoding(part.get_content_charset(declared)):
         return content.decode(encoding, "replace")
     return content.decode(errors=errors)
 
 
-def _own_passages(part: "Message", text: str) -> Iterable[str]:
+def _own_passages(message: "Message", part: "Message", text: str) -> Iterable[str]:
     text = text.replace("\r\n", "\n")
     if part.get_content_subtype() == "html":
-        from ngram.inputs.pages import page_passages
-
-        return filter(None, _own_lines("\n".join(page_passages([text], quote_mark="> "))))
+        if "Content-Location" in part and "@" not in str(message["From"]):  # a saved page
+            return page_passages([text])
+        text = re.sub(r"(?m)^--$", "-- ", "\n".join(page_passages([text], is_mail=True)))
+        return filter(None, own_lines(text))
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $)(.+) \n(?=[^>\n])", rf"\1{joint}", text)
-    return unwrapped(_own_lines(_ESCAPED_FROM.sub("", text)))
-
-
-def _own_lines(text: str) -> list[str]:
-    """The lines that are neither quoted, nor introduce a quotation, nor are appended."""
-    if appended := re.search(_APPENDED, text):
-        text = text[: appended.start()]
-    lines: list[str] = []
-    is_quoting = False
-    for line in re.sub(_FORWARDING, "", text + "\n").split("\n"):
-        if not line.lstrip().startswith(">"):
-            lines.append(line)
-            is_quoting &= not line.strip()
-        elif not is_quoting:
-            _drop_attribution(lines)
-            lines.append("")
-            is_quoting = True
-    return lines
-
-
-def _drop_attribution(lines: list[str]) -> None:
-    while lines and not lines[-1].strip():
-        lines.pop()
-    if lines and lines[-1].rstrip().endswith(":") and _ATTRIBUTION.search(lines[-1]):
-        last = lines.pop()
-        if lines and not _ATTRIBUTION_START.match(last) and _ATTRIBUTION_START.match(lines[-1]):
-            lines.pop()  # it was wrapped
+    return unwrapped(own_lines(re.sub(r"(?m)^>(?=From )", "", text)))

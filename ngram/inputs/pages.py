@@ -1,91 +1,75 @@
 """Read the text that a web page shows."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator
-from html.parser import HTMLParser
+from itertools import chain
 
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.rows import passage_blocks
 from ngram.inputs.wraps import unwrapped
+from ngram.text.markup import ELEMENTS, UNSEEN, literal
 
-_BLOCKS = re.compile(
-    "address|article|aside|blockquote|body|br|button|caption|center|d[dlt]|details|dialog|div|"
-    "fieldset|figcaption|figure|footer|form|h[1-6r]|header|html|label|legend|li|main|menu|nav|"
-    "[ou]l|optgroup|option|p|pre|section|select|summary|t[dhr]|table|textarea"
-)
-# A head has no text outside these, and its own tags may be left out.
-_UNSEEN = {"script", "style", "title", "template", "noscript", "iframe", "svg", "math", "xml"}
-_UNSEEN |= {"audio", "video", "canvas", "object", "rt", "rp"}
-_MARKUP = re.compile(r"<(?=[a-zA-Z/!])|&(?=(#?\w+;))")
+_LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|br|h\d)[\s/>])")
+_PORTION_CHARACTERS = 1 << 18
+_CUT = "<!--end of portion-->"
+_DEEPEST = 512  # as in browsers
 
 
-def literal(text: str) -> str:
-    """Decoded text in which the tokeniser cannot take anything for a tag or an entity again."""
-
-    def parted(match: re.Match[str]) -> str:
-        entity = f"&{match[1]}"
-        return "&" if match[1] and html.unescape(entity) == entity else match[0] + " "
-
-    return _MARKUP.sub(parted, text)
+def page_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+    return passage_blocks(page_passages(map(bytes.decode, blocks), coverage))
 
 
-def page_passages(texts: Iterable[str], quote_mark: str = "") -> Iterator[str]:
-    """The text of each block of a page that comes in parts. `quote_mark` goes before quotations."""
-    page = _Page(quote_mark)
-    held = ""
-    for text in texts:
-        text = held + text
-        whole = text.removesuffix("<!").removesuffix("<")
-        held = text[len(whole) :]
-        # Browsers take `<![` for the start of a comment, where html.parser may raise an error.
-        page.feed(whole.replace("<![", "<!-["))
-        yield from page.passages
-        page.passages.clear()
-    page.close()
-    page.end_passage()
-    yield from page.passages
+def page_passages(
+    texts: Iterable[str], coverage: Coverage | None = None, is_mail: bool = False
+) -> Iterator[str]:
+    """The text of each block of a page. In mail, `>` goes before quotations.
+
+    The parser takes only whole documents, so a long page is cut between two blocks.
+    """
+    held, wanted, coverage = "", _PORTION_CHARACTERS, coverage or Coverage()
+    for text in chain(texts, [None]):
+        held += text or ""
+        if text is None or len(held) >= wanted:
+            cut = match.end() if text and (match := _LAST_BREAK.match(held)) else 0
+            passages, unseen, open_tags = _shown(held[:cut] + _CUT if text else held, is_mail)
+            if text is None or (cut and open_tags):  # or else it fell in a script or a comment
+                coverage.read += len(passages)
+                coverage.left_out += unseen
+                yield from passages
+                held = open_tags + held[cut:]
+            wanted = 2 * len(held) + _PORTION_CHARACTERS
 
 
-class _Page(HTMLParser):
-    def __init__(self, quote_mark: str) -> None:
-        super().__init__()
-        self.passages: list[str] = []
-        self._quote_mark = quote_mark
-        self._parts: list[str] = []
-        self._open = {"pre": 0, "blockquote": 0}
-        self._unseen: list[str] = []
+def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
+    """The passages, the number of unseen lines, and the tags open at `_CUT` if it is shown."""
+    from selectolax.lexbor import LexborHTMLParser
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "body" or (tag in ("rt", "rp") and self._unseen in (["rt"], ["rp"])):
-            self._unseen.clear()
-        if self._unseen:
-            self._unseen += [tag] * (tag == self._unseen[0])
-        elif tag in _UNSEEN:
-            self._unseen.append(tag)
+    page = LexborHTMLParser(source)
+    selector = UNSEEN + ", .gmail_signature, .moz-signature" * is_mail
+    hidden = {node.mem_id for node in page.css(selector) if node.tag not in ("html", "body")}
+    passages: list[str] = []
+    parts: list[str] = []
+    unseen, open_tags, depths = 0, "", {"pre": 0, "blockquote": 0}
+    path = [("body", page.body.iter(include_text=True))] if page.body else []
+    while path:
+        node = next(path[-1][1], None)
+        if node is not None and not node.is_element_node:
+            parts.append(node.text_content or "")
+            if node.is_comment_node and node.html == _CUT:
+                open_tags = "".join(f"<{tag}>" for tag, _ in path[-_DEEPEST:])
+        elif node is not None and node.mem_id in hidden:
+            unseen += sum(bool(line.strip()) for line in node.text().splitlines())
         else:
-            self._pass(tag, 1)
-
-    def handle_endtag(self, tag: str) -> None:
-        if not self._unseen:
-            self._pass(tag, -1)
-        elif tag == self._unseen[0] or (tag == "ruby" and self._unseen[0] in ("rt", "rp")):
-            self._unseen.pop()
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self._parts.append(data)
-
-    def end_passage(self) -> None:
-        text = "".join(self._parts)
-        self._parts.clear()
-        mark = self._quote_mark if self._open["blockquote"] else ""
-        for line in unwrapped(text.splitlines()) if self._open["pre"] else [text]:
-            if passage := " ".join(line.split()):
-                self.passages.append(mark + literal(passage))
-
-    def _pass(self, tag: str, step: int) -> None:
-        if _BLOCKS.fullmatch(tag):
-            self.end_passage()
-        elif tag in ("img", "input"):
-            self._parts.append(" ")
-        if tag in self._open:
-            self._open[tag] = max(0, self._open[tag] + step)
+            tag = path.pop()[0] if node is None else node.tag or ""
+            parts.append(" " if ELEMENTS.get(tag) else "")
+            if "\n" in ELEMENTS.get(tag, "") or tag in ("button", "label", "textarea"):
+                text, mark = "".join(parts), "> " if is_mail and depths["blockquote"] else ""
+                lines = unwrapped(text.splitlines()) if depths["pre"] else [text]
+                passages += [
+                    mark + literal(" ".join(words)) for words in map(str.split, lines) if words
+                ]
+                parts.clear()
+            depths[tag] = depths.get(tag, 0) + (-1 if node is None else 1)
+            if node is not None:
+                path.append((tag, node.iter(include_text=True)))
+    return passages, unseen, open_tags

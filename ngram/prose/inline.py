@@ -5,10 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ngram.prose.lines import BREAK, OPAQUE, SILENT
-from ngram.text.markup import _READINGS
+from ngram.text.markup import ELEMENTS
 
-ELEMENTS = {name: shown for names, shown in _READINGS.items() for name in names.split()}
-"""The white space that each element of HTML stands for."""
 CODE_ELEMENT = r"<(?i:script|style|code|pre|kbd|samp|tt|var|math|svg|textarea)(?![^\s>])"
 ADDRESS = r"\b(?:https?://|ftp://|www\.)[^\s<>`]++"
 ENTITY = r"(?P<entity>&\#?\w{1,32}+;)"

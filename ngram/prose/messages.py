@@ -4,8 +4,9 @@ import re
 
 from ngram.prose.lines import LineReading, LineState, Role, code, indentation
 from ngram.prose.plain import message, plain
+from ngram.text.replies import ENVELOPE, FORWARDED, FROM, SIGNATURE_OR_ORIGINAL, WROTE
 
-_ENVELOPE = re.compile(r"From \S++ .{0,200}\d:\d\d.{0,20} \d{4}\b")
+_ENVELOPE = re.compile(ENVELOPE)
 _FIELD = re.compile(r"[\w-]++:|\s*$")
 _KNOWN_FIELD = re.compile(r"(?i)(?:from|to|b?cc|date|subject|received|newsgroups|\w++-[\w-]++):")
 _ENCODED = re.compile(
@@ -14,13 +15,10 @@ _ENCODED = re.compile(
 _END_OF_HEADER = ("", "--text follows this line--")  # the second is Emacs's
 # A signature, or what the sender did not write or may not change.
 _END_OF_MAIL = re.compile(
-    r"(?i)-- ?$|diff --git |\s*+-{2,}+ ?(?:original|forwarded) message|begin forwarded message:|"
-    r"\*?(?:from|von|de|da|van|från|fra) ?:\*? |-----BEGIN |begin [0-7]{3} |content-[\w-]++: "
+    rf"(?i)--$|{SIGNATURE_OR_ORIGINAL}|{FORWARDED}|{FROM}\*? |"
+    r"diff --git |-----BEGIN |begin [0-7]{3} |content-[\w-]++: "
 )
-_QUOTED = re.compile(
-    r"\s*+>|On .*(?:<[^\s<@]++@|<$)|<#|"
-    r"(?=.*:\s*+$).*\b(?:wrote|writes|schrieb|écrit|escribió|schreef|skrev)\b"
-)
+_QUOTED = re.compile(rf"\s*+>|On .*(?:<[^\s<@]++@|<$)|<#|(?=.*:\s*+$).*(?:{WROTE})")
 _END_OF_COMMIT = re.compile(r"\S+ -+ >8 -+$|diff --(?:git|cc) ")
 _NOT_MESSAGE = re.compile(
     r"#|JJ:|>|\(cherry picked from |"

@@ -2,8 +2,9 @@
 
 import re
 
-from ngram.prose.inline import CODE_ELEMENT, ELEMENTS, ENTITY, outlasts_paragraph, spans
+from ngram.prose.inline import CODE_ELEMENT, ENTITY, outlasts_paragraph, spans
 from ngram.prose.lines import OPAQUE, LineReading, LineState, Role, code
+from ngram.text.markup import ELEMENTS
 
 SIGN = re.compile(r"[`<&~]")
 """A line without one of these has no markup, unless an earlier line left some open."""

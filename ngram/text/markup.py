@@ -1,5 +1,6 @@
 """The character references and elements of HTML, as a table for the tokeniser."""
 
+import re
 from array import array
 from functools import cache
 
@@ -20,8 +21,28 @@ _BLOCKS = """
     table tbody td tfoot th thead title tr ul
 """
 _READINGS = {_INLINE: "", _OBJECTS: " ", "br": "\n", _BLOCKS: "\n\n"}
+ELEMENTS = {name: shown for names, shown in _READINGS.items() for name in names.split()}
+"""The white space that each element of HTML stands for."""
+UNSEEN = """
+    script, style, title, template, noscript, noframes, iframe, svg, math, xml, audio, video,
+    canvas, object, rt, rp, [hidden]:not([hidden=until-found]),
+    [style*="display:none" i], [style*="display: none" i]
+"""
+"""A CSS selector for the elements whose text is no part of a page's prose."""
+_MARKUP = re.compile(r"<(?=[a-zA-Z/!])|&(?=(#?\w+;))")
 # HTML allows a hundred names without their semicolon, but `cut&copy` is prose.
 _WITHOUT_SEMICOLON = ("amp", "gt", "lt", "nbsp", "quot")
+
+
+def literal(text: str) -> str:
+    """Decoded text in which the tokeniser cannot take anything for a tag or an entity again."""
+    from html import unescape
+
+    def parted(match: re.Match[str]) -> str:
+        entity = f"&{match[1]}"
+        return "&" if match[1] and unescape(entity) == entity else match[0] + " "
+
+    return _MARKUP.sub(parted, text)
 
 
 @cache
@@ -36,6 +57,6 @@ def markup_table() -> tuple[StringTable, "array[int]"]:
     texts = {f"#{number};": unescape(f"&#{number};") for number in range(128, 160)}
     texts |= {name: text for name, text in html5.items() if name[-1] == ";"}
     texts |= {name: html5[name] for name in _WITHOUT_SEMICOLON}
-    texts |= {f"<{name}": text for names, text in _READINGS.items() for name in names.split()}
+    texts |= {f"<{name}": text for name, text in ELEMENTS.items()}
     padded = "".join([text.ljust(2, "\0") for text in texts.values()])
     return StringTable(texts), array("I", map(ord, padded))

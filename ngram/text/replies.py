@@ -1,0 +1,91 @@
+"""Tell the lines that a sender wrote from quotations, signatures and the headers of replies."""
+
+import re
+from collections.abc import Iterator
+
+ENVELOPE = (
+    r"From(?: -| \S+@\S+| .{0,200}(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .{0,20}\d:\d\d.{0,60})?[ \r]*$"
+)
+"""The line before each message of an mbox. Thunderbird may write nothing after `From `."""
+FROM = r"\*?(?:From|Von|De|Da|Van|Från|Fra|Od|От|Lähettäjä|发件人|差出人|보낸 ?사람)\s?[:：]"
+SIGNATURE_OR_ORIGINAL = (
+    r"-- +$|\s*+-{2,}+ ?(?:Original ?(?:Message|Nachricht)|Reply message|Ursprüngliche Nachricht|"
+    r"Message d'origine|Mensa\w+ original|Messaggio originale|Oorspronkelijk bericht|"
+    r"Oprindelig meddelelse|Исходное сообщение|原始邮件) ?--"
+)
+FORWARDED = r"\s*+-{2,}+ ?(?:Forwarded (?:message|by)|Weitergeleitete N)|Begin forwarded message:"
+WROTE = (
+    r"\b(?:wrote|writes|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev|kirjoitti|"
+    r"napisał|napsal|писал|написал|пишет)|写道|작성"
+)
+_END = re.compile(SIGNATURE_OR_ORIGINAL, re.IGNORECASE)
+_SENT = r"Sent|Gesendet|Envoyé|Enviad[oa].{0,3}|Inviato|Verzonden|Skickat|Sendt|Wysłano|Отправлено"
+_SUBJECT = r"Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Emne|Тема|主题|件名|제목"
+# A sender's own `From:` and `Date:`, as in a travel plan, have no address and no subject.
+_OUTLOOK = re.compile(
+    rf"(?i) *{FROM}(?:(?=.*@).*\n(?:.+\n)?\*?Dat\w+|(?:.*\n){{1,6}}\*?(?:{_SENT}|{_SUBJECT}))"
+    r"\s?[:：]|"
+    r"(?:(?:Date|Subject|To): .*\n){2,3}From: .*@"
+)
+_FORWARDED = re.compile(FORWARDED, re.IGNORECASE)
+_FIELD = re.compile(r"\*?[\w-]+ ?:|\s+\S")
+_OPENER = re.compile(r"-* ?(?:On|Am|Le|El|Em|Il|Op|Den|Dne|Dnia|W dniu|In article) |.{0,6}\d")
+_DATE = re.compile(r"\d[./-]\d\d?[./-]\d|\b\d\d?(?!\d).{0,16}\b(?:199|20\d)\d|\b20\d\d[年년/-]")
+_TIME_OR_NAME = re.compile(rf"\d:\d\d|(?:\d{{4}}|[./]\d\d),? (?:(?:{WROTE}) )?[A-Z]")
+_VERB = re.compile(WROTE)
+_ADDRESS = re.compile(r"@[\w.-]+ ?[>)]")
+_SENTENCE_END = re.compile(r"[a-z]{5}[.!?]\s*$")
+_DEVICE = re.compile(
+    r"(?:Sent (?:from|via|with)|Get(?= Outlook for)|Von meinem|Gesendet (?:von|mit)|Envoyé de\w*|"
+    r"Enviado d\w+|Inviato da|Ver\w+ vanaf|Skickat från|Sendt fra) (?:\S+ ){0,3}"
+    r"(?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy|Outlook|Mail|phone)®?(?: [\w-]+){0,3}\.?"
+    r"(?: ?< ?http\S+>)?"
+)
+_LONGEST_HEADER = 300
+
+
+def own_lines(text: str) -> Iterator[str]:
+    """The sender's lines, with answers between quotations. What is forwarded loses its header."""
+    lines = [line.replace("\xa0", " ") for line in text.split("\n")]
+    following = [""] * (len(lines) + 1)  # the first line with text from each place on
+    for at in reversed(range(len(lines))):
+        following[at] = lines[at].strip() or following[at + 1]
+    resume = 0
+    for at, line in enumerate(lines):
+        if at < resume or line.lstrip().startswith(">") or _DEVICE.fullmatch(line.strip()):
+            yield ""
+        elif _FORWARDED.match(line):
+            resume = at + 1 + (lines[at + 1 : at + 2] == [""])
+            while resume < len(lines) and _FIELD.match(lines[resume]):
+                resume += 1
+        elif _END.match(line) or _OUTLOOK.match("\n".join(lines[at : at + 7])):
+            return
+        elif length := _header_length(lines[at : at + 3], following[at + 1 : at + 4]):
+            resume = at + length
+            if not following[resume].startswith(">"):
+                return  # nothing marks where the other person's text ends
+        else:
+            yield line if line.strip("_ ") else ""
+
+
+def _header_length(lines: list[str], following: list[str]) -> int:
+    """How many of the lines make up an "On Monday, Ann wrote:", or 0 if they begin with none."""
+    header = ""
+    for length, (line, after) in enumerate(zip(lines, following, strict=True), 1):
+        is_another = header and _opens_header(line)
+        header = f"{header} {line.strip()}".lstrip()
+        if is_another or len(header) > _LONGEST_HEADER or not line.strip():
+            break
+        has_verb, has_address = _VERB.search(header), _ADDRESS.search(header)
+        is_stamped = _DATE.search(header) and _TIME_OR_NAME.search(header)
+        # Each sign alone also occurs in what people write.
+        signs = (has_verb, has_address, is_stamped, after.startswith(">"))
+        if header.endswith((":", "：", "---")) and sum(map(bool, signs)) > 1:
+            return length
+        if not _opens_header(header) or _SENTENCE_END.search(line):
+            break
+    return 0
+
+
+def _opens_header(line: str) -> bool:
+    return bool(_OPENER.match(line) and _DATE.search(line, 0, _LONGEST_HEADER))

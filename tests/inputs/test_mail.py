@@ -1,0 +1,174 @@
+import base64
+import mailbox
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reading import find_files
+
+from ngram.errors import InputError, InputWarning
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.mail import is_mail, mail_text
+
+HEADER = "From: Ann <ann@example.org>\nTo: bob@example.org\nDate: Wed, 4 Mar 2026 09:15:00 +0000\n"
+HTML = "Content-Type: text/html\n"
+SIGNED = f"{HEADER}\nFirst body\n-- \nAnn Lee\n"
+ENCODED = f"{HEADER}Content-Transfer-Encoding: base64\n\nU2Vjb25kIGJvZHk=\n"
+ATTACHING = (
+    f'{HEADER}Content-Type: multipart/mixed; boundary="a"\n\n--a\n\nThird body\n'
+    f"--a\nContent-Type: message/rfc822\n\n{HEADER}\nAttached\n--a--\n"
+)
+MESSAGES = [SIGNED, ENCODED, ATTACHING, f"{HEADER}\nPS: last body\n"] * 2
+BODIES = ["First body", "Second body", "Third body", "PS: last body"] * 2
+PLIST = '<?xml version="1.0"?>\n<!DOCTYPE plist PUBLIC "">\n<plist><key>flags</key></plist>\n'
+STORES = {
+    "bare": lambda message: f"From \n{message}",
+    "dash": lambda message: f"From - Wed Mar 04 09:15:00 2026\n{message}\n",
+    "takeout": lambda message: f"From 17@xxx Wed Mar 04 09:15:00 +0000 2026\n{message}\n",
+    "cat": lambda message: message,
+    "cat without line ends": lambda message: message.removesuffix("\n"),
+    "cat with marks": lambda message: f"\ufeff{message}",
+    "emlx": lambda message: f"{len(message):<10}\n{message}{PLIST}",
+}
+
+
+def passages(blocks):
+    return [line.strip() for line in b"".join(blocks).decode().split("\n") if line.strip()]
+
+
+def read(content, coverage=None):
+    content = content.encode() if isinstance(content, str) else content
+    return passages(mail_text("t", iter([content]), "strict", coverage or Coverage()))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("store", STORES)
+def test_every_body_is_read_however_messages_are_stored(tmp_path, store, line_end):
+    content = "".join(map(STORES[store], MESSAGES)).replace("\n", line_end)
+    (tmp_path / "Inbox").write_bytes(content.encode())
+    assert passages(find_files(tmp_path / "Inbox")[0].read()) == BODIES
+
+
+@given(st.sampled_from(list(STORES)), st.integers(1, 200))
+def test_blocks_may_end_anywhere(store, size):
+    content = "".join(map(STORES[store], MESSAGES)).replace("\n", "\r\n").encode()
+    blocks = (content[at : at + size] for at in range(0, len(content), size))
+    assert passages(mail_text("t", blocks, "strict", Coverage())) == BODIES
+
+
+def test_a_damaged_message_does_not_swallow_the_next():
+    unclosed = f"{HEADER}Content-Type: multipart/mixed; boundary=a\n\nNo parts\n"
+    imported = f"From \nX-Mozilla-Status: 0001\n>From ann@example.org\n{SIGNED}"
+    assert read(unclosed + ENCODED + imported) == ["No parts", "Second body", "First body"]
+
+
+def test_joined_messages_need_no_date():
+    assert read("From: ann@example.org\nSubject: Tea\n\nHello\n" * 2) == ["Hello"] * 2
+
+
+def test_a_maildir(tmp_path):
+    box = mailbox.Maildir(tmp_path / "box")
+    for message in MESSAGES:
+        box.add(message)
+    found = [text for file in find_files(tmp_path / "box") for text in passages(file.read())]
+    assert sorted(found) == sorted(BODIES)
+
+
+@pytest.mark.parametrize(
+    "appended",
+    [
+        "On Wed, Mar 4, 2026 at 9:15 AM, Bob wrote:",
+        "On March 4, 2026, Bob wrote:",
+        "On Wed, 4 Mar 2026 at 09:15, Bob <\nbob@example.org> wrote:",
+        "Am Mi., 4. März 2026 um 09:15 Uhr\nschrieb Bob Maier <\nbob@example.org>:",
+        "Am 04.03.26 um 09:15 schrieb Bob:",
+        "Le mer. 4 mars 2026 à 09:15, Bob a\nécrit\xa0:",
+        "ср, 4 мар. 2026 г. в 09:15, Боб <bob@example.org>:",
+        "2026年3月4日(水) 9:15 Bob <bob@example.org>:",
+        "From: Bob <bob@example.org>\nDate: Wednesday, 4 March 2026 at 09:15\nTo: Ann",
+        "From: Bob\nDate: Wednesday, 4 March 2026 at 09:15\nTo: Ann\nSubject: Lunch",
+        "Get Outlook for Android<https://example.org>\n________\nFrom: Bob\nSent: Monday",
+        "Von meinem iPhone gesendet\n\nVon: Bob\nGesendet: Montag",
+        "Date: Wed, 4 Mar 2026\nSubject: Lunch\nFrom: bob@example.org",
+        f"-------- Original Message --------\n{HEADER}",
+    ],
+)
+def test_only_the_senders_text_is_read(appended):
+    body = f"Yes, gladly\n\n{appended}\n\nShall we meet?\n"
+    assert read(f"{HEADER}\n{body}") == ["Yes, gladly"]
+    page = body.replace("<", "&lt;").replace("\n", "<br>")
+    assert read(f"{HEADER}{HTML}\n{page}") == ["Yes, gladly"]
+
+
+def test_answers_between_quotations_are_kept():
+    header = "Am 5. Mai 2026 passt\nAm 04.03.2026 um 09:15 schrieb\nBob:\n"
+    plain = f"{HEADER}\n{header}\n> Tea?\nYes\n> Cake?\n\nNo\n"
+    assert read(plain) == ["Am 5. Mai 2026 passt", "Yes", "No"]
+    page = (
+        "<div>Bob wrote:</div><blockquote>Tea?</blockquote>Yes<blockquote>Cake?</blockquote>No"
+        '<div class="gmail_signature">Ann Lee</div>'
+    )
+    assert read(f"{HEADER}{HTML}\n{page}") == ["Yes", "No"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On 4 July 1776, Jefferson wrote:",
+        "On 3 May 2019, the court wrote:",
+        "Send this to Bob <bob@example.org>:",
+        "The plan for 4 March 2026 at 9:15:",
+        "From: London\nDate: 4 March\nTo: Paris",
+        "From here on\nNote: we walk",
+        "Sent from my desk, since my phone is flat",
+        "Get Mail working",
+        "-Ann",
+    ],
+)
+def test_what_only_resembles_a_header_is_kept(text):
+    assert read(f"{HEADER}\nHello\n{text}\nBye\n") == ["Hello", *text.split("\n"), "Bye"]
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("gbk", "gb18030", "你好𠀀"),
+        ("x-sjis", "cp932", "①お茶"),
+        ("iso-8859-9", "cp1254", "“çay”"),
+        ("iso-2022-kr", "iso2022_kr", "안녕"),
+        ("utf-7", "utf-7", "café"),
+    ],
+)
+def test_charsets_are_read_as_their_labels_say(tmp_path, label, codec, text):
+    header = f"Content-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n"
+    assert read(f"{HEADER}{header}\n{base64.b64encode(text.encode(codec)).decode()}") == [text]
+    if codec not in ("iso2022_kr", "utf-7"):
+        page = f'<html><meta charset="{label}"><p>{text}'.encode(codec)
+        (tmp_path / "t.html").write_bytes(page)
+        assert passages(find_files(tmp_path / "t.html")[0].read()) == [text]
+        assert read(f"{HEADER}{HTML}\n".encode() + page) == [text]
+
+
+def test_a_bad_message_is_named_and_the_others_are_read():
+    bad, coverage = f"{HEADER}\nчай\n".encode("koi8-r"), Coverage()
+    with pytest.warns(InputWarning, match="message 2 is not valid utf-8"):
+        assert read(SIGNED.encode() + bad + ENCODED.encode(), coverage) == BODIES[:2]
+    assert (coverage.read, coverage.left_out, coverage.unit) == (2, 1, "messages")
+    with pytest.raises(InputError, match="--encoding"):
+        read(bad)
+
+
+def test_a_saved_page_keeps_its_quotations():
+    saved = (
+        "From: <Saved by Blink>\nMIME-Version: 1.0\nContent-Type: multipart/related; boundary=a\n\n"
+        f"--a\n{HTML}Content-Location: https://example.org/\n\n"
+        "<p>Ann wrote:<blockquote>Tea</blockquote>\n--a\nContent-Type: text/css\n\np {}\n--a--\n"
+    )
+    assert is_mail(saved)
+    assert read(saved) == ["Ann wrote:", "Tea"]
+
+
+def test_text_without_a_header_is_one_body():
+    assert read("Hello Bob\n> Tea?\nYes\n") == ["Hello Bob", "Yes"]
