@@ -1,7 +1,7 @@
 """A network as it was published, in a folder or on the hub. Only JSON and safetensors are read."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from ngram.neural.architecture import read_architecture
 from ngram.neural.tokenizing import for_plain_text, load_tokenizer
 
 Floats = NDArray[np.float32]
+Find = Callable[[Sequence[str]], Path | None]
 
 EMBEDDINGS = "model.embed_tokens"
 
@@ -23,9 +24,9 @@ _WEIGHTS = "model.safetensors"
 
 
 class Checkpoint:
-    """`find` gives the path of one of the network's files, or None if it has no such file."""
+    """`find` gives the path of one of the files named, or None if the network has none."""
 
-    def __init__(self, name: str, find: Callable[[str], Path | None]) -> None:
+    def __init__(self, name: str, find: Find) -> None:
         self._name = name
         self._find = find
         # The smallest file comes first, so that a network that cannot run is not downloaded.
@@ -59,7 +60,7 @@ class Checkpoint:
             yield self.tensor(f"{name}.weight", (count, columns), rows)
 
     def _file(self, file: str) -> Path:
-        path = self._find(file)
+        path = self._find([file])
         if path is None:
             raise ModelFileError(
                 f"{self._name}: has no {file}; "
@@ -78,10 +79,11 @@ class Checkpoint:
         return text
 
     def _shards(self) -> list[Path]:
-        if whole := self._find(_WEIGHTS):
-            return [whole]
-        if index := self._find(f"{_WEIGHTS}.index.json"):
-            files = sorted(set(_read_json(index)["weight_map"].values()))
+        found = self._find([_WEIGHTS, f"{_WEIGHTS}.index.json"])
+        if found and found.name == _WEIGHTS:
+            return [found]
+        if found:
+            files = sorted(set(_read_json(found)["weight_map"].values()))
             if all(Path(file).name == file and file.endswith(".safetensors") for file in files):
                 return [self._file(file) for file in files]
         raise ModelFileError(

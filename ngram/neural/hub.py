@@ -1,14 +1,9 @@
 """Downloads from the Hugging Face hub: the only code here that uses the network."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from huggingface_hub import (
-    errors,
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    try_to_load_from_cache,
-)
+from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
 from ngram.errors import ModelFileError
 
@@ -21,11 +16,16 @@ class Repository:
         self._revision = revision
         self._afresh = afresh
 
-    def find(self, file: str) -> Path | None:
+    def find(self, files: Sequence[str]) -> Path | None:
+        """One of the files. A cached one comes first, since it needs no connection."""
+        ranked = sorted(files, key=self._is_cached, reverse=True) if files[1:] else files
+        return next(filter(None, map(self._download, ranked)), None)
+
+    def _is_cached(self, file: str) -> bool:
+        return isinstance(try_to_load_from_cache(self._name, file, revision=self._revision), str)
+
+    def _download(self, file: str) -> Path | None:
         try:
-            if not try_to_load_from_cache(self._name, file, revision=self._revision):
-                # Without a network this fails at once, where a download retries for 20 seconds.
-                get_hf_file_metadata(hf_hub_url(self._name, file, revision=self._revision))
             path = Path(
                 hf_hub_download(
                     self._name, file, revision=self._revision, force_download=self._afresh

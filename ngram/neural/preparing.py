@@ -1,13 +1,13 @@
 """Turn a published network into its prepared copy. Only a first use imports this."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
 from tqdm import tqdm
 
 from ngram.errors import ModelFileError
-from ngram.neural.checkpoint import Checkpoint
+from ngram.neural.checkpoint import Checkpoint, Find
 from ngram.neural.graph import GraphWriter
 from ngram.neural.prepared import finish
 from ngram.neural.start import start_pass
@@ -19,8 +19,8 @@ class _DamagedError(ModelFileError):
 
 
 def prepare_folder(folder: Path, path: Path, stamp: str) -> None:
-    def find(file: str) -> Path | None:
-        return folder / file if (folder / file).is_file() else None
+    def find(files: Sequence[str]) -> Path | None:
+        return next((folder / file for file in files if (folder / file).is_file()), None)
 
     _prepare(str(folder), find, path, stamp)
 
@@ -34,7 +34,7 @@ def prepare_download(name: str, revision: str | None, path: Path, stamp: str) ->
         _prepare(name, Repository(name, revision, afresh=True).find, path, stamp)
 
 
-def _prepare(name: str, find: Callable[[str], Path | None], path: Path, stamp: str) -> None:
+def _prepare(name: str, find: Find, path: Path, stamp: str) -> None:
     try:
         checkpoint = Checkpoint(name, find)
         architecture = checkpoint.architecture

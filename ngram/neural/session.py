@@ -1,13 +1,16 @@
 """Passes through a prepared network, which keep the keys and values of a few recent sequences."""
 
+import ctypes
 import os
 import threading
 import weakref
+from functools import cached_property
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from ngram.errors import ModelFileError
 from ngram.machine import usable_cores
 from ngram.neural.prepared import Prepared
 from ngram.portable import read_at
@@ -45,12 +48,29 @@ class Session:
         self._shape = shape = prepared.architecture
         self._file = os.open(prepared.path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._file)
+        self._prepared = prepared
         self._session = _open_session(prepared)
         self._kept_shape = (2 * shape.layers, *shape.kept_shape)
         fitting = _KEPT_BYTES // (4 * int(np.prod(self._kept_shape)))
         self._capacity = min(max(2, fitting), _MAX_SEQUENCES)
         self._sequences: list[_Sequence] = []  # the most recent last
         self._lock = threading.Lock()
+        _sessions.add(self)
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        path = self._prepared.path
+        if not (path.exists() and os.path.samestat(path.stat(), os.fstat(self._file))):
+            raise ModelFileError(f"{path}: changed before this process was forked; start again")
+        return _open_session(self._prepared)
+
+    def leave_parent(self) -> None:
+        """A forked child has none of the runtime's threads, and freeing it would wait for them.
+
+        So the child keeps it for ever, and opens its own when it needs one.
+        """
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).pop("_session", None)))
+        self._sequences, self._lock = [], threading.Lock()
 
     def logits(self, pieces: list[int]) -> NDArray[np.float32]:
         """The caller has checked that the pieces exist and fit the window."""
@@ -125,6 +145,18 @@ class Session:
         )
         self._session.run_with_iobinding(sequence.binding)
         sequence.logits, sequence.pieces = logits, sequence.pieces + pieces
+
+
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+def _in_child() -> None:
+    for session in _sessions:
+        session.leave_parent()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_in_child)
 
 
 def _open_session(prepared: Prepared) -> onnxruntime.InferenceSession:

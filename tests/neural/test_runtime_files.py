@@ -46,6 +46,9 @@ def hub(tmp_path, folder, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.path)
+            if server.refusals:
+                self.send_error(server.refusals.pop())
+                return b""
             file = folder / self.path.rpartition("/")[2]
             known = self.path.startswith("/tiny/network/resolve/")
             body = file.read_bytes() if known and file.exists() else b""
@@ -62,7 +65,7 @@ def hub(tmp_path, folder, monkeypatch):
             self.wfile.write(self.do_HEAD())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests = []
+        server.requests, server.refusals = [], []
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         for name in [name for name in os.environ if name.startswith("HF_")]:
             monkeypatch.delenv(name)
@@ -212,8 +215,58 @@ def test_pickles_and_other_architectures_are_not_downloaded(folder, hub):
     assert all(path.endswith("config.json") for path in hub.requests)
 
 
-def test_a_wrong_name_and_no_network_are_told_apart(hub):
+def test_a_wrong_name_and_no_network_are_told_apart(hub, monkeypatch):
     assert "no network on the hub" in answer("tiny/netwrok")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert "cannot be downloaded" in answer("tiny/network")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_hub_that_is_busy_once_is_asked_again(folder, hub, status):
+    hub.refusals.append(status)
+    assert json.loads(answer("tiny/network")) == logits(folder)
+    assert not hub.refusals
+
+
+@pytest.mark.parametrize("offline", ["0", "1"])
+def test_cached_shards_need_no_connection(tmp_path, folder, cache, hub, monkeypatch, offline):
+    write_network(folder, shards=2)
+    (folder / "model.safetensors").unlink()
+    before = json.loads(answer("tiny/network"))
+    next(cache.iterdir()).unlink()
+    for missing in (tmp_path / "hub").glob("**/.no_exist/*/*"):  # other programs leave no such note
+        missing.unlink()
     hub.shutdown()
     hub.server_close()
-    assert "cannot be downloaded" in answer("tiny/network")
+    monkeypatch.setenv("HF_HUB_OFFLINE", offline)
+    assert json.loads(answer("tiny/network")) == before
+
+
+FORKING = """
+import os, signal, sys, warnings
+import ngram
+from ngram.neural import session
+warnings.simplefilter("ignore")
+session.usable_cores = lambda: 2  # one core would start no threads
+model = ngram.build_from_lines(["we want to go home", "they want to walk home"])
+neural = ngram.Neural(model, sys.argv[1])
+assert neural.weight
+neural.predict("we")
+reader, writer = os.pipe()
+if not os.fork():
+    signal.alarm(30)
+    if sys.argv[2] == "works":
+        os.write(writer, repr(neural.rank("they want")).encode())
+        ngram.Neural(model, sys.argv[1]).predict("we want to")
+    sys.exit()
+assert os.wait()[1] == 0
+if sys.argv[2] == "works":
+    assert os.read(reader, 9999).decode() == repr(neural.rank("they want"))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("child", ["idles", "works"])
+def test_a_forked_child_answers_as_its_parent_and_exits(tmp_path, child):
+    folder = write_network(tmp_path / "words", " we want to go home they walk" * 9, pieces=500)
+    subprocess.run([sys.executable, "-c", FORKING, folder, child], check=True)
