@@ -98,8 +98,8 @@ def chat_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
             # A stamp of another shape is part of a message, unless a known sender follows it.
             if shape is not None and (shape in (usual, "---") or sender in senders):
                 senders.update(filter(None, [sender]))
-                is_marked = line.replace("\xa0", " ").partition(": ")[2][:1] == LEFT_TO_RIGHT
-                text = "" if is_marked else text[start:]
+                after = line.replace("\xa0", " ").partition(": " if sender else "] ")[2]
+                text = "" if after.startswith(LEFT_TO_RIGHT) else text[start:]
             rows.append([text := written(text)])
             coverage.read += bool(text)
             coverage.left_out += not (text or line.isspace())

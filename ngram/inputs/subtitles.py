@@ -23,6 +23,8 @@ SPEAKER = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,2}):(?:\s+|$)")
 _SECTION = r"\[(?:Script Info|V4\+? Styles|Fonts|Graphics|Aegisub .*)\]"
 _HEADER = re.compile(rf"{_SECTION}|(?:WEBVTT|(?P<note>NOTE|STYLE|REGION))(?:\s|$)")
 _SETTING = re.compile(r"\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:|\{1\}\{1\}[\d.]+$")
+# Drawings, tags and comments. pysubs2 takes quadratic time to remove them.
+_OVERRIDE = re.compile(r"\{(?=[^{}]*\\p[1-9]).*?(?=\{[^{}]*\\p0|$)|\{[^{}]*\}")
 _VOICE = re.compile(r"<v[ .][^<>]*>")
 _MARKUP = re.compile(rf"<rt>[^<>]*|</?[a-zA-Z][^<>]*>|<{_TIME}>|\{{(?:\\|\w:)[^{{}}]*\}}")
 _SOUND = r"(?m)\[[^\[\]]*\]|\([A-Z ,'-]+\)|[♪♫]+|^[- ]*(?:\([^()]*\):?|\* [^*]+ \*|\*[^*]+\*$)"
@@ -35,7 +37,7 @@ def is_subtitles(start: str, head: list[str]) -> bool:
     first = [line for line in head[:12] if not line.isspace()]
     # A timetable has such lines too, but without fractions of a second.
     timed = re.search(r":\d\d[.,]\d|:\d\d:\d\d\s-->", next(filter(TIMING.match, first[:4]), ""))
-    signed = re.match(r"\s*(?:\[Script Info\]\r?\n|WEBVTT(?:\r?\n|\s(?s:.*)-->))", start)
+    signed = re.match(r"\s*(?:\[Script Info\]\s|WEBVTT(?:\r?\n|\s(?s:.*)-->))", start)
     return bool(timed or signed) or 2 * sum(bool(CUE_LINE.match(row)) for row in first) > len(first)
 
 
@@ -113,18 +115,16 @@ def _cues(lines: Iterable[str]) -> Iterator[_Cue]:
 def _parsed(lines: list[str]) -> _Cue:
     """Read a cue with pysubs2. Where it cannot, the text is kept and the times are not."""
     from pysubs2 import SSAFile
-    from pysubs2.formats.substation import parse_tags
 
-    form, source, text = None, lines[0], lines[0]
+    form, source, text, start, end = None, lines[0], lines[0], 0, 0
     if prefix := CUE_LINE.match(source):
         form, text = prefix.lastgroup, source[prefix.end() :]
     elif TIMING.match(source):
         form, text = "srt" if re.search(r"\d,\d", source) else "vtt", "\n".join(lines[1:])
         # It would take the times of words for a new cue, and a last number for that of the next.
         source += re.sub(f"<{_TIME}>", "", f"\n{text}\n\n0")
-    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        (cue,) = SSAFile.from_string(source, form, fps=25, keep_html_tags=True) if form else ()
-        if form == "ssa" and re.search(r"\\p\d", cue.text):
-            cue.text = "".join(part for part, style in parse_tags(cue.text) if not style.drawing)
-        return cue.start, cue.end, cue.plaintext if form == "ssa" else cue.text
-    return 0, 0, text
+    if form:
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            (cue,) = SSAFile.from_string(source, form, fps=25, keep_html_tags=True)
+            start, end, text = cue.start, cue.end, cue.text
+    return start, end, _OVERRIDE.sub("", text) if source.startswith("Dialogue:") else text

@@ -61,3 +61,8 @@ def test_only_what_is_known_is_left_out_and_it_is_counted():
     rows = [row.strip() for row in text.split("\n")[:-1]]
     assert rows == ["A title", "", "hi", "a door slams", "", ""]
     assert (coverage.read, coverage.left_out) == (3, 2)
+
+
+def test_a_marked_notice_without_a_sender_is_dropped():
+    log = "[3/4/26, 9:15] Ann: hi\n[3/4/26, 9:16] \u200eAnn left\n"
+    assert read(log) == ["hi"]

@@ -11,6 +11,7 @@ WEB = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
 CASES = {
     "comment": (SCRIPT + EVENT + "Hello.{a comment}", ["Hello."]),
     "drawing": (SCRIPT + EVENT + r"{\p4}m 0 0 l 9 9{\p0}Hello.", ["Hello."]),
+    "padded": (SCRIPT.replace("\n", " \n") + EVENT + "Hello. ", ["Hello."]),
     "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
     "few fields": (SCRIPT + "Dialogue: 0,0:00:01.00,0:00:02.00,Oh, hi.", ["Oh, hi."]),
     "stray event": (f"{SCRIPT}{EVENT}Hello.\nBye.\n[Fonts]\nM0AB", ["Hello.", "Bye."]),
