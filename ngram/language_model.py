@@ -11,12 +11,13 @@ from ngram.keyboard.keyboard import Keyboard
 from ngram.markers import EOS, MARKERS
 from ngram.scoring._predictor import TriePredictor
 from ngram.scoring.line_scores import LineScores
-from ngram.scoring.predictor import ScoringPredictor
+from ngram.scoring.predictor import ScoringPredictor, TextScorer
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Corpus, Paths, Reading
     from ngram.inputs.strings import Text
     from ngram.mixing.members import Member
+    from ngram.scoring._lines import LineScorer
     from ngram.scoring._states import State, Stepper
     from ngram.scoring.evaluation import Perplexity
     from ngram.text.pieces import Piece
@@ -32,7 +33,28 @@ class LanguageModel(Keyboard):
     def __init__(self, scorer: ScoringPredictor) -> None:
         super().__init__(scorer)
         self._scorer, self._settings = scorer, scorer.scanner.settings
-        self._lines = scorer.lines if isinstance(scorer, TriePredictor) else None
+
+    @cached_property
+    def _unknown_share(self) -> float:
+        from ngram.scoring.unknown import unknown_share
+
+        predictors = [member.predictor for member, weight in self.members.items() if weight]
+        return unknown_share(self._scorer.scanner, predictors)
+
+    @cached_property
+    def _lines(self) -> "LineScorer | None":
+        """Scores a short text on a single trie."""
+        if not isinstance(self._scorer, TriePredictor):
+            return None
+        self._scorer.lines.unknown_share = self._unknown_share
+        return self._scorer.lines
+
+    @cached_property
+    def _texts(self) -> TextScorer:
+        """Scores any other text."""
+        from ngram.scoring.unknown import WordScorer
+
+        return WordScorer(self._scorer, self._unknown_share)
 
     @property
     def order(self) -> int:
@@ -80,7 +102,7 @@ class LanguageModel(Keyboard):
             return math.fsum(each[0] for each in self.full_scores(text, bos, eos))
         from ngram.scoring.evaluation import score_pieces
 
-        scored = score_pieces(self._pieces(text), self._scorer)
+        scored = score_pieces(self._pieces(text), self._texts)
         sums = [piece.log10.sum() for piece in scored if len(piece.log10)]
         return float(sum(sums)) if sums else math.log10(self.probability(MARKERS[EOS]))
 
@@ -98,7 +120,7 @@ class LanguageModel(Keyboard):
     def stepper(self) -> "Stepper":
         from ngram.scoring._states import Stepper
 
-        return Stepper(self._scorer)
+        return Stepper(self._scorer, self._unknown_share)
 
     def start(self, bos: bool = True) -> "State":
         """The state at the start of a sentence or, without `bos`, with no context at all."""
@@ -119,18 +141,18 @@ class LanguageModel(Keyboard):
         from ngram.inputs.strings import line_pieces, present
         from ngram.scoring.lines import line_sums
 
-        sums = line_sums(line_pieces(present(lines), self._settings.paragraphs), self._scorer)
+        sums = line_sums(line_pieces(present(lines), self._settings.paragraphs), self._texts)
         return LineScores.of_sums(np.concatenate([np.empty((4, 0)), *sums], axis=1))
 
     def score_files(self, paths: "Paths", **reading: "Unpack[Reading]") -> Iterator[LineScores]:
         """As `score_lines`, streamed in batches. A file that is given twice is scored twice."""
-        from ngram.scoring.lines import line_sums
-        from ngram.text.pieces import cut
+        from ngram.scoring.lines import file_lines, line_sums
 
+        paragraphs = self._settings.paragraphs
         return (
             LineScores.of_sums(sums)
             for file in _corpus(paths, reading).files(self._settings, repeats=True)
-            for sums in line_sums(cut(file.read(stray_cr=True), paragraphs=False), self._scorer)
+            for sums in line_sums(file_lines(file.read(stray_cr=True), paragraphs), self._texts)
         )
 
     def filter(
@@ -144,7 +166,7 @@ class LanguageModel(Keyboard):
         """The lines with words whose perplexity passes, streamed. `key` gives a record's text."""
         from ngram.scoring.filtering import passing
 
-        return passing(lines, key, min_perplexity, max_perplexity, self._scorer)
+        return passing(lines, key, min_perplexity, max_perplexity, self._texts)
 
     def perplexity(self, paths: "Paths", **reading: "Unpack[Reading]") -> "Perplexity":
         """The perplexity of the text in the files, which are streamed."""
@@ -161,7 +183,7 @@ class LanguageModel(Keyboard):
         from ngram.scoring.evaluation import perplexity
 
         pieces = (piece for text in texts for piece in text.pieces(self._settings.paragraphs))
-        if result := perplexity(pieces, self._scorer):
+        if result := perplexity(pieces, self._texts):
             return result
         raise no_words(texts)
 

@@ -124,7 +124,9 @@ class Model(LanguageModel):
 
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
         """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
-        return Keyboard(self._opened).probability(word, context, source=source)
+        if self._settings.tokenized:  # its keyboard takes any letter case, but its scores do not
+            return Keyboard(self._opened).probability(word, context, source=source)
+        return super().probability(word, context, source=source)
 
     def export_arpa(self, path: FilePath) -> None:
         """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2, .xz or .zst."""

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from ngram.markers import MASKED, UNKNOWN
 from ngram.mixing.members import Member
 from ngram.mixing.mix import MixPredictor
+from ngram.scoring.unknown import unknown_share
 
 
 class SharingScorer:
     """One model, whose P(<unk> | h) goes in equal shares to <unk> and each word that it lacks.
 
-    <unk> keeps a share since it still stands for the words outside the union.
+    <unk> keeps a share since it still stands for the words outside the union. No share is
+    larger than an unknown word's in the model alone.
     """
 
     def __init__(self, whole: MixPredictor, members: Mapping[Member, float]) -> None:
@@ -24,7 +26,8 @@ class SharingScorer:
         """For each id, whether the model scores it as <unk>."""
         self.unknown[UNKNOWN] = True
         self.unknown[MASKED] &= self.vocabulary.masked
-        self._shares = np.count_nonzero(self.unknown)
+        share = unknown_share(self.scanner, [each.predictor for each in members if members[each]])
+        self._shares = max(int(np.count_nonzero(self.unknown)), 1 / share)
 
     def probabilities(
         self, tokens: NDArray[np.uint32], lines: NDArray[np.int64] | None

@@ -46,6 +46,7 @@ cdef class LineScorer:
     cdef StringTable words  # the whole vocabulary by id, if `indexed`
     cdef bint masks_as_unknown
     cdef list idle  # scratch that no call is using
+    cdef public double unknown_share  # in a text's scores; `step` and `probabilities` give all
 
     # Of a token as it stands; UNKNOWN if it is absent.
     cdef u32 token_id(self, str token) except? 0

@@ -150,8 +150,14 @@ cdef void score_tokens(
 
 
 cdef int score_scratch(LineScorer lines, Scratch scratch) except -1 nogil:
+    cdef size_t at
+    cdef TokenScore *score
     scratch.scores.resize(scratch.tokens.size())
     score_tokens(lines, scratch.tokens.data(), 0, scratch.tokens.size(), scratch.scores.data())
+    for at in range(scratch.tokens.size()):
+        if scratch.tokens[at] == UNKNOWN or scratch.tokens[at] == MASKED:
+            score = &scratch.scores[at]
+            score.probability = max(score.probability * lines.unknown_share, LEAST)
     return 0
 
 
@@ -216,7 +222,7 @@ cdef class LineScorer:
     ):
         self.scanner, self.vocabulary, self.order = scanner, vocabulary, scorer.trie.order
         self.lookup, self.idle = TrieLookup(scorer), []
-        self.masks_as_unknown = not scanner.tokenized
+        self.masks_as_unknown, self.unknown_share = not scanner.tokenized, 1
 
     def build_index(self):
         self.words = StringTable(self.vocabulary.words())

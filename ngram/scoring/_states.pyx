@@ -7,6 +7,7 @@ from ngram.scoring.predictor import candidate_id, word_tokens
 
 cimport cython
 from cpython.object cimport PyObject_RichCompare
+from libc.math cimport log10
 from libcpp.vector cimport vector
 
 from ngram._types cimport BOS, EOS, MASKED, MAX_ORDER, UNKNOWN, u32, u64
@@ -67,8 +68,10 @@ cdef class Stepper:
     cdef readonly size_t reach  # the most tokens that a state holds
     cdef readonly bint raw  # whether the model reads raw text
     cdef bint reads_lines
+    cdef double share_log10  # of `<unk>`'s probability, for one unknown word
 
-    def __cinit__(self, predictor):
+    def __cinit__(self, predictor, double unknown_share=1):
+        self.share_log10 = log10(unknown_share)
         self.predictor, self.vocabulary = predictor, predictor.vocabulary
         self.scanner, self.reads_lines = predictor.scanner, predictor.reads_lines
         self.raw = not self.scanner.settings.tokenized
@@ -104,7 +107,7 @@ cdef class Stepper:
             words.append(word)
             out.words = words[count == self.reach:]
         out.size = self.vocabulary.size
-        reading.log10 += step.log10
+        reading.log10 += step.log10 + (self.share_log10 if self.is_unknown(word) else 0)
         reading.matched = step.matched
         reading.unknown |= self.is_unknown(word)
         return 0
@@ -167,6 +170,8 @@ cdef class Stepper:
     def advance(self, State state not None, str word not None):
         cdef Reading reading = Reading(0, 0, False)
         state = self.after(state, self.word_id(word), &reading)
+        if reading.unknown and word == "<unk>":  # the marker itself is all unknown words
+            reading.log10 -= self.share_log10
         return reading.log10, state
 
     def scores(self, State state not None, words):

@@ -8,9 +8,21 @@ from numpy.typing import NDArray
 from ngram.markers import UNKNOWN
 from ngram.scoring.evaluation import score_pieces
 from ngram.scoring.predictor import TextScorer
-from ngram.text.pieces import Piece
+from ngram.text._scanner import blank_lines
+from ngram.text.pieces import Piece, cut
 
 _LINE_END = ord("\n")
+
+
+def file_lines(blocks: Iterable[bytes], paragraphs: bool) -> Iterator[Piece]:
+    """With `paragraphs`, a CR inside a line is a space, unless it is part of a blank line."""
+    for piece in cut(blocks, paragraphs=False):
+        if paragraphs and b"\r" in piece.text:
+            text = bytearray(piece.text.replace(b"\r", b" "))
+            for start, stop in blank_lines(piece.text):
+                text[start:stop] = piece.text[start:stop]
+            piece = piece._replace(text=bytes(text))
+        yield piece
 
 
 def line_sums(pieces: Iterable[Piece], scorer: TextScorer) -> Iterator[NDArray[np.float64]]:

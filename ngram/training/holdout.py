@@ -7,6 +7,7 @@ from ngram.markers import EOS
 from ngram.mixing.loading import open_predictor
 from ngram.scoring.evaluation import Perplexity, perplexity
 from ngram.scoring.predictor import TextScorer
+from ngram.scoring.unknown import WordScorer, unknown_share
 from ngram.store.file import ModelFile
 from ngram.training.runtime.memory import MemoryPlan
 from ngram.training.runtime.workspace import Workspace
@@ -42,7 +43,9 @@ class _InWindows:
 def measure(file: ModelFile, held_out: StoredPieces, workspace: Workspace) -> Perplexity | None:
     workspace.progress("Measuring", 0, None)
     scorer, memory = open_predictor(file), workspace.memory
+    share = unknown_share(scorer.scanner, [scorer])
     if file.metadata.is_blend:  # it reads all over its tries
         with workspace.reserving(file.size, "measuring the held-out text"):
-            return perplexity(held_out.pieces(), scorer, memory.threads)
-    return perplexity(held_out.pieces(), _InWindows(scorer, file, memory), memory.threads)
+            return perplexity(held_out.pieces(), WordScorer(scorer, share), memory.threads)
+    windows = WordScorer(_InWindows(scorer, file, memory), share)
+    return perplexity(held_out.pieces(), windows, memory.threads)

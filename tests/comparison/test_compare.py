@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
-from ngram.markers import BOS, EOS, MASKED
+from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.mixing.sharing import sharing_scorers
 
 WORDS = st.sampled_from(["a", "b", "c", "d", "e", "f", "g", "bo@example.org"])
@@ -28,6 +28,8 @@ def plain_twin(model, models, lines):
     """Perplexity and unknown tokens, from each model's own scores."""
     union = {word for each in models for word in each.vocabulary}
     shares = len(union - set(model.vocabulary)) + 1
+    if not model.predictor.scanner.settings.tokenized:  # its scores have a share already
+        shares = max(1, shares * model.probability("qqqq") / model.probability("<unk>"))
     scores = [each for line in lines for each in model.full_scores(line)]
     log10 = sum(score - unknown * math.log10(shares) for score, _, unknown in scores)
     return 10 ** (-log10 / len(scores)), sum(unknown for *_, unknown in scores)
@@ -87,7 +89,10 @@ def total_after(scorer, context):
     words = [each for each in range(EOS, vocabulary.size) if each != MASKED or scorer.unknown[each]]
     tokens = np.array([[*start, word, EOS] for word in words], np.uint32)
     lines = np.arange(len(words) + 1) * tokens.shape[1] if scorer.reads_lines else None
-    return scorer.probabilities(tokens.ravel(), lines).reshape(tokens.shape)[:, -2].sum()
+    found = scorer.probabilities(tokens.ravel(), lines).reshape(tokens.shape)[:, -2]
+    unclaimed = scorer._shares - np.count_nonzero(scorer.unknown)  # by the union's words
+    assert unclaimed >= 0
+    return found.sum() + unclaimed * found[words.index(UNKNOWN)]
 
 
 @pytest.mark.parametrize("context", [[], ["i", "want"], ["of", "zorblax"]])
@@ -98,10 +103,10 @@ def test_each_distribution_sums_to_one_over_the_union(kinds, context):
         assert total_after(scorer, context) + masked == pytest.approx(1, abs=1e-4)
 
 
-def test_a_small_vocabulary_no_longer_wins(sample_files):
+def test_a_small_vocabulary_does_not_win(sample_files):
     *train, test = sample_files
     models = [ngram.build(train, smoothing="kneser-ney", vocab_size=size) for size in (50, None)]
-    assert models[0].perplexity(test).perplexity < models[1].perplexity(test).perplexity
+    assert models[0].perplexity(test).perplexity > models[1].perplexity(test).perplexity
     small, full = ngram.compare(models, test, words=10)
     assert small.perplexity > full.perplexity
     assert full.perplexity == pytest.approx(models[1].perplexity(test).perplexity)

@@ -26,7 +26,7 @@ def model(request):
 
 @pytest.mark.parametrize("masked", ["http://example.com/a", "555-867-5309", "blorp"])
 def test_a_mask_scores_as_an_unknown_word_and_stays_a_mask_as_context(model, masked):
-    steps = [("see", ""), ("<unk>", "see"), ("today", f"see {masked}")]
+    steps = [("see", ""), ("zzz", "see"), ("today", f"see {masked}")]
     steps.append(("</s>", f"see {masked} today"))
     expected = sum(math.log10(model.probability(*step)) for step in steps)
     assert model.score(f"see {masked} today") == pytest.approx(expected)
@@ -77,9 +77,9 @@ def test_in_tokenised_text_the_marker_is_a_token_like_any_other():
         *((each, "go") for each in ("go.", " Go ", "go,", '"go"', "(GO)!", "go\n", "go 😀")),
         *((each, "</s>") for each in (".", "?!")),
         ("，", ","),
-        ("zzz.", "<unk>"),
-        ("a@example.org", "<unk>"),
-        ("(555) 867-5309", "<unk>"),
+        ("zzz.", "qqq"),
+        ("a@example.org", "qqq"),
+        ("(555) 867-5309", "qqq"),
     ],
 )
 def test_a_candidate_is_read_as_text_is(candidate, token):

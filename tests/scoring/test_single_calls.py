@@ -1,6 +1,5 @@
 """One native call, with or without the index, scores as the twin and the batch path do."""
 
-import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -41,7 +40,7 @@ def test_each_token_scores_as_in_the_twin(case, bos, eos):
             for at in range(bos, len(tokens)):
                 context = tuple(tokens[max(0, at - twin.order + 1) : at])
                 word = UNKNOWN if tokens[at] == MASKED and not twin.tokenized else tokens[at]
-                log10 = pytest.approx(math.log10(twin.probability(word, context)), abs=error)
+                log10 = pytest.approx(twin.word_log10(word, context), abs=error)
                 expected.append((log10, twin.matched_order(word, context), word == UNKNOWN))
             found = scorer.full_scores(case.typed(sentence), bos, eos)
             assert found == expected

@@ -4,6 +4,7 @@ Each was made from the samples in data/. `answers.json` has what they said then.
 """
 
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -20,9 +21,11 @@ def test_a_stored_model_answers_as_it_did(name):
     model, answers = ngram.load(STORED / name), ANSWERS[name]
     assert model.info()["ngrams"] == answers["ngrams"]
     assert {text: model.complete(text) for text in answers["complete"]} == answers["complete"]
-    assert {text: model.score(text) for text in answers["score"]} == pytest.approx(
-        answers["score"], rel=1e-5
-    )
+    # The scores on record give each unknown word the whole probability of `<unk>`.
+    share = math.log10(model.probability("qqqq") / model.probability("<unk>"))
+    for text, score in answers["score"].items():
+        unknown = model.score_lines([text]).unknown[0]
+        assert model.score(text) == pytest.approx(score + unknown * share, rel=1e-5)
 
 
 def test_a_stored_model_still_has_all_its_counts():

@@ -254,7 +254,9 @@ class BlendTwin:
 
     def log10(self, line):
         scored_as = {} if self.tokenized else {MASKED: UNKNOWN}
+        share = 1 if self.tokenized else min(1, 1e-7 / self.distribution([EOS])[UNKNOWN])
         return math.fsum(
             math.log10(self.distribution(history)[scored_as.get(token, token)])
+            + math.log10(share) * (token in (UNKNOWN, MASKED))
             for history, token in self.predicted(line)
         )

@@ -73,7 +73,14 @@ class Twin:
             for at, token in enumerate(map(self.known, [*sentence, EOS])):
                 context = self.context(sentence[max(0, at - self.order) : at])
                 token = UNKNOWN if token == MASKED and not self.tokenized else token
-                yield token, math.log10(self.probability(token, context))
+                yield token, self.word_log10(token, context)
+
+    def word_log10(self, token, context):
+        """In raw text an unknown word gets a share of `<unk>`."""
+        share = 1
+        if token == UNKNOWN and not self.tokenized:
+            share = min(1, 1e-7 / self.probability(UNKNOWN, ()))
+        return math.log10(share * self.probability(token, context))
 
     def log10(self, sentences):
         return math.fsum(log for _, log in self.scored_tokens(sentences))
