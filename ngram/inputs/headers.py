@@ -21,22 +21,16 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:/T -]*")
 
 
 class Layout(NamedTuple):
-    separator: str
-    start: int
-    """The index of the line on which the first row begins."""
-    first: list[str]
-    has_header: bool = True
-
-
-class _Sample(NamedTuple):
     """Rows from some line on, under one guess at the separator."""
 
     separator: str
     start: int
+    """The index of the line on which the first row begins."""
     first: list[str]
     below: list[list[str]]
     is_spaced: bool = False
     """Whether a space follows the first line's separators, as in prose."""
+    has_header: bool = True
 
     @property
     def agreement(self) -> float:
@@ -48,16 +42,12 @@ class _Sample(NamedTuple):
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.first)
 
-    def layout(self, has_header: bool = True) -> Layout:
-        return Layout(self.separator, self.start, self.first, has_header)
-
 
 def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool) -> Layout:
     """The layout under which the table has the wanted columns. `by_name`: it is called a table."""
-    if all(name.isascii() and name.isdigit() and len(name) < 9 for name in wanted):
-        layout = _numbered(file, head, wanted)
-        if layout:
-            return layout
+    are_numbers = all(name.isascii() and name.isdigit() and len(name) < 9 for name in wanted)
+    if are_numbers and (layout := _numbered(file, head, wanted)):
+        return layout
     best = None
     for sample in _samples(
         head, _TITLE_LINES, lambda row: all(places(name, row) for name in wanted)
@@ -69,7 +59,7 @@ def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool
         ):
             best = sample
     if best and not _is_data(best, head):
-        return best.layout()
+        return best
     guess = _likeliest(head)
     if not by_name and (guess.filled < 2 or guess.agreement < 0.8 or not _has_names(guess)):
         raise TableError(
@@ -99,7 +89,7 @@ def refuse_evident_table(file: str, head: list[str]) -> None:
 
 def _samples(
     head: list[str], lines: int, accepts: Callable[[list[str]], bool] = bool
-) -> Iterator[_Sample]:
+) -> Iterator[Layout]:
     """One for each separator and early line, if `accepts` holds for the row that begins there."""
     declared = _DECLARED.fullmatch(head[0]) if head else None
     for start in range(bool(declared), min(lines, len(head))):
@@ -112,7 +102,7 @@ def _samples(
             if any(map(str.strip, first)) and accepts(first):
                 below = (row for row in rows if any(map(str.strip, row)))
                 is_spaced = head[start].count(separator + " ") >= len(first) - 1
-                yield _Sample(separator, start, first, list(islice(below, _SAMPLE_ROWS)), is_spaced)
+                yield Layout(separator, start, first, list(islice(below, _SAMPLE_ROWS)), is_spaced)
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
@@ -124,7 +114,7 @@ def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
                 yield row
 
 
-def _likeliest(head: list[str]) -> _Sample:
+def _likeliest(head: list[str]) -> Layout:
     """The first row that is full, and as wide as most below it; failing that, the first line."""
     samples = list(_samples(head, _TITLE_LINES))
     for sample in samples:
@@ -135,7 +125,7 @@ def _likeliest(head: list[str]) -> _Sample:
             rivals = [each for each in samples if each.start == sample.start]
             return max(rivals, key=lambda each: (each.agreement, each.separator == "\t"))
     named = (sample for sample in samples[:4] if sample.filled > 1 and _has_names(sample))
-    return next(named, samples[0] if samples else _Sample(",", 0, [], []))
+    return next(named, samples[0] if samples else Layout(",", 0, [], []))
 
 
 def _numbered(file: str, head: list[str], wanted: Sequence[str]) -> Layout | None:
@@ -151,10 +141,10 @@ def _numbered(file: str, head: list[str], wanted: Sequence[str]) -> Layout | Non
         raise missing(file, wanted, guess.first)
     # With no header to mark the end of a title, every line is a row.
     start = int(bool(_DECLARED.fullmatch(head[0])))
-    return guess._replace(start=start).layout(has_header=False)
+    return guess._replace(start=start, has_header=False)
 
 
-def _is_data(sample: _Sample, head: list[str]) -> bool:
+def _is_data(sample: Layout, head: list[str]) -> bool:
     """Whether the row with the wanted names is only one of those under the real header."""
     return any(
         above.separator == sample.separator
@@ -171,21 +161,21 @@ def _is_header(row: list[str]) -> bool:
     return all(_NAME.fullmatch(cell) for cell in map(str.strip, row) if cell)
 
 
-def _heads_rows(sample: _Sample) -> bool:
+def _heads_rows(sample: Layout) -> bool:
     return bool(sample.below) and sample.agreement > 0.8 and _has_names(sample)
 
 
-def _has_names(sample: _Sample) -> bool:
+def _has_names(sample: Layout) -> bool:
     cells = [cell for cell in map(str.strip, sample.first) if cell]
     return 2 * sum(bool(_NAME.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def _columns(sample: _Sample) -> list[list[str]]:
+def _columns(sample: Layout) -> list[list[str]]:
     rows = [row for row in sample.below if len(row) == len(sample.first)]
     return [[row[place].strip() for row in rows] for place in range(len(sample.first))]
 
 
-def _differs_from_rows(sample: _Sample) -> bool:
+def _differs_from_rows(sample: Layout) -> bool:
     """Whether the first row has short names that do not recur, above numbers or longer text."""
     columns = _columns(sample)
     return (
@@ -202,7 +192,7 @@ def _differs_from_rows(sample: _Sample) -> bool:
     )
 
 
-def _is_evident_header(sample: _Sample) -> bool:
+def _is_evident_header(sample: Layout) -> bool:
     if sample.filled < 2 or len(sample.below) < (5 if sample.start else 2):
         return False
     if sample.agreement < 0.9 or not _differs_from_rows(sample):
@@ -216,7 +206,7 @@ def _is_evident_header(sample: _Sample) -> bool:
     return has_numbers or (is_plain and not sample.is_spaced) or sample.separator == "\t"
 
 
-def _is_evident_data(sample: _Sample) -> bool:
+def _is_evident_data(sample: Layout) -> bool:
     """Many rows of one width, with a column of bare numbers."""
     # Commas also group digits, so with them only a first column counts.
     columns = _columns(sample)[: 1 if sample.separator == "," else None]
@@ -229,16 +219,16 @@ def _is_evident_data(sample: _Sample) -> bool:
     )
 
 
-def _wordiest(sample: _Sample) -> int:
+def _wordiest(sample: Layout) -> int:
     sizes = [sum(len(cell.split()) for cell in cells) for cells in _columns(sample)]
     return sizes.index(max(sizes))
 
 
-def _unchosen(file: str, sample: _Sample) -> TableError:
+def _unchosen(file: str, sample: Layout) -> TableError:
     return unchosen(file, sample.first, sample.first[_wordiest(sample)].strip())
 
 
-def _headless(file: str, sample: _Sample) -> TableError:
+def _headless(file: str, sample: Layout) -> TableError:
     if not sample.first:
         return TableError(f"{file}: has no header that can be read; check its first lines")
     return TableError(

@@ -17,8 +17,10 @@ _LISTED_DEPTH = 6
 _WEIGHED_CHARACTERS = 2000
 _ID = re.compile(r"\d+|(?=.*\d.*\d.*\d)[\w-]{8,}")
 _WORD = re.compile(r"(?<!\S)[^\s\d/@_]+(?!\S)|[^\x00-\u2e7f]+")
-# The bytes of `Gruß«` and `CAFÉ®` happen to be UTF-8, but only for letters that hardly occur.
-_RIGHT_AS_IT_IS = re.compile(r"(?:[\x00-\x7f]++|[Ç-ÍÒ-ÖÚ-ß][\xa0\xad«»®©´²³]|[à-ï]\xa0[«»])*+")
+# The bytes of `Gruß«` and `CAFÉ®` happen to be UTF-8, but only for letters that hardly occur alone.
+_RIGHT_AS_IT_IS = re.compile(
+    r"(?:[\x00-\x7f]++|[Ç-ÍÒ-ÖÚ-ß][\xa0\xad«»®©´²³]|[à-ï]\xa0[«»]|[×Ø][¼-¾])*+"
+)
 
 
 def values(record: Record, name: str) -> list[Any]:

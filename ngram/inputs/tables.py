@@ -45,7 +45,7 @@ def table_text(
     """Give one line for each data row of the decoded `blocks`. The header is checked at once."""
     if format == "json" and columns:
         return counted_rows(json_lines.document_rows(name, blocks, columns), coverage)
-    rows = (cells for _, cells in numbered_rows(name, blocks, columns, format))
+    rows = (cells or [] for _, cells in numbered_rows(name, blocks, columns, format))
     # A blank line of a CSV file is no row, but an object without the key is one.
     return counted_rows((row for row in rows if row or format == "jsonl"), coverage)
 
@@ -70,14 +70,15 @@ def numbered_rows(
     return json_lines.line_rows(name, blocks, columns)
 
 
-def counted_rows(rows: Iterable[list[str] | None], coverage: Coverage) -> Iterator[bytes]:
+def counted_rows(rows: Iterable[list[str]], coverage: Coverage) -> Iterator[bytes]:
     """Give a line for each row. A row without text is an empty line, and counts as left out."""
 
-    def counted(row: list[str] | None) -> list[str]:
-        has_text = any(cell and not cell.isspace() for cell in row or ())
-        coverage.read += has_text
-        coverage.left_out += not has_text
-        return row or []
+    def counted(row: list[str]) -> list[str]:
+        if any(map(str.strip, row)):
+            coverage.read += 1
+        else:
+            coverage.left_out += 1
+        return row
 
     coverage.unit = "rows"
     return row_blocks(map(counted, rows))

@@ -105,7 +105,8 @@ def test_facebooks_double_encoding_is_undone(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["café", "Gruß« sagte er", "CAFÉ\xa0!", "NESTLÉ®", "café\xa0»", "Ã© is é", "Ã© 😀"]
+    "text",
+    ["café", "Gruß« sagte er", "CAFÉ\xa0!", "NESTLÉ®", "3×½", "café\xa0»", "Ã© is é", "Ã© 😀"],
 )
 def test_text_that_is_encoded_once_stays(text):
     assert rows(json.dumps([{"t": text}]), "t") == [text]
