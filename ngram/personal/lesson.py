@@ -1,7 +1,8 @@
 """What some text teaches, gathered in bounded memory before the personal file is locked."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -20,6 +21,7 @@ from ngram.personal.ngrams import (
 )
 from ngram.text._scanner import Scanner
 from ngram.text.pieces import Piece
+from ngram.text.scan import Tokens
 
 # Above the file's limits, so that it is mostly the file that decides what is evicted.
 _MOST_WORDS = 100_000
@@ -61,7 +63,7 @@ class Lesson:
     def read(self, piece: Piece) -> None:
         if self.clock - self._joined_at >= _BATCH_TOKENS:
             self._shrink()
-        folded, table, owned, _, scan = self._scanner.tokens(piece)
+        folded, table, owned, _, scan = _tokens(self._scanner, piece)
         folded, tokens = folded[owned], scan.tokens[owned]
         spellings, words = np.array(scan.spellings.strings(), object), table.strings()
         inside = self._inside_sentences(folded, words)
@@ -159,6 +161,23 @@ class Lesson:
         worst = by_worth(uses, weights)[: len(self.words) - _MOST_WORDS].tolist()
         self.evicted_words += len(worst)
         return [self.words.pop(new[place][0]).id for place in worst]
+
+
+@lru_cache(8)
+def _by_paragraph(scanner: Scanner) -> Scanner:
+    return Scanner(replace(scanner.settings, paragraphs=True))
+
+
+def _tokens(scanner: Scanner, piece: Piece) -> Tokens:
+    """Scan a piece. People wrap their lines, so mask also what would be masked on one line."""
+    if scanner.settings.paragraphs or len(piece.text.splitlines()) < 2:
+        return scanner.tokens(piece)
+    tokens, wrapped = scanner.tokens(piece, True), _by_paragraph(scanner).scan([piece], True)
+    written = wrapped.tokens > EOS
+    is_masked = np.append(False, wrapped.tokens[written] == MASKED)
+    within = is_masked[wrapped.offsets[written].searchsorted(tokens.offsets, "right")]
+    tokens.ids[within & (tokens.ids > EOS)] = MASKED
+    return tokens
 
 
 def _around(

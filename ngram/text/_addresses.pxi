@@ -126,7 +126,7 @@ cdef const u8* email_end(const u8* at, const u8* end, Searched* searched) noexce
 
 
 cdef bint is_host_by_shape(
-    const u8* word, const u8* name, const u8* label, const u8* end
+    const u8* word, const u8* name, const u8* label, const u8* end, u32 rules
 ) noexcept nogil:
     """Whether `name.label`, with a label like `it`, is more than a missing space between words."""
     cdef const u8* at = known_word_end(label, end, DOMAINS_THAT_ARE_WORDS)
@@ -145,8 +145,8 @@ cdef bint is_host_by_shape(
         has_letter |= c.kind == LETTER
         size += 1
         c = character_at(c.next, end)
-    # `shop24.it`; `mail.example.it`, but not `just.do.it`.
-    return has_digit or has_letter and size > 4 and name != word
+    # `shop24.it`; `example.it`, but not `just.do.it`.
+    return has_digit or has_letter and size > 4 and (name != word or rules & BARE_DOMAINS != 0)
 
 
 cdef const u8* host_end(
@@ -161,7 +161,7 @@ cdef const u8* host_end(
         at = label_end(label, end)
         if is_top_level(label, end) or known_word_end(previous, end, " www "):
             return url_end(domain_end(at, end), end)
-        if rules & MORE_ADDRESSES and is_host_by_shape(word, previous, label, end):
+        if rules & MORE_ADDRESSES and is_host_by_shape(word, previous, label, end, rules):
             return url_end(at, end)
         c = character_at(at, end)
         if c.code == c'/' and is_alphanumeric(character_at(c.next, end)):

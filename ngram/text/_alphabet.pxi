@@ -5,7 +5,7 @@ from libcpp.string cimport npos, string
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
-from ngram._types cimport u8
+from ngram._types cimport u8, u32
 
 from functools import lru_cache
 
@@ -27,11 +27,12 @@ cdef class Alphabet:
     """Made of the lists of a TextSettings. With none, it has Unicode's default casing."""
 
     cdef Replacements variants, foldings
-    cdef bint folds_ascii, ligatures
+    cdef bint folds_ascii
+    cdef u32 rules  # those by which letters are written out
     cdef dict capitals
 
-    def __cinit__(self, variants=(), foldings=(), capitals=(), bint ligatures=False):
-        self.ligatures = ligatures
+    def __cinit__(self, variants=(), foldings=(), capitals=(), rules=()):
+        self.rules = LIGATURES * ("ligatures" in rules) | FULL_WIDTH * ("full-width" in rules)
         self.variants = [entry.encode().split(b"=") for entry in variants]
         self.foldings = [entry.encode().split(b"=") for entry in foldings]
         self.folds_ascii = any([entry[0].isascii() for entry in foldings if entry[1] == "="])
@@ -45,8 +46,8 @@ cdef class Alphabet:
         """Write a spelling as it is counted."""
         cdef string replaced, plain
         cdef vector[Anchor] anchors
-        if self.ligatures and not is_ascii(at, end):
-            write_out_ligatures(at, end, plain, anchors)
+        if self.rules and not is_ascii(at, end):
+            write_out_ligatures(at, end, self.rules, plain, anchors)
             if not anchors.empty():
                 normalise(plain, False)  # an accent may follow one
                 at = <const u8*>plain.data()
@@ -101,5 +102,4 @@ cdef object shared_alphabet = lru_cache(Alphabet)
 
 
 def alphabet_of(settings):
-    ligatures = "ligatures" in settings.rules
-    return shared_alphabet(settings.variants, settings.foldings, settings.capitals, ligatures)
+    return shared_alphabet(settings.variants, settings.foldings, settings.capitals, settings.rules)

@@ -1,4 +1,4 @@
-"""Write out the ligatures and joined letter shapes of typeset text, as PDFs give them."""
+"""Write out ligatures and joined letter shapes, as PDFs give them, and full-width forms."""
 
 from libc.string cimport memchr
 from libcpp.string cimport string
@@ -11,11 +11,13 @@ import unicodedata
 # Unicode's presentation forms: Latin, Armenian, Hebrew and Arabic. The digraphs lie below them.
 cdef enum:
     FIRST_FORM = 0xFB00
-    FORM_COUNT = 0x400
+    FIRST_FULL_WIDTH = 0xFF00
+    FORM_COUNT = 0x460
     DIGRAPHS_END = 0x200
     LEAD_COUNT = 3
 
 cdef str DIGRAPHS = "ĲĳǄǅǆǇǈǉǊǋǌǱǲǳ"
+cdef str ADDRESS_SIGNS = "@.:/-_+%=()"  # other full-width signs are only punctuation
 cdef const char* LIGATURE_LEADS = b"\xef\xc4\xc7"  # their first bytes in UTF-8
 
 
@@ -36,7 +38,11 @@ cdef vector[string] ligature_table() except *:
     cdef vector[string] table = vector[string](DIGRAPHS_END + FORM_COUNT)
     for form in [*DIGRAPHS, *map(chr, range(FIRST_FORM, FIRST_FORM + FORM_COUNT))]:
         letters = unicodedata.normalize("NFKC", form)
-        if letters != form and form.isalpha() and letters.isalpha():
+        if ord(form) >= FIRST_FULL_WIDTH:
+            is_written_out = letters.isalnum() or letters in ADDRESS_SIGNS
+        else:
+            is_written_out = form.isalpha() and letters.isalpha()
+        if letters != form and is_written_out:
             table[ligature_row(ord(form))] = <bytes>letters.encode()
     return table
 
@@ -50,7 +56,7 @@ cdef inline const u8* next_byte(const u8* at, const u8* end, u8 byte) noexcept n
 
 
 cdef int write_out_ligatures(
-    const u8* text, const u8* end, string& plain, vector[Anchor]& anchors
+    const u8* text, const u8* end, u32 rules, string& plain, vector[Anchor]& anchors
 ) except -1 nogil:
     """Write the text with letters for ligatures. If it has none, there is no anchor and no copy."""
     cdef const u8* copied = text
@@ -68,7 +74,7 @@ cdef int write_out_ligatures(
     while at < end:
         after = decode(at, end, &code)
         letters = &ligature_letters[ligature_row(code)]
-        if not letters.empty():
+        if not letters.empty() and rules & (FULL_WIDTH if code >= FIRST_FULL_WIDTH else LIGATURES):
             plain.append(<const char*>copied, <size_t>(at - copied))
             for i in range(letters.size()):  # a token that begins inside it begins with it
                 anchors.push_back(Anchor(plain.size() + i, at - text))

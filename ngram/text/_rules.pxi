@@ -7,3 +7,6 @@ cdef enum:
     MORE_ADDRESSES = 8
     SCRIPTS = 16
     LIGATURES = 32
+    FULL_WIDTH = 64
+    WRAPPED_LINES = 128
+    BARE_DOMAINS = 256

@@ -8,19 +8,20 @@ from libcpp.algorithm cimport lower_bound
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from ngram._types cimport BOS, EOS, MARKER_COUNT, i64, u8, u32, u64
+from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, i64, u8, u32, u64
 from ngram.text._strings cimport StringTable, strings_add, strings_get
 
 import numpy as np
 
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
-from ngram.text.scan import Scan, Tokens
+from ngram.text.scan import Roles, Scan, Tokens
 
 # One module, so that the compiler can inline across them. Each uses only those above it.
 include "_rules.pxi"
 include "_characters.pxi"
 include "_ligatures.pxi"
+include "_wraps.pxi"
 include "_alphabet.pxi"
 include "_emoticons.pxi"
 include "_addresses.pxi"
@@ -54,12 +55,15 @@ cdef enum:
 
 cdef u64 MAX_PIECE = 0xFFFFFFFFULL
 cdef dict RULE_BITS = {
+    "bare-domains": BARE_DOMAINS,
+    "full-width": FULL_WIDTH,
     "identifiers": IDENTIFIERS,
     "ligatures": LIGATURES,
     "markup": MARKUP,
     "more-addresses": MORE_ADDRESSES,
     "number-groups": NUMBER_GROUPS,
     "scripts": SCRIPTS,
+    "wrapped-lines": WRAPPED_LINES,
 }
 
 
@@ -304,6 +308,22 @@ cdef class Scanner:
                 words.append(tail.word(tail.tokens[i]))
         keep_tail_reader(self, tail, len(text))
         return found
+
+    def roles(self, str text not None):
+        """Say what part a short text's tokens can play in masked text."""
+        cdef TailReader tail = take_tail_reader(self)
+        cdef u32 traits = 0
+        cdef bint masked = False
+        cdef size_t i
+        tail.read(text, 0)
+        for i in range(0 if self.tokenized else tail.reader.size):
+            masked |= tail.tokens[i] == MASKED
+            traits |= tail.reader.traits[tail.tokens[i]]
+        keep_tail_reader(self, tail, len(text))
+        return tuple.__new__(Roles, (  # spares a Python call
+            masked, traits & IN_PHRASE != 0, traits & ENDS_PHRASE != 0,
+            traits & SPELLED_DOT != 0, traits & ENDS_SPELLED != 0,
+        ))
 
     def fold(self, StringTable spellings not None):
         """The words that these are spellings of, and the word id of each spelling."""

@@ -53,6 +53,8 @@ cdef class SentenceReader:
     cdef vector[Anchor] anchors
     cdef string unligated  # that without its ligatures, if it has any
     cdef vector[Anchor] ligature_anchors
+    cdef string unwrapped  # that with each paragraph on one line, if any is on more
+    cdef vector[Anchor] wrap_anchors
     cdef StringTable spellings
     cdef vector[u32] traits  # of each spelling
     cdef string spelling
@@ -96,12 +98,20 @@ cdef class SentenceReader:
             rewrite(&self.markup, text, text + length, self.plain, self.anchors)
         if not self.anchors.empty():
             text, length = <const u8*>self.plain.data(), self.plain.size()
-        if self.rules & LIGATURES:
-            write_out_ligatures(text, text + length, self.unligated, self.ligature_anchors)
+        if self.rules & (LIGATURES | FULL_WIDTH):
+            write_out_ligatures(
+                text, text + length, self.rules, self.unligated, self.ligature_anchors
+            )
         if not self.ligature_anchors.empty():
             text, length = <const u8*>self.unligated.data(), self.unligated.size()
+        if self.paragraphs and self.rules & WRAPPED_LINES:
+            unwrap_lines(text, text + length, self.unwrapped, self.wrap_anchors)
+        if not self.wrap_anchors.empty():
+            text, length = <const u8*>self.unwrapped.data(), self.unwrapped.size()
         self.text = text
         self.read_raw(text + length)
+        if offsets and not self.wrap_anchors.empty():
+            restore_offsets(self.wrap_anchors, offsets, self.size)
         if offsets and not self.ligature_anchors.empty():
             restore_offsets(self.ligature_anchors, offsets, self.size)
         if offsets and not self.anchors.empty():
@@ -317,13 +327,6 @@ cdef class SentenceReader:
                     self.has_word = True
                 line_start = False
         return 0
-
-
-cdef bint is_blank_line(const u8* at, const u8* end) noexcept nogil:
-    cdef Character c = character_at(at, end)
-    while c.kind < LETTER and c.next < end:
-        c = character_at(c.next, end)
-    return c.kind < LETTER
 
 
 cdef bint ends_line(const u8* at, const u8* end) noexcept nogil:

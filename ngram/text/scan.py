@@ -27,6 +27,18 @@ class Scan:
     """For each token, the byte of its piece at which it begins. Empty unless it was asked for."""
 
 
+class Roles(NamedTuple):
+    """Each field says whether some token of a text is so."""
+
+    masked: bool
+    in_phrase: bool
+    ends_phrase: bool
+    spelled_dot: bool
+    """The `dot` of `bo at example dot org`."""
+    ends_spelled: bool
+    """The `org` of that address."""
+
+
 class Tokens(NamedTuple):
     """One text's sentences, `<s> ... </s>`, back to back."""
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 RULES: tuple[str, ...] = (
-    "identifiers", "ligatures", "markup", "more-addresses", "number-groups", "scripts",
+    "bare-domains", "full-width", "identifiers", "ligatures", "markup", "more-addresses",
+    "number-groups", "scripts", "wrapped-lines",
 )  # fmt: skip
 """The optional rules of the tokeniser, which a new model has. docs/text.md describes each."""
 

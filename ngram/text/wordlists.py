@@ -28,7 +28,7 @@ def text_settings(
     """The settings for these options. `allow` wins over every list."""
     language = language_code(language, "--language")
     letters = {name: _language_list(name, language) for name in ("variants", "foldings")}
-    alphabet = Alphabet(letters["variants"], letters["foldings"], ligatures=True)
+    alphabet = Alphabet(letters["variants"], letters["foldings"], rules=RULES)
     lines = [] if block_file is None else read_word_file(Path(block_file), "--block-file")
     from_file = _entries(lines, str(block_file), alphabet)
     blocked = _entries(block, "--block", alphabet) | from_file
