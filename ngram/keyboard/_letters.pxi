@@ -1,8 +1,11 @@
 # Sum the scores of the words that start as typed, by the letter that comes next.
 
 
-def next_letters(Forecast forecast not None, str typed not None):
-    """The summed probability for each next letter, and for " " that of the word as it stands."""
+def next_letters(Forecast forecast not None, str typed not None, barred=()):
+    """The summed probability for each next letter, and for " " that of the word as it stands.
+
+    The words whose ids are `barred` do not count.
+    """
     cdef u32 place, word, size = forecast.vocabulary.size
     cdef vector[u8] counted = vector[u8](size)  # layers may share words
     cdef const double[::1] table = None
@@ -11,6 +14,9 @@ def next_letters(Forecast forecast not None, str typed not None):
     cdef Prefix rest, branch
     cdef u32 letter
     found = {}
+    for word in barred:
+        if word < size:
+            counted[word] = True
     for layer in forecast.vocabulary.layers:
         index = index_of(layer)
         if index.stop_id > size:

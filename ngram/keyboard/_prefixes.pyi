@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,9 @@ def starts_a_word(vocabulary: Vocabulary, letters: str) -> bool: ...
 def best_matches(
     forecast: Forecast, typed: str, k: int, last: str | None = None
 ) -> list[tuple[int, float, int]]: ...
-def next_letters(forecast: Forecast, typed: str) -> dict[str, float]: ...
+def next_letters(
+    forecast: Forecast, typed: str, barred: Sequence[int] = ()
+) -> dict[str, float]: ...
 
 # From _corrector.pxi.
 

@@ -3,6 +3,7 @@
 A word scores P(word | context) * P(typed | word). The second factor is 1 for a completion.
 """
 
+from functools import partial
 from math import exp
 from operator import attrgetter
 
@@ -10,7 +11,8 @@ from ngram.keyboard._prefixes import best_matches
 from ngram.keyboard.channel import channel_of, correctable
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.digits import without_digits
-from ngram.keyboard.in_full import is_real, is_right, may_displace
+from ngram.keyboard.gate import gate_of, refilled
+from ngram.keyboard.in_full import best_with_typed, is_real, is_right, may_displace
 from ngram.keyboard.matching import completions
 from ngram.keyboard.names import NAMES_BEHIND, asks_for_name, names_first
 from ngram.keyboard.shortcuts import expansion
@@ -19,6 +21,7 @@ from ngram.keyboard.suggestion import Choice, Suggestion
 from ngram.keyboard.typed import follow_capitals, may_replace, opens_sentence, spelled, typed_start
 from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
+from ngram.store._vocabulary import Vocabulary
 from ngram.text.settings import TextSettings
 
 _SCORE = attrgetter("score")
@@ -33,6 +36,25 @@ _UNSEEN = 1e-8  # the score of a word that only the dictionary has
 def suggestions(
     predictor: Predictor, text: str, k: int, source: str | None, correct: bool
 ) -> list[Suggestion]:
+    """List the k best that the gate admits."""
+    found, vocabulary = _ungated(predictor, text, k, source, correct)
+    admits = gate_of(predictor.scanner).admits
+    for each in found:
+        if not admits(vocabulary, text, each):
+            break
+    else:
+        return found
+    found = refilled(
+        lambda count: _ungated(predictor, text, count, source, correct)[0],
+        partial(admits, vocabulary, text),
+        k,
+    )
+    return best_with_typed(predictor, text, found, k) if correct else found[:k]
+
+
+def _ungated(
+    predictor: Predictor, text: str, k: int, source: str | None, correct: bool
+) -> tuple[list[Suggestion], Vocabulary]:
     start = typed_start(text, predictor.scanner)
     forecast = predictor.forecast(text[:start], source)
     vocabulary = forecast.vocabulary
@@ -62,7 +84,9 @@ def suggestions(
     for each in found:
         distinct.setdefault(each.word, each)
     found = [*distinct.values()][:k]
-    return _with_typed(predictor, place, found, k) if correct and typed and k else found
+    if correct and typed and k:
+        found = _with_typed(predictor, place, found, k)
+    return found, vocabulary
 
 
 def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> list[Suggestion]:

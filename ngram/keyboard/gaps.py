@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ngram.keyboard.context import HISTORY_CHARACTERS, steps_after, steps_log_probability
+from ngram.keyboard.gate import gate_of
 from ngram.keyboard.in_full import best_with_typed
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
@@ -37,8 +38,13 @@ class Gap:
     ) -> list[Suggestion]:
         if not (self._steps and k):
             return offer(k)
-        ranked = self._ranked(text, offer(max(k, min(pool, self._pool))))
-        return best_with_typed(self._predictor, text, ranked, k)
+        asked = max(k, min(pool, self._pool))
+        while True:
+            found = offer(asked)
+            best = self._admitted(text, self._ranked(text, found), k)
+            if len(best) == k or len(found) < asked or asked >= k + _NEXT_WORDS:
+                return best
+            asked = k + _NEXT_WORDS
 
     def completions(self, offer: Offer, text: str, k: int) -> list[Suggestion]:
         typed = text[typed_start(text, self._predictor.scanner) :]
@@ -56,7 +62,7 @@ class Gap:
         }
         beyond = Gap(self._predictor, self._after[len(rest) :], self._source)
         ranked = beyond._ranked(text, list(found.values()))
-        return best_with_typed(self._predictor, text + rest, ranked, k)
+        return beyond._admitted(text + rest, ranked, k)
 
     def rest_of_word(self, typed: str) -> str:
         """The letters to the right of the caret that belong to the word being typed.
@@ -72,6 +78,16 @@ class Gap:
         rest = self._after[:stop].rstrip(".,:;-'’")
         apart, together = (vocabulary.id(vocabulary.folded(each)) for each in (rest, typed + rest))
         return "" if together == UNKNOWN and apart != UNKNOWN else rest
+
+    def _admitted(self, text: str, ranked: list[Suggestion], k: int) -> list[Suggestion]:
+        """Cut a ranking to the k best that make no masked text with what follows."""
+        gate, vocabulary = gate_of(self._predictor.scanner), self._predictor.vocabulary
+        while True:
+            best = best_with_typed(self._predictor, text, ranked, k)
+            barred = [each for each in best if not gate.admits(vocabulary, text, each, self._after)]
+            if not barred:
+                return best
+            ranked = [each for each in ranked if each not in barred]
 
     def _ranked(self, text: str, found: list[Suggestion]) -> list[Suggestion]:
         """By Bayes' rule. The scores keep their sum, and a shortcut its place."""

@@ -3,6 +3,7 @@
 import random
 import unicodedata
 
+from ngram.keyboard.gate import Gate, gate_of
 from ngram.markers import EOS
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
@@ -12,17 +13,18 @@ _CONTEXT_CHARACTERS = 4000
 _DRAWS = 100
 
 
-def _draw(forecast: Forecast, rng: random.Random, marks: bool) -> int | None:
+def _draw(forecast: Forecast, gate: Gate, text: str, rng: random.Random, marks: bool) -> int | None:
     """A word; with `marks`, also punctuation or the end of the sentence."""
     vocabulary = forecast.vocabulary
     for _ in range(_DRAWS):
         word = forecast.draw(rng.random)
         if word is not None and (
-            not vocabulary.hidden[word]
-            or (marks and (word == EOS or vocabulary.word(word) in WRITTEN_MARKS))
+            marks and (word == EOS or vocabulary.word(word) in WRITTEN_MARKS)
+            if vocabulary.hidden[word]
+            else gate.passes(forecast, text, word)
         ):
             return word
-    return next((word for word, _, _ in forecast.top(1)), None)
+    return next((word for word, _, _ in gate.next_words(forecast, text, 1)), None)
 
 
 def generate(
@@ -34,7 +36,7 @@ def generate(
     after_word = bool(text) and unicodedata.category(text[-1])[0] in "LMN"
     while words > 0:
         forecast = predictor.forecast(context, source)
-        word = _draw(forecast, rng, after_word)
+        word = _draw(forecast, gate_of(predictor.scanner), written, rng, after_word)
         if word is None:
             break
         after_word = not forecast.vocabulary.hidden[word]

@@ -6,7 +6,7 @@ from typing import Any
 from ngram.keyboard.channel import channel_of
 from ngram.keyboard.lexicon import lexicon_of
 from ngram.keyboard.suggestion import Suggestion
-from ngram.markers import MARKERS, MASKED, UNKNOWN
+from ngram.markers import MARKERS, UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._strings import StringTable
@@ -43,7 +43,7 @@ def may_displace(own: Suggestion, other: Suggestion) -> bool:
 
 
 def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | None) -> bool:
-    """Test whether text[start:] is a word that may be shown, and no misspelling.
+    """Test whether text[start:] is a word that is not hidden, and no misspelling.
 
     `best` is the first suggestion. The dictionary is asked last, as it is read at its first use.
     """
@@ -69,7 +69,7 @@ def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | Non
     else:  # no doubt falls on `y0u` or `i.e`, so the lack of it says nothing
         undoubted = not _DIGIT_OR_DOT.search(word) and channel.doubt(model, word).rival is None
         right = undoubted or is_real(model, word)
-    return right and model.scanner.context(text, 1)[0] != [MARKERS[MASKED]]
+    return right
 
 
 def is_real(predictor: Predictor, word: str) -> bool:

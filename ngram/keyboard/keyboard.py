@@ -14,8 +14,9 @@ from ngram.keyboard.findings import (
     corrected,
     sure,
 )
+from ngram.keyboard.gate import gate_of
 from ngram.keyboard.suggestion import Share, Suggestion
-from ngram.markers import BOS, MASKED
+from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor, candidate_id
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Keyboard:
     """`Model` and `Personal` are keyboards over their own predictors. Threads may share one."""
 
     def __init__(self, predictor: Predictor) -> None:
-        self.predictor = predictor
+        self.predictor, self._gate = predictor, gate_of(predictor.scanner)
 
     def _repr_html_(self) -> str:
         from ngram.display import html_table
@@ -60,7 +61,13 @@ class Keyboard:
             return [each.word for each in self.rank(text, k, source=source, after=after)]
         if not (type(k) is int and 0 <= k < 1000):  # spares a Python call
             k = checked_amount("k", k)
-        return self.predictor.forecast(text, source).spellings(k)
+        forecast, gate = self.predictor.forecast(text, source), self._gate
+        words = forecast.spellings(k)
+        if not gate.plain.issuperset(words):
+            for word in words:
+                if word not in gate.plain and gate.bars_next(text, word):
+                    return [forecast.spell(each[0]) for each in gate.next_words(forecast, text, k)]
+        return words
 
     def rank(
         self, text: str, k: int = 3, *, source: str | None = None, after: str = ""
@@ -75,7 +82,7 @@ class Keyboard:
         forecast = self.predictor.forecast(text, source)
         return [
             Suggestion(forecast.spell(word), score, order, len(text), "next")
-            for word, score, order in forecast.top(k)
+            for word, score, order in self._gate.next_words(forecast, text, k)
         ]
 
     def complete(
@@ -180,7 +187,15 @@ class Keyboard:
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
         """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
         forecast = self.predictor.forecast(context, source)
-        return forecast.probability(candidate_id(word, self.predictor.scanner, forecast.vocabulary))
+        id_ = candidate_id(word, self.predictor.scanner, forecast.vocabulary)
+        is_one_unknown = id_ == UNKNOWN and word != MARKERS[UNKNOWN]
+        return forecast.probability(id_) * (self._unknown_share if is_one_unknown else 1)
+
+    @property
+    def _unknown_share(self) -> float:
+        """How much of `<unk>`'s probability one unknown word gets: as in the model beneath."""
+        base = getattr(self, "model", None)
+        return base._unknown_share if isinstance(base, Keyboard) else 1.0
 
     def generate(
         self, text: str = "", words: int = 20, seed: int | None = None, *, source: str | None = None

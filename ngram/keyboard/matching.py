@@ -6,19 +6,16 @@ from operator import attrgetter
 
 from ngram.keyboard._prefixes import best_matches, starts_a_word
 from ngram.keyboard.suggestion import Choice
-from ngram.markers import MARKERS, MASKED, UNKNOWN
+from ngram.markers import UNKNOWN
 from ngram.scoring._forecast import Forecast
 from ngram.store._vocabulary import Vocabulary
-from ngram.text._scanner import Scanner
 from ngram.text.settings import TextSettings
 
 _AMBIGUOUS = 0.3  # one letter for another, as the u of `fu` for ü, is more often meant as it is
 _UNSEEN = 0.05  # a factor on a word that is joined to what it was never seen with
-_SPARE = 5  # words beyond those needed, for the ones that would form a masked word
+_SPARE = 5  # words beyond those needed, for the ones that would form a hidden word
 _FIRST_HANGUL = "\u1100"
 _HYPHENATED = re.compile(r"(?:[^\W_][^-\s]*-)+")
-
-_scanner = lru_cache(4)(Scanner)
 
 
 def completions(forecast: Forecast, typed: str, k: int, settings: TextSettings) -> list[Choice]:
@@ -113,7 +110,7 @@ def _joined_words(
     new = [
         each
         for each in _whole_words(forecast, rest, k + len(whole) + _SPARE, settings)
-        if _is_new(vocabulary, head + vocabulary.word(each.word), settings)
+        if _is_new(vocabulary, head + vocabulary.word(each.word))
     ]
     factor = _UNSEEN
     if whole and new and new[0].score > whole[-1].score:
@@ -139,8 +136,6 @@ def _has_hidden_part(vocabulary: Vocabulary, head: str) -> bool:
     return any(id_ != UNKNOWN and vocabulary.hidden[id_] for id_ in ids)
 
 
-def _is_new(vocabulary: Vocabulary, word: str, settings: TextSettings) -> bool:
-    """Neither masked nor in the vocabulary, which has offered it already unless it is hidden."""
-    if vocabulary.id(vocabulary.folded(word)) != UNKNOWN:
-        return False
-    return MARKERS[MASKED] not in _scanner(settings).context(word, 5)[0]
+def _is_new(vocabulary: Vocabulary, word: str) -> bool:
+    """A word of the vocabulary has been offered already, unless it is hidden."""
+    return vocabulary.id(vocabulary.folded(word)) == UNKNOWN

@@ -2,17 +2,17 @@
 
 from ngram.keyboard.completion import suggestions
 from ngram.keyboard.context import HISTORY_CHARACTERS, NETWORK_FORECASTS
+from ngram.keyboard.gate import gate_of
 from ngram.keyboard.typed import typed_start
-from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
+from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
-from ngram.text._scanner import Scanner
 from ngram.text.spacing import joined
 
 _CONFIDENT = 0.25  # the least probability of all the words after the first, together
 _CONFIDENT_UNSPACED = 0.1  # where a token is a character. Each still needs `_CONFIDENT`
 _FINISHED = 0.1  # the least score of the letters as they stand, against the best completion's
 _MOST_TOKENS = 12
-_SPARE = 5  # first words beyond k, for those that would complete a masked phrase
+_SPARE = 5  # suggestions beyond k, for those that start before the half-typed word
 
 
 def phrase_start(predictor: Predictor, text: str, source: str | None) -> int:
@@ -34,7 +34,9 @@ def phrases(
     """`lookahead` goes on from the first words, if they are many."""
     start = phrase_start(predictor, text, source)
     if start == len(text):
-        firsts = predictor.forecast(text, source).spellings(k + _SPARE)
+        forecast = predictor.forecast(text, source)
+        best = gate_of(predictor.scanner).next_words(forecast, text, k)
+        firsts = [forecast.spell(word) for word, _, _ in best]
     else:
         offered = suggestions(predictor, text, k + _SPARE, source, True)
         firsts = [text[start : each.start] + each.word for each in offered if each.start >= start]
@@ -42,10 +44,9 @@ def phrases(
         lookahead = predictor
     before = text[max(0, start - HISTORY_CHARACTERS) : start]
     found: list[str] = []
-    for first in firsts:
+    for first in firsts[:k]:
         history = before + joined(before, first) if start == len(text) else before
-        if len(found) < k and not _ends_masked(predictor.scanner, history + first):
-            found.append(extended(lookahead, history, first, source))
+        found.append(extended(lookahead, history, first, source))
     return list(dict.fromkeys(found))
 
 
@@ -66,14 +67,9 @@ def extended(predictor: Predictor, history: str, phrase: str, source: str | None
             or probability <= max(map(forecast.probability, (EOS, UNKNOWN)))
             or (forecast.vocabulary.masked and probability <= forecast.probability(MASKED))
             or (previous, word) in taken  # it has begun to loop
-            or _ends_masked(predictor.scanner, history + phrase + space + spelling)
+            or not gate_of(predictor.scanner).passes(forecast, history + phrase, word)
         ):
             break
         taken.add((previous, word))
         phrase, previous = phrase + space + spelling, word
     return phrase
-
-
-def _ends_masked(scanner: Scanner, text: str) -> bool:
-    """Words that are harmless apart may be a masked phrase together."""
-    return scanner.context(text, 1)[0] == [MARKERS[MASKED]]

@@ -13,11 +13,12 @@ from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.channel import channel_of
 from ngram.keyboard.dictionary import TERM_USES
 from ngram.keyboard.findings import Finding, FindingKind
+from ngram.keyboard.gate import gate_of
 from ngram.keyboard.passage import Passage, raw_scanner
 from ngram.keyboard.second_opinion import shifted_lifts
 from ngram.keyboard.suspects import Finder, Suspect
 from ngram.keyboard.weighing import context_lifts, weigh
-from ngram.keyboard.wording import changes_masking, end_of, written
+from ngram.keyboard.wording import end_of, written
 from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
@@ -148,9 +149,10 @@ class Proofreader:
         rows = sorted(range(len(readings)), key=shares.__getitem__, reverse=True)
         rows = [row for row in rows if shares[row] >= _WORTH_OFFERING]
         fixes: dict[str, int] = {}
+        gate = gate_of(passage.scanner)
         for row in rows[: max(k, 1) + 1]:
             meant = written(self._predictor, passage, suspect, readings[row])
-            if not changes_masking(passage, suspect, meant):
+            if not gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
                 fixes.setdefault(meant, row)
             elif not fixes:
                 return None  # masked text was meant, so any other word would be wrong

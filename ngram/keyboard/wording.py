@@ -7,10 +7,10 @@ from ngram.keyboard.passage import Passage
 from ngram.keyboard.readings import Reading
 from ngram.keyboard.suspects import Suspect
 from ngram.keyboard.typed import follow_capitals
-from ngram.markers import MASKED, UNKNOWN
+from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 
-_NEARBY, _FAR = 80, 600  # characters
+_FAR = 600  # characters
 _APOSTROPHE = re.compile(r"(?<=\w)['’‘´`](?=\w)")
 _OPEN_QUOTE = re.compile(r"(?<![\w.,!?])['‘`](?=\w)(?:[^'’\n]|['’]\w)*\Z")
 
@@ -45,14 +45,3 @@ def end_of(passage: Passage, suspect: Suspect, reading: Reading) -> int:
     lacks_one = "'" in reading.words[-1][-3:] and "'" not in suspect.words[-1]
     is_stray = lacks_one and text.startswith(("'", "’"), end)
     return end + (is_stray and not _OPEN_QUOTE.search(text, max(end - _FAR, 0), end))
-
-
-def changes_masking(passage: Passage, suspect: Suspect, meant: str) -> bool:
-    """Test whether these words would make masked text here, alone or with their neighbours."""
-    text, start, end = passage.text, suspect.start, suspect.end
-    before, after = text[max(start - _NEARBY, 0) : start], text[end : end + _NEARBY]
-    old, new = (
-        (passage.scanner.tokens(before + each + after).ids == MASKED).sum()
-        for each in (text[start:end], meant)
-    )
-    return bool(old != new)

@@ -1,0 +1,200 @@
+"""The one check on all that a keyboard offers: would it be masked in the place where it goes?
+
+A scan of the place decides. Few offers need one, since masked text runs from one word into the
+next only if the first opens a kind of run that the second closes.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ngram.keyboard.passage import raw_scanner
+from ngram.keyboard.suggestion import Suggestion
+from ngram.markers import EOS, MARKERS, MASKED
+from ngram.scoring._forecast import Forecast
+from ngram.store._vocabulary import Vocabulary
+from ngram.store.vocabulary import Layer
+from ngram.text._scanner import Scanner
+from ngram.text.spacing import joined
+
+Offered = TypeVar("Offered")
+
+# The kinds of run. A word that is masked by itself closes one that every place opens.
+_ALONE, _PHRASE, _SPELLED, _NUMBER, _ROOT = (1 << bit for bit in range(5))
+_ANY = _ALONE | _PHRASE | _SPELLED | _NUMBER | _ROOT
+_NEARBY = 300  # characters on each side: more than the longest listed phrase
+_LAST_WORD = 80  # characters: more than the longest word
+_IBAN_GROUP = 4  # characters
+_FIRST_UNSPACED = "\u0e00"
+_REMEMBERED = 1 << 16  # words
+_PLAIN_WORD = re.compile(r"(?i)(?!x)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.!?]*")  # `xD` is an emoticon
+
+
+class _Closing(NamedTuple):
+    """The words of a layer that close some kind of run."""
+
+    alone: list[int]
+    others: list[tuple[str, int, int]]
+    """(word, id, kinds), sorted."""
+
+
+class Gate:
+    """Masks by today's rules. A model of tokenised text masks nothing, so nothing is barred."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._given, self._is_open = scanner, scanner.settings.tokenized
+        self.plain: set[str] = set()
+        """Words that are known to pass after any finished word."""
+        self._known: dict[str, tuple[int, int]] = {}
+        self._closing: WeakKeyDictionary[Layer, _Closing] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[type["Gate"], tuple[Scanner]]:
+        return Gate, (self._given,)
+
+    def next_words(self, forecast: Forecast, text: str, k: int) -> list[tuple[int, float, int]]:
+        """As `forecast.top`, less the words that are barred after its text."""
+        return refilled(forecast.top, lambda each: self.passes(forecast, text, each[0]), k)[:k]
+
+    def passes(self, forecast: Forecast, text: str, word: int) -> bool:
+        """Test whether a word of a forecast may follow its text."""
+        return not self.bars_next(text, forecast.spell(word)) or forecast.vocabulary.is_added(word)
+
+    def bars_next(self, text: str, word: str) -> bool:
+        """Test whether a word would be masked after a text whose last word is finished."""
+        if word in self.plain:
+            return False
+        closed = (self._known.get(word) or self._runs(word))[1]
+        if not closed:
+            self.plain.add(word)
+            return False
+        if closed & _ALONE:
+            return True
+        return bool(closed & self._opened(text)) and self.bars(text + joined(text, word), word)
+
+    def bars(self, before: str, words: str, after: str = "") -> bool:
+        """Test whether any of the words would be masked, written right between two texts."""
+        if self._is_open:
+            return False
+        before, after = before[-_NEARBY:], after[:_NEARBY]
+        whole = before + words + after
+        if not any(MARKERS[MASKED] in each for each in self._scanner.sentences(whole)):
+            return False
+        symbols = next((at for at, each in enumerate(words) if each.isalnum()), 0)
+        start, stop = _bytes(before + words[:symbols]), _bytes(before + words)
+        tokens = self._scanner.tokens(whole, True)
+        ids, starts = tokens.ids[tokens.ids > EOS], tokens.offsets[tokens.ids > EOS]
+        first = max(int(starts.searchsorted(start, "right")) - 1, 0)
+        if MASKED in ids[first : starts.searchsorted(stop)]:
+            # An emoji is no token, so it only seems to lie within the mask before it.
+            return any(map(str.isalnum, words)) or self._scanner.roles(words).masked
+        return False
+
+    def bars_fix(self, text: str, start: int, end: int, words: str) -> bool:
+        """Test whether any of the words would be masked in the place of text[start:end]."""
+        return self.bars(text[max(start - _NEARBY, 0) : start], words, text[end : end + _NEARBY])
+
+    def admits(self, vocabulary: Vocabulary, text: str, offer: Suggestion, after: str = "") -> bool:
+        """Test whether a suggestion may be made. What a typist has asked for always may."""
+        word, _, _, start, kind = offer
+        before = text[max(start - _NEARBY, 0) : start]
+        if not after and (start == len(text) or not before[-1:].strip()):
+            barred = self.bars_next(before, word)
+        else:
+            lead = joined(before, word) if start == len(text) else ""
+            trail = joined(word, after[0]) if after[:1].isalnum() else ""
+            barred = self.bars(before + lead, word, trail + after)
+        return (
+            not barred
+            or kind == "shortcut"
+            or vocabulary.is_added(vocabulary.id(vocabulary.folded(word)))
+        )
+
+    def barred_ids(self, vocabulary: Vocabulary, text: str, typed: str) -> list[int]:
+        """List the words that are masked by themselves, or begin as typed and would be here."""
+        text = text[-_NEARBY:]
+        opened, found = self._opened(text), []
+        for layer in () if self._is_open else vocabulary.layers:
+            alone, others = self._closing_words(layer)
+            found += alone
+            if opened != _ALONE:
+                letters = layer.folded(typed)
+                start, stop = (bisect_left(others, (letters + end,)) for end in ("", "\U0010ffff"))
+                found += [
+                    id_
+                    for word, id_, closed in others[start:stop]
+                    if closed & opened and self.bars(text + joined(text, word), word)
+                ]
+        return [id_ for id_ in found if not vocabulary.is_added(id_)]
+
+    def _closing_words(self, layer: Layer) -> _Closing:
+        if (closing := self._closing.get(layer)) is None:
+            every = ((word, id_, self._judged(word)[1]) for word, id_ in layer.suggestible())
+            found = sorted(each for each in every if each[2])
+            closing = self._closing[layer] = _Closing(
+                [id_ for _, id_, closed in found if closed & _ALONE],
+                [each for each in found if not each[2] & _ALONE],
+            )
+        return closing
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return raw_scanner(self._given)
+
+    @cached_property
+    def _root_letters(self) -> frozenset[str]:
+        """In a script without spaces, a root runs over several tokens."""
+        roots = self._given.settings.roots
+        return frozenset(each for root in roots for each in root if each >= _FIRST_UNSPACED)
+
+    def _opened(self, text: str) -> int:
+        """The kinds of run that may go on after a text."""
+        last = text[-_LAST_WORD:].rsplit(None, 1)
+        if not last:
+            return _ANY if len(text) > _LAST_WORD else _ALONE
+        return (self._known.get(last[-1]) or self._runs(last[-1]))[0]
+
+    def _runs(self, word: str) -> tuple[int, int]:
+        if len(self._known) >= _REMEMBERED:
+            self._known.clear()
+            self.plain.clear()
+        runs = self._known[word] = self._judged(word)
+        return runs
+
+    def _judged(self, word: str) -> tuple[int, int]:
+        """The kinds of run that a word may open, and those that it may close."""
+        if self._is_open:
+            return 0, 0
+        masked, in_phrase, ends_phrase, spelled_dot, ends_spelled = self._scanner.roles(word)
+        is_group = 1 < len(word) <= _IBAN_GROUP and word.isupper()
+        both = _NUMBER * (is_group or (not word.isalpha() and any(map(str.isdigit, word))))
+        both |= _ROOT * (not word.isascii() and not self._root_letters.isdisjoint(word))
+        opened = _ALONE | both | _PHRASE * in_phrase | _SPELLED * spelled_dot
+        # A run goes on over symbols, emoticons and tags, whatever letters they hold.
+        if masked or not _PLAIN_WORD.fullmatch(word):
+            opened = _ANY
+        return opened, both | _ALONE * masked | _PHRASE * ends_phrase | _SPELLED * ends_spelled
+
+
+gate_of = lru_cache(8)(Gate)
+
+
+def _bytes(text: str) -> np.uint32:
+    return np.uint32(len(text.encode("utf-8", "surrogatepass")))
+
+
+def refilled(
+    offer: Callable[[int], list[Offered]], passes: Callable[[Offered], bool], k: int
+) -> list[Offered]:
+    """Ask for more and more of the best, until k or more pass or there are no others."""
+    asked = k
+    while True:
+        found = offer(asked)
+        kept = list(filter(passes, found))
+        if len(kept) >= k or len(found) < asked:
+            return kept
+        asked = 2 * asked + 2
