@@ -49,7 +49,7 @@ def opening(line: str) -> tuple[str | None, str, int]:
         return None, "", 0
     # The shape has a 0 for each number, and none of the words that change from day to day.
     shape = _compiled(r"[^\W\d]|[\s.]").sub("", _compiled(r"\d+").sub("0", stamp[0]))
-    sender = _compiled(SENDER).match(line, stamp.end())
+    sender, shape = _compiled(SENDER).match(line, stamp.end()), shape.replace("–", "-")
     # A dash marks WhatsApp on Android, where a line has a sender of any length or is a notice.
     if sender and (stamp["dash"] or len(sender[0].split()) <= 6):
         return shape, (sender["nick"] or sender["name"]).strip(), sender.end()

@@ -66,3 +66,7 @@ def test_only_what_is_known_is_left_out_and_it_is_counted():
 def test_a_marked_notice_without_a_sender_is_dropped():
     log = "[3/4/26, 9:15] Ann: hi\n[3/4/26, 9:16] \u200eAnn left\n"
     assert read(log) == ["hi"]
+
+
+def test_both_dashes_end_a_stamp():
+    assert read("3/4/26, 9:15 – Ann: a\n3/4/26, 9:16 - Bob: b\n") == ["a", "b"]
