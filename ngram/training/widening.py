@@ -34,7 +34,8 @@ def widen(
         assert isinstance(packed, bytes)
         column = np.pad(unpack(packed), (0, added))
         if name == "styles":
-            ids = map(words.find, ALWAYS_CAPITALISED.get(word_list.language, ()))
+            names = [*ALWAYS_CAPITALISED.get(word_list.language, ()), *word_list.names]
+            ids = map(words.find, names)
             column[[each for each in ids if each >= known]] = CAPITALISED
         sections[name] = [pack(column)]
     contents = replace(contents, sections=sections).with_metadata(

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from importlib.resources import files
 from itertools import islice
+from pathlib import Path
 
 from ngram.errors import OptionError, needs_extra
 from ngram.text.wordlists import language_code, own_list
@@ -23,6 +25,7 @@ _SERBIAN_LETTERS = str.maketrans("abcčćdđefghijklmnoprsštuvzž", "абцчћ
 _SERBIAN_PAIRS = {"lj": "љ", "nj": "њ", "dž": "џ"}
 # A pair is two letters where a prefix ends between them.
 _SERBIAN_PAIR = re.compile(r"lj|nj(?!ekc|ekt|unk)(?!(?<=konj)ug)|dž(?!iv)(?!(?<=podž)an)")
+_ENGLISH_STEMS = "hunspell/data/en/en_US.dic"
 _OWN_LIST = "build from text, or give a list of your own with --counts"
 _OFTEN_MISTYPED = 10_000  # of the commonest words
 # In centibels: how rare a slip is at least, and how much rarer than the word that was meant.
@@ -97,6 +100,21 @@ def listed_words(language: str) -> dict[str, float]:
         text: 10 ** (-each / 100) for text, each in zip(spellings, rarity.values(), strict=True)
     }
     return _in_both_scripts(frequencies) if language == "sr" else frequencies
+
+
+def listed_names(language: str, words: list[str]) -> list[str]:
+    """Find the words that are only written with a capital, such as `friday`.
+
+    Only English has a dictionary that is the same on every system, as a build needs.
+    """
+    if language != "en":
+        return []
+    from ngram.keyboard.dictionary import dictionary_of, read_hunspell
+
+    spelling = dictionary_of(language).spelling
+    names = [word for word in words if len(word) > 2 and spelling(word, "") == word.capitalize()]
+    is_lower_case_word = read_hunspell(Path(str(files("spylls") / _ENGLISH_STEMS))).lookup
+    return [name for name in names if not is_lower_case_word(name)]  # not `weeks` or `jobs`
 
 
 def _in_both_scripts(frequencies: dict[str, float]) -> dict[str, float]:

@@ -44,6 +44,8 @@ def sentences(tmp_path_factory):
         ("en", "it's 1990s don't can't #tags", "it's 1990s don't can't #tags"),
         ("en", "He's here, we've gone and she'd dont", "he's here we've go and she'd dont"),
         ("en", "US troops met Jobs in the US", "us troop meet jobs in the us"),
+        ("en", "playing thinking travelling singing fixes", "play think travel sing fix"),
+        ("en", "unpaid handmade bloke reed", "unpaid handmade bloke reed"),
         ("de", "Guten Morgen", "gut morgen"),
         ("de", "guten Morgen", "gut morgen"),
         ("de", '"Waren die Waren da', "sein der ware da"),

@@ -31,6 +31,9 @@ def test_a_list_alone_ranks_by_frequency_and_spells_as_a_typist_does():
     model = ngram.build(word_list="en")
     assert model.predict("zzz") == ["the", "to", "and"]
     assert model.complete("so i'", 1) == ["I'm"]
+    assert model.complete("on wednes", 1) == ["Wednesday"]
+    assert "weeks" in model.complete("two week")
+    assert "independence" in model.complete("our independen")
     assert "I" in model.predict("zzz", 10)
     assert not words_of(model) & {"00", "0000", "shit", "fucking", "teh", "dont"}
     assert {"form", "were", "its"} < words_of(model)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.analysis.features.phrases import BlockedPhrases
 from ngram.errors import OptionError, needs_extra
+from ngram.keyboard.dictionary import dictionary_of
 from ngram.markers import BOS, EOS, MARKERS
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
@@ -27,9 +28,20 @@ _ENGLISH_KEPT = (
     "stranger ups us ve wont"
 )
 _CORRECTED = {
-    "en": {word: word for word in _ENGLISH_KEPT.split()} | {"gone": "go", "worse": "bad"},
+    "en": {word: word for word in _ENGLISH_KEPT.split()}
+    | {"gone": "go", "singing": "sing", "swinging": "swing", "worse": "bad"},
     "de": {"arbeit": "arbeit"},
 }
+
+
+def _english_lemma(word: str, lemma: str) -> str:
+    """simplemma also has dead spellings, such as `playe` and `travell`, and made-up ones."""
+    everyday = dictionary_of("en").frequencies
+    if word not in everyday or lemma.lower() in everyday:
+        return lemma
+    stem = lemma[:-1]
+    is_padded = len(stem) > 2 and lemma[-1] in ("e", stem[-1])
+    return stem if is_padded and stem in everyday else word
 
 
 class Readings(NamedTuple):
@@ -127,10 +139,11 @@ class Lemmas:
         head, apostrophe, rest = word.partition("'")
         if rest and self._code != "en" and head + apostrophe in self._scanner.settings.elisions:
             lemma = head + apostrophe + self._lemma(rest, rest)
+        elif self._code == "en":
+            lemma = _english_lemma(word, self._lemmatize(spelling, "en"))
         else:
-            lemma = _CORRECTED.get(self._code, {}).get(word) or self._lemmatize(
-                spelling, self._code
-            )
+            lemma = self._lemmatize(spelling, self._code)
+        lemma = _CORRECTED.get(self._code, {}).get(word, lemma)
         joiners = "-" if self._code in _APOSTROPHE_ENDINGS else "-'"
         if lemma == spelling or any(lemma.count(each) < word.count(each) for each in joiners):
             return word  # `he` is only half of `he's`

@@ -10,7 +10,7 @@ from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.tally import vocabulary_memory
-from ngram.training.word_lists import listed_words
+from ngram.training.word_lists import listed_names, listed_words
 
 _UNSPACED = ("ja", "zh")  # the tokeniser reads these a character at a time
 _SENTENCE_ENDS = 0.06  # for each word; a list has no figure for them
@@ -23,6 +23,8 @@ class WordList(NamedTuple):
     """The markers, then folded words by falling frequency."""
     centibels: NDArray[np.uint64]
     """Each word's frequency f as -100 log10 f, or 0 if it has none."""
+    names: list[str]
+    """The words that always have a capital."""
 
     @classmethod
     def read(cls, language: str, scanner: Scanner, workspace: Workspace) -> Self:
@@ -30,9 +32,10 @@ class WordList(NamedTuple):
         workspace.progress("Reading", 0, None)
         with workspace.reserving(_READING_BYTES, "the word list"):
             words, frequencies = _read_words(language, scanner)
+            names = listed_names(language, words.strings())
         needed = workspace.memory.reserved + vocabulary_memory(words)
         workspace.reserve(needed, "the word list")
-        return cls(language, words, _centibels(frequencies))
+        return cls(language, words, _centibels(frequencies), names)
 
     def after(self, words: StringTable, most: int | None) -> Self:
         """These words, and then the list's others up to `most` in all."""
