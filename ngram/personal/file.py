@@ -7,7 +7,7 @@ import stat
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from urllib.parse import quote
 
 from ngram.errors import PersonalFileError
 from ngram.personal.locks import Access
@@ -73,7 +73,7 @@ class PersonalFile:
             raise
 
     def _connect(self) -> sqlite3.Connection:
-        uri = f"{Path(self._path).as_uri()}?mode=rw"  # SQLite would create it for all to read
+        uri = f"{file_uri(self._path)}?mode=rw"  # SQLite would create it for all to read
         db = sqlite3.connect(
             uri, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
@@ -167,10 +167,20 @@ class PersonalFile:
             sqlite3.SQLITE_CANTOPEN,
         ):
             return self._error(f"{error}; check the disk space, and that its folder is writable")
-        return self.damaged("SQLite cannot read it")
+        # Python's own OperationalError, which has no code, is for text that is not UTF-8.
+        is_garbled = not code and isinstance(error, sqlite3.OperationalError)
+        if is_garbled or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return self.damaged("SQLite cannot read it")
+        cause = getattr(error, "sqlite_errorname", type(error).__name__)  # a message may quote text
+        return self._error(f"SQLite cannot use it ({cause}); try a copy on a local disk")
 
     def _error(self, message: str) -> PersonalFileError:
         return PersonalFileError(f"{self.name or repr(self.name)}: {message}")
+
+
+def file_uri(path: str) -> str:
+    """Separators are escaped too, or SQLite would refuse a network path's server as a host."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def has_shortcuts(db: sqlite3.Connection) -> bool:

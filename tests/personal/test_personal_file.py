@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import ngram
-from ngram.personal import editing, learning, rows
+from ngram.personal import editing, file, learning, rows
 
 STORED = Path(__file__).parents[1] / "stored" / "personal-1.db"
 NAMES = ["q" + "".join(letters) + "z" for letters in product("bcdghjlmnp", repeat=3)]
@@ -232,3 +232,19 @@ def test_an_older_model_masks_by_todays_rules(path):
         assert sorted(me.words()) == ["after", "before"]
         with pytest.raises(ngram.OptionError, match="never stored"):
             me.add("10.0.0.1")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="these would be real network paths")
+@pytest.mark.parametrize("name", [r"\\server\share\me.db", r"\\?\C:\a b#%41é.db", "/{}/me.db"])
+def test_sqlite_is_given_the_very_path(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    name = name.format(tmp_path)
+    sqlite3.connect(file.file_uri(name), uri=True).close()
+    assert os.listdir() == [os.path.basename(name)]
+
+
+def test_a_failure_to_open_is_not_called_damage(me, want_model, path, monkeypatch):
+    monkeypatch.setattr(file, "file_uri", lambda _: f"file:{path}?vfs=missing&")
+    with pytest.raises(ngram.PersonalFileError, match="cannot use it") as refusal:
+        ngram.Personal(want_model, path)
+    assert "remove" not in str(refusal.value)
