@@ -1,12 +1,14 @@
 """Where each character came from, as far as an editor's changes tell."""
 
+from collections import deque
 from typing import NamedTuple
 
 OPENED, OTHER, WRITTEN = b"\0", b"\1", b"\2"
 """It was in the file; it was pasted, moved or has been learned; it is the writer's, and new."""
 
-_MOST_WRITTEN = 1000  # characters in one change. Editors gather keys, but only for a moment
-_LEAST_COPIED = 30  # characters: fewer may be the same by chance, or be a suggestion
+# In one change. Editors gather keys, but only for a moment.
+_MOST_TYPED_WORDS, _MOST_TYPED = 2, 30
+_REMEMBERED_OFFERS = 200
 _OPENINGS = ("\n", "\r", ". ", "! ", "? ")
 
 
@@ -15,6 +17,8 @@ class Known:
 
     def __init__(self, text: str) -> None:
         self._parts = [_respaced(text)]
+        self.offered: deque[str] = deque(maxlen=_REMEMBERED_OFFERS)
+        """The latest suggestions. Taking one is writing, however long it is."""
 
     def add(self, text: str) -> None:
         self._parts.append(_respaced(text))
@@ -47,7 +51,7 @@ def origins_after(text: str, origins: bytes, edit: Edit, known: Known) -> bytes:
 def _aligned(text: str, edit: Edit) -> Edit:
     """By differences alone, `The dog. ` before `The cat.` is `dog. The ` after its first word."""
     start, end, new = edit
-    for at in range(start, max(start - min(len(new), _LEAST_COPIED), 0) - 1, -1):
+    for at in range(start, max(start - min(len(new), _MOST_TYPED), 0) - 1, -1):
         if start < end or not new.endswith(text[at:start]):
             break
         if at == 0 or text.endswith(_OPENINGS, 0, at):
@@ -70,8 +74,10 @@ def _inserted(old: str, origins: bytes, new: str, known: Known) -> bytes:
     if old.strip() and _respaced(old) == _respaced(new):  # wrapped anew
         kept = (origin for origin, each in zip(origins, old, strict=True) if not each.isspace())
         return bytes(OTHER[0] if each.isspace() else next(kept) for each in new)
-    is_copy = len(new) > _MOST_WRITTEN or (len(new.strip()) >= _LEAST_COPIED and new in known)
-    return (OTHER if is_copy else WRITTEN) * len(new)
+    text = _respaced(new)
+    is_typed = len(text) <= _MOST_TYPED and len(text.split()) <= _MOST_TYPED_WORDS
+    is_written = is_typed or any(text in _respaced(each) for each in known.offered)
+    return (WRITTEN if is_written else OTHER) * len(new)
 
 
 def _respaced(text: str) -> str:

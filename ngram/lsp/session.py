@@ -102,7 +102,9 @@ class Session:
         if (caret := caret_at(self.document, place)) is None:
             return None
         self._unmet.append(lessons.edited_prose(self.document, place))
-        return caret, await self._desk.run(self._offers, caret)
+        made = await self._desk.run(self._offers, caret)
+        self.document.known.offered.extend(each.text for each in made)
+        return caret, made
 
     async def watch(self, publish: Callable[[], None]) -> None:
         """Check what has changed, nearest the caret first, until cancelled."""

@@ -198,6 +198,16 @@ def test_a_long_paste_is_not_learned(draft, saved):
     assert saved() == ["I wrote one."]
 
 
+@pytest.mark.parametrize("pasted", ["Bob is ill.", "他们昨天写了很多" * 4 + "。"])
+def test_a_short_paste_is_not_learned_but_a_suggested_phrase_is(draft, saved, pasted):
+    draft.replace(draft.end, draft.end, f"{pasted}\n\n")
+    append(draft, "Thanks f")
+    draft.known.offered.append("for the kind words")
+    draft.replace(draft.end, draft.end, "or the kind words")
+    append(draft, ".")
+    assert saved() == ["Thanks for the kind words."]
+
+
 def test_wrapping_anew_keeps_origins(draft, saved):
     sentences = [f"I wrote {n} lines." for n in range(99)]
     append(draft, " ".join(sentences))
@@ -206,5 +216,5 @@ def test_wrapping_anew_keeps_origins(draft, saved):
 
 
 def test_a_sentence_before_one_that_starts_alike(draft, saved):
-    edit(draft, 0, len(OLD), "The new one. " + OLD)
-    assert saved() == ["The new one."]
+    edit(draft, 0, len(OLD), "The end. " + OLD)
+    assert saved() == ["The end."]

@@ -273,7 +273,8 @@ def test_adding_a_word(start, tmp_path, mail_model, personal):
 def test_only_saved_new_sentences_are_learned_once(start, tmp_path, mail_model):
     editor = start("--personal", tmp_path / "me.db")
     editor.open("We saw Oldham.\n\n", "markdown")
-    editor.change("We saw Newton. We saw Halfway", (2, 0))
+    for column, key in enumerate("We saw Newton. We saw Halfway"):
+        editor.change(key, (2, column))
     save(editor)
     editor.change(" twice", (0, 13))
     save(editor)
