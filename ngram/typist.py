@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Self, Unpack
+from typing import Literal, Self, Unpack
 
 from ngram.errors import PersonalFileError
 from ngram.inputs.corpus import Corpus, Paths, Reading
 from ngram.inputs.strings import text_pieces
 from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.typos import is_typo
-from ngram.personal.editing import Editor
+from ngram.personal.editing import Editor, Forgotten
 from ngram.personal.file import PersonalFile
 from ngram.personal.learning import Learned, store_lesson
 from ngram.personal.lesson import Lesson
@@ -18,6 +18,13 @@ from ngram.personal.predictor import PersonalPredictor
 from ngram.store.atomic import FilePath
 from ngram.text._scanner import fold_word
 from ngram.text.pieces import Piece
+
+
+def innermost(keyboard: Keyboard) -> Keyboard:
+    """The keyboard under any network or personal file."""
+    while isinstance(base := getattr(keyboard, "model", None), Keyboard):
+        keyboard = base
+    return keyboard
 
 
 class Personal(Keyboard):
@@ -29,7 +36,7 @@ class Personal(Keyboard):
     def _open(self, model: Keyboard, file: PersonalFile) -> None:
         self.model, self._file = model, file
         try:
-            self._habits = PersonalPredictor(model.predictor, self._file)
+            self._habits = PersonalPredictor(model.predictor, file, innermost(model).predictor)
             self._habits.words()
             self._file.make_private()
         except BaseException:
@@ -117,13 +124,16 @@ class Personal(Keyboard):
         with self._change():
             self._editor.unblock(word)
 
-    def forget(self, word: str) -> None:
-        """Erase the word, the stored forms and shortcuts that hold it, and their n-grams.
+    def forget(
+        self, word: str, *, only: Literal["word", "shortcut"] | None = None, dry_run: bool = False
+    ) -> Forgotten:
+        """Erase the word with its stored forms and n-grams, and the shortcut that it names.
 
-        A block stays, and the base model may still know the word.
+        Other shortcuts and a block stay, and the base model may still know the word.
+        With `dry_run`, it only says what would go.
         """
         with self._change():
-            self._editor.forget(word)
+            return self._editor.forget(word, only, dry_run)
 
     @contextmanager
     def _change(self) -> Iterator[None]:

@@ -26,10 +26,14 @@ def _open(
 
 def check_exists(path: str) -> None:
     """Refuse a mistyped name, which must not pass for an empty personal file."""
-    if not os.path.exists(path):
+    try:
+        os.stat(path)
+    except FileNotFoundError:
         raise PersonalFileError(
             f"{path}: no such file; check the name, or start one with `ngram personal learn`"
-        )
+        ) from None
+    except OSError as error:
+        raise PersonalFileError(f"{path}: {error.strerror}; check the path") from None
 
 
 @click.group(
@@ -120,9 +124,26 @@ def _word_command(name: str, summary: str, *, create: bool) -> None:
                 getattr(me, name)(word)
 
 
-_word_command(
-    "forget", "Erase words or shortcuts, and all that was learned about them.", create=False
-)
+@personal.command(epilog=examples("ngram personal forget -m en.ngram me.db Uppercross"))
+@model_options(neural=True)
+@_file_argument
+@_words_argument
+@click.option("--only", type=click.Choice(["word", "shortcut"]), help="Erase only this kind.")
+@click.option("--dry-run", is_flag=True, help="Name what would go, and erase nothing.")
+def forget(model: ModelChoice, path: str, given: tuple[str, ...], only: Any, dry_run: bool) -> None:
+    """Erase words or shortcuts, and all that was learned about them."""
+    verb = "Would erase" if dry_run else "Erasing"
+    with _open(model, path, create=False) as me:
+        for word in given:
+            words, shortcuts, kept = me.forget(word, only=only, dry_run=True)
+            names = [*map(repr, words), *(f"the shortcut {each!r}" for each in shortcuts)]
+            output.say(f"{verb} {', '.join(names) or f'nothing for {word!r}'}.")
+            for each in kept:
+                output.say(f"The shortcut {each!r} holds {word!r}, and stays until you forget it.")
+            if not dry_run:
+                me.forget(word, only=only)
+
+
 _word_command("block", "Never offer these words.", create=True)
 _word_command("unblock", "Offer blocked words again.", create=False)
 

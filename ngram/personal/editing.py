@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 from ngram.errors import LimitError, OptionError
 from ngram.inputs.strings import text_pieces
 from ngram.markers import MARKERS, MASKED
 from ngram.personal.file import PersonalFile
 from ngram.personal.forms import is_form
-from ngram.personal.rows import Change, Shortcut, Word, changing
+from ngram.personal.rows import Change, Shortcut, Word, changing, looking
 from ngram.personal.vocabulary import OPENING
 from ngram.text._scanner import Alphabet, Scanner
 from ngram.text.sentences import sentences
@@ -26,6 +27,14 @@ _UNFIT_IN_PHRASE = re.compile(rf"(?=[\S\x1c-\x1f]){_UNFIT.pattern}")
 # The tokeniser need not mask these, since it would store their parts apart.
 _PRIVATE_WHEN_WHOLE = re.compile(r"\w@\w|://|(?:\d\D*){7}")
 _CLOSING = ")\"']}»”“’.,;:!?…。、"
+
+
+class Forgotten(NamedTuple):
+    """The words and shortcuts that `forget` erases, and the shortcuts that still hold the word."""
+
+    words: list[str]
+    shortcuts: dict[str, str]
+    kept_shortcuts: dict[str, str]
 
 
 class Editor:
@@ -78,23 +87,32 @@ class Editor:
                     _erase(change, [row.id])
             self._scrub()
 
-    def forget(self, text: str) -> None:
+    def forget(self, text: str, only: str | None, dry_run: bool) -> Forgotten:
+        if only not in (None, "word", "shortcut"):
+            raise OptionError(f"only must be 'word' or 'shortcut', not {only!r:.70}")
+        alphabet = self._scanner.alphabet
         with self._file.call():
-            with changing(self._file) as change:
-                name, shortcuts = self._scanner.alphabet.fold(text).strip(), change.shortcuts()
-                if not any(
-                    name in (row.shortcut, self._scanner.alphabet.fold(row.phrase))
-                    for row in shortcuts
-                ):
-                    name = self._to_remove(change, text).word
-                change.delete_shortcuts(
-                    row for row in shortcuts if _holds(row, name, self._scanner.alphabet)
-                )
-                rows = [row for row in change.containing(name) if is_form(row, name)]
-                _erase(change, [row.id for row in rows])
-                blocks = (row for row in rows if row.blocked)
-                change.save(Word(row.id, row.word, row.word, blocked=True) for row in blocks)
-            self._scrub()
+            with (looking if dry_run else changing)(self._file) as change:
+                name, stored = alphabet.fold(text).strip(), sorted(change.shortcuts())
+                shortcuts = [] if only == "word" else _named(stored, name, alphabet)
+                rows, kept = [], []
+                if only != "shortcut":
+                    name = name if shortcuts else self._to_remove(change, text).word
+                    rows = [row for row in change.containing(name) if is_form(row, name)]
+                    holding = (row for row in stored if _holds(row, name, alphabet))
+                    kept = [row for row in holding if row not in shortcuts]
+                if not dry_run:
+                    change.delete_shortcuts(shortcuts)
+                    _erase(change, [row.id for row in rows])
+                    blocks = (row for row in rows if row.blocked)
+                    change.save(Word(row.id, row.word, row.word, blocked=True) for row in blocks)
+            if not dry_run:
+                self._scrub()
+        return Forgotten(
+            [row.spelling for row in rows if row.uses or row.added],
+            {row.spelling: row.phrase for row in shortcuts},
+            {row.spelling: row.phrase for row in kept},
+        )
 
     def _scrub(self) -> None:
         """Deleted rows are zeroed, but a page that was once split may hold a stale copy of one."""
@@ -162,6 +180,13 @@ def _erase(change: Change, ids: Collection[int]) -> None:
         change.delete(ids)
         before = change.ngrams()
         change.replace_ngrams(before, before.without(ids))
+
+
+def _named(rows: list[Shortcut], name: str, alphabet: Alphabet) -> list[Shortcut]:
+    """The shortcut of that name, or else those with that whole phrase."""
+    return [row for row in rows if row.shortcut == name] or [
+        row for row in rows if alphabet.fold(row.phrase) == name
+    ]
 
 
 def _holds(row: Shortcut, name: str, alphabet: Alphabet) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from ngram.markers import MARKERS, MASKED
-from ngram.personal._habits import Habits, Trust
+from ngram.personal._habits import Habits
 from ngram.personal.file import PersonalFile
 from ngram.personal.ngrams import NO_WORD
-from ngram.personal.rows import State
+from ngram.personal.reliance import fitted_reliance, trigram_trust, trusts
+from ngram.personal.rows import FOLLOWER_BYTES, State
 from ngram.personal.words import Words
 from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Interpolation
@@ -24,26 +25,22 @@ LEFT JOIN contexts long ON long.last = nullif(?1, 0) AND long.earlier = nullif(?
 LEFT JOIN contexts short ON short.last = ?1 AND short.earlier = 0
 LEFT JOIN contexts gapped ON gapped.last = 0 AND gapped.earlier = ?2"""
 
-
-# The order of its n-grams, the most that it takes, its doubt and its wait.
-_TRIGRAM = Trust(3, 0.35, 3.2, 3.0)
-_BIGRAM = Trust(2, 0.75, 2.0, 4.0)
-_GAPPED = Trust(1, 0.4, 0.5, 20.0)  # the word before last, with any word between
-_ECHOED_BIGRAM = Trust(2, 0.1, 0.0, 2.0)
-_ECHOED_WORD = Trust(1, 0.12, 0.0, 20.0)
 _ECHO_CHARACTERS = 1500
-_UNIGRAM = Trust(1, 0.5, 0.0, 2000.0)
+# The reliance is fitted again after so much growth, and after every change while that is cheap.
+_REFIT_GROWTH, _REFIT_TOKENS, _FEW_TOKENS = 0.1, 10_000, 200
 
 _ADDED_SHARE, _ALL_ADDED_SHARE = 5e-4, 0.1
 
 
 class PersonalPredictor:
-    def __init__(self, base: Predictor, file: PersonalFile) -> None:
+    def __init__(self, base: Predictor, file: PersonalFile, counted: Predictor) -> None:
+        """The reliance is fitted against `counted`, which is the base without any network."""
         self.scanner = base.scanner
         # What a person types is raw text, even if the model's training text was not. It is masked
         # by today's rules, even if the model is older.
         self.own_scanner = Scanner(replace(base.scanner.settings, tokenized=False, rules=RULES))
-        self.base, self._file = base, file
+        self.base, self._file, self._counted = base, file, counted
+        self.reliance, self._fitted_at = 1.0, 0
         self._words = Words(base, State(0, 0, 0, 0), file.trusts_after)
 
     @property
@@ -66,7 +63,7 @@ class PersonalPredictor:
                 with self._file.transaction(write=False):
                     self._catch_up(db)
                     row = self._contexts(db, tokens)
-            words = self._words
+            words, trust = self._words, trusts(self.reliance)
             if not (words.rows or words.shortcuts):
                 return base
             vocabulary, terms, added = words.vocabulary, [], 0.0
@@ -78,12 +75,15 @@ class PersonalPredictor:
             habits = Habits(vocabulary, words.weights, 1 - added)
             if words.clock:
                 if tokens[-1] in words.trusted:
-                    habits.add_echoes(_ECHOED_BIGRAM, typed, words.trusted, tokens[-1])
-                habits.add_echoes(_ECHOED_WORD, typed, words.trusted, None)
-            for trust, place in (_TRIGRAM, 1), (_BIGRAM, 3), (_GAPPED, 5):
+                    habits.add_echoes(trust.echoed_bigram, typed, words.trusted, tokens[-1])
+                habits.add_echoes(trust.echoed_word, typed, words.trusted, None)
+            if row[1]:
+                firm = trigram_trust(self.reliance, row[1], len(row[2]) // FOLLOWER_BYTES)
+                habits.add_context(firm, row[1], row[2])
+            for each, place in (trust.bigram, 3), (trust.gapped, 5):
                 if row[place]:
-                    habits.add_context(trust, row[place], row[place + 1])
-            habits.finish(_UNIGRAM.share(words.clock))
+                    habits.add_context(each, row[place], row[place + 1])
+            habits.finish(trust.unigram.share(words.clock))
         if share := habits.mass():
             terms.append((share, habits))
         return Interpolation(vocabulary, [(habits.left, base), *terms])
@@ -94,6 +94,11 @@ class PersonalPredictor:
             if not self._words.follow(db, state):
                 self._words = Words(self.base, state, self._file.trusts_after)
                 self._words.follow(db, state)
+                self.reliance, self._fitted_at = 1.0, 0
+            enough = min(_REFIT_GROWTH * self._fitted_at, _REFIT_TOKENS)
+            if state.clock - self._fitted_at > (enough if state.clock > _FEW_TOKENS else 0):
+                self.reliance = fitted_reliance(db, self._words, self._counted)
+                self._fitted_at = state.clock
         except (TypeError, OverflowError):
             raise self._file.damaged("it holds impossible values") from None
 

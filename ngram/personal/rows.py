@@ -18,13 +18,13 @@ import numpy as np
 from ngram.personal.file import PersonalFile, allow_shortcuts, has_shortcuts
 from ngram.personal.ngrams import ID_BITS, Integers, Ngrams, fade
 
-_FOLLOWER_BYTES = 8
+FOLLOWER_BYTES = 8
 _ROWS_AT_ONCE = 1000
 _GIVEN = "(SELECT value FROM json_each(?))"
 _GIVEN_CONTEXTS = f"""(last, earlier) IN
 (SELECT value >> {ID_BITS}, value % (1 << {ID_BITS}) FROM json_each(?))"""
 _NGRAMS = f"""SELECT group_concat(printf('%d,%d,%d,%d', last << {ID_BITS} | earlier, uses, used,
-length(followers) / {_FOLLOWER_BYTES})), group_concat(hex(followers), '') FROM contexts"""
+length(followers) / {FOLLOWER_BYTES})), group_concat(hex(followers), '') FROM contexts"""
 
 
 @dataclass(slots=True)
@@ -157,7 +157,7 @@ class Change:
         numbers, followers = found.fetchone()
         rows = np.fromstring(numbers or "", np.int64, sep=",").reshape(-1, 4)
         packed = bytes.fromhex(followers or "")
-        if len(packed) != _FOLLOWER_BYTES * rows[:, -1].sum() or (rows[:, 1:] < 1).any():
+        if len(packed) != FOLLOWER_BYTES * rows[:, -1].sum() or (rows[:, 1:] < 1).any():
             raise self._file.damaged("it holds impossible values")
         return Ngrams.unpacked(rows, packed)
 
@@ -182,3 +182,10 @@ def changing(file: PersonalFile) -> Iterator[Change]:
         yield change
         query = "UPDATE state SET version = ?, removals = ?, clock = ?, ngrams = ?"
         db.execute(query, astuple(change.state))
+
+
+@contextmanager
+def looking(file: PersonalFile) -> Iterator[Change]:
+    """A change that only reads."""
+    with file.transaction(write=False) as db:
+        yield Change(file, db)

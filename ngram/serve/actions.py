@@ -1,6 +1,7 @@
 """What each route of the API does: from a request's fields to those of its answer."""
 
 from collections.abc import Callable
+from typing import Any
 
 import orjson
 
@@ -23,7 +24,7 @@ from ngram.serve.fields import (
     text_format,
 )
 from ngram.serve.lessons import learn
-from ngram.typist import Personal
+from ngram.typist import Personal, innermost
 
 _SHORT_CHARACTERS, _FEW_SUGGESTIONS = 500, 10
 
@@ -35,8 +36,7 @@ def refusal(reason: str) -> bytes:
 
 def description(keyboard: Keyboard) -> Fields:
     """Of the model or mix that a keyboard stands on, if any."""
-    while isinstance(base := getattr(keyboard, "model", None), Keyboard):
-        keyboard = base
+    keyboard = innermost(keyboard)
     if not isinstance(keyboard, Model | Mix):
         return {"order": None, "smoothing": None, "bytes": None, "sources": (), "weights": None}
     files = [member.file for member in keyboard.members]
@@ -138,6 +138,14 @@ def add(personal: Personal, fields: Fields) -> Fields:
     return {"ok": True}
 
 
+def forget(personal: Personal, fields: Fields) -> Fields:
+    only: Any = optional_string(fields, "only") or None  # `forget` checks it
+    gone = personal.forget(
+        string(fields, "word"), only=only, dry_run=flag(fields, "dry_run", False)
+    )
+    return {"ok": True, **gone._asdict()}
+
+
 def _on_word(change: Callable[[Personal, str], None]) -> Callable[[Personal, Fields], Fields]:
     def action(personal: Personal, fields: Fields) -> Fields:
         change(personal, string(fields, "word"))
@@ -174,7 +182,7 @@ QUERIES = {
 CHANGES: dict[str, Callable[[Personal, Fields], Fields]] = {
     "/learn": learn,
     "/add": add,
-    "/forget": _on_word(Personal.forget),
+    "/forget": forget,
     "/block": _on_word(Personal.block),
     "/unblock": _on_word(Personal.unblock),
 }

@@ -66,10 +66,33 @@ def test_another_opening_sees_a_shortcut_come_change_and_go(me, want_model, path
         assert "oh my word" not in other.complete("omw")
 
 
-@pytest.mark.parametrize(
-    "given", ["hq", "HQ", "12 Quux Road, bo@example.org", "quux", "bo@example.org"]
-)
-def test_forgetting_either_side_or_a_word_of_it_erases_both(me, path, given):
+def test_forgetting_names_the_shortcuts_that_hold_the_word_and_keeps_them(me):
+    others = {"addr2": "2 Elm Road", "omw": "on my way", "to": "addr", "work-addr": "3 Oak Road"}
+    for shortcut, phrase in (others | {"addr": "1 Ash Road"}).items():
+        me.add(phrase, shortcut=shortcut)
+    me.learn("my addr")
+    assert me.forget("my") == (["my"], {}, {"omw": "on my way"})
+    assert me.forget("addr", only="shortcut") == ([], {"addr": "1 Ash Road"}, {})
+    assert (me.words(), me.shortcuts()) == (["addr"], others)
+    assert me.forget("addr", only="word").words == ["addr"]
+    assert me.shortcuts() == others
+    assert me.forget("addr2").shortcuts == {"addr2": "2 Elm Road"}
+    with pytest.raises(ngram.OptionError, match="only"):
+        me.forget("omw", only="phrase")
+
+
+def test_a_dry_run_names_all_that_would_go(me, path):
+    me.learn("see Quux and Quuxes")
+    me.add("Quux Road", shortcut="quux")
+    before = path.read_bytes()
+    named = me.forget("quux", dry_run=True)
+    assert (sorted(named.words), named.shortcuts) == (["Quux", "Quuxes"], {"quux": "Quux Road"})
+    assert path.read_bytes() == before
+    assert me.forget("quux") == named
+
+
+@pytest.mark.parametrize("given", ["hq", "HQ", "12 Quux Road, bo@example.org"])
+def test_forgetting_either_side_erases_both(me, path, given):
     me.add("12 Quux Road, bo@example.org", shortcut="hq")
     me.add("on my way", shortcut="omw")
     me.forget(given)
@@ -135,5 +158,7 @@ def test_the_commands(want_model, path):
     assert run("shortcuts").output == "omw\ton my way\n"
     assert json.loads(run("shortcuts", "--json").output) == {"shortcuts": {"omw": "on my way"}}
     assert run("complete", "-k", "1", "omw").output == "on my way\n"
-    run("forget", "on my way")
+    assert "'omw' holds 'my', and stays" in run("forget", "my").output
+    assert "Would erase the shortcut 'omw'" in run("forget", "--dry-run", "omw").output
+    assert "Erasing the shortcut 'omw'" in run("forget", "on my way").output
     assert run("shortcuts").output == ""

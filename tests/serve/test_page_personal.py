@@ -173,7 +173,7 @@ def test_two_tabs_agree(own_page, learned):
     assert learned(other) == ["We go."]
 
 
-def test_forgetting_takes_one_word_and_has_an_undo(own_page, own_server):
+def test_forgetting_takes_one_word_and_offers_no_false_undo(own_page, own_server):
     page = own_page
     keys(page, "I saw the Musgroves and Anne in the morning. ")
     expect(page.locator("#words bdi")).to_have_count(8)
@@ -186,11 +186,42 @@ def test_forgetting_takes_one_word_and_has_an_undo(own_page, own_server):
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     expect(page.locator("#changed")).to_have_text("Forgot “Musgroves”.")
-    button(page, "Undo this change").click()
-    expect(page.locator("#changed")).to_have_text("Undone.")
-    assert set(words(own_server)) == before
+    expect(button(page, "Undo this change")).to_be_hidden()
+    assert set(words(own_server)) == before - {"Musgroves"}
     button(page, "Forget Anne").press("Enter")
     expect(page.locator("#personal-title")).to_be_focused()
+
+
+def test_forget_names_what_else_would_go_and_spares_shortcuts(own_page, own_server):
+    page, changed = own_page, own_page.locator("#changed")
+    for shortcut in ("addr", "addr2", "work-addr"):
+        own_server.post("/add", json={"word": "Quux Road", "shortcut": shortcut})
+    keys(page, "See Quux and Quuxes. ")
+    button(page, "Forget Quux").click()
+    expect(changed).to_contain_text("also erases “Quuxes”")
+    assert {"Quux", "Quuxes"} <= set(words(own_server))
+    button(page, "Forget them all").click()
+    expect(changed).to_contain_text("still in these shortcuts: “addr”, “addr2”, “work-addr”")
+    assert not {"Quux", "Quuxes"} & set(words(own_server))
+    button(page, "Forget addr").click()
+    expect(page.locator("#shortcuts bdi:first-child")).to_have_text(["addr2", "work-addr"])
+
+
+def test_undo_restores_what_was_there(own_page, own_server):
+    page, changed = own_page, own_page.locator("#changed")
+    own_server.post("/add", json={"word": "on my way", "shortcut": "omw"})
+    for shortcut in ("OMW", "omw", "new"):
+        page.get_by_role("textbox", name="Shortcut").fill(shortcut)
+        page.get_by_label("Its phrase").fill("oh my word")
+        keys(page, "{Enter}")
+        button(page, "Undo this change").click()
+        expect(changed).to_have_text("Undone.")
+        assert own_server.get("/words").json()["shortcuts"] == {"omw": "on my way"}
+    own_server.post("/block", json={"word": "go"})
+    page.get_by_label("Find or add a word").fill("go")
+    button(page, "Block").click()
+    expect(changed).to_have_text("Blocked “go”.")
+    expect(button(page, "Undo this change")).to_be_hidden()
 
 
 def test_a_click_lands_although_leaving_the_box_changes_the_list(own_page):

@@ -116,6 +116,10 @@ def test_shortcuts(personal):
     assert personal.get("/words").json()["shortcuts"] == {"omw": "on my way"}
     found = personal.post("/complete", json={"text": "omw"}).json()["suggestions"]
     assert found[0]["word"] == "on my way"
+    for fields, key in ({"word": "my"}, "kept_shortcuts"), ({"dry_run": True}, "shortcuts"):
+        answer = personal.post("/forget", json={"word": "omw", **fields}).json()
+        assert answer[key] == personal.get("/words").json()["shortcuts"] == {"omw": "on my way"}
+    assert personal.post("/forget", json={"word": "omw", "only": "x"}).status_code == 400
     personal.post("/forget", json={"word": "omw"})
     assert personal.get("/words").json()["shortcuts"] == {}
 

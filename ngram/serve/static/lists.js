@@ -5,7 +5,7 @@ import { button, element } from "./elements.js";
 const SHOWN = 20;
 const byId = (id) => document.getElementById(id);
 
-/** Returns the function that draws an answer of /words. `change` is given a route and a word. */
+/** Returns what draws an answer of /words. `change` takes a route, a word and its kind. */
 export function prepareLists(change) {
   let lists = { words: [], own: [], blocked: [], shortcuts: {} };
   let isPressed = false;
@@ -54,8 +54,9 @@ export function prepareLists(change) {
     const item = element("li", element("bdi", word));
     item.dataset.entry = entry.join(" ");
     if (phrase) item.append(element("bdi", phrase));
+    const kind = phrase ? "shortcut" : "word";
     for (const verb of verbs) {
-      item.append(button(verb, `${verb} ${word}`, () => change(verb.toLowerCase(), word)));
+      item.append(button(verb, `${verb} ${word}`, () => change(verb.toLowerCase(), word, kind)));
     }
     return item;
   }

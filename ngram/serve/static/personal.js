@@ -4,18 +4,23 @@ import { call } from "./api.js";
 import { prepareLists } from "./lists.js";
 import { isPaused, setPaused } from "./pause.js";
 
-const DONE = { add: "Added", forget: "Forgot", block: "Blocked", unblock: "Unblocked" };
+const DONE = { add: "Added", block: "Blocked", unblock: "Unblocked" };
 const OPPOSITE = { block: "unblock", unblock: "block" };
 const byId = (id) => document.getElementById(id);
+const listed = (words) => words.map((word) => `“${word}”`).join(", ");
+const restoring = (shortcuts) =>
+  Object.entries(shortcuts).map(([shortcut, word]) => ["add", { word, shortcut }]);
 
 /** Returns the function that shows or hides the panel. `onChange` is told of changes in any tab. */
 export function preparePersonal(learner, onChange) {
   const [panel, pause, find, undo] = ["personal", "pause", "find", "undo-change"].map(byId);
+  const agree = byId("forget-all");
   const otherTabs = new BroadcastChannel("ngram.words");
   const draw = prepareLists(change);
   let newest = 0;
   let turn = Promise.resolve();
   let back = []; // the calls that undo the last change
+  let asked; // the arguments of a `forget` that waits for a yes
 
   async function load() {
     const own = ++newest;
@@ -34,6 +39,7 @@ export function preparePersonal(learner, onChange) {
     byId("changed").textContent = message;
     back = calls;
     undo.hidden = !calls.length;
+    agree.hidden = true;
   }
 
   /** Changes go one at a time, and after what was written before them. */
@@ -50,15 +56,32 @@ export function preparePersonal(learner, onChange) {
     });
   }
 
-  function change(route, word) {
+  function change(route, word, only) {
     inTurn(async () => {
-      const before = route === "forget" && (await call("words"));
+      if (route === "forget") return forget({ word, only });
+      const { blocked } = await call("words");
       await call(route, { word });
-      const calls = before ? restoring(before, await call("words")) : [];
-      if (OPPOSITE[route]) calls.push([OPPOSITE[route], { word }]);
-      const others = calls.length > 1 ? `, and ${calls.length - 1} more that held it` : "";
-      say(`${DONE[route]} “${word}”${others}.`, calls);
+      const changed = OPPOSITE[route] && (await call("words")).blocked.length !== blocked.length;
+      say(`${DONE[route]} “${word}”.`, changed ? [[OPPOSITE[route], { word }]] : []);
     });
+  }
+
+  /** Asks first, unless only the `agreed` words go. What was learned cannot be put back. */
+  async function forget(fields, agreed = [fields.word]) {
+    const { words } = await call("forget", { ...fields, dry_run: true });
+    if (words.some((word) => !agreed.includes(word))) {
+      const others = words.filter((word) => word !== fields.word);
+      say(`Forgetting “${fields.word}” also erases ${listed(others)}. Nothing is erased yet.`);
+      asked = [fields, words];
+      agree.hidden = false;
+      agree.scrollIntoView({ block: "nearest" });
+      return;
+    }
+    const gone = await call("forget", fields);
+    const kept = Object.keys(gone.kept_shortcuts);
+    const note = kept.length ? ` It is still in these shortcuts: ${listed(kept)}.` : "";
+    const names = gone.words.length ? gone.words : [fields.word];
+    say(`Forgot ${listed(names)}.${note}`, restoring(gone.shortcuts));
   }
 
   function showPause() {
@@ -82,6 +105,12 @@ export function preparePersonal(learner, onChange) {
       say("Undone.");
     });
   });
+  agree.addEventListener("click", () => {
+    const given = asked;
+    say("");
+    byId("personal-title").focus({ preventScroll: true });
+    inTurn(() => forget(...given));
+  });
   byId("add").addEventListener("submit", (event) => event.preventDefault()); // Enter only searches
   for (const route of ["add", "block"]) {
     byId(`${route}-word`).addEventListener("click", () => {
@@ -93,9 +122,19 @@ export function preparePersonal(learner, onChange) {
     event.preventDefault();
     const [shortcut, word] = ["shortcut", "expansion"].map((id) => byId(id).value.trim());
     inTurn(async () => {
+      const before = (await call("words")).shortcuts;
       await call("add", { word, shortcut });
       event.target.reset();
-      say(`“${shortcut}” now offers “${word}”.`);
+      const after = (await call("words")).shortcuts;
+      const old = Object.entries(before).filter(([name, phrase]) => after[name] !== phrase);
+      const isNew = Object.keys(after).length > Object.keys(before).length;
+      const instead = old.length ? ` instead of “${old[0][1]}”` : "";
+      say(
+        `“${shortcut}” now offers “${word}”${instead}.`,
+        isNew
+          ? [["forget", { word: shortcut, only: "shortcut" }]]
+          : restoring(Object.fromEntries(old)),
+      );
     });
   });
   learner.addEventListener("learned", () => {
@@ -112,17 +151,4 @@ export function preparePersonal(learner, onChange) {
     showPause();
     reload();
   };
-}
-
-/** Forgetting erases at once and for good, so its undo adds again what went. */
-function restoring(before, after) {
-  const kept = new Set(after.words);
-  const words = before.words.filter((word) => !kept.has(word));
-  const shortcuts = Object.entries(before.shortcuts).filter(
-    ([shortcut]) => !Object.hasOwn(after.shortcuts, shortcut),
-  );
-  return [
-    ...words.map((word) => ["add", { word }]),
-    ...shortcuts.map(([shortcut, word]) => ["add", { word, shortcut }]),
-  ];
 }
