@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ngram.keyboard.findings import Finding
 from ngram.keyboard.passage import raw_scanner
 from ngram.keyboard.suggestion import Suggestion
 from ngram.markers import EOS, MARKERS, MASKED
@@ -89,14 +90,25 @@ class Gate:
         tokens = self._scanner.tokens(whole, True)
         ids, starts = tokens.ids[tokens.ids > EOS], tokens.offsets[tokens.ids > EOS]
         first = max(int(starts.searchsorted(start, "right")) - 1, 0)
-        if MASKED in ids[first : starts.searchsorted(stop)]:
-            # An emoji is no token, so it only seems to lie within the mask before it.
-            return any(map(str.isalnum, words)) or self._scanner.roles(words).masked
-        return False
+        is_within = MASKED in ids[first : starts.searchsorted(stop)]
+        # An emoticon is no token, so it only seems to lie within the mask before it.
+        return is_within and bool(self._scanner.sentences(words))
 
     def bars_fix(self, text: str, start: int, end: int, words: str) -> bool:
         """Test whether any of the words would be masked in the place of text[start:end]."""
         return self.bars(text[max(start - _NEARBY, 0) : start], words, text[end : end + _NEARBY])
+
+    def compatible(self, text: str, findings: list[Finding]) -> list[Finding]:
+        """Leave out each finding whose best fix would be masked once those before it are made."""
+        kept, fixed, done = [], "", 0
+        for each in findings:
+            if each.words:
+                before = fixed + text[max(done, each.start - _NEARBY) : each.start]
+                if fixed and self.bars(before, each.words[0], text[each.end : each.end + _NEARBY]):
+                    continue
+                fixed, done = before[-_NEARBY:] + each.words[0], each.end
+            kept.append(each)
+        return kept
 
     def admits(self, vocabulary: Vocabulary, text: str, offer: Suggestion, after: str = "") -> bool:
         """Test whether a suggestion may be made. What a typist has asked for always may."""

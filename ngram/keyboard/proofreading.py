@@ -94,7 +94,7 @@ class Proofreader:
             if is_free and (finding := self._finding(passage, suspect, k)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
-        return sorted(found)
+        return gate_of(passage.scanner).compatible(prose, sorted(found))
 
     def _settle(self, passage: Passage, suspects: list[Suspect]) -> None:
         """Put the likely fixes into the context, and weigh their neighbours again beside them."""

@@ -4,10 +4,11 @@ import random
 from contextlib import ExitStack
 
 import pytest
-from scanning import read
+from scanning import read, scanner
 from tiny_network import write_network
 
 import ngram
+from ngram.keyboard.gate import Gate
 from ngram.text.spacing import joined
 
 ALONE = ["zorvath@example.org", "555-867-5309", "example.it", "@zorvath"]
@@ -110,6 +111,27 @@ def test_others_take_the_places_of_barred_words(keyboards, kind, text):
     for k in 1, 3, 8:
         assert len(keyboard.predict(text, k)) == len(keyboard.complete(text, k)) == k
         assert len(keyboard.predict(text, k, after=" style")) == len(keyboard.phrases(text, k)) == k
+
+
+def test_the_quick_test_bars_all_that_a_scan_would():
+    parts = "doggy Style doggy's style-like fine flump 555 867 5309 (555) - ( , . :) xD <b> &nbsp;"
+    parts += " bo at [at] example dot (dot) org it example.org 4111 DE89 3704 ファ ッ ク the 😀"
+    rng, gate, barred = random.Random(0), Gate(scanner(block=("fine flump", "*ファック*"))), 0
+    for _ in range(30_000):
+        *words, word = rng.choices(parts.split(), k=rng.randrange(1, 6))
+        text = rng.choice(["", "bo at example ", "555 867 "]) + " ".join(words)
+        expected = gate.bars(text + joined(text, word), word)
+        assert gate.bars_next(text, word) == expected, (text, word)
+        barred += expected
+    assert barred > 1000
+
+
+def test_two_fixes_make_no_masked_phrase_together():
+    lines = ["we like the purple house", "we like the elephant here"] * 50
+    text = "we like the purpel elephnat here"
+    assert ngram.build_from_lines(lines).correct(text) == "we like the purple elephant here"
+    model = ngram.build_from_lines(lines, block=["purple elephant"])
+    assert model.correct(text) == "we like the purple elephnat here"
 
 
 def test_a_model_of_tokenised_text_masks_nothing(keyboards):
