@@ -80,6 +80,9 @@ def test_kenlm_and_import_give_our_scores_from_our_export(tmp_path, smoothing, o
     assert ngram.import_arpa(tmp_path / "out.arpa.gz").score_lines(texts).log10 == pytest.approx(
         ours, abs=1e-4
     )
+    # Tokenised text gives each unknown word the whole of <unk>.
+    share = model.probability("qqqq") / model.probability("<unk>")
+    ours -= np.log10(share) * model.score_lines(texts).unknown
     back = ngram.import_arpa(tmp_path / "out.arpa.gz", raw_text=False)
     assert np.add.reduceat(back.score_lines(tokens).log10, starts) == pytest.approx(ours, abs=1e-4)
     theirs = kenlm_scores(tmp_path / "out.arpa.gz", tokens)

@@ -144,8 +144,8 @@ def test_a_word_that_a_model_lacks_gets_nothing_from_it(want_model):
     law = lines("the court rules", smoothing="kneser-ney")
     both = ngram.mix([want_model, law], [0.7, 0.3])
     assert both.probability("court", "the") == pytest.approx(0.3 * law.probability("court", "the"))
-    assert both.probability("zzz", "the") == pytest.approx(
-        0.7 * want_model.probability("zzz", "the") + 0.3 * law.probability("zzz", "the")
+    assert both.probability("<unk>", "the") == pytest.approx(
+        0.7 * want_model.probability("<unk>", "the") + 0.3 * law.probability("<unk>", "the")
     )
 
 

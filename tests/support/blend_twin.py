@@ -62,7 +62,7 @@ def one_hot(place, size):
 
 
 def current_sentence(history):
-    return history[len(history) - 1 - history[::-1].index(BOS) :]
+    return history[len(history) - 1 - history[::-1].index(BOS) :] if BOS in history else history
 
 
 class RawDiscounting(KneserNey):
