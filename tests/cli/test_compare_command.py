@@ -30,9 +30,9 @@ def run(*arguments, given=b""):
     return result.returncode, result.stdout.decode(), result.stderr.decode()
 
 
-def figures(*arguments, given=b""):
+def figures(*arguments, note="", given=b""):
     status, printed, said = run(*arguments, "--json", given=given)
-    assert (status, said) == (0, "")
+    assert (status, said) == (0, note)
     result = json.loads(printed)
     assert all(row.pop("microseconds") > 0 for row in result["models"])
     return result
@@ -76,7 +76,8 @@ def test_every_model_reads_all_of_a_pipe():
     assert figures(*MODELS, "--text", "-", "b.txt", given=TEXT.encode()) == expected
     table = gzip.compress(("text\n" + TEXT + "To rest.\n").encode("utf-16"))
     options = ("--column", "text", "--encoding", "utf-16")
-    assert figures(*MODELS, "--text", "-", *options, given=table) == expected
+    note = "Read 1 file as csv: 3 rows, 0 left out\n"
+    assert figures(*MODELS, "--text", "-", *options, given=table, note=note) == expected
 
 
 def test_a_pipe_that_cannot_be_copied(monkeypatch):
