@@ -91,7 +91,7 @@ def test_text_that_was_learned_in_parts_is_not_taken_for_forgotten(me):
 def test_candidates_are_read_as_the_model_reads_them(me):
     me.learn("i want to Lyme")
     assert me.probability("Lyme.", "to") == me.probability("lyme", "to") > 0
-    assert me.probability("a@example.org", "to") == me.probability("<unk>", "to")
+    assert me.probability("a@example.org", "to") == me.probability("zxqv", "to")
     with pytest.raises(ngram.OptionError, match="several words"):
         me.probability("to go")
 
