@@ -141,7 +141,7 @@ def test_a_huge_word_is_not_read_again_for_each_of_its_parts(parts):
     word = parts[0] + "".join(part * (400_000 // len(part.encode())) for part in parts[1:])
     model = ngram.build_from_lines(["a"], language="tr")
     assert model.tokenize(word) == [["_UNK_"]]
-    assert model.probability(word) == model.probability("<unk>")
+    assert model.probability(word) == model.probability("zxqv")
 
 
 def test_a_perplexity_beyond_a_float_is_infinite(want_model, tmp_path):
