@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ngram.keyboard.suggestion import Suggestion
     from ngram.mixed import Mix
     from ngram.model import Model
+    from ngram.personal.editing import Forgotten
     from ngram.personal.learning import Learned
     from ngram.pretrained import Neural
     from ngram.scoring.evaluation import Perplexity
@@ -42,6 +43,7 @@ __all__ = [
     "Comparison",
     "Correction",
     "Finding",
+    "Forgotten",
     "InputError",
     "InputWarning",
     "Learned",
@@ -76,6 +78,7 @@ _HOMES = {
     "Comparison": "comparison.table",
     "Correction": "keyboard.findings",
     "Finding": "keyboard.findings",
+    "Forgotten": "personal.editing",
     "Learned": "personal.learning",
     "LineScores": "scoring.line_scores",
     "Mix": "mixed",

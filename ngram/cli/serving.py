@@ -47,7 +47,7 @@ def serve(
     import logging
 
     from ngram import starter
-    from ngram.serve import access, create_app, running
+    from ngram.serve import access, create_app, running, secret
 
     if personal is not None and not access.is_loopback(host.lower()):
         raise OptionError(
@@ -58,6 +58,8 @@ def serve(
     logging.getLogger("ngram.serve").setLevel(logging.INFO)
     with running.listen(host, port) as listener:
         public = not access.is_loopback(listener.getsockname()[0])
+        if personal is not None:
+            secret.retire_token()
         app = create_app(
             model.paths or (default_model() if starter.uses_starter() else None),
             combine=model.combine,

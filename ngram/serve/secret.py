@@ -18,11 +18,21 @@ _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # needs no escaping in an addres
 
 
 def owners_token() -> str:
-    """NGRAM_TOKEN, or else one that is kept, so that an open page outlives a restart."""
+    """NGRAM_TOKEN, or else one that is kept, so that an app's workers share it."""
     token = os.environ.get("NGRAM_TOKEN") or _kept_token()
     if not _TOKEN.fullmatch(token):
         raise OptionError("NGRAM_TOKEN needs 16 or more letters, digits or marks among _ . ~ -")
     return token
+
+
+def retire_token() -> None:
+    """A page that was left open has sent the last one to whoever took the port meanwhile."""
+    if not os.environ.get("NGRAM_TOKEN"):
+        path = cache_folder() / "token"
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise OutputError(f"{path}: cannot be renewed ({error.strerror}); remove it") from None
 
 
 def _kept_token() -> str:

@@ -17,12 +17,13 @@ def kept(tmp_path, monkeypatch):
 
 def test_only_the_printed_token_opens_it(tmp_path, want_model, kept):
     want_model.save(tmp_path / "want.ngram")
+    last_run = owners_token()
     with (
         serving(tmp_path, "-m", tmp_path / "want.ngram", "--personal", tmp_path / "me.db") as own,
         httpx.Client(base_url=own.url, trust_env=False) as other,
     ):
         own.post("/add", json={"word": "Kellynch"})
-        guesses = ["", own.token[:-1], own.token + "0", "é"]
+        guesses = ["", last_run, own.token[:-1], own.token + "0", "é"]
         attempts = [{"params": {"token": each}} for each in guesses]
         attempts += [
             {"headers": {"authorization": f"token {each}".encode()}} for each in guesses[1:]
