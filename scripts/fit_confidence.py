@@ -51,7 +51,7 @@ from ngram.markers import UNKNOWN
 from ngram.starter import default_model
 
 CLEAN_WORDS = 20_000  # at most, of each file
-SLIPS, FRAGMENTS, HELD_OUT_LINES = 3000, 4000, 30_000
+SLIPS, FRAGMENTS, CARELESS_LINES, HELD_OUT_LINES = 3000, 4000, 1000, 30_000
 CONFUSIONS, CONFUSION_SCALE = 4000, 1000  # tries, and a factor on the chance of each
 RUN_TOGETHER = 0.3  # the share of hurried fragments that lose their spaces
 CONTRACTION = re.compile(r"\b\w+['’](?:t|m|re|ve|ll)\b|\b(?:that|what|there)['’]s\b")
@@ -61,7 +61,7 @@ BATCH = 200  # samples that are read as one text
 # How much a sample of each kind counts. Together they set how much of the mix is misspelt.
 CLEAN, FRAGMENT, LONE_TERM = 1.0, 0.5, 0.6
 ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 10.0, 5.0, 0.75, 0.3, 0.5, 2.0
-CONFUSION, ESSAY_CONFUSION = 0.05, 0.15
+CARELESS, CONFUSION, ESSAY_CONFUSION = 0.4, 0.05, 0.15
 # Further factors: on the usual models, and on right text where a wrong change does most harm.
 USUAL_MODEL, WITHOUT_DICTIONARY, NAME = 3.0, 8.0, 4.0
 RAREST_NAME = 4e-5  # nothing in a text shows that a rarer name is misspelt, and not another name
@@ -167,6 +167,24 @@ def placed(misspelt: list[Sample], lines: list[str], rng: random.Random) -> Iter
                 yield replaced(word.string, *word.span(), wrong)
 
 
+def careless(misspelt: list[Sample], lines: list[str], rng: random.Random) -> Iterator[Sample]:
+    """Misspell many words of each line, so that a crowd of odd words is not always jargon."""
+    spellings = defaultdict(list)
+    for typed, mistakes in misspelt:
+        for start, end, meant in mistakes:
+            spellings[plain(meant)].append(typed[start:end].lower())
+    for line in lines:
+        text, done, mistakes = "", 0, []
+        for word in WORD.finditer(line):
+            bare = ["".join(filter(str.isalpha, word[0]))] if CONTRACTION.match(word[0]) else []
+            if (wrong := bare or spellings.get(word[0])) and rng.random() < len(word[0]) / 15:
+                text, done = text + line[done : word.start()], word.end()
+                typed = rng.choice(wrong)
+                mistakes.append(Mistake(len(text), len(text) + len(typed), word[0]))
+                text += typed
+        yield Sample(text + line[done:], mistakes)
+
+
 def confused(model: ngram.Model, lines: list[str], rng: random.Random) -> Iterator[Sample]:
     """Replace a word with a real word that is a slip away. Common ones are likelier."""
     speller, lexicon = Speller(model.predictor), lexicon_of(model.predictor)
@@ -233,6 +251,7 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     clean += [line for _, _, path, *_ in options.other for line in halves(Path(path))[0][:30]]
     real = [each for path in options.misspellings for each in paired(halves(path)[0])]
     essays = [each for each in real if len(each.text.split()) > 2]
+    words = [each for each in real if len(each.text.split()) <= 2]
     smooth = {"smoothing": "kneser-ney", "order": 4}
     large = ngram.build_from_lines(lines, **smooth)
     # Jargon must be safe by itself too, as the misspellings that come without a sentence are fixed.
@@ -257,9 +276,10 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
             Text(FRAGMENT, list(fragments(clean, rng))),
             Text(LONE_TERM, [Sample(word, []) for word in terms]),
             Text(ESSAY, essays),
-            Text(LONE_WORD, [each for each in real if len(each.text.split()) <= 2]),
+            Text(LONE_WORD, words),
             Text(PLACED, without_rare_names(large, placed(real, clean + held_out, rng)), True),
             Text(SLIP, without_rare_names(large, slipped(clean, "en", SLIPS, rng)), True),
+            Text(CARELESS, list(careless(words, held_out[:CARELESS_LINES], rng)), True),
             Text(NAME_SLIP, without_rare_names(large, misspelt_names(held_out, rng)), True),
             Text(HURRIED, list(hurried(held_out, rng)), True),
             Text(CONFUSION, list(confused(large, held_out, rng)), True),

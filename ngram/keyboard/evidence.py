@@ -72,7 +72,10 @@ class ReadingFacts(NamedTuple):
     changes_only_ending: float = 0
     changes_only_start: float = 0
     only_reorders: float = 0
-    only_adds_marks: float = 0
+    only_adds_apostrophe: float = 0
+    only_adds_spaces: float = 0
+    frees_function_word: float = 0
+    """Whether a split gives a very common word, as that of `alot` does."""
     only_doubles: float = 0
     only_changes_vowels: float = 0
     adds_possessive: float = 0
@@ -169,7 +172,9 @@ class Evidence:
             typed.startswith(meant) or meant.startswith(typed),
             typed.endswith(meant) or meant.endswith(typed),
             sorted(typed) == sorted(meant),
-            typed == meant.replace("'", "").replace(" ", ""),
+            typed == meant.replace("'", "") and not is_possessive,
+            typed == meant.replace(" ", ""),
+            len(ids) > 1 and max(map(self._lexicon.frequency, ids)) > 10 * _FUNCTION_WORD,
             _REPEATED_LETTER.sub(r"\1", typed) == _REPEATED_LETTER.sub(r"\1", meant),
             _VOWELS.sub("", typed) == _VOWELS.sub("", meant),
             is_possessive,
@@ -200,7 +205,6 @@ class Evidence:
         if self._nouns:
             return False
         spelling = word if id_ == UNKNOWN else self._vocabulary.spell(id_, UNKNOWN, False)
-        if spelling.islower():  # as a word list has its names
-            spelling = self._dictionary.spelling(word, spelling)
-        spelling = spelling.partition("'")[0]
-        return self._vocabulary.cased and len(spelling) > 1 and not spelling.islower()
+        stem = spelling.partition("'")[0]
+        is_capitalised = not stem.islower() or self._dictionary.may_be_name(stem)
+        return self._vocabulary.cased and len(stem) > 1 and is_capitalised

@@ -16,6 +16,7 @@ from ngram.keyboard.findings import Finding, FindingKind
 from ngram.keyboard.gate import gate_of
 from ngram.keyboard.passage import Passage, raw_scanner
 from ngram.keyboard.second_opinion import shifted_lifts
+from ngram.keyboard.surroundings import LONG_DOCUMENT
 from ngram.keyboard.suspects import Finder, Suspect
 from ngram.keyboard.weighing import context_lifts, weigh
 from ngram.keyboard.wording import end_of, written
@@ -23,7 +24,7 @@ from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-# The least probability that a misspelling is wrong, if the document has it once and twice.
+# The least probability that a misspelling is wrong, usually, and if a long document has it twice.
 _SURELY_WRONG = 0.85, 0.995
 # The least probability that a reported word is wrong: usually, and if it is odd in lower case.
 _WORTH_A_LOOK, _ODD_WORD = 0.27, 0.12
@@ -141,6 +142,7 @@ class Proofreader:
         is_single = len(suspect.words) == 1
         if (uses := max(map(self._term_uses, suspect.words))) >= TERM_USES and not suspect.is_real:
             return None
+        is_reused = uses > 0 and self.uses.total() > LONG_DOCUMENT
         wrong = sum(shares if is_single else shares[:-1])
         is_unknown = is_single and self._finder.is_unknown(passage, suspect)
         is_odd = not suspect.is_real and passage.text[suspect.start].islower()
@@ -161,7 +163,7 @@ class Proofreader:
                 None if suspect.is_real else Finding(suspect.start, suspect.end, [], "unknown", 0.0)
             )
         best = next(iter(fixes.values()))
-        kind: FindingKind = "misspelling" if wrong >= _SURELY_WRONG[uses > 0] else "unknown"
+        kind: FindingKind = "misspelling" if wrong >= _SURELY_WRONG[is_reused] else "unknown"
         if suspect.is_real:
             kind = "repeat" if readings[best].words == suspect.words[1:] else "confusion"
         end = end_of(passage, suspect, readings[best])

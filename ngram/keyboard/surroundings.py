@@ -11,7 +11,7 @@ from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
 _REACH = 60  # tokens on each side, within the line or paragraph
-_LONG_DOCUMENT = 200  # words
+LONG_DOCUMENT = 200  # words
 _NEAR = 8  # tokens on each side, for a few words in another language
 _RARE = -11.0  # the log frequency below which a word is rare
 _PRIOR_WORDS = 5  # so that the shares of a few words stay near 0
@@ -58,7 +58,7 @@ class Surroundings:
         near, _, foreign, _, _ = self._totals(tokens, _NEAR)
         total = words + _PRIOR_WORDS
         # A short line of a long document is not as likely to be wrong as a word typed by itself.
-        known = np.maximum(words, _REACH * (length > _LONG_DOCUMENT))
+        known = np.maximum(words, _REACH * (length > LONG_DOCUMENT))
         columns = np.log1p(known), np.minimum(misspelt, 2), misspelt / total
         return np.column_stack([*columns, foreign / (near + 2), rare / total, lift / total])
 

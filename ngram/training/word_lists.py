@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from importlib.resources import files
 from itertools import islice
-from pathlib import Path
 
 from ngram.errors import OptionError, needs_extra
 from ngram.text.wordlists import language_code, own_list
@@ -25,7 +23,6 @@ _SERBIAN_LETTERS = str.maketrans("abcčćdđefghijklmnoprsštuvzž", "абцчћ
 _SERBIAN_PAIRS = {"lj": "љ", "nj": "њ", "dž": "џ"}
 # A pair is two letters where a prefix ends between them.
 _SERBIAN_PAIR = re.compile(r"lj|nj(?!ekc|ekt|unk)(?!(?<=konj)ug)|dž(?!iv)(?!(?<=podž)an)")
-_ENGLISH_STEMS = "hunspell/data/en/en_US.dic"
 _OWN_LIST = "build from text, or give a list of your own with --counts"
 _OFTEN_MISTYPED = 10_000  # of the commonest words
 # In centibels: how rare a slip is at least, and how much rarer than the word that was meant.
@@ -109,12 +106,10 @@ def listed_names(language: str, words: list[str]) -> list[str]:
     """
     if language != "en":
         return []
-    from ngram.keyboard.dictionary import dictionary_of, read_hunspell
+    from ngram.keyboard.dictionary import dictionary_of
 
     spelling = dictionary_of(language).spelling
-    names = [word for word in words if len(word) > 2 and spelling(word, "") == word.capitalize()]
-    is_lower_case_word = read_hunspell(Path(str(files("spylls") / _ENGLISH_STEMS))).lookup
-    return [name for name in names if not is_lower_case_word(name)]  # not `weeks` or `jobs`
+    return [word for word in words if len(word) > 2 and spelling(word, "") == word.capitalize()]
 
 
 def _in_both_scripts(frequencies: dict[str, float]) -> dict[str, float]:

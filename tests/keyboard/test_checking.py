@@ -57,6 +57,7 @@ def test_right_text_stays(model, text):
         ("comma-seperated", "comma-separated"),
         ("See you on Wendesday.", "See you on Wednesday."),
         ("wensday", "Wednesday"),
+        ("It took two weeeks.", "It took two weeks."),
     ],
 )
 def test_misspellings_are_fixed(model, typed, meant):
