@@ -14,6 +14,7 @@ from ngram.keyboard.channel import channel_of
 from ngram.keyboard.dictionary import TERM_USES
 from ngram.keyboard.findings import Finding, FindingKind
 from ngram.keyboard.gate import gate_of
+from ngram.keyboard.lexicon import lexicon_of
 from ngram.keyboard.passage import Passage, raw_scanner
 from ngram.keyboard.second_opinion import shifted_lifts
 from ngram.keyboard.surroundings import LONG_DOCUMENT
@@ -24,7 +25,7 @@ from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-# The least probability that a misspelling is wrong, usually, and if a long document has it twice.
+# The least probability that a misspelling is wrong, usually, and where it may well be a word.
 _SURELY_WRONG = 0.85, 0.995
 # The least probability that a reported word is wrong: usually, and if it is odd in lower case.
 _WORTH_A_LOOK, _ODD_WORD = 0.27, 0.12
@@ -60,6 +61,7 @@ class Proofreader:
         self._scanner, self._source = raw_scanner(predictor.scanner), source
         accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
         self._finder, self._thorough = Finder(predictor, accepted), thorough
+        self._dictionary = lexicon_of(predictor).dictionary
         self._is_usual_slip = cache(self._judge_alone)
         self.uses: Counter[str] = Counter()
         """How often the document has each of its `words`. The caller keeps this up to date."""
@@ -163,7 +165,10 @@ class Proofreader:
                 None if suspect.is_real else Finding(suspect.start, suspect.end, [], "unknown", 0.0)
             )
         best = next(iter(fixes.values()))
-        kind: FindingKind = "misspelling" if wrong >= _SURELY_WRONG[is_reused] else "unknown"
+        is_sure = wrong >= _SURELY_WRONG[is_reused or not self._dictionary]
+        # With no dictionary to ask, any word that could be a real one must stay.
+        is_sure = is_sure and bool(self._dictionary or self._is_usual_slip(suspect.words[0]))
+        kind: FindingKind = "misspelling" if is_sure else "unknown"
         if suspect.is_real:
             kind = "repeat" if readings[best].words == suspect.words[1:] else "confusion"
         end = end_of(passage, suspect, readings[best])

@@ -41,18 +41,26 @@ _DEVICE = re.compile(
     r"(?:iPhone|iPad|Android|BlackBerry|Samsung|Galaxy|Outlook|Mail|phone)®?(?: [\w-]+){0,3}\.?"
     r"(?: ?< ?http\S+>)?"
 )
+_QUOTE_MARKS = (">", "|")
+# What programs put among the sender's lines: PGP's armour, a uuencoded file, Mailman's stub.
+_INSERTED = re.compile(
+    r"(?m)^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: .*\n)*+"
+    r"|^-----BEGIN PGP .*\n(?:(?:\w+: .*|[\w+/=]*)\n)*+-----END PGP .*"
+    r"|^begin [0-7]{3} .+\n(?:[ -`]+\n)++end$"
+    r"|^-{14} next part -{14}\n.* was scrubbed\.\.\.\n(?:\w+ ?: .*\n?)*+"
+)
 _LONGEST_HEADER = 300
 
 
 def own_lines(text: str) -> Iterator[str]:
     """The sender's lines, with answers between quotations. What is forwarded loses its header."""
-    lines = [line.replace("\xa0", " ") for line in text.split("\n")]
+    lines = [line.replace("\xa0", " ") for line in _INSERTED.sub("", text).split("\n")]
     following = [""] * (len(lines) + 1)  # the first line with text from each place on
     for at in reversed(range(len(lines))):
         following[at] = lines[at].strip() or following[at + 1]
-    resume = 0
+    resume, mark = 0, ">"
     for at, line in enumerate(lines):
-        if at < resume or line.lstrip().startswith(">") or _DEVICE.fullmatch(line.strip()):
+        if at < resume or line.lstrip().startswith((">", mark)) or _DEVICE.fullmatch(line.strip()):
             yield ""
         elif _FORWARDED.match(line):
             resume = at + 1 + (lines[at + 1 : at + 2] == [""])
@@ -62,7 +70,7 @@ def own_lines(text: str) -> Iterator[str]:
             return
         elif length := _header_length(lines[at : at + 3], following[at + 1 : at + 4]):
             resume = at + length
-            if not following[resume].startswith(">"):
+            if (mark := following[resume][:1]) not in _QUOTE_MARKS:
                 return  # nothing marks where the other person's text ends
         else:
             yield line if line.strip("_ ") else ""
@@ -79,7 +87,7 @@ def _header_length(lines: list[str], following: list[str]) -> int:
         has_verb, has_address = _VERB.search(header), _ADDRESS.search(header)
         is_stamped = _DATE.search(header) and _TIME_OR_NAME.search(header)
         # Each sign alone also occurs in what people write.
-        signs = (has_verb, has_address, is_stamped, after.startswith(">"))
+        signs = (has_verb, has_address, is_stamped, after[:1] in _QUOTE_MARKS)
         if header.endswith((":", "：", "---")) and sum(map(bool, signs)) > 1:
             return length
         if not _opens_header(header) or _SENTENCE_END.search(line):

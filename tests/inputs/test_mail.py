@@ -172,3 +172,17 @@ def test_a_saved_page_keeps_its_quotations():
 
 def test_text_without_a_header_is_one_body():
     assert read("Hello Bob\n> Tea?\nYes\n") == ["Hello Bob", "Yes"]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "On Mon, 4 Mar 2024, Bob <bob@example.org> wrote:\n| old text\n",
+        "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n",
+        "-----BEGIN PGP SIGNATURE-----\nVersion: 1\n\niQEcBA+/\n=ab\n-----END PGP SIGNATURE-----",
+        "begin 644 a.gif\nM1TE&.#EA\n`\nend",
+        f"{'-' * 14} next part {'-' * 14}\nAn HTML attachment was scrubbed...\nURL: <a.html>",
+    ],
+)
+def test_the_senders_lines_are_read_around_what_is_not_theirs(between):
+    assert read(f"{HEADER}\nAbove.\n\n{between}\n\nBelow.\n") == ["Above.", "Below."]
