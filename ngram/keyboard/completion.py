@@ -101,7 +101,7 @@ def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> lis
             spelling = spelled(forecast, word, text, start) if first else forecast.spell(word)
         if not typed.islower() and vocabulary.follows_capitals(word):
             spelling = follow_capitals(spelling, typed, settings)
-        found.append(Suggestion(spelling, score, order, start, kind))
+        found.append(tuple.__new__(Suggestion, (spelling, score, order, start, kind)))
     return found
 
 
@@ -112,8 +112,9 @@ def _with_typed(
     forecast, text, start, _ = place
     typed, vocabulary, settings = text[start:], forecast.vocabulary, predictor.scanner.settings
     word = vocabulary.folded(typed)
-    if any(each.start == start and vocabulary.folded(each.word) == word for each in found):
-        return found
+    for each in found:
+        if each.start == start and vocabulary.folded(each.word) == word:
+            return found
     id_ = vocabulary.id(word)
     if unseen := vocabulary.hidden[id_]:  # as the unknown word is
         own = Suggestion(typed, _UNSEEN, 1, start, "completion")

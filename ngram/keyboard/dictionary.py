@@ -1,5 +1,7 @@
 """Which words are real words of a language, by dictionaries that owe nothing to a corpus."""
 
+import gzip
+import json
 import os
 import re
 from functools import cache, cached_property, lru_cache
@@ -103,10 +105,11 @@ class English(Dictionary):
         return names | {word: word for word in _LOWER_STEM.findall(stems)}
 
     @cached_property
-    def _rare_words(self) -> frozenset[str]:
-        from spellchecker import SpellChecker
-
-        return frozenset(SpellChecker("en").word_frequency.words()) - self.frequencies.keys()
+    def _rare_words(self) -> dict[str, int]:
+        # `SpellChecker` reads the same file, and takes three times as long with its statistics.
+        packed = (_package("spellchecker") / "resources/en.json.gz").read_bytes()
+        counts: dict[str, int] = json.loads(gzip.decompress(packed))
+        return counts
 
 
 class Hunspell(Dictionary):

@@ -7,16 +7,13 @@ next only if the first opens a kind of run that the second closes.
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar
+from functools import cache, cached_property, lru_cache
+from typing import TypeVar
 from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from ngram.keyboard.findings import Finding
 from ngram.keyboard.passage import raw_scanner
 from ngram.keyboard.suggestion import Suggestion
-from ngram.markers import EOS, MARKERS, MASKED
 from ngram.scoring._forecast import Forecast
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.vocabulary import Layer
@@ -36,12 +33,20 @@ _REMEMBERED = 1 << 16  # words
 _PLAIN_WORD = re.compile(r"(?i)(?!x)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.!?]*")  # `xD` is an emoticon
 
 
-class _Closing(NamedTuple):
+class _Closing:
     """The words of a layer that close some kind of run."""
 
-    alone: list[int]
-    others: list[tuple[str, int, int]]
-    """(word, id, kinds), sorted."""
+    def __init__(self, layer: Layer, closed: Callable[[str], int]) -> None:
+        found = [(word, id_, kinds) for word, id_ in layer.suggestible() if (kinds := closed(word))]
+        self.alone = [id_ for _, id_, kinds in found if kinds & _ALONE]
+        self._others = sorted(each for each in found if not each[2] & _ALONE)
+        self._by_opened: dict[int, list[tuple[str, int, int]]] = {}
+
+    def starting(self, letters: str, opened: int) -> list[tuple[str, int, int]]:
+        """List the (word, id, kinds) that start so and close an open run, less those `alone`."""
+        if (words := self._by_opened.get(opened)) is None:
+            words = self._by_opened[opened] = [each for each in self._others if each[2] & opened]
+        return words[bisect_left(words, (letters,)) : bisect_left(words, (letters + "\U0010ffff",))]
 
 
 class Gate:
@@ -79,20 +84,7 @@ class Gate:
 
     def bars(self, before: str, words: str, after: str = "") -> bool:
         """Test whether any of the words would be masked, written right between two texts."""
-        if self._is_open:
-            return False
-        before, after = before[-_NEARBY:], after[:_NEARBY]
-        whole = before + words + after
-        if not any(MARKERS[MASKED] in each for each in self._scanner.sentences(whole)):
-            return False
-        symbols = next((at for at, each in enumerate(words) if each.isalnum()), 0)
-        start, stop = _bytes(before + words[:symbols]), _bytes(before + words)
-        tokens = self._scanner.tokens(whole, True)
-        ids, starts = tokens.ids[tokens.ids > EOS], tokens.offsets[tokens.ids > EOS]
-        first = max(int(starts.searchsorted(start, "right")) - 1, 0)
-        is_within = MASKED in ids[first : starts.searchsorted(stop)]
-        # An emoticon is no token, so it only seems to lie within the mask before it.
-        return is_within and bool(self._scanner.sentences(words))
+        return not self._is_open and self._scanner.masks(before[-_NEARBY:], words, after[:_NEARBY])
 
     def bars_fix(self, text: str, start: int, end: int, words: str) -> bool:
         """Test whether any of the words would be masked in the place of text[start:end]."""
@@ -113,6 +105,8 @@ class Gate:
     def admits(self, vocabulary: Vocabulary, text: str, offer: Suggestion, after: str = "") -> bool:
         """Test whether a suggestion may be made. What a typist has asked for always may."""
         word, _, _, start, kind = offer
+        if not after and word in self.plain and text[start - 1 : start] in ("", " "):
+            return True
         before = text[max(start - _NEARBY, 0) : start]
         if not after and (start == len(text) or not before[-1:].strip()):
             barred = self.bars_next(before, word)
@@ -131,27 +125,18 @@ class Gate:
         text = text[-_NEARBY:]
         opened, found = self._opened(text), []
         for layer in () if self._is_open else vocabulary.layers:
-            alone, others = self._closing_words(layer)
-            found += alone
-            if opened != _ALONE:
-                letters = layer.folded(typed)
-                start, stop = (bisect_left(others, (letters + end,)) for end in ("", "\U0010ffff"))
-                found += [
-                    id_
-                    for word, id_, closed in others[start:stop]
-                    if closed & opened and self.bars(text + joined(text, word), word)
-                ]
+            if (closing := self._closing.get(layer)) is None:
+                closing = self._closing[layer] = _Closing(layer, self._closed)
+            found += closing.alone
+            if words := closing.starting(layer.folded(typed), opened):
+                found += self._masked_after(text, words)
         return [id_ for id_ in found if not vocabulary.is_added(id_)]
 
-    def _closing_words(self, layer: Layer) -> _Closing:
-        if (closing := self._closing.get(layer)) is None:
-            every = ((word, id_, self._judged(word)[1]) for word, id_ in layer.suggestible())
-            found = sorted(each for each in every if each[2])
-            closing = self._closing[layer] = _Closing(
-                [id_ for _, id_, closed in found if closed & _ALONE],
-                [each for each in found if not each[2] & _ALONE],
-            )
-        return closing
+    def _masked_after(self, text: str, words: list[tuple[str, int, int]]) -> list[int]:
+        """Thousands of words may follow a number, so each is read after few characters."""
+        tail, masks = self._scanner.settled_tail(text), self._scanner.masks
+        before = cache(lambda first: tail + joined(text, first))
+        return [id_ for word, id_, _ in words if masks(before(word[:2]), word, "")]
 
     @cached_property
     def _scanner(self) -> Scanner:
@@ -174,29 +159,35 @@ class Gate:
         if len(self._known) >= _REMEMBERED:
             self._known.clear()
             self.plain.clear()
-        runs = self._known[word] = self._judged(word)
+        runs = (0, 0) if self._is_open else (self._opens(word), self._closed(word))
+        self._known[word] = runs
         return runs
 
-    def _judged(self, word: str) -> tuple[int, int]:
-        """The kinds of run that a word may open, and those that it may close."""
-        if self._is_open:
-            return 0, 0
-        masked, in_phrase, ends_phrase, spelled_dot, ends_spelled = self._scanner.roles(word)
-        is_group = 1 < len(word) <= _IBAN_GROUP and word.isupper()
-        both = _NUMBER * (is_group or (not word.isalpha() and any(map(str.isdigit, word))))
-        both |= _ROOT * (not word.isascii() and not self._root_letters.isdisjoint(word))
-        opened = _ALONE | both | _PHRASE * in_phrase | _SPELLED * spelled_dot
+    def _opens(self, word: str) -> int:
+        """The kinds of run that a word may open."""
+        masked, in_phrase, _, spelled_dot, _ = self._scanner.roles(word)
         # A run goes on over symbols, emoticons and tags, whatever letters they hold.
         if masked or not _PLAIN_WORD.fullmatch(word):
-            opened = _ANY
-        return opened, both | _ALONE * masked | _PHRASE * ends_phrase | _SPELLED * ends_spelled
+            return _ANY
+        return _ALONE | self._continued(word) | _PHRASE * in_phrase | _SPELLED * spelled_dot
+
+    def _closed(self, word: str) -> int:
+        """The kinds of run that a word may close."""
+        masked, _, ends_phrase, _, ends_spelled = self._scanner.roles(word)
+        kinds = 0 if word.isascii() and word.isalpha() and word.islower() else self._continued(word)
+        if masked or ends_phrase or ends_spelled:
+            kinds |= _ALONE * masked | _PHRASE * ends_phrase | _SPELLED * ends_spelled
+        return kinds
+
+    def _continued(self, word: str) -> int:
+        """The kinds of run that a word may both open and close."""
+        is_group = 1 < len(word) <= _IBAN_GROUP and word.isupper()
+        is_number = is_group or (not word.isalpha() and any(map(str.isdigit, word)))
+        is_root = not word.isascii() and not self._root_letters.isdisjoint(word)
+        return _NUMBER * is_number | _ROOT * is_root
 
 
 gate_of = lru_cache(8)(Gate)
-
-
-def _bytes(text: str) -> np.uint32:
-    return np.uint32(len(text.encode("utf-8", "surrogatepass")))
 
 
 def refilled(

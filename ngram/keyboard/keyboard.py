@@ -17,6 +17,7 @@ from ngram.keyboard.findings import (
 from ngram.keyboard.gate import gate_of
 from ngram.keyboard.suggestion import Share, Suggestion
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
+from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor, candidate_id
 
 if TYPE_CHECKING:
@@ -79,11 +80,12 @@ class Keyboard:
 
             gap = Gap(self._lookahead(), after, source)
             return gap.best(lambda count: self.rank(text, count, source=source), text, k)
-        forecast = self.predictor.forecast(text, source)
-        return [
-            Suggestion(forecast.spell(word), score, order, len(text), "next")
-            for word, score, order in self._gate.next_words(forecast, text, k)
-        ]
+        forecast, gate = self.predictor.forecast(text, source), self._gate
+        found = _next_words(forecast, forecast.top(k), len(text))
+        for each in found:
+            if each.word not in gate.plain and gate.bars_next(text, each.word):
+                return _next_words(forecast, gate.next_words(forecast, text, k), len(text))
+        return found
 
     def complete(
         self,
@@ -228,6 +230,15 @@ class Keyboard:
         from ngram.keyboard.accuracy import measure_accuracy
 
         return measure_accuracy(self, [Lines(lines)], words, repeat)
+
+
+def _next_words(
+    forecast: Forecast, best: list[tuple[int, float, int]], start: int
+) -> list[Suggestion]:
+    return [  # `tuple.__new__` spares a Python call
+        tuple.__new__(Suggestion, (forecast.spell(word), score, order, start, "next"))
+        for word, score, order in best
+    ]
 
 
 def warm(keyboard: Keyboard) -> None:

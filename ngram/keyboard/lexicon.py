@@ -77,8 +77,11 @@ def _fitting_dictionary(language: str, commonest: str) -> Dictionary:
     """A model that was built without --language calls itself English, whatever its text."""
     dictionary = dictionary_of(language)
     tested = list(islice(filter(str.isalpha, commonest.split("\0\0")), _TESTED_WORDS))
-    real = sum(word in dictionary for word in tested)
-    return dictionary if real >= _LEAST_REAL * len(tested) else Dictionary()
+    # The everyday words mostly settle it, which spares reading the longer lists.
+    for words in dictionary.frequencies, dictionary:
+        if sum(word in words for word in tested) >= _LEAST_REAL * len(tested):
+            return dictionary
+    return Dictionary()
 
 
 def _trigram_scores(text: str) -> memoryview:

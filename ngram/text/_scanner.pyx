@@ -46,6 +46,7 @@ cdef enum:
     REMEMBERED_SPELLINGS = 16384  # by `context`, between calls
     BYTES_PER_SPELLING = 48  # of ordinary text, to size a table beforehand
     MOST_RESERVED = 131072  # spellings
+    LOOK_AHEAD = 2  # tokens after a word that may tie it to what came before: `example (dot`
 
 cdef enum:
     AS_FOLDED
@@ -69,6 +70,17 @@ cdef dict RULE_BITS = {
 
 cdef str decoded(const string& text):
     return PyUnicode_DecodeUTF8(text.data(), text.size(), "replace")
+
+
+cdef size_t byte_length(str text, Py_ssize_t characters) noexcept:
+    """The size in UTF-8 of a text's first characters."""
+    cdef size_t size = 0
+    cdef Py_ssize_t i
+    if PyUnicode_IS_ASCII(text):
+        return characters
+    for i in range(characters):
+        size += encoded_width(PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), i))
+    return size
 
 
 fold_word = Alphabet().fold  # for words of no particular language
@@ -152,7 +164,7 @@ cdef class TailReader:
     """Reads short texts one by one, and remembers their words so as to make each str once."""
 
     cdef SentenceReader reader
-    cdef vector[u32] tokens
+    cdef vector[u32] tokens, offsets
     cdef string encoded
     cdef bint may_be_in_tag  # at the start of what was last read
     cdef list words  # by spelling id; None until asked for
@@ -161,7 +173,7 @@ cdef class TailReader:
         self.reader = reader
         self.words = list(MARKERS)
 
-    cdef int read(self, str text, Py_ssize_t start) except -1:
+    cdef int read(self, str text, Py_ssize_t start, bint offsets=False) except -1:
         cdef void* data = PyUnicode_DATA(text)
         cdef const u8* encoded = <const u8*>data + start
         cdef size_t length = len(text) - start
@@ -173,10 +185,28 @@ cdef class TailReader:
             encoded, length = <const u8*>self.encoded.data(), self.encoded.size()
         if self.tokens.size() < most_tokens(length):
             self.tokens.resize(most_tokens(length))
+        if offsets and self.offsets.size() < self.tokens.size():
+            self.offsets.resize(self.tokens.size())
         self.may_be_in_tag = start > 0 and self.reader.rules & MARKUP and may_begin_in_tag(
             &self.reader.markup, encoded, encoded + length
         )
-        return self.reader.read(encoded, length, self.tokens.data(), NULL)
+        return self.reader.read(
+            encoded, length, self.tokens.data(), self.offsets.data() if offsets else NULL
+        )
+
+    cdef bint has_mask(self, size_t start, size_t stop) noexcept:
+        """Whether a mask begins within these bytes, or is the last token to begin before them."""
+        cdef bint masked = False
+        cdef size_t i
+        for i in range(self.reader.size):
+            if self.tokens[i] <= EOS:
+                continue
+            if self.offsets[i] >= stop:
+                break
+            if self.offsets[i] <= start:
+                masked = False
+            masked |= self.tokens[i] == MASKED
+        return masked
 
     cdef size_t first_settled(self) noexcept:
         """The index from which no text before the tail can change the tokens."""
@@ -194,7 +224,7 @@ cdef class TailReader:
         cdef const u8* word = strings_get(&self.reader.spellings.table, self.tokens[index], &length)
         if self.reader.traits[self.tokens[index]] & ~CAPITALISED:
             return False
-        for i in range(index + 1, min(index + 3, self.reader.size)):
+        for i in range(index + 1, min(index + 1 + LOOK_AHEAD, self.reader.size)):
             if self.reader.traits[self.tokens[i]] & SPELLED_DOT:
                 return False
         return not (self.reader.rules & IDENTIFIERS and may_be_in_iban(word, length, index == 1))
@@ -308,6 +338,42 @@ cdef class Scanner:
                 words.append(tail.word(tail.tokens[i]))
         keep_tail_reader(self, tail, len(text))
         return found
+
+    def masks(self, str before not None, str words not None, str after not None):
+        """Test whether any of the words is masked, written right between two short texts."""
+        cdef TailReader tail = take_tail_reader(self)
+        cdef str whole = before + words + after
+        cdef size_t start = byte_length(before, len(before))
+        cdef Py_ssize_t symbols = 0
+        cdef Py_UCS4 letter
+        for letter in words:
+            if letter.isalnum():
+                break
+            symbols += 1
+        tail.read(whole, 0, True)
+        tail.reader.end_sentence()
+        cdef bint masked = not self.tokenized and tail.has_mask(
+            start + byte_length(words, symbols if symbols < len(words) else 0),
+            start + byte_length(words, len(words)),
+        )
+        if masked:  # an emoticon is no token, so it only seems to lie within the mask before it
+            tail.read(words, 0)
+            tail.reader.end_sentence()
+            masked = tail.reader.size > 0
+        keep_tail_reader(self, tail, len(whole))
+        return masked
+
+    def settled_tail(self, str text not None):
+        """Cut a short text down to an end after which any words are read as after all of it."""
+        cdef TailReader tail = take_tail_reader(self)
+        cdef Py_ssize_t start = len(text)
+        while start > 0:
+            start = tail_start(text, len(text) - start + 1, 0, self.tokenized)
+            tail.read(text, start)
+            if tail.first_settled() + LOOK_AHEAD < tail.reader.size:
+                break
+        keep_tail_reader(self, tail, len(text))
+        return text[start:]
 
     def roles(self, str text not None):
         """Say what part a short text's tokens can play in masked text."""

@@ -176,3 +176,35 @@ def test_a_typist_s_file_gets_no_part_of_masked_text(tmp_path, paragraphs, priva
             personal.learn(f"Call {private} now.\nWe have 12\n\n345678 more")
         kept = {"call", "now", "we", "have", "12", "345678", "more"}
         assert {each.lower() for each in personal.words()} == kept
+
+
+@pytest.mark.parametrize(
+    ("before", "words", "after", "expected"),
+    [
+        ("call 555 867 ", "5309", " now", True),
+        ("call ", "555", " 867 5309", True),
+        ("ééé ﬁ 555-867-5309 ", "now", "", False),
+        ("ééé ﬁ ", "call", " 555-867-5309", False),
+        ("555-867-5309 ", "(now", "", False),
+        ("555-867-5309 ", ":)", "", False),
+        ("555-867-5309", "", "", False),
+        ("\ud800 my doggy ", "style", "", True),
+    ],
+)
+def test_only_a_mask_over_the_words_bars_them(before, words, after, expected):
+    assert Gate(scanner()).bars(before, words, after) == expected
+
+
+def test_a_word_is_masked_after_a_settled_tail_as_after_the_whole_text():
+    parts = "doggy style 555 867 5309 - ( , . :) <a b> bo at example dot org DE89 3704 ッ the the"
+    rng, own, masked, shortened = random.Random(0), scanner(), 0, 0
+    for _ in range(20_000):
+        *words, word = rng.choices(parts.split(), k=rng.randrange(1, 12))
+        text = " ".join(words) + rng.choice([" ", " bo at example dot ", " 555 867 "])
+        tail, expected = own.settled_tail(text), own.masks(text, word, "")
+        assert text.endswith(tail)
+        assert own.masks(tail, word, "") == expected, (text, word)
+        masked += expected
+        shortened += tail != text
+    assert masked > 500
+    assert shortened > 5000

@@ -1,8 +1,10 @@
 """A right word that is typed in full is among the suggestions."""
 
 import pytest
+from spellchecker import SpellChecker
 
 import ngram
+from ngram.keyboard.dictionary import English
 
 LINES = [
     *["she has hypertension", "she traveled far", "we receive it", "the patients wait"] * 300,
@@ -95,3 +97,7 @@ def test_the_word_takes_the_place_of_one_that_was_passed_over():
     model = ngram.build_from_lines([f"we {word}" for word, n in counts.items() for _ in range(n)])
     assert model.complete("we perfor") == ["performed", "performs", "perforce"]
     assert model.complete("we perform") == ["performed", "performing", "perform"]
+
+
+def test_the_rare_words_are_those_of_the_spell_checker():
+    assert set(English()._rare_words) == set(SpellChecker("en").word_frequency.words())
