@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ngram.errors import OptionError, needs_extra
-from ngram.text.wordlists import language_code, own_list
+from ngram.text.wordlists import language_code, own_list, text_settings
 
 MOST_WORDS = 150_000  # further down, a list is mostly names and slips
 
@@ -24,6 +24,8 @@ _SERBIAN_PAIRS = {"lj": "љ", "nj": "њ", "dž": "џ"}
 # A pair is two letters where a prefix ends between them.
 _SERBIAN_PAIR = re.compile(r"lj|nj(?!ekc|ekt|unk)(?!(?<=konj)ug)|dž(?!iv)(?!(?<=podž)an)")
 _OWN_LIST = "build from text, or give a list of your own with --counts"
+# A borrowed word is rarer than this share of its frequency in English, plus this floor.
+_BORROWED_SHARE, _BORROWED_FLOOR = 0.3, 2e-6
 _OFTEN_MISTYPED = 10_000  # of the commonest words
 # In centibels: how rare a slip is at least, and how much rarer than the word that was meant.
 _RARE, _RARER_IF_SWAPPED, _RARER_WITHOUT_APOSTROPHE = 580, 190, 100
@@ -97,6 +99,18 @@ def listed_words(language: str) -> dict[str, float]:
         text: 10 ** (-each / 100) for text, each in zip(spellings, rarity.values(), strict=True)
     }
     return _in_both_scripts(frequencies) if language == "sr" else frequencies
+
+
+def borrowed_profanity(listed: dict[str, float]) -> set[str]:
+    """Find the English profanity in another language's list, but not its own words, as `dick`."""
+    import wordfreq
+
+    english = wordfreq.get_frequency_dict("en", "small")
+    return {
+        word
+        for word in listed.keys() & text_settings().blocked
+        if listed[word] < _BORROWED_SHARE * english.get(word, 0) + _BORROWED_FLOOR
+    }
 
 
 def listed_names(language: str, words: list[str]) -> list[str]:

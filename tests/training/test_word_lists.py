@@ -9,6 +9,7 @@ import pytest
 import ngram
 from ngram import starter
 from ngram.errors import NgramError
+from ngram.inputs.coverage import Ledger
 from ngram.mixing.loading import open_predictor
 from ngram.training import word_lists
 
@@ -160,7 +161,25 @@ def test_the_starter_is_kept_and_made_again_if_damaged(tmp_path, monkeypatch):
     assert kept.stat().st_size == first.file.size
 
 
+def test_the_starters_samples_are_not_reported_as_input(tmp_path, monkeypatch):
+    monkeypatch.setenv("NGRAM_CACHE", str(tmp_path))
+    token = Ledger.current.set(ledger := Ledger())
+    try:
+        starter._model_at.__wrapped__("")
+        ngram.build(SOURCES["news"])
+    finally:
+        Ledger.current.reset(token)
+    assert ledger.totals()["text"].files == 1
+
+
 def test_the_starter_needs_no_cache(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("NGRAM_CACHE", str(tmp_path / "file" / "cache"))
     assert starter._starter().info()["word_list"] == "en"
+
+
+def test_another_languages_list_brings_no_english_profanity():
+    words = set(ngram.build(word_list="sv").vocabulary)
+    assert "slut" in words  # Swedish for `end`
+    assert words.isdisjoint({"bitch", "cunt", "asshole"})
+    assert "bitch" in ngram.build(word_list="sv", keep_profanity=True).vocabulary

@@ -10,7 +10,7 @@ from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.tally import vocabulary_memory
-from ngram.training.word_lists import listed_names, listed_words
+from ngram.training.word_lists import borrowed_profanity, listed_names, listed_words
 
 _UNSPACED = ("ja", "zh")  # the tokeniser reads these a character at a time
 _SENTENCE_ENDS = 0.06  # for each word; a list has no figure for them
@@ -49,6 +49,9 @@ class WordList(NamedTuple):
 
 def _read_words(language: str, scanner: Scanner) -> tuple[StringTable, NDArray[np.float64]]:
     listed = listed_words(language)
+    if language != "en" and scanner.settings.blocked:
+        for word in borrowed_profanity(listed).difference(scanner.settings.allowed):
+            del listed[word]
     scan = scanner.scan([(text, 0, len(text)) for text in map(str.encode, listed)])
     words, word_of = scanner.fold(scan.spellings)
     lengths = np.diff(scan.owned).ravel()
