@@ -30,7 +30,8 @@ _LAST_WORD = 80  # characters: more than the longest word
 _IBAN_GROUP = 4  # characters
 _FIRST_UNSPACED = "\u0e00"
 _REMEMBERED = 1 << 16  # words
-_PLAIN_WORD = re.compile(r"(?i)(?!x)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.!?]*")  # `xD` is an emoticon
+# `xD` is an emoticon.
+_PLAIN_WORD = re.compile(r"(?i)[\"“]?(?!x)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.!?]*[\"”]?")
 
 
 class _Closing:

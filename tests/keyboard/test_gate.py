@@ -116,6 +116,7 @@ def test_others_take_the_places_of_barred_words(keyboards, kind, text):
 def test_the_quick_test_bars_all_that_a_scan_would():
     parts = "doggy Style doggy's style-like fine flump 555 867 5309 (555) - ( , . :) xD <b> &nbsp;"
     parts += " bo at [at] example dot (dot) org it example.org 4111 DE89 3704 ファ ッ ク the 😀"
+    parts += ' “doggy doggy” "dot" fine,” "xD" WEST”'
     rng, gate, barred = random.Random(0), Gate(scanner(block=("fine flump", "*ファック*"))), 0
     for _ in range(30_000):
         *words, word = rng.choices(parts.split(), k=rng.randrange(1, 6))
