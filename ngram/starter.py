@@ -3,6 +3,7 @@
 import os
 import threading
 from contextlib import suppress
+from contextvars import Context
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,7 +39,7 @@ def default_model() -> Model:
 @lru_cache(maxsize=1)
 def _model_at(path: str) -> Model:
     if not path:
-        return _starter()
+        return Context().run(_starter)  # so that no command reports the samples as its input
     try:
         return load(path)
     except ModelFileError as error:

@@ -3,8 +3,8 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, Protocol, cast
+from collections.abc import Iterator
+from typing import Any, BinaryIO, cast
 
 from ngram.errors import InputError, NgramError
 from ngram.inputs.room import Room
@@ -19,16 +19,6 @@ _STEP_BYTES = 1 << 15  # what is left of a step is copied at the end of each str
 _HEADER_BYTES = 12 + 1024  # xz's stream header, and its longest block header
 _BZ2_BYTES = 3_700_000
 _LZMA2_FILTER = re.compile(rb"\x21\x01([\x00-\x28])\x00*\Z")
-
-
-class _Decompressor(Protocol):
-    @property
-    def eof(self) -> bool: ...
-    @property
-    def needs_input(self) -> bool: ...
-    @property
-    def unused_data(self) -> bytes: ...
-    def decompress(self, data: bytes, max_length: int) -> bytes: ...
 
 
 class _BlockStream(io.RawIOBase):
@@ -91,7 +81,7 @@ def _streams(
     """`lzma.open` and `bz2.open` stop in silence at padding, or at a stream that starts badly."""
     data = b""
     while data := _next_stream(data, source):
-        decompressor, window = _STARTERS[compression](data)
+        decompressor, window = _start(compression, data)
         purpose = f"the {compression} window of {name}"
         written = 0
         while not decompressor.eof:
@@ -113,38 +103,27 @@ def _next_stream(data: bytes, source: BinaryIO) -> bytes:
     return data
 
 
-def _start_bz2(head: bytes) -> tuple[_Decompressor, int]:
-    import bz2
+def _start(compression: str, head: bytes) -> tuple[Any, int]:
+    """Return a stream's decompressor, and the bytes of text that this remembers."""
+    if compression == "bz2":
+        import bz2
 
-    return bz2.BZ2Decompressor(), _BZ2_BYTES
+        return bz2.BZ2Decompressor(), _BZ2_BYTES
+    if compression == "xz":
+        import lzma
 
-
-def _start_xz(head: bytes) -> tuple[_Decompressor, int]:
-    """The .xz specification, 3.1 and 5.3.1: a block header's last filter gives the dictionary."""
-    import lzma
-
-    filters = head[12 : 12 + 4 * int.from_bytes(head[12:13])]
-    bits = match[1][0] if (match := _LZMA2_FILTER.search(filters)) else 0
-    return lzma.LZMADecompressor(lzma.FORMAT_XZ), (2 | bits & 1) << (bits // 2 + 11)
-
-
-def _start_zst(head: bytes) -> tuple[_Decompressor, int]:
-    """RFC 8878, 3.1.1.1: a frame's window is given, or else is its whole content."""
+        # The .xz specification, 3.1 and 5.3.1: a block header's last filter gives the dictionary.
+        filters = head[12 : 12 + 4 * int.from_bytes(head[12:13])]
+        bits = match[1][0] if (match := _LZMA2_FILTER.search(filters)) else 0
+        return lzma.LZMADecompressor(lzma.FORMAT_XZ), (2 | bits & 1) << (bits // 2 + 11)
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
 
+    # RFC 8878, 3.1.1.1: a frame's window is given, or else is its whole content.
     window = zstd.get_frame_info(head).decompressed_size or 0
     if head.startswith(b"\x28") and not head[4] & 0x20:
         window = (8 + (head[5] & 7)) << (7 + (head[5] >> 3))
     limit = zstd.DecompressionParameter.window_log_max
     return zstd.ZstdDecompressor(options={limit: limit.bounds()[1]}), window
-
-
-_STARTERS: dict[str, Callable[[bytes], tuple[_Decompressor, int]]] = {
-    "bz2": _start_bz2,
-    "xz": _start_xz,
-    "zst": _start_zst,
-}
-"""From a stream's first bytes: its decompressor, and the bytes of text that this remembers."""

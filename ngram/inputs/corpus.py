@@ -15,8 +15,9 @@ from ngram.inputs.files import Content, TextFile
 from ngram.inputs.labels import Labelled, check_labels, labelled_paths
 from ngram.inputs.listing import Paths as Paths
 from ngram.inputs.listing import expand, path_names
+from ngram.inputs.rows import split_lines
 from ngram.inputs.spooling import Spool
-from ngram.inputs.stored import StoredFile, standard_input
+from ngram.inputs.stored import standard_input
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece
 from ngram.text.settings import TextSettings
@@ -67,19 +68,13 @@ class Corpus:
 
         Without settings the files are ARPA, which is given as it is written.
         """
-        return self._files(_Finder(self, settings), repeats)
+        names = enumerate(path_names(self.paths))
+        found = self._find([(str(at) if repeats else "", path) for at, path in names], settings)
+        return Found((file for _, file in found), found.skipped)
 
     def count_tables(self) -> Found[TextFile]:
         """As `files`, for tables of counts."""
-        return self._files(_Finder(self, None, "counts"), repeats=False)
-
-    def _files(self, finder: "_Finder", repeats: bool) -> Found[TextFile]:
-        paths = path_names(self.paths)
-        found = finder.once(
-            (str(number) if repeats else "", file)
-            for number, path in enumerate(paths)
-            for file in finder.find(path)
-        )
+        found = self._find([("", path) for path in path_names(self.paths)], None, "counts")
         return Found((file for _, file in found), found.skipped)
 
     def labelled(self, settings: TextSettings) -> Found[tuple[str, TextFile]]:
@@ -87,74 +82,66 @@ class Corpus:
 
         It counts for each label that the user gives it, but a second name is no second label.
         """
-        finder = _Finder(self, settings)
-        stems: dict[Hashable, str] = {}
-        files = finder.once(
-            (stems.setdefault(file.identity, file.stem) if label is None else label, file)
-            for label, group in labelled_paths(self.paths)
-            for file in finder.find(group)
-        )
+        files = self._find(labelled_paths(self.paths), settings)
         check_labels({label for label, _ in files})
         return files
 
     def pieces(self, settings: TextSettings) -> Iterator[Piece]:
         return (each for file in self.files(settings) for each in file.pieces(settings.paragraphs))
 
-
-class _Finder:
-    """Finds the files of one command, which may come in several groups."""
-
-    def __init__(
-        self, corpus: Corpus, settings: TextSettings | None, content: Content = "arpa"
-    ) -> None:
-        """`content` says what the files hold if there are no settings."""
+    def _find(
+        self,
+        groups: Iterable[tuple[str | None, Paths]],
+        settings: TextSettings | None,
+        content: Content = "arpa",
+    ) -> Found[tuple[str, TextFile]]:
+        """List and check the files of each label. Without settings, they hold `content`."""
         if settings:
             content = "tokens" if settings.tokenized else "prose"
         wraps = WrapCheck(settings is None or settings.tokenized or settings.paragraphs)
-        self._include = corpus.include
-        columns, format = column_names(corpus.column), corpus.format if settings else None
+        columns, format = column_names(self.column), self.format if settings else None
         readers.check_format(format, columns)
-        ledger = Ledger.current.get(Ledger())
-        self._reading = content, corpus.encoding, corpus.errors, columns, format, wraps, ledger
-        self._spool = Spool(corpus.temp_dir)
-        self._skipped: dict[Hashable, tuple[str, str]] = {}
+        ledger, spool = Ledger.current.get(Ledger()), Spool(self.temp_dir)
+        reading = content, self.encoding, self.errors, columns, format, wraps, ledger
+        listings = [
+            (label, path, expand(path, self.include, spool))
+            for label, paths in groups
+            for path in path_names(paths)
+        ]
+        found, stems, skipped = [], dict[Hashable, str](), dict[Hashable, tuple[str, str]]()
+        for label, path, listing in listings:
+            for stored in listing:
+                file = TextFile(*reading, **vars(stored))
+                try:
+                    file.check()
+                    given = stems.setdefault(file.identity, file.stem) if label is None else label
+                    found.append((given, file))
+                except formats.NotInputError as error:
+                    if file.name == path:
+                        raise
+                    skipped.setdefault(file.identity, (file.name, error.kind))
+            if all(each.identity in skipped for each in listing):
+                name, kind = skipped[listing[0].identity]
+                raise InputError(f"{path}: holds no text ({name} is {kind}); give text files")
+        return _once(found, dict(skipped.values()))
 
-    def find(self, paths: Paths) -> list[TextFile]:
-        """Checks all that is quick to check. A file that two paths lead to is listed twice."""
-        listings = [(path, expand(path, self._include, self._spool)) for path in path_names(paths)]
-        return [file for path, listing in listings for file in self._texts(path, listing)]
 
-    def _texts(self, path: str, listing: list[StoredFile]) -> list[TextFile]:
-        files = []
-        for stored in listing:
-            file = TextFile(stored, *self._reading)
-            try:
-                file.check()
-                files.append(file)
-            except formats.NotInputError as error:
-                if file.name == path:
-                    raise
-                self._skipped.setdefault(file.identity, (file.name, error.kind))
-        if not files:
-            name, kind = self._skipped[listing[0].identity]
-            raise InputError(f"{path}: holds no text ({name} is {kind}); give text files")
-        return files
-
-    def once(self, labelled: Iterable[tuple[str, TextFile]]) -> Found[tuple[str, TextFile]]:
-        """Each file once for each of its labels. Warns of all that is left out."""
-        firsts: dict[Hashable, tuple[str, TextFile]] = {}
-        repeats = []
-        for label, file in labelled:
-            if firsts.setdefault((label, file.identity), (label, file))[1] is not file:
-                repeats.append(file.name)
-        skipped = dict(self._skipped.values())
-        for name, kind in skipped.items():
-            warnings.warn(f"{name}: skipped, since it is {kind}", SkippedWarning, stacklevel=2)
-        if repeats:
-            others = f", as are {len(repeats) - 1:,} more" if repeats[1:] else ""
-            note = f"{repeats[0]}: is given again but read only once{others}"
-            warnings.warn(note, InputWarning, stacklevel=2)
-        return Found(firsts.values(), skipped)
+def _once(
+    labelled: list[tuple[str, TextFile]], skipped: dict[str, str]
+) -> Found[tuple[str, TextFile]]:
+    """Keep each file once for each of its labels, and warn of all that is left out."""
+    firsts: dict[Hashable, tuple[str, TextFile]] = {}
+    repeats = []
+    for label, file in labelled:
+        if firsts.setdefault((label, file.identity), (label, file))[1] is not file:
+            repeats.append(file.name)
+    for name, kind in skipped.items():
+        warnings.warn(f"{name}: skipped, since it is {kind}", SkippedWarning, stacklevel=2)
+    if repeats:
+        others = f", as are {len(repeats) - 1:,} more" if repeats[1:] else ""
+        note = f"{repeats[0]}: is given again but read only once{others}"
+        warnings.warn(note, InputWarning, stacklevel=2)
+    return Found(firsts.values(), skipped)
 
 
 def standard_input_lines(corpus: Corpus, settings: TextSettings | None = None) -> Iterator[str]:
@@ -168,12 +155,4 @@ def standard_input_lines(corpus: Corpus, settings: TextSettings | None = None) -
         blocks = corpus.files(settings)[0].read()
     elif settings and not corpus.format:
         blocks = readers.prose(name, blocks)
-    unfinished = bytearray()
-    for block in blocks:
-        *lines, rest = block.split(b"\n")
-        for line in lines:
-            yield (unfinished + line).decode()
-            unfinished.clear()
-        unfinished += rest
-    if unfinished:
-        yield unfinished.decode()
+    yield from (line.removesuffix("\n") for line in split_lines(blocks))

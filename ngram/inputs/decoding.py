@@ -10,7 +10,6 @@ import numpy as np
 
 from ngram.errors import InputError, OptionError
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.room import Backlog
 
 BLOCK_BYTES = 1 << 18
 ERROR_POLICIES = ("strict", "replace", "ignore")
@@ -28,12 +27,8 @@ _BYTE_ORDER_MARKS = (
 )
 
 
-class _UndecodableError(Exception):
-    """Raised by a decoder once it has yielded all the text before the fault."""
-
-    def __init__(self, error: UnicodeDecodeError, bytes_read: int) -> None:
-        self.offset = bytes_read - len(error.object) + error.start
-        self.value = error.object[error.start]
+class _UndecodableError(UnicodeError):
+    """Names the first bad byte. A decoder raises it once it has yielded all the text before."""
 
 
 def check_decoding(encoding: str, errors: str) -> str:
@@ -68,24 +63,16 @@ def decode(
     first, blocks = peek(blocks)
     if not offset:
         refuse_misreading(name, first, encoding)
-    if encoding == "utf-8" and errors == "strict":
-        decoded = _validate(blocks)
-    else:
-        decoded = _transcode(blocks, encoding, errors)
+    decoded = _transcode(blocks, encoding, errors, offset)
     try:
         for block in _tidy(decoded, stray_cr, b"" if offset else codecs.BOM_UTF8):
             line += count_line_ends(block)
             yield block
-    except _UndecodableError as fault:
-        raise InputError(
-            f"{name}: line {line}, byte {offset + fault.offset + 1} (0x{fault.value:02X}) "
-            f"is not valid {encoding}; name the file's encoding with --encoding "
-            "(often cp1252 or latin-1), or read on with --errors replace"
-        ) from None
     except UnicodeError as error:
+        place = f", {error}" if isinstance(error, _UndecodableError) else f" ({error})"
         raise InputError(
-            f"{name}: line {line} is not valid {encoding} ({error}); "
-            "name the file's encoding with --encoding"
+            f"{name}: line {line}{place} is not valid {encoding}; name the file's encoding with "
+            "--encoding (often cp1252 or latin-1), or read on with --errors replace"
         ) from None
 
 
@@ -138,10 +125,7 @@ def _join_lines(
 ) -> Iterator[str]:
     batch: list[str] = []
     size = 0
-    backlog = Backlog.current.get()
     for number, line in enumerate(lines, 1):
-        if backlog:
-            backlog.size = 0
         if not isinstance(line, str):
             raise InputError(
                 f"line {number} is {type(line).__name__}, not str; decode it or leave it out"
@@ -164,35 +148,23 @@ def _encode(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
-def _validate(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Pass UTF-8 through as it is, cut between characters."""
-    unfinished = b""
-    bytes_read = 0
-    for block in chain(blocks, [b""]):
-        bytes_read += len(block)
-        data = unfinished + block
-        try:
-            used = codecs.utf_8_decode(data, "strict", not block)[1]
-        except UnicodeDecodeError as error:
-            yield data[: error.start]
-            raise _UndecodableError(error, bytes_read) from None
-        unfinished = data[used:]
-        yield data[:used]
-
-
-def _transcode(blocks: Iterable[bytes], encoding: str, errors: str) -> Iterator[bytes]:
+def _transcode(blocks: Iterable[bytes], encoding: str, errors: str, offset: int) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)(errors)
-    bytes_read = 0
+    only_checks = (encoding, errors) == ("utf-8", "strict")
     for block in chain(blocks, [b""]):
-        bytes_read += len(block)
+        offset += len(block)
         state = decoder.getstate()
         try:
             text = decoder.decode(block, not block)
         except UnicodeDecodeError as error:
             decoder.setstate(state)
             yield _encode(decoder.decode(block[: error.start - len(error.object)]))
-            raise _UndecodableError(error, bytes_read) from None
-        yield _encode(text)
+            place = offset - len(error.object) + error.start + 1
+            raise _UndecodableError(f"byte {place} (0x{error.object[error.start]:02X})") from None
+        if only_checks:  # pass the bytes on, without the start of a character that is held back
+            yield (state[0] + block)[: -len(decoder.getstate()[0]) or None]
+        else:
+            yield _encode(text)
 
 
 def _tidy(

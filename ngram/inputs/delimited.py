@@ -25,7 +25,7 @@ def allow_long_cells() -> None:
 def delimited_rows(
     file: str, lines: Iterator[str], layout: Layout, wanted: Sequence[str]
 ) -> Iterator[NumberedRow]:
-    """Every row below the header. A blank one has no cells."""
+    """Every row below the header. A blank line has no cells."""
     lines = islice(lines, layout.start, None)
     if len(layout.first) == 1 and layout.separator != "\t":
         layout = layout._replace(separator=_UNIT_SEPARATOR)
@@ -63,7 +63,7 @@ def _cells(
     before = width
     for line, row in rows:
         if not (row and row[0].strip()) and not any(map(str.strip, row)):
-            yield line, []
+            yield line, [""] if row[1:] else []
             continue
         size = len(row)
         if size < needed:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ngram.errors import InputError
+from ngram.inputs import formats
 from ngram.inputs.charsets import declared_charset, labelled_encoding
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import passage_blocks, split_lines
 
-_SUFFIX = re.compile(r"(?i)\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$")
 _PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
 _PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]")
 _BLOCK = r"(?:p|div|h[1-6]|[uod]l|li|table|tr|article|section|main|header|nav|title|script|style)"
@@ -25,7 +25,7 @@ _ARTICLE_MARK = re.compile(r'<doc id="[^\n]*>\s*$|</doc>\s*$')
 
 
 def refuse_xml(name: str, start: str) -> None:
-    is_named = _suffix(name) == "xml"
+    is_named = formats.suffix(name) == "xml"
     if _DECLARATION.match(start) or _NESTED.match(start) or (is_named and _TAG.match(start)):
         raise InputError(
             f"{name}: is an XML document, and which of its elements hold the text is not known; "
@@ -46,13 +46,8 @@ def page_encoding(name: str, start: str) -> str | None:
     return None if encoding and encoding.startswith("utf") else encoding
 
 
-def _suffix(name: str) -> str:
-    match = _SUFFIX.search(name)
-    return match[1].lower() if match else ""
-
-
 def is_page(name: str, start: str) -> bool:
-    suffix = _suffix(name)
+    suffix = formats.suffix(name)
     if suffix in ("html", "htm", "xhtml", "shtml"):
         return "<" in start
     if _PAGE.match(start):

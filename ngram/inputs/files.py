@@ -24,10 +24,9 @@ from ngram.inputs.decoding import (
     refuse_misreading,
 )
 from ngram.inputs.parquet import parquet_rows
-from ngram.inputs.room import Backlog, Reserve, Room
+from ngram.inputs.room import Reserve, Room
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile
-from ngram.inputs.verbatim import VerbatimFile
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece, cut
 
@@ -41,13 +40,12 @@ _SUFFIXES = re.compile(
 
 
 @dataclass(frozen=True)
-class TextFile:
+class TextFile(StoredFile):
     """One file of text: on disk, in an archive, or arriving through a pipe."""
 
-    stored: StoredFile
     _content: Content
-    _encoding: str
-    _errors: str
+    encoding: str
+    errors: str
     _columns: tuple[str, ...]
     format: str | None
     """The format that the user named, if any."""
@@ -63,23 +61,6 @@ class TextFile:
         return self._content in ("arpa", "counts")
 
     @property
-    def name(self) -> str:
-        return self.stored.name
-
-    @property
-    def size(self) -> int | None:
-        """Bytes before any gz, bz2, xz or zst is unpacked; None for a pipe."""
-        return self.stored.size
-
-    @property
-    def identity(self) -> Hashable:
-        return self.stored.identity
-
-    @property
-    def permission_limit(self) -> int:
-        return self.stored.permission_limit
-
-    @property
     def is_table(self) -> bool:
         """Whether each line that `read` gives is a row."""
         if self.format:
@@ -89,7 +70,7 @@ class TextFile:
     @property
     def stem(self) -> str:
         """The name without its folder, and without text and compression suffixes."""
-        if self.stored.path == STANDARD_INPUT:
+        if self.path == STANDARD_INPUT:
             return "stdin"
         return _SUFFIXES.sub("", os.path.basename(self.name), count=1)
 
@@ -110,11 +91,11 @@ class TextFile:
         """
         consumed: list[int] = []
         room, coverage = Room(reserve), Coverage(files=1)
-        backlog = Backlog(self.name, room)
-        with closing(self.stored.blocks(BLOCK_BYTES, consumed)) as stored:
+        with closing(self.blocks(BLOCK_BYTES)) as blocks:
+            stored = _measured(blocks, consumed)
             content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._allowed)
-            format, text = self._text(content, backlog, stray_cr, coverage)
-            for block in self.wraps.watch(self.name, backlog.given(text)):
+            format, text = self._text(content, room, stray_cr, coverage)
+            for block in self.wraps.watch(self.name, text):
                 _report(consumed, advance)
                 yield block
             deque(stored, 0)  # Parquet is read by its path, and its bytes count too
@@ -125,46 +106,43 @@ class TextFile:
 
     def is_plain(self) -> bool:
         """Whether `read` would only decode UTF-8, which `read_range` can do from any line on."""
-        if self.is_table or not self.stored.can_seek:
+        if self.is_table or not self.can_seek:
             return False
-        with suppress(InputError), closing(self.stored.blocks(BLOCK_BYTES, [])) as stored:
+        with suppress(InputError), closing(self.blocks(BLOCK_BYTES)) as stored:
             first = next(stored, b"")
-            if compression_of(first) or check_decoding(self._encoding, self._errors) != "utf-8":
+            if compression_of(first) or check_decoding(self.encoding, self.errors) != "utf-8":
                 return False
-            format, _ = self._text(iter([first]), Backlog(self.name, Room()), False, Coverage())
+            format, _ = self._text(iter([first]), Room(), False, Coverage())
             return format == "text"
         return False  # `read` raises the error in its turn
 
     def read_range(self, start: int, stop: int = sys.maxsize, line: int = 1) -> Iterator[bytes]:
         """Whole lines of a plain file. An error counts them from `line`."""
         coverage = Coverage(files=int(start == 0))
-        with closing(self.stored.blocks(BLOCK_BYTES, [], start, stop)) as stored:
-            text = decode(self.name, stored, self._encoding, self._errors, offset=start, line=line)
+        with closing(self.blocks(BLOCK_BYTES, start, stop)) as stored:
+            text = decode(self.name, stored, self.encoding, self.errors, offset=start, line=line)
             text = counted_lines(text, coverage)
             yield from text if start else self.wraps.watch(self.name, text)
         self.ledger[self.identity, start] = "text", coverage
-
-    def verbatim(self) -> VerbatimFile:
-        return VerbatimFile(self.stored, self._encoding, self._errors)
 
     def pieces(self, paragraphs: bool) -> Iterator[Piece]:
         return cut(self.read(), paragraphs and not self.is_table)
 
     def _text(
-        self, content: Iterator[bytes], backlog: Backlog, stray_cr: bool, coverage: Coverage
+        self, content: Iterator[bytes], room: Room, stray_cr: bool, coverage: Coverage
     ) -> tuple[str, Iterator[bytes]]:
         """Choose the format, and start its reader."""
-        name, format, encoding = self.name, self.format, self._encoding
+        name, format, encoding = self.name, self.format, self.encoding
         is_prose = self._content == "prose" and not self.is_table
         first, content = peek(content)
         if format == "parquet" or formats.PARQUET.match(first):
-            path = self.stored.path if self.stored.can_seek else None
+            path = self.path if self.can_seek else None
             file = readers.Opened(
-                readers.Start(name, "", []), content, self._errors, self._columns, coverage, path
+                readers.Start(name, "", []), content, self.errors, self._columns, coverage, path
             )
             return "parquet", readers.FORMATS["parquet"].read(file)
         is_raw = False
-        if check_decoding(encoding, self._errors) == "utf-8" and (format or is_prose):
+        if check_decoding(encoding, self.errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
             start = first[: tables.HEAD_BYTES].decode(errors="replace")
             if is_raw := format == "mail" or (not format and mail.is_mail(start)):
@@ -173,32 +151,34 @@ class TextFile:
             elif format in (None, "html"):
                 encoding = exports.page_encoding(".html" if format else name, start) or encoding
         if not is_raw:
-            content = decode(name, content, encoding, self._errors, stray_cr and not self.is_table)
-        first, content = peek(backlog.taken(content))
+            content = decode(name, content, encoding, self.errors, stray_cr and not self.is_table)
+        first, content = peek(content)
         if self._as_written:
             return "text", content
         if self.is_table and not format:
             format, content = tables.table_format(name, content)
         format = format or readers.evident_format(name, first, content, is_prose)
-        opened = readers.Start.of(name, first), content, self._errors, self._columns, coverage
+        if format != "text":  # which is streamed, however long a line is
+            content = room.for_rows(name, content, coverage)
+        opened = readers.Start.of(name, first), content, self.errors, self._columns, coverage
         return format, readers.FORMATS[format].read(readers.Opened(*opened))
 
     def check(self) -> None:
         """Fail now on what the first bytes show. A pipe can be read only once, so it waits."""
         if self.size is None:
             return
-        with closing(self.stored.blocks(formats.HEAD_BYTES, [])) as stored:
+        with closing(self.blocks(formats.HEAD_BYTES)) as stored:
             content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._allowed)
             first, content = peek(content)
             if _is_standard_output(self.identity):
                 raise formats.NotInputError(self.name, "this command's output")
             if self.format == "parquet" or formats.PARQUET.match(first):
-                if self.stored.can_seek:
-                    next(parquet_rows(self.name, self.stored.path, content, self._columns), None)
+                if self.can_seek:
+                    next(parquet_rows(self.name, self.path, content, self._columns), None)
             elif self.is_table and all(map(str.isascii, self._columns)):
                 try:
-                    probe = replace(self, _encoding="utf-8", _errors="strict")
-                    probe._text(_probe(content), Backlog(self.name, Room()), False, Coverage())
+                    probe = replace(self, encoding="utf-8", errors="strict")
+                    probe._text(_probe(content), Room(), False, Coverage())
                 except TableError:
                     raise
                 except InputError:
@@ -208,12 +188,7 @@ class TextFile:
 def rereadable(files: Iterable[TextFile]) -> list[TextFile]:
     """Copy each pipe, so that its text can be read more than once."""
     spool = Spool()
-    return [
-        replace(file, stored=spool.copy(file.stored, file.stored.blocks(BLOCK_BYTES, [])))
-        if file.size is None
-        else file
-        for file in files
-    ]
+    return [file if file.size else spool.copy(file, file.blocks(BLOCK_BYTES)) for file in files]
 
 
 def _probe(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -227,6 +202,12 @@ def _is_standard_output(identity: Hashable) -> bool:
         status = os.fstat(1)
         return identity == (status.st_dev, status.st_ino)
     return False
+
+
+def _measured(blocks: Iterator[bytes], sizes: list[int]) -> Iterator[bytes]:
+    for block in blocks:
+        sizes.append(len(block))
+        yield block
 
 
 def _report(consumed: list[int], advance: Callable[[int], None] | None) -> None:

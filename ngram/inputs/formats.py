@@ -3,16 +3,17 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from ngram.errors import InputError
 from ngram.inputs.compression import compression_of, decompress
+from ngram.inputs.decoding import peek
 from ngram.inputs.room import Room
 
 ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
 PARQUET = re.compile(rb"PAR1\x15")
 HEAD_BYTES = 4096
+OFFICE_REMEDY = "save it as plain text first or, for a spreadsheet, save it as CSV UTF-8"
 ARPA_FILE = "an ARPA file"
 ARPA_COMMENT = b"# ngram-predict"
 """Starts each line of the text rules that open our own ARPA files."""
@@ -33,6 +34,7 @@ _OUTPUTS = (  # a pattern for the name, one for the first bytes, and the kind
     ("-journal$", rb"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7|\x00{8}", "a database's journal"),
 )
 _SAVE_AS_TEXT = "save it as plain text first"
+_SUFFIX = re.compile(r"(?i)\.(\w+?)(?:\.(?:gz|bz2|xz|zst))?$")
 _UNPACK = "unpack it and give the folder"
 _ON_ITS_OWN = "give it as a file of its own"
 _DECOMPRESS = "decompress it first, or pipe its text in"
@@ -40,11 +42,12 @@ _NOT_TEXT = (
     (rb'(?s).{4}\x00{4}\{"', "a model file", "give the text files instead"),
     (rb"%PDF-\d", "a PDF document", _SAVE_AS_TEXT),
     (rb"\{\\rtf1", "an RTF document", _SAVE_AS_TEXT),
-    (rb"\xd0\xcf\x11\xe0", "an office document", _SAVE_AS_TEXT),
+    (rb"\xd0\xcf\x11\xe0", "an office document", OFFICE_REMEDY),
     (PARQUET.pattern, "a Parquet table", "save it as CSV or JSON Lines for this command"),
     (rb"SQLite format 3\x00", "an SQLite database", "save a table as CSV, and give --column"),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "give the text files instead"),
     (rb"7z\xbc\xaf|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
+    (rb"(?s)PK.{28}(\[Content_|_rels|docProps|xl/|mimetype)", "an office document", OFFICE_REMEDY),
     (ZIP.pattern, "a zip inside a pipe or another archive", _ON_ITS_OWN),
     (TAR.pattern, "a tar archive inside a pipe or another archive, or misnamed", _ON_ITS_OWN),
     (rb"\x04\x22\x4d\x18|\x02\x21\x4c\x18", "lz4 data", _DECOMPRESS),
@@ -72,10 +75,14 @@ class NotInputError(InputError):
         return f"{self.name}: is {self.kind}, not text to read; {remedy}"
 
 
+def suffix(name: str) -> str:
+    """Return a name's last suffix before any for compression, in lower case and without its dot."""
+    return match[1].lower() if (match := _SUFFIX.search(name)) else ""
+
+
 def uncompressed(name: str, stored: Iterator[bytes], size: int, room: Room) -> Iterator[bytes]:
-    first = next(stored, b"")
-    blocks, compression = chain([first], stored), compression_of(first)
-    return decompress(name, blocks, compression, size, room) if compression else blocks
+    first, blocks = peek(stored)
+    return decompress(name, blocks, kind, size, room) if (kind := compression_of(first)) else blocks
 
 
 def unpack(
@@ -85,10 +92,8 @@ def unpack(
 
     `allowed` lets through a format that is refused otherwise: "arpa" or "parquet".
     """
-    first = next(stored, b"")
-    was_compressed = compression_of(first) is not None
-    blocks = uncompressed(name, chain([first], stored), size, room)
-    first = next(blocks, b"")
+    packed, stored = peek(stored)
+    first, blocks = peek(uncompressed(name, stored, size, room))
     if not first:
         raise InputError(f"{name}: is empty; give a file that holds text")
     head = first[:HEAD_BYTES]
@@ -98,8 +103,7 @@ def unpack(
                 raise NotInputError(name, kind)
             break
     if not (allowed == "parquet" and PARQUET.match(head)):
-        _refuse_other_formats(name, head, was_compressed)
-    yield first
+        _refuse_other_formats(name, head, bool(compression_of(packed)))
     yield from blocks
 
 
@@ -108,17 +112,8 @@ def _refuse_other_formats(name: str, head: bytes, was_compressed: bool) -> None:
         raise InputError(f"{name}: is compressed twice; {_DECOMPRESS}")
     for signature, kind, remedy in _NOT_TEXT:
         if re.match(signature, head):
-            refuse_spreadsheet(name)
             raise InputError(f"{name}: is {kind}, not text; {remedy}")
     # Brotli has no signature, and text in Breton or from Brazil has the same suffix.
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if name.lower().endswith(".br") and not (was_compressed or is_wide) and _CONTROL.search(head):
         raise InputError(f"{name}: is Brotli data, not text; {_DECOMPRESS}")
-
-
-def refuse_spreadsheet(name: str) -> None:
-    """Give the remedy that suits a workbook, for a file that is known not to be text."""
-    if name.lower().endswith((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")):
-        raise InputError(
-            f"{name}: is a spreadsheet, not text; save it as CSV UTF-8, and give --column"
-        )

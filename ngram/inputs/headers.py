@@ -220,8 +220,10 @@ def _is_evident_data(sample: Layout) -> bool:
 
 
 def _wordiest(sample: Layout) -> int:
-    sizes = [sum(len(cell.split()) for cell in cells) for cells in _columns(sample)]
-    return sizes.index(max(sizes))
+    """Find the column with the most words. Ids are no words, and usually come first in a tie."""
+    words = (" ".join(cells).split() for cells in _columns(sample))
+    sizes = [sum(not re.search(r"\d", word) for word in column) for column in words]
+    return max(reversed(range(len(sizes))), key=sizes.__getitem__)
 
 
 def _unchosen(file: str, sample: Layout) -> TableError:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from ngram.inputs.columns import TableError, missing, unchosen
+from ngram.inputs.formats import suffix
 from ngram.inputs.json_documents import SCRIPT_PREFIX, document_records, sampled_records
 from ngram.inputs.records import Record, cell, cells, sizes, values
 from ngram.inputs.rows import split_lines
@@ -16,7 +17,6 @@ _START = re.compile(
 )
 _LINE = re.compile(r'[\s\ufeff]*([][{}",]|([-\d.]+|true|false|null),?\s*$|$)|\s')
 _WHOLE_LINE = re.compile(r"\s*\{.*\}\s*\n\s*[^\s,\]}]")
-_LINES_SUFFIX = re.compile(r"(?i)\.(jsonl|ndjson)(\.\w+)?$")
 _OPENING_LINE = re.compile(r"\s*(\[|\{\s*\n)")
 _SEARCHED_ROWS = 1000
 _SAMPLED_BYTES = 2 << 20
@@ -31,7 +31,7 @@ def is_json(start: str) -> bool:
 
 def has_lines(file: str, start: str) -> bool:
     """Whether a JSON text has one object on each line."""
-    if _LINES_SUFFIX.search(file):
+    if suffix(file) in ("jsonl", "ndjson"):
         return not _OPENING_LINE.match(start)
     return bool(_WHOLE_LINE.match(start))
 

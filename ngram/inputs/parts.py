@@ -62,8 +62,8 @@ class FilePart:
 
     def elsewhere(self, wraps: WrapCheck, ledger: Ledger) -> Self:
         """For a process with a working folder and open files of its own."""
-        stored = replace(self.file.stored, path=self.fingerprint.path)
-        return replace(self, file=replace(self.file, stored=stored, wraps=wraps, ledger=ledger))
+        file = replace(self.file, path=self.fingerprint.path, wraps=wraps, ledger=ledger)
+        return replace(self, file=file)
 
     def read(
         self, advance: Callable[[int], None], reserve: Reserve, line: int = 1
@@ -82,7 +82,7 @@ class FilePart:
         if start == sys.maxsize:
             return start
         window = b""
-        with closing(self.file.stored.blocks(_PROBE_BYTES, [], start)) as blocks:
+        with closing(self.file.blocks(_PROBE_BYTES, start)) as blocks:
             for block in blocks:
                 window += block
                 if match := end.search(window):
@@ -96,8 +96,8 @@ class FilePart:
 
 def parts_of(file: TextFile, size: int | None, paragraphs: bool) -> list[FilePart]:
     """Ranges of about `size` bytes where the file allows them. None at all for a pipe or a copy."""
-    fingerprint = Fingerprint.of(os.path.realpath(file.stored.path)) if file.size else None
-    if not (file.size and fingerprint) or file.stored.is_copy:
+    fingerprint = Fingerprint.of(os.path.realpath(file.path)) if file.size else None
+    if not (file.size and fingerprint) or file.is_copy:
         return []
     if size is None or file.size <= max(size, BLOCK_BYTES) or not file.is_plain():
         return [FilePart(file, fingerprint, file.size)]

@@ -7,9 +7,11 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from ngram.errors import InputError, OptionError
-from ngram.inputs import chats, conllu, exports, mail, subtitles, tables
+from ngram.inputs import chats, conllu, exports, headers, json_lines, mail, subtitles, tables
+from ngram.inputs.count_lists import refuse_count_list
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import counted_lines, peek
+from ngram.inputs.pages import page_text
 from ngram.inputs.parquet import parquet_rows
 
 
@@ -45,12 +47,6 @@ class Format(NamedTuple):
     is_table: bool = False
 
 
-def _page(file: Opened) -> Iterator[bytes]:
-    from ngram.inputs.pages import page_text
-
-    return page_text(file.blocks, file.coverage)
-
-
 @contextmanager
 def _offering_plain_text() -> Iterator[None]:
     """Add the other remedy to the refusal of a file that was taken for a table."""
@@ -80,7 +76,10 @@ FORMATS = {  # the first that is evident wins
         lambda file: subtitles.subtitle_text(file.start.lines, file.blocks, file.coverage),
         lambda start: subtitles.is_subtitles(start.text, start.lines),
     ),
-    "html": Format(_page, lambda start: exports.is_page(start.name, start.text)),
+    "html": Format(
+        lambda file: page_text(file.blocks, file.coverage),
+        lambda start: exports.is_page(start.name, start.text),
+    ),
     "wikiextractor": Format(
         lambda file: exports.article_text(file.blocks, file.coverage),
         lambda start: exports.is_articles(start.lines),
@@ -115,14 +114,17 @@ def evident_format(name: str, first: bytes, blocks: Iterator[bytes], is_prose: b
 
     Only an error reads on in `blocks`, which begin with `first`.
     """
+    start = Start.of(name, first)
     if is_prose:
-        start = Start.of(name, first)
         for format, row in FORMATS.items():
             if row.is_evident(start):
                 return format
         exports.refuse_xml(name, start.text)
     with _offering_plain_text():
-        tables.refuse_table(name, first, blocks)
+        if json_lines.is_json(start.text):
+            raise json_lines.needs_column(name, blocks)
+        refuse_count_list(name, start.lines)
+        headers.refuse_evident_table(name, start.lines)
     return "text"
 
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar, copy_context
 from typing import TypeAlias
 
 from ngram.errors import LimitError
+from ngram.inputs.coverage import Coverage
 
 Reserve: TypeAlias = Callable[[int, str], None]
 """Sets that many bytes aside for a purpose, in place of the last amount, or raises LimitError."""
@@ -43,39 +43,19 @@ class Room:
             self._needs.clear()
             self._reserve(0, "reading")
 
-
-class Backlog:
-    """Reserves room for the text that a reader of tables or exports has taken in since a row."""
-
-    current: ContextVar["Backlog | None"] = ContextVar("backlog", default=None)
-    """Lets `read_lines`, which gathers the rows of every such reader, say when one has come."""
-
-    def __init__(self, name: str, room: Room) -> None:
-        self._purpose, self._room = f"a long row of {name}", room
-        self.size = 0
-
-    def taken(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Goes before the reader."""
-        parts, is_ascii, last = 0, True, b""
+    def for_rows(self, name: str, blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+        """Pass `blocks` to a reader, with room for all that it took since it last counted a row."""
+        rows, last = -1, b""
         for block in blocks:
-            if self.size:  # the last block gave no row, which is rare
+            if rows != coverage.read + coverage.left_out:
+                rows, size, parts, is_ascii = coverage.read + coverage.left_out, 0, 0, True
+            else:  # the last block gave no row, which is rare
                 is_ascii = is_ascii and all(map(_is_ascii, (last, block)))
                 parts += sum(map(block.count, b"\n\t,;|"))
                 copies = _COPIES_OF_ASCII if is_ascii else _COPIES_OF_OTHERS
-                need = (self.size + len(block)) * copies + parts * _PART_BYTES
-                self._room.need("row", need, self._purpose, at_most=max(2 * need, _LONGEST_ROW))
-            else:
-                parts, is_ascii = 0, True
-            self.size += len(block)
-            last = block
-            yield block
-
-    def given(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Goes after the reader."""
-        context = copy_context()
-        context.run(self.current.set, self)
-        while (block := context.run(lambda: next(blocks, None))) is not None:
-            self.size = 0
+                need = (size + len(block)) * copies + parts * _PART_BYTES
+                self.need("row", need, f"a long row of {name}", max(2 * need, _LONGEST_ROW))
+            size, last = size + len(block), block
             yield block
 
 

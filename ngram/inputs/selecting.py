@@ -36,7 +36,7 @@ class Selection:
     def of(self, file: TextFile) -> Iterator[bytes]:
         if file.format == "parquet":
             raise InputError(f"{file.name}: Parquet has no lines to keep; save it as JSON Lines")
-        verbatim = file.verbatim()
+        verbatim = VerbatimFile(file, file.encoding, file.errors)
         blocks = verbatim.text()
         first = next(blocks, "")
         if not first:

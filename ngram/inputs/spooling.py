@@ -5,15 +5,17 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import IO
+from typing import IO, TypeVar
 
 from ngram.errors import LimitError
 from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES
 from ngram.inputs.stored import StoredFile
+
+File = TypeVar("File", bound=StoredFile)
 
 
 class Spool:
@@ -28,7 +30,7 @@ class Spool:
         weakref.finalize(self, _close, stream)
         return stream
 
-    def copy(self, file: StoredFile, blocks: Iterable[bytes]) -> StoredFile:
+    def copy(self, file: File, blocks: Iterable[bytes]) -> File:
         """Store the `blocks` of a file, and return the file that reads them back."""
         try:
             start = self._stream.seek(0, 2)
@@ -39,9 +41,10 @@ class Spool:
                 f"{file.name}: cannot be copied to a temporary file ({error.strerror or error}); "
                 "give the text as plain files, or set TMPDIR to a folder with room"
             ) from None
-        return _Copy(**vars(file), spool=self, span=(start, self._stream.tell()))
+        stop = self._stream.tell()
+        return replace(file, opener=lambda _: as_file(self._blocks(start, stop)), is_copy=True)
 
-    def blocks(self, start: int, stop: int) -> Iterator[bytes]:
+    def _blocks(self, start: int, stop: int) -> Iterator[bytes]:
         for place in range(start, stop, BLOCK_BYTES):
             with self._lock:
                 self._stream.seek(place)
@@ -52,13 +55,3 @@ class Spool:
 def _close(stream: IO[bytes]) -> None:
     with suppress(OSError):  # closing can fail as writing did
         stream.close()
-
-
-@dataclass(frozen=True)
-class _Copy(StoredFile):
-    spool: Spool = field(kw_only=True)
-    span: tuple[int, int] = field(kw_only=True)
-    is_copy = True
-
-    def _open(self) -> AbstractContextManager[IO[bytes]]:
-        return as_file(self.spool.blocks(*self.span))

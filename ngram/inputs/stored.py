@@ -5,11 +5,11 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Generator, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import IO, TYPE_CHECKING, ClassVar, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from ngram.errors import InputError
 from ngram.inputs import formats
@@ -25,15 +25,7 @@ _OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/con
 _PIPE_BYTES = 1 << 16
 
 
-@dataclass(frozen=True, eq=False)
-class _Member:
-    """A file in a zip. Members found together share `listing`, and through it one open zip."""
-
-    entry: "ZipInfo"
-    listing: object
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StoredFile:
     name: str
     size: int | None
@@ -42,16 +34,17 @@ class StoredFile:
     identity: Hashable
     """The same under each of a file's names."""
     permission_limit: int
-    _member: _Member | None = None
-    is_copy: ClassVar[bool] = False
+    opener: Callable[[str], IO[bytes]] | None = None
+    """Given `path`, opens bytes that are not simply the file there."""
+    is_copy: bool = False
     """Whether the bytes are in a temporary file, which only this process can reach."""
 
     @property
     def can_seek(self) -> bool:
-        return self.size is not None and self._member is None and not self.is_copy
+        return self.size is not None and self.opener is None
 
     def blocks(
-        self, size: int, consumed: list[int], start: int = 0, stop: int = sys.maxsize
+        self, size: int, start: int = 0, stop: int = sys.maxsize
     ) -> Generator[bytes, None, None]:
         try:
             with self._open() as stream:
@@ -60,21 +53,20 @@ class StoredFile:
                 read = partial(_read_pipe, stream) if self.size is None else stream.read
                 while block := read(min(size, stop - start)):
                     start += len(block)
-                    consumed.append(len(block))
                     yield block
         except (InputError, MemoryError):
             raise
         except Exception as error:  # zipfile lets each decompressor's own error through
-            if self._member:
+            if self.opener and not self.is_copy:
                 raise damaged(self.name, "zip", error) from None
             if isinstance(error, OSError):
                 raise unreadable(self.name, error) from None
             raise
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
-        if self._member:
+        if self.opener:
             try:
-                return _open_member(_open_zip(self.path, self._member.listing), self._member.entry)
+                return self.opener(self.path)
             except RuntimeError:  # NotImplementedError is one too
                 raise InputError(
                     f"{self.name}: the zip needs a password or an unsupported compression method; "
@@ -101,14 +93,16 @@ def identity_of(path: str, status: os.stat_result) -> Hashable:
 
 def on_disk(path: str, status: os.stat_result, folder_limit: int = PUBLIC) -> StoredFile:
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
-    return StoredFile(path, size, path, identity_of(path, status), limit_of(status) & folder_limit)
+    identity, limit = identity_of(path, status), limit_of(status) & folder_limit
+    return StoredFile(name=path, size=size, path=path, identity=identity, permission_limit=limit)
 
 
 def from_standard_input() -> StoredFile:
     limit = PUBLIC
     with suppress(OSError):
         limit = limit_of(os.fstat(0))
-    return StoredFile("standard input", None, STANDARD_INPUT, STANDARD_INPUT, limit)
+    name, path = "standard input", STANDARD_INPUT
+    return StoredFile(name=name, size=None, path=path, identity=path, permission_limit=limit)
 
 
 def standard_input() -> io.BufferedReader:
@@ -126,11 +120,8 @@ def zip_members(archive: StoredFile) -> Iterator[tuple[str, StoredFile]]:
     """Each file with its path in the zip. Two may have one path."""
     path, listing = archive.path, object()
     entries = _open_zip(path, listing).infolist()
-    formats.refuse_spreadsheet(path)
-    if any(entry.filename in _OFFICE_MEMBERS for entry in entries):
-        raise InputError(
-            f"{path}: is an office document or e-book, not text; save it as plain text first"
-        )
+    if path.endswith(".numbers") or any(entry.filename in _OFFICE_MEMBERS for entry in entries):
+        raise InputError(f"{path}: is an office document or e-book; {formats.OFFICE_REMEDY}")
     if entries and min(entry.header_offset for entry in entries) > 0:
         raise InputError(
             f"{path}: has data that its directory does not list, as when zips are joined end to "
@@ -141,8 +132,8 @@ def zip_members(archive: StoredFile) -> Iterator[tuple[str, StoredFile]]:
         # A link's content is only the path of its target.
         if not name.endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16):
             identity = (archive.identity, name, entry.file_size, entry.CRC)
-            limit, member = archive.permission_limit, _Member(entry, listing)
-            yield name, StoredFile(f"{path}/{name}", entry.file_size, path, identity, limit, member)
+            member = replace(archive, name=f"{path}/{name}", size=entry.file_size)
+            yield name, replace(member, identity=identity, opener=partial(_member, listing, entry))
 
 
 def member_name(path: str) -> str:
@@ -169,10 +160,11 @@ def _open_zip(path: str, listing: object) -> "ZipFile":
         raise damaged(path, "zip", error) from None
 
 
-def _open_member(archive: "ZipFile", entry: "ZipInfo") -> IO[bytes]:
+def _member(listing: object, entry: "ZipInfo", path: str) -> IO[bytes]:
+    """Open a file in a zip. Members that were found together share `listing`, and so one zip."""
     import zipfile
 
-    stream = archive.open(entry)
+    stream = _open_zip(path, listing).open(entry)
     if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return stream
 

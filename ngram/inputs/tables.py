@@ -1,6 +1,5 @@
 """Turn a table into text with one line for each row, and keep tables from passing as prose."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -11,17 +10,18 @@ from ngram.inputs.count_lists import refuse_count_list
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.decoding import peek
 from ngram.inputs.delimited import allow_long_cells, delimited_rows
+from ngram.inputs.formats import suffix
 from ngram.inputs.rows import NumberedRow, row_blocks, split_lines
 
 HEAD_BYTES = 1 << 16
 
 _TABLE_HEAD_BYTES = 1 << 18
 _ONLY_LINE = re.compile(rb"\s*\{.*\}\s*")
-_SUFFIX = re.compile(r"(?i)\.(?:csv|tsv|tab|parquet|(json|jsonl|ndjson))(?:\.(?:gz|bz2|xz|zst))?$")
+_JSON_SUFFIXES = ("json", "jsonl", "ndjson")
 
 
 def has_table_suffix(name: str) -> bool:
-    return _SUFFIX.search(name) is not None
+    return suffix(name) in ("csv", "tsv", "tab", "parquet", *_JSON_SUFFIXES)
 
 
 def table_format(name: str, blocks: Iterator[bytes]) -> tuple[str, Iterator[bytes]]:
@@ -31,8 +31,8 @@ def table_format(name: str, blocks: Iterator[bytes]) -> tuple[str, Iterator[byte
         first += block
         if len(first) >= _TABLE_HEAD_BYTES or first.count(b"\n") > headers.HEAD_LINES:
             break
-    start, suffix = first.decode(), _SUFFIX.search(name)
-    if (suffix and suffix[1]) or json_lines.is_json(start):
+    start = first.decode()
+    if suffix(name) in _JSON_SUFFIXES or json_lines.is_json(start):
         format = "jsonl" if json_lines.has_lines(name, start) else "json"
     else:
         format = "tsv" if start.count("\t") >= max(1, start.count("\n") // 2) else "csv"
@@ -94,18 +94,6 @@ def _delimited(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> It
         raise headers.needs_column(name, head)
     layout = headers.find_layout(name, head, columns, by_name=has_table_suffix(name))
     return delimited_rows(name, chain(_drained(taken), lines), layout, columns)
-
-
-def refuse_table(name: str, first: bytes, blocks: Iterator[bytes]) -> None:
-    """Stop at a table that has no --column. Only then are `blocks`, from `first` on, read."""
-    text = first[:HEAD_BYTES].decode(errors="ignore")
-    if json_lines.is_json(text):
-        raise json_lines.needs_column(name, blocks)
-    head = first_lines(io.StringIO(text, newline="\n"))
-    if len(first) > HEAD_BYTES:
-        head.pop()  # it may be cut short
-    refuse_count_list(name, head)
-    headers.refuse_evident_table(name, head)
 
 
 def first_lines(lines: Iterable[str]) -> list[str]:

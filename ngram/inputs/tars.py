@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def is_tar(file: StoredFile) -> bool:
-    with closing(file.blocks(formats.HEAD_BYTES, [])) as stored:
+    with closing(file.blocks(formats.HEAD_BYTES)) as stored:
         content = formats.uncompressed(file.name, stored, formats.HEAD_BYTES, Room())
         return formats.TAR.match(next(content, b"")) is not None
 
@@ -33,13 +33,13 @@ def tar_members(
     """
     import tarfile
 
-    with closing(archive.blocks(BLOCK_BYTES, [])) as stored:
+    with closing(archive.blocks(BLOCK_BYTES)) as stored:
         content = as_file(formats.uncompressed(archive.name, stored, BLOCK_BYTES, Room()))
         try:
             for entry, stream in _regular_files(content):
                 name = member_name(entry.name)
                 path, blocks = f"{archive.path}/{name}", _Summed(stream)
-                member = StoredFile(path, entry.size, archive.path, path, archive.permission_limit)
+                member = replace(archive, name=path, size=entry.size)
                 if is_wanted(name):
                     member = spool.copy(member, blocks)
                 identity = archive.identity, name, entry.size, blocks.crc

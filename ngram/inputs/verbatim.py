@@ -1,7 +1,6 @@
 """Read a file's text so that encoding it again gives the same bytes."""
 
 import codecs
-import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
@@ -14,7 +13,7 @@ from ngram.inputs.room import Room
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
 
 # Such a document may open with tags or a table, and is still prose.
-_MARKUP_SUFFIX = re.compile(r"(?i)\.(?:md|markdown|mdx|rmd|qmd|rst|tex)(?:\.(?:gz|bz2|xz|zst))?$")
+_MARKUP_SUFFIXES = ("md", "markdown", "mdx", "rmd", "qmd", "rst", "tex")
 
 
 class VerbatimFile:
@@ -54,7 +53,7 @@ class VerbatimFile:
         if self._stored.path == STANDARD_INPUT:
             blocks: Iterator[bytes] = iter(partial(standard_input().read1, BLOCK_BYTES), b"")
         else:
-            blocks = self._stored.blocks(BLOCK_BYTES, [])
+            blocks = self._stored.blocks(BLOCK_BYTES)
         if first := next(blocks, b""):
             yield from formats.unpack(self.name, chain([first], blocks), BLOCK_BYTES, Room())
 
@@ -64,7 +63,7 @@ class VerbatimFile:
         start = start.removeprefix("\ufeff").replace("\r\n", "\n")
         if mail.is_mail(start):
             _refuse_encoded_mail(self.name, start)
-        elif not _MARKUP_SUFFIX.search(self.name) and _is_structured(self.name, start):
+        elif formats.suffix(self.name) not in _MARKUP_SUFFIXES and _is_structured(self.name, start):
             raise InputError(
                 f"{self.name}: is a table, JSON or XML, whose keys and headers could be taken "
                 "for misspellings; save its prose as plain text first, or give --format text"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngram.errors import InputError
-from ngram.inputs import json_documents, tables
+from ngram.inputs import json_documents, readers, tables
 from ngram.inputs.coverage import Coverage
 
 STYLED = ["see ", {"type": "bold", "text": "this"}]
@@ -35,8 +35,8 @@ def rows(text, *columns, size=1 << 18, name="t.json"):
 def test_a_telegram_export(name, indent):
     text = json.dumps(TELEGRAM, indent=indent)
     assert rows(text, "messages.text", name=name) == SAID
-    with pytest.raises(InputError, match=r"--column messages\.text$"):
-        tables.refuse_table(name, text.encode(), iter([text.encode()]))
+    with pytest.raises(InputError, match=r"--column messages\.text;"):
+        readers.evident_format(name, text.encode(), iter([text.encode()]), is_prose=False)
     account = json.dumps({"about": [1], "chats": {"list": [TELEGRAM] * 2}}, indent=indent)
     assert rows(account, "Chats.list.messages.text", name=name) == SAID * 2
 

@@ -54,7 +54,7 @@ def run(*arguments, given=""):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("text", " TEXT "),
         CLEAN.replace("strong tea", "strong\r\ntea"),
-        CLEAN.replace("2,", "\n,,\n2,"),
+        CLEAN.replace("2,", "\n \n2,"),
         CLEAN.replace("cake,1", "cake"),
         CLEAN.replace("3,Cold", '\ufeff"id",Text,stars\n3,Cold'),
         CLEAN.replace("3,Cold cake,1", "text,stars,id\nCold cake,1,3"),
@@ -84,6 +84,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(tmp_path, content, nam
     [
         (CLEAN, ["stars", "text"], ["5|Hot, strong tea", "3", "1|Cold cake"]),
         ('a,b\n"one\n \ntwo",x\n', "a", ["one|two"]),
+        ("id,text\n1,tea\n,\n\n3,cake\n,\n", "text", ["tea", "", "cake", ""]),
         ("a,A\nx,y\n", "A", ["y"]),
         ("a,b\nb,x\n", "a", ["b"]),
         ("text\n1,000 cups\ntext, too\n", "text", ["1,000 cups", "text, too"]),
@@ -105,6 +106,8 @@ def test_cells(tmp_path, content, column, expected):
     ("content", "column", "message"),
     [
         (CLEAN, (), "columns 'id', 'text', 'stars'; .* --column text; .* --format text$"),
+        ("id,text\n1,tea\n2,\n", (), "--column text;"),
+        ("id,text\na1,\na2,\n", (), "--column text;"),
         ("Reviews, 2024\n\n" + CLEAN, (), "columns 'id', 'text', 'stars';"),
         (JSONL, (), "columns 'id', 'text'; .* --column text; .* --format text$"),
         (CLEAN, "body", "no column 'body'; its columns are 'id', 'text', 'stars'"),
@@ -241,6 +244,7 @@ def test_tables_in_a_zip_are_checked_before_reading(tmp_path):
     ("content", "format"),
     [
         (CLEAN.replace("2,", "\n2,"), "csv"),
+        (CLEAN.replace("2,,3", ",,"), "csv"),
         ("id\ttext\n1\ttea\n2\t \n3\tcake\n", "tsv"),
         (JSONL.replace(', "text": ""', ""), "jsonl"),
         ('[{"text": "tea"}, {"text": null}, {"text": "cake"}]', "json"),
