@@ -77,7 +77,7 @@ def is_chat(head: list[str]) -> bool:
     # A notice names a member, a telephone number or the app. Other lines may be a diary's.
     notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|WhatsApp|end-to-end", *map(re.escape, senders)])
     doubts = sum(not (sender or re.search(notice, line)) for sender, line in stamped)
-    recur = doubts <= max(repeats / 2, count / 5) and (count < 10 or 5 * repeats > count)
+    recur = doubts <= max(repeats / 2, count / 5) and (count < 4 or 5 * repeats > count)
     least_share = 0.6 if not shape else 0.25 if count < 3 else 0.05
     return recur and count >= least_share * len(lines) and bool(shape or count - repeats > 1)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ngram.inputs.chats import chat_text
+from ngram.inputs.chats import chat_text, is_chat
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.readers import prose
 
@@ -70,3 +70,8 @@ def test_a_marked_notice_without_a_sender_is_dropped():
 
 def test_both_dashes_end_a_stamp():
     assert read("3/4/26, 9:15 – Ann: a\n3/4/26, 9:16 - Bob: b\n") == ["a", "b"]
+
+
+def test_a_diary_whose_entries_open_with_different_phrases_is_no_chat():
+    phrases = ["Woke up late", "Lunch with my mother", "One thing I learned", "Note to self"]
+    assert not is_chat([f"2024-03-04 09:1{at} {each}: tea" for at, each in enumerate(phrases)])
