@@ -21,21 +21,21 @@ from ngram.version import __version__ as __version__
 
 TYPE_CHECKING = False  # importing typing would double the time in which Ctrl-C is not caught
 if TYPE_CHECKING:
-    from ngram.api import build, build_from_lines, import_arpa, load, merge, mix
     from ngram.comparison.measuring import compare, compare_lines
     from ngram.comparison.table import Comparison
     from ngram.keyboard.accuracy import Accuracy
     from ngram.keyboard.findings import Correction, Finding
     from ngram.keyboard.suggestion import Suggestion
-    from ngram.mixed import Mix
-    from ngram.model import Model
     from ngram.personal.editing import Forgotten
     from ngram.personal.learning import Learned
-    from ngram.pretrained import Neural
+    from ngram.public.api import build, build_from_lines, import_arpa, load, merge, mix
+    from ngram.public.mix import Mix
+    from ngram.public.model import Model
+    from ngram.public.neural import Neural
+    from ngram.public.personal import Personal
+    from ngram.public.starter import predict
     from ngram.scoring.evaluation import Perplexity
     from ngram.scoring.line_scores import LineScores
-    from ngram.starter import predict
-    from ngram.typist import Personal
 
 __all__ = [
     "Accuracy",
@@ -81,15 +81,15 @@ _HOMES = {
     "Forgotten": "personal.editing",
     "Learned": "personal.learning",
     "LineScores": "scoring.line_scores",
-    "Mix": "mixed",
-    "Model": "model",
-    "Neural": "pretrained",
+    "Mix": "public.mix",
+    "Model": "public.model",
+    "Neural": "public.neural",
     "Perplexity": "scoring.evaluation",
-    "Personal": "typist",
+    "Personal": "public.personal",
     "Suggestion": "keyboard.suggestion",
     "compare": "comparison.measuring",
     "compare_lines": "comparison.measuring",
-    "predict": "starter",
+    "predict": "public.starter",
 }
 
 
@@ -106,5 +106,5 @@ if not TYPE_CHECKING:
             return import_module(f"ngram.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'ngram' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"ngram.{_HOMES.get(name, 'api')}"), name)
+        globals()[name] = getattr(import_module(f"ngram.{_HOMES.get(name, 'public.api')}"), name)
         return globals()[name]

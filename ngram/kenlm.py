@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ngram import api, model
 from ngram.errors import ModelFileError, NgramError
 from ngram.markers import BOS, EOS
+from ngram.public import api, model
 from ngram.scoring._states import FullScoreReturn, KenlmCalls
 from ngram.scoring._states import KenlmState as State
 from ngram.store.atomic import FilePath

@@ -48,7 +48,7 @@ from ngram.keyboard.readings import Speller
 from ngram.keyboard.suspects import Finder, Suspect
 from ngram.keyboard.weighing import context_lifts, tabulate
 from ngram.markers import UNKNOWN
-from ngram.starter import default_model
+from ngram.public.starter import default_model
 
 CLEAN_WORDS = 20_000  # at most, of each file
 SLIPS, FRAGMENTS, CARELESS_LINES, HELD_OUT_LINES = 3000, 4000, 1000, 30_000

@@ -76,19 +76,19 @@ def test_no_modules_import_each_other_at_run_time():
             others = imported_modules(source, ".py")
             name = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
             graph[name] = {".".join(each[:stop]) for each in others for stop in (None, -1)}
-    assert "errors" in graph["model"]
+    assert "errors" in graph["public.model"]
     TopologicalSorter(graph).prepare()  # raises at a cycle
 
 
 @pytest.mark.parametrize(
     ("source", "suffix"),
     [
-        ("def f():\n    from ngram.model import Model", ".py"),
-        ("if TYPE_CHECKING:\n    from ngram import model", ".py"),
-        ("import ngram.model as model", ".pyi"),
-        ("def f():\n    from ngram.model import Model", ".pyx"),
-        ("from ngram.model cimport (\n    Model,\n)", ".pxd"),
+        ("def f():\n    from ngram.kenlm import Model", ".py"),
+        ("if TYPE_CHECKING:\n    from ngram import kenlm", ".py"),
+        ("import ngram.kenlm as model", ".pyi"),
+        ("def f():\n    from ngram.kenlm import Model", ".pyx"),
+        ("from ngram.kenlm cimport (\n    Model,\n)", ".pxd"),
     ],
 )
 def test_every_kind_of_import_is_seen(source, suffix):
-    assert [part(names, 0) for names in imported_modules(source, suffix)] == ["model"]
+    assert [part(names, 0) for names in imported_modules(source, suffix)] == ["kenlm"]

@@ -12,13 +12,13 @@ from ngram.arpa.header import Header, own_comments
 from ngram.arpa.unigrams import CAPITAL_UNKNOWN
 from ngram.errors import InputError, OptionError
 from ngram.inputs.corpus import Corpus
-from ngram.machine import usable_cores
-from ngram.parallel import thread_map
 from ngram.scoring.tries import open_scorer
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store._walk import walk
 from ngram.store.atomic import FilePath, check_output, replacing
 from ngram.store.file import ModelFile
+from ngram.system.machine import usable_cores
+from ngram.system.parallel import thread_map
 from ngram.text._strings import StringTable
 from ngram.text.wordlists import text_settings
 

@@ -22,7 +22,7 @@ from ngram.errors import InputError, OptionError
 if TYPE_CHECKING:
     from ngram.identify.confusion import Identification
     from ngram.identify.identifier import Identifier
-    from ngram.model import Model
+    from ngram.public.model import Model
 
 _FILE_NAME = re.compile(
     r"(?i)(~|\.\.?)?/\S+|\S+\.(txt|text|md|csv|tsv|tab|jsonl|ndjson|zip|gz|bz2|xz|zst)"

@@ -11,8 +11,8 @@ from ngram.cli.output import say, say_coverage
 
 if TYPE_CHECKING:
     from ngram.keyboard.keyboard import Keyboard
-    from ngram.mixed import Mix
-    from ngram.model import Model
+    from ngram.public.mix import Mix
+    from ngram.public.model import Model
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -235,7 +235,7 @@ def _read_weights(text: str, models: int) -> tuple[float, ...]:
 
 def default_model() -> "Model":
     """With a note, if that is the starter model."""
-    from ngram import starter
+    from ngram.public import starter
 
     if starter.uses_starter():
         say(

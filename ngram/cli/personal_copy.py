@@ -7,7 +7,7 @@ from ngram.cli.personal import check_exists
 from ngram.keyboard.keyboard import Keyboard
 from ngram.personal.file import PersonalFile
 from ngram.personal.transient import TransientFile
-from ngram.typist import Personal
+from ngram.public.personal import Personal
 
 
 class PersonalCopy(Personal):

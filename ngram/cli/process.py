@@ -10,7 +10,7 @@ import click
 from ngram.cli.output import say
 from ngram.cli.stopping import Stopped, discard_output
 from ngram.errors import InputWarning, NgramError, OptionError
-from ngram.portable import is_broken_pipe
+from ngram.system.portable import is_broken_pipe
 
 _COMPLETION = "_NGRAM_COMPLETE"
 

@@ -59,6 +59,8 @@ def report(files: tuple[str, ...], path: str, lemmas: bool, as_json: bool, **fla
     if as_json:
         output.write_json(result.as_json())
     output.say(f"Wrote {'the page to standard output' if path == '-' else path}")
-    sizes = ((label, output.counted(each.words, each.unit)) for label, each in result.sources.items())
+    sizes = (
+        (label, output.counted(each.words, each.unit)) for label, each in result.sources.items()
+    )
     for line in output.aligned(sizes):
         output.say(f"  {line}")

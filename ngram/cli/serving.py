@@ -46,7 +46,7 @@ def serve(
         )
     import logging
 
-    from ngram import starter
+    from ngram.public import starter
     from ngram.serve import access, create_app, running, secret
 
     if personal is not None and not access.is_loopback(host.lower()):

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from ngram.portable import STOP_SIGNALS, ignore_stops, signal_later
+from ngram.system.portable import STOP_SIGNALS, ignore_stops, signal_later
 
 _RETRY_SECONDS = 0.01
 

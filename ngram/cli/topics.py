@@ -99,7 +99,7 @@ def topics(
     from ngram.analysis.topics.files import check_folder, read_documents, write_topics
     from ngram.errors import needs_extra
     from ngram.inputs.corpus import Corpus
-    from ngram.permissions import strictest
+    from ngram.system.permissions import strictest
     from ngram.text.wordlists import text_settings
 
     settings = text_settings(paragraphs=paragraphs, **text_options)

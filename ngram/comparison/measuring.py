@@ -9,7 +9,6 @@ from typing import TypeAlias, Unpack
 
 import numpy as np
 
-from ngram.api import load
 from ngram.comparison.table import ComparedModel, Comparison
 from ngram.display import printable
 from ngram.errors import InputWarning, OptionError
@@ -18,9 +17,10 @@ from ngram.inputs.files import rereadable
 from ngram.inputs.strings import Lines, Text, no_words, present
 from ngram.keyboard.accuracy import measure_accuracy
 from ngram.keyboard.keyboard import Keyboard
-from ngram.language_model import LanguageModel
 from ngram.mixing.sharing import SharingScorer, sharing_scorers
-from ngram.model import Model
+from ngram.public.api import load
+from ngram.public.language_model import LanguageModel
+from ngram.public.model import Model
 from ngram.scoring.evaluation import score_pieces
 from ngram.store.atomic import FilePath
 

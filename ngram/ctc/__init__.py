@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ngram import kenlm
 from ngram.errors import OptionError, needs_extra
-from ngram.language_model import LanguageModel
+from ngram.public.language_model import LanguageModel
 from ngram.store.atomic import FilePath
 
 if TYPE_CHECKING:

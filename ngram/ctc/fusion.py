@@ -8,8 +8,8 @@ from pyctcdecode.constants import AVG_TOKEN_LEN, LOG_BASE_CHANGE_FACTOR
 from pyctcdecode.language_model import AbstractLanguageModel
 
 from ngram.errors import OptionError
-from ngram.language_model import LanguageModel
 from ngram.markers import EOS, MARKERS
+from ngram.public.language_model import LanguageModel
 from ngram.scoring._states import State
 
 

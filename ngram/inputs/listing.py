@@ -21,8 +21,8 @@ from ngram.inputs.stored import (
     zip_members,
 )
 from ngram.inputs.tars import is_tar, tar_members
-from ngram.permissions import PUBLIC, limit_of
-from ngram.portable import expand_wildcards
+from ngram.system.permissions import PUBLIC, limit_of
+from ngram.system.portable import expand_wildcards
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, cast
 from ngram.errors import InputError
 from ngram.inputs import formats
 from ngram.inputs.compression import as_file, damaged
-from ngram.permissions import PUBLIC, limit_of
+from ngram.system.permissions import PUBLIC, limit_of
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo

@@ -6,7 +6,7 @@ from ngram.keyboard.keyboard import Keyboard, warm
 from ngram.lsp.excerpts import MASK
 from ngram.markers import UNKNOWN
 from ngram.personal.transient import TransientFile
-from ngram.typist import Personal
+from ngram.public.personal import Personal
 
 
 class Memory(Personal):

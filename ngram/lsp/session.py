@@ -16,9 +16,9 @@ from ngram.lsp.document import Document, Place
 from ngram.lsp.memory import Memory
 from ngram.lsp.offers import Caret, Offer, caret_at, offers
 from ngram.lsp.reviewing import Review, Reviewer, pieces
-from ngram.pretrained import Neural
+from ngram.public.neural import Neural
+from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
-from ngram.typist import Personal
 
 _PAUSE_SECONDS = 0.2  # without a key, before any checking
 _PUBLISH_SECONDS = 1.0  # between reports on a long document that is still being checked

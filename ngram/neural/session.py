@@ -11,9 +11,9 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from ngram.errors import ModelFileError
-from ngram.machine import usable_cores
 from ngram.neural.prepared import Prepared
-from ngram.portable import read_at
+from ngram.system.machine import usable_cores
+from ngram.system.portable import read_at
 
 _MAX_THREADS = 4  # a pass is bound by the speed of memory
 _KEPT_BYTES = 144 * 2**20

@@ -16,7 +16,7 @@ from ngram.store._walk cimport Reader, open_reader, read_node
 
 import numpy as np
 
-from ngram.machine import usable_cores
+from ngram.system.machine import usable_cores
 
 cdef enum:
     WAYS = 5  # entries in a bucket
@@ -158,7 +158,7 @@ cdef class IndexLookup(Lookup):
     cdef list arrays  # which own that memory
 
     def __cinit__(self, Scorer scorer not None):
-        from ngram.parallel import thread_map
+        from ngram.system.parallel import thread_map
 
         self.arrays = []
         self.unigrams = <Entry *>self.zeros(scorer.trie.stop_word * sizeof(Entry))

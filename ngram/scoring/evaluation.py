@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.machine import usable_cores
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
-from ngram.parallel import thread_map
 from ngram.scoring._lines import LEAST_PROBABILITY
 from ngram.scoring.predictor import TextScorer
 from ngram.store._records import look_up
 from ngram.store._vocabulary import Vocabulary
+from ngram.system.machine import usable_cores
+from ngram.system.parallel import thread_map
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.paragraphs import line_bounds

@@ -7,10 +7,10 @@ from typing import Any
 
 from ngram.errors import InputError, OptionError
 from ngram.inputs.strings import line_pieces
-from ngram.parallel import Item
 from ngram.scoring.line_scores import LineScores
 from ngram.scoring.lines import line_sums
 from ngram.scoring.predictor import TextScorer
+from ngram.system.parallel import Item
 
 
 def check_limits(least: float, most: float) -> None:

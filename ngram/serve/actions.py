@@ -9,8 +9,9 @@ from ngram.keyboard.findings import SURE, corrected, sure
 from ngram.keyboard.gaps import Gap
 from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.typed import typed_start
-from ngram.mixed import Mix
-from ngram.model import Model
+from ngram.public.mix import Mix
+from ngram.public.model import Model
+from ngram.public.personal import Personal, innermost
 from ngram.serve.fields import (
     Fields,
     candidates,
@@ -24,7 +25,6 @@ from ngram.serve.fields import (
     text_format,
 )
 from ngram.serve.lessons import learn
-from ngram.typist import Personal, innermost
 
 _SHORT_CHARACTERS, _FEW_SUGGESTIONS = 500, 10
 

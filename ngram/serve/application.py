@@ -17,11 +17,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from ngram import starter
-from ngram.api import mix
 from ngram.errors import LimitError, OptionError, PersonalFileError
 from ngram.keyboard.keyboard import Keyboard
-from ngram.language_model import LanguageModel
+from ngram.public import starter
+from ngram.public.api import mix
+from ngram.public.language_model import LanguageModel
 from ngram.serve.access import check_host, check_owner
 from ngram.serve.actions import (
     CHANGES,

@@ -8,9 +8,9 @@ from typing import cast
 
 from starlette.types import ASGIApp, Message
 
-from ngram.portable import POSIX
 from ngram.serve.fields import RefusedError
 from ngram.serve.messages import CONTINUE, Request, RequestReader, answer, encode, refused
+from ngram.system.portable import POSIX
 
 MAX_CONNECTIONS = 4096
 MAX_UNFINISHED_BYTES = 64_000_000

@@ -10,10 +10,10 @@ import numpy as np
 
 from ngram.keyboard.passage import raw_scanner
 from ngram.markers import BOS
+from ngram.public.personal import Personal
 from ngram.serve.fields import Fields, flag, optional_ranges, optional_string, string
 from ngram.text._scanner import Scanner
 from ngram.text.sentences import ends_sentence
-from ngram.typist import Personal
 
 Range = tuple[int, int]
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from starlette.types import ASGIApp
 
 from ngram.errors import NgramError
-from ngram.portable import STOP_SIGNALS
 from ngram.serve.connections import MAX_CONNECTIONS, Connection, Connections
+from ngram.system.portable import STOP_SIGNALS
 
 try:
     from uvloop import run as run_loop

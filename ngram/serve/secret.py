@@ -10,9 +10,9 @@ from hmac import compare_digest
 from urllib.parse import parse_qs
 
 from ngram.errors import OptionError, OutputError
-from ngram.permissions import is_private, private_opener
 from ngram.serve.fields import RefusedError
 from ngram.store.cache import cache_folder
+from ngram.system.permissions import is_private, private_opener
 
 _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # needs no escaping in an address or a header
 

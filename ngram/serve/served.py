@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import ngram
-from ngram._heap import return_freed_memory
 from ngram.errors import NgramError
 from ngram.keyboard.keyboard import Keyboard, warm
-from ngram.model import Model
+from ngram.public.model import Model
+from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
-from ngram.typist import Personal
+from ngram.system._heap import return_freed_memory
 
 _POLL_SECONDS = 0.25
 

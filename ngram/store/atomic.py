@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from ngram.errors import OutputError
-from ngram.permissions import PRIVATE, PUBLIC, for_group
-from ngram.portable import hold, may_be_in_use, remove_unless_held, replace_with
+from ngram.system.permissions import PRIVATE, PUBLIC, for_group
+from ngram.system.portable import hold, may_be_in_use, remove_unless_held, replace_with
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

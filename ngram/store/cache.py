@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ngram.errors import OutputError
-from ngram.permissions import PRIVATE
+from ngram.system.permissions import PRIVATE
 
 
 def cache_folder() -> Path:

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from ngram.errors import ModelFileError, OutputError
-from ngram.permissions import PUBLIC, limit_of
 from ngram.store.atomic import FilePath, check_output
 from ngram.store.checks import check_sections, section_ranges
 from ngram.store.metadata import Metadata, read_metadata, require, to_json
+from ngram.system.permissions import PUBLIC, limit_of
 
 FORMAT = 2
 

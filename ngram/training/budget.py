@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
-from ngram.parallel import thread_map
 from ngram.scoring._scorer import Scorer
 from ngram.scoring.tries import open_scorer
 from ngram.store._packing import unpack
 from ngram.store._walk import walk
 from ngram.store.file import ModelFile, file_size
 from ngram.store.metadata import CLASS_TRIES, KNESER_NEY, MAIN
+from ngram.system.parallel import thread_map
 from ngram.training._pruning import PRIORITIES, pruned_segment, rank_ngrams
 from ngram.training.compacting import compacted
 from ngram.training.estimates import (

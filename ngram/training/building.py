@@ -13,7 +13,7 @@ from ngram.inputs.corpus import Found, Paths
 from ngram.inputs.decoding import read_lines
 from ngram.inputs.files import TextFile
 from ngram.inputs.labels import Labelled, check_labels
-from ngram.permissions import PUBLIC, strictest
+from ngram.system.permissions import PUBLIC, strictest
 from ngram.text.settings import TextSettings
 from ngram.training.assembly import assemble
 from ngram.training.budget import fit_budget

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.parallel import thread_map
 from ngram.scoring.tries import open_trie
 from ngram.store._packing import pack, unpack
 from ngram.store._writer import ranked_segment
 from ngram.store.file import ModelFile
+from ngram.system.parallel import thread_map
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents

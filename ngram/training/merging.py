@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from ngram.errors import MergeError, OptionError
 from ngram.markers import MARKERS
-from ngram.permissions import strictest
 from ngram.scoring.tries import open_trie
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store._walk import walk
 from ngram.store.file import ModelFile
 from ngram.store.metadata import ARPA, KNESER_NEY, source_trie
+from ngram.system.permissions import strictest
 from ngram.text._strings import StringTable
 from ngram.training.assembly import assemble
 from ngram.training.budget import fit_budget

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ngram.permissions import PUBLIC, limit_of
 from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
+from ngram.system.permissions import PUBLIC, limit_of
 from ngram.training.compacting import compacted, compacted_file
 from ngram.training.holdout import measure
 from ngram.training.options import BuildOptions

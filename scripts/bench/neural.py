@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from bench.figures import MB, Figure
 from bench.process import HERE, run, typical
 from bench.workspace import Workspace
-from ngram.machine import usable_cores
 from ngram.neural.hub import Repository
 from ngram.neural.transformer import DEFAULT_NETWORK, REVISIONS
+from ngram.system.machine import usable_cores
 
 WORDS = 450  # of running text, which takes the window past its first move
 READY = "import sys, ngram; print(ngram.Neural(ngram.load(sys.argv[1])).complete('i want to g'))"

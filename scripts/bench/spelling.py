@@ -19,7 +19,7 @@ from bench.process import NotGivenError
 from bench.workspace import Workspace
 from ngram.keyboard.findings import sure
 from ngram.keyboard.keyboard import Keyboard
-from ngram.starter import default_model
+from ngram.public.starter import default_model
 
 LINES = 1500  # of each held-out file
 BANDS = (0.25, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)  # of confidence

@@ -16,9 +16,9 @@ import pytest
 from click.testing import CliRunner
 
 import ngram
-from ngram import starter
 from ngram.cli.commands import MODULES, commands
 from ngram.display import size_in_units
+from ngram.public import starter
 
 COMMAND = [sys.executable, "-m", "ngram"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

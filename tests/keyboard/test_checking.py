@@ -4,7 +4,7 @@ import pytest
 
 import ngram
 from ngram.keyboard.dictionary import dictionary_of
-from ngram.starter import default_model
+from ngram.public.starter import default_model
 
 LINES = [
     "The patient has hypertension.",

@@ -94,7 +94,7 @@ def test_what_is_not_a_plain_word_stays(model, token):
 
 
 def test_a_rare_word_is_told_from_a_misspelling():
-    from ngram.starter import default_model
+    from ngram.public.starter import default_model
 
     typed = "I will definately keep the thicket and the saucer seperate. Becuase I belive so."
     meant = "I will definitely keep the thicket and the saucer separate. Because I believe so."
@@ -124,7 +124,7 @@ def test_a_typists_words(model, tmp_path):
 
 
 def test_the_starter_leaves_good_text_alone():
-    from ngram.starter import default_model
+    from ngram.public.starter import default_model
 
     text = (
         "The committee met on Tuesday to weigh a new form of zoning. Zorvath, who chairs it, said "

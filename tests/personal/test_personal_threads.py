@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 import ngram
-from ngram import typist
 from ngram.personal import learning, lesson, predictor
+from ngram.public import personal as typist
 
 PATIENCE = 60
 READING = (lesson.Lesson, "read")

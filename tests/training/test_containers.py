@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ngram
-from ngram import machine
+from ngram.system import machine
 from ngram.training.options import BuildOptions
 from ngram.training.runtime import scratch
 from ngram.training.runtime.memory import MB, MemoryPlan

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import ngram
-from ngram import starter
 from ngram.errors import NgramError
 from ngram.inputs.coverage import Ledger
 from ngram.mixing.loading import open_predictor
+from ngram.public import starter
 from ngram.training import word_lists
 
 DATA = Path(__file__).parents[2] / "data"

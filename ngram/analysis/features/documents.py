@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from ngram.analysis.features.tags import tag_tokens
 from ngram.errors import InputError, LimitError
 from ngram.inputs.strings import line_pieces
-from ngram.machine import usable_cores
 from ngram.markers import BOS, MARKERS
-from ngram.parallel import thread_map
 from ngram.store._records import gather, look_up
+from ngram.system.machine import usable_cores
+from ngram.system.parallel import thread_map
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.pieces import Piece

@@ -14,8 +14,8 @@ from ngram.analysis.report import charts
 from ngram.analysis.report.counts import count_corpus, find_sources
 from ngram.analysis.report.measures import Report, measure
 from ngram.errors import OptionError
-from ngram.permissions import strictest
 from ngram.store.atomic import FilePath, check_output, replacing
+from ngram.system.permissions import strictest
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.workspace import Progress, Workspace
 

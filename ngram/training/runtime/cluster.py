@@ -12,9 +12,9 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 from ngram.errors import ClusterError
-from ngram.machine import available_memory
-from ngram.parallel import Item, Result
-from ngram.portable import POSIX
+from ngram.system.machine import available_memory
+from ngram.system.parallel import Item, Result
+from ngram.system.portable import POSIX
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import Parcel, Scratch
 from ngram.training.runtime.shared_scratch import SharedScratch

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import psutil
 
-from ngram._heap import keep_freed_blocks, return_freed_memory
 from ngram.errors import LimitError
-from ngram.machine import available_memory, container_room
+from ngram.system._heap import keep_freed_blocks, return_freed_memory
+from ngram.system.machine import available_memory, container_room
 
 MB = 10**6
 SMALLEST_TASK = 24 * MB

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic
 
-from ngram.parallel import Item, Result
+from ngram.system.parallel import Item, Result
 from ngram.text.pieces import PIECE_BYTES
 from ngram.training.runtime.memory import SMALLEST_TASK
 from ngram.training.runtime.workspace import SCANNING_BYTES, Workspace

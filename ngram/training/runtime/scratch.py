@@ -17,10 +17,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ngram.errors import LimitError, OutputError
-from ngram.machine import is_in_memory
-from ngram.portable import map_at, read_at, write_at
 from ngram.store.atomic import FilePath
 from ngram.store.file import SectionPart, part_chunks, part_size
+from ngram.system.machine import is_in_memory
+from ngram.system.portable import map_at, read_at, write_at
 
 Array = NDArray[Any]
 Value = TypeVar("Value")

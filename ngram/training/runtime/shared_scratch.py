@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from glob import glob
 from pathlib import Path
 
-from ngram.permissions import is_own, private_opener
-from ngram.portable import create_held, remove_unless_held
+from ngram.system.permissions import is_own, private_opener
+from ngram.system.portable import create_held, remove_unless_held
 from ngram.training.runtime.scratch import Array, Place, Scratch, disk_errors, write_arrays
 
 _PREFIX = "ngram-cluster-"

@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Self, TypeAlias
 
-from ngram.machine import usable_cores
-from ngram.parallel import Item, Result, in_order
+from ngram.system.machine import usable_cores
+from ngram.system.parallel import Item, Result, in_order
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.memory import MemoryPlan
 from ngram.training.runtime.scratch import LocalScratch, Scratch, temporary_folder

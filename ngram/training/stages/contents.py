@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MARKERS, MASKED
-from ngram.permissions import PUBLIC
 from ngram.store.atomic import FilePath, replacing
 from ngram.store.file import ModelFile, SectionPart, file_size, with_directory, write_file
 from ngram.store.metadata import MAIN, Metadata, RecordedOptions
+from ngram.system.permissions import PUBLIC
 from ngram.text._scanner import Scanner
 from ngram.training.runtime.scratch import disk_errors
 from ngram.training.runtime.workspace import Workspace

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram._core import Counter
-from ngram.parallel import Result
 from ngram.store._writer import SegmentWriter
 from ngram.store.metadata import KNESER_NEY, STUPID_BACKOFF, TrieMetadata
+from ngram.system.parallel import Result
 from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.segments import TriePlan

@@ -10,9 +10,9 @@ import numpy as np
 from ngram.errors import OptionError, checked_amount
 from ngram.keyboard.capitals import in_any_case
 from ngram.keyboard.keyboard import Keyboard
-from ngram.language_model import LanguageModel
 from ngram.markers import BOS, MARKERS, UNKNOWN
 from ngram.mixing.loading import open_predictor
+from ngram.public.language_model import LanguageModel
 from ngram.scoring.tables import NgramCount, commonest_first
 from ngram.scoring.tries import open_trie
 from ngram.store._trie import Trie

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from ngram.api import build, load
 from ngram.errors import ModelFileError, NgramError
-from ngram.model import Model
+from ngram.public.api import build, load
+from ngram.public.model import Model
 from ngram.store.cache import cache_folder
 
 _VARIABLE = "NGRAM_MODEL"
@@ -66,7 +66,7 @@ def _starter() -> Model:
 
 def _cached_path(inputs: list[Path]) -> Path:
     """Named for this installation, and for the state of every file that shapes the model."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     code = (path for path in package.rglob("*") if path.suffix in (".py", ".so", ".pyd", ".txt"))
     states = [(str(path), path.stat()) for path in sorted([*inputs, *code])]
     state = [(name, status.st_size, status.st_mtime_ns) for name, status in states]
@@ -76,5 +76,5 @@ def _cached_path(inputs: list[Path]) -> Path:
 
 def _sample_folder() -> Path:
     # A wheel holds the samples inside the package; a checkout holds them beside it.
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / "data" if (package / "data").is_dir() else package.parent / "data"

@@ -7,10 +7,10 @@ import numpy as np
 
 from ngram.display import size_in_units
 from ngram.errors import InputError, OptionError
-from ngram.language_model import LanguageModel
 from ngram.mixing.members import Member
 from ngram.mixing.mix import MixPredictor
 from ngram.mixing.weights import checked_weights, fitted_weights
+from ngram.public.language_model import LanguageModel
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, Reading

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ngram.keyboard.keyboard import Keyboard
-from ngram.model import Model
+from ngram.public.model import Model
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, Reading
     from ngram.inputs.labels import Labelled
-    from ngram.mixed import Mix
+    from ngram.public.mix import Mix
     from ngram.training.pipeline import Job
 
 
@@ -96,7 +96,7 @@ def mix(
 
     The weights are equal, unless they are given or fitted to the text in the files `tune_on`.
     """
-    from ngram.mixed import Mix
+    from ngram.public.mix import Mix
 
     given = [models] if isinstance(models, Keyboard | str | os.PathLike) else models
     opened = [load(each) if isinstance(each, str | os.PathLike) else each for each in given]

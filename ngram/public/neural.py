@@ -7,7 +7,7 @@ from ngram.keyboard.keyboard import Keyboard
 from ngram.neural.language import network_weight
 from ngram.neural.predictor import NeuralPredictor
 from ngram.neural.transformer import DEFAULT_NETWORK, open_transformer
-from ngram.starter import default_model
+from ngram.public.starter import default_model
 from ngram.store.atomic import FilePath
 
 
