@@ -12,7 +12,7 @@ import numpy as np
 from ngram.comparison.table import ComparedModel, Comparison
 from ngram.display import printable
 from ngram.errors import InputWarning, OptionError
-from ngram.inputs.corpus import Corpus, Paths, Reading
+from ngram.inputs.corpus import Corpus, Paths, ReadOptions
 from ngram.inputs.files import rereadable
 from ngram.inputs.strings import Lines, Text, no_words, present
 from ngram.keyboard.accuracy import measure_accuracy
@@ -39,7 +39,7 @@ def compare(
     *,
     repeat: bool = True,
     progress: Progress | None = None,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Measure models, mixes or model files on the text in the files. A dict names them.
 

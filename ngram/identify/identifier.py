@@ -11,7 +11,7 @@ from ngram.identify.confusion import Identification
 from ngram.identify.distinctive import distinctive_ngrams
 from ngram.identify.evidence import Evidence
 from ngram.identify.items import item_scores
-from ngram.inputs.corpus import Corpus, Paths, Reading
+from ngram.inputs.corpus import Corpus, Paths, ReadOptions
 from ngram.inputs.labels import Labelled
 from ngram.inputs.strings import text_pieces
 from ngram.scoring.predictor import TextScorer
@@ -37,7 +37,7 @@ class Identifier:
         """The probability of each source, likeliest first."""
         return self._posterior(text_pieces(text, self._settings.paragraphs))
 
-    def identify_files(self, paths: Paths, **reading: Unpack[Reading]) -> dict[str, float]:
+    def identify_files(self, paths: Paths, **reading: Unpack[ReadOptions]) -> dict[str, float]:
         """As `identify`, for the files taken as one text. They are streamed."""
         return self._posterior(Corpus(paths, **reading).pieces(self._settings))
 
@@ -53,7 +53,7 @@ class Identifier:
         *,
         passage_words: int | None = None,
         top: int = 10,
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadOptions],
     ) -> Identification:
         """Identify each line, row, paragraph or passage of files labelled as for a build."""
         top = checked_amount("top", top)

@@ -25,7 +25,7 @@ from ngram.text.settings import TextSettings
 Item = TypeVar("Item")
 
 
-class Reading(TypedDict, total=False):
+class ReadOptions(TypedDict, total=False):
     """The keywords that every public call with paths takes, and passes to `Corpus`."""
 
     encoding: str

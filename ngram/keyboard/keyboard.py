@@ -21,7 +21,7 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor, candidate_id
 
 if TYPE_CHECKING:
-    from ngram.inputs.corpus import Paths, Reading
+    from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.keyboard.accuracy import Accuracy
     from ngram.keyboard.proofreading import Proofreading
 
@@ -213,7 +213,7 @@ class Keyboard:
         words: int | None = None,
         *,
         repeat: bool = True,
-        **reading: "Unpack[Reading]",
+        **reading: "Unpack[ReadOptions]",
     ) -> "Accuracy":
         """Type the files with three suggestions on show; with `words`, only so many of each."""
         from ngram.inputs.corpus import Corpus

@@ -10,7 +10,7 @@ from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile
 
 if TYPE_CHECKING:
-    from ngram.inputs.corpus import Paths, Reading
+    from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.inputs.labels import Labelled
     from ngram.public.mix import Mix
     from ngram.training.pipeline import Job
@@ -90,7 +90,7 @@ def mix(
     weights: Iterable[float] | None = None,
     *,
     tune_on: "Paths | None" = None,
-    **reading: "Unpack[Reading]",
+    **reading: "Unpack[ReadOptions]",
 ) -> "Mix":
     """A weighted sum of any models, made at run time.
 

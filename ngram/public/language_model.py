@@ -14,7 +14,7 @@ from ngram.scoring.line_scores import LineScores
 from ngram.scoring.predictor import ScoringPredictor, TextScorer
 
 if TYPE_CHECKING:
-    from ngram.inputs.corpus import Corpus, Paths, Reading
+    from ngram.inputs.corpus import Corpus, Paths, ReadOptions
     from ngram.inputs.strings import Text
     from ngram.mixing.members import Member
     from ngram.scoring._lines import LineScorer
@@ -83,7 +83,7 @@ class LanguageModel(Keyboard):
 
         return list(sentences(self._pieces(text), self._scorer.scanner))
 
-    def sentences(self, paths: "Paths", **reading: "Unpack[Reading]") -> Iterator[list[str]]:
+    def sentences(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> Iterator[list[str]]:
         """As `tokenize`, streamed from files."""
         from ngram.text.sentences import sentences
 
@@ -144,7 +144,7 @@ class LanguageModel(Keyboard):
         sums = line_sums(line_pieces(present(lines), self._settings.paragraphs), self._texts)
         return LineScores.of_sums(np.concatenate([np.empty((4, 0)), *sums], axis=1))
 
-    def score_files(self, paths: "Paths", **reading: "Unpack[Reading]") -> Iterator[LineScores]:
+    def score_files(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> Iterator[LineScores]:
         """As `score_lines`, streamed in batches. A file that is given twice is scored twice."""
         from ngram.scoring.lines import file_lines, line_sums
 
@@ -168,7 +168,7 @@ class LanguageModel(Keyboard):
 
         return passing(lines, key, min_perplexity, max_perplexity, self._texts)
 
-    def perplexity(self, paths: "Paths", **reading: "Unpack[Reading]") -> "Perplexity":
+    def perplexity(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> "Perplexity":
         """The perplexity of the text in the files, which are streamed."""
         return self._perplexity(_corpus(paths, reading).files(self._settings))
 
@@ -193,7 +193,7 @@ class LanguageModel(Keyboard):
         return text_pieces(text, self._settings.paragraphs)
 
 
-def _corpus(paths: "Paths", reading: "Reading") -> "Corpus":
+def _corpus(paths: "Paths", reading: "ReadOptions") -> "Corpus":
     """Reading files is imported on first use, since a first prediction does not need it."""
     from ngram.inputs.corpus import Corpus
 

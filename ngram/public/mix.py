@@ -13,7 +13,7 @@ from ngram.mixing.weights import checked_weights, fitted_weights
 from ngram.public.language_model import LanguageModel
 
 if TYPE_CHECKING:
-    from ngram.inputs.corpus import Paths, Reading
+    from ngram.inputs.corpus import Paths, ReadOptions
 
 
 class Mix(LanguageModel):
@@ -25,7 +25,7 @@ class Mix(LanguageModel):
         weights: Iterable[float] | None = None,
         *,
         tune_on: "Paths | None" = None,
-        **reading: "Unpack[Reading]",
+        **reading: "Unpack[ReadOptions]",
     ) -> None:
         self._models = tuple(models)
         if not self._models:
@@ -90,7 +90,7 @@ class Mix(LanguageModel):
                 members[member] = members.get(member, 0) + weight * share
         return members
 
-    def _fitted(self, paths: "Paths", reading: "Reading") -> tuple[float, ...]:
+    def _fitted(self, paths: "Paths", reading: "ReadOptions") -> tuple[float, ...]:
         from ngram.inputs.corpus import Corpus
         from ngram.scoring.evaluation import score_pieces
 

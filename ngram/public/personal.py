@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, Self, Unpack
 
 from ngram.errors import PersonalFileError
-from ngram.inputs.corpus import Corpus, Paths, Reading
+from ngram.inputs.corpus import Corpus, Paths, ReadOptions
 from ngram.inputs.strings import text_pieces
 from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.typos import is_typo
@@ -72,7 +72,7 @@ class Personal(Keyboard):
         """Learn from finished text, at once."""
         return self._learn(text_pieces(text, self._settings.paragraphs))
 
-    def learn_files(self, paths: Paths, **reading: Unpack[Reading]) -> Learned:
+    def learn_files(self, paths: Paths, **reading: Unpack[ReadOptions]) -> Learned:
         """Learn from all of the files or, if one cannot be read, from none."""
         return self._learn(Corpus(paths, **reading).pieces(self._settings))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ngram.analysis.features.lemmas import Lemmas
 from ngram.analysis.features.tags import load_tagger, tag_options, tag_tokens, tagged_words
 from ngram.errors import InputError
-from ngram.inputs.corpus import Corpus, Paths, Reading
+from ngram.inputs.corpus import Corpus, Paths, ReadOptions
 from ngram.markers import MARKERS
 from ngram.store.atomic import FilePath
 from ngram.text._scanner import Scanner
@@ -43,7 +43,7 @@ class Sentences:
         block_file: FilePath | None = None,
         allow: Sequence[str] = (),
         keep_profanity: bool = False,
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadOptions],
     ) -> None:
         settings = text_settings(
             paragraphs=paragraphs,
