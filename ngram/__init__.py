@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ngram.comparison.measuring import compare, compare_lines
     from ngram.comparison.table import Comparison
     from ngram.keyboard.accuracy import Accuracy
-    from ngram.keyboard.findings import Correction, Finding
+    from ngram.keyboard.proofreading.findings import Correction, Finding
     from ngram.keyboard.suggestion import Suggestion
     from ngram.personal.editing import Forgotten
     from ngram.personal.learning import Learned
@@ -76,8 +76,8 @@ __all__ = [
 _HOMES = {
     "Accuracy": "keyboard.accuracy",
     "Comparison": "comparison.table",
-    "Correction": "keyboard.findings",
-    "Finding": "keyboard.findings",
+    "Correction": "keyboard.proofreading.findings",
+    "Finding": "keyboard.proofreading.findings",
     "Forgotten": "personal.editing",
     "Learned": "personal.learning",
     "LineScores": "scoring.line_scores",

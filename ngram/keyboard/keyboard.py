@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Unpack
 
 from ngram.errors import checked_amount
 from ngram.keyboard.completion import suggestions
-from ngram.keyboard.findings import (
+from ngram.keyboard.gate import gate_of
+from ngram.keyboard.proofreading.findings import (
     SURE,
     Correction,
     Finding,
@@ -14,7 +15,6 @@ from ngram.keyboard.findings import (
     corrected,
     sure,
 )
-from ngram.keyboard.gate import gate_of
 from ngram.keyboard.suggestion import Share, Suggestion
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
 from ngram.scoring._forecast import Forecast
@@ -23,7 +23,7 @@ from ngram.scoring.predictor import Predictor, candidate_id
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.keyboard.accuracy import Accuracy
-    from ngram.keyboard.proofreading import Proofreading
+    from ngram.keyboard.proofreading.proofreader import Proofreading
 
 
 class Keyboard:
@@ -139,14 +139,14 @@ class Keyboard:
         self, text: str, k: int = 3, *, confidence: float = SURE, **options: "Unpack[Proofreading]"
     ) -> list[Correction]:
         """List what `correct` would change, in order, with up to k words for each place."""
-        from ngram.keyboard.proofreading import text_findings
+        from ngram.keyboard.proofreading.proofreader import text_findings
 
         k, confidence = checked_amount("k", k), checked_confidence(confidence)
         return sure(text_findings(self.predictor, text, k, False, **options), confidence)
 
     def check(self, text: str, k: int = 3, **options: "Unpack[Proofreading]") -> list[Finding]:
         """List all that a writer should look at, in order, with up to k fixes for each place."""
-        from ngram.keyboard.proofreading import text_findings
+        from ngram.keyboard.proofreading.proofreader import text_findings
 
         return text_findings(self.predictor, text, checked_amount("k", k), True, **options)
 
@@ -170,6 +170,27 @@ class Keyboard:
         from ngram.keyboard.phrases import phrases
 
         return phrases(self.predictor, self._lookahead(), text, checked_amount("k", k), source)
+
+    def edits(
+        self,
+        text: str,
+        caret: int | None = None,
+        k: int = 3,
+        *,
+        end: int | None = None,
+        phrases: int = 0,
+        source: str | None = None,
+    ) -> "list[Edit]":
+        """List the k best words for the caret, and then up to `phrases` phrases, as edits.
+
+        The caret is at the text's end by default. With `end`, text[caret:end] is selected.
+        """
+        from ngram.keyboard.edits import Editor
+
+        caret = len(text) if caret is None else caret
+        k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
+        editor = Editor(self.predictor, self._lookahead(), source)
+        return editor.edits(text, caret, caret if end is None else end, k, phrases)
 
     def phrase_start(self, text: str, *, source: str | None = None) -> int:
         """`phrases` replace text[start:]: a half-typed word, or nothing after a finished one."""

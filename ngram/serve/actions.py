@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
-from ngram.keyboard.findings import SURE, corrected, sure
 from ngram.keyboard.gaps import Gap
 from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.proofreading.findings import SURE, corrected, sure
 from ngram.keyboard.typed import typed_start
 from ngram.public.mix import Mix
 from ngram.public.model import Model

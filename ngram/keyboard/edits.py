@@ -1,0 +1,205 @@
+"""Decide what a suggestion or phrase replaces in a text, and which spaces it brings."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from ngram.errors import OptionError
+from ngram.keyboard.completion import suggestions
+from ngram.keyboard.context import NETWORK_FORECASTS, steps_after, steps_log_probability
+from ngram.keyboard.gaps import Gap
+from ngram.keyboard.gate import gate_of
+from ngram.keyboard.phrases import extended
+from ngram.keyboard.suggestion import Kind, Suggestion
+from ngram.keyboard.typed import typed_start
+from ngram.markers import UNKNOWN
+from ngram.scoring.predictor import Predictor
+from ngram.text._scanner import Scanner
+from ngram.text.spacing import joined
+
+_BEFORE, _AFTER = 4000, 300  # characters that are read, so that a long text is no slower
+_NEXT_WORDS, _COMPLETIONS = 300, 50  # how many suggestions the text to the right ranks again
+_OTHER_ENDING = 1e-4  # scales a completion that drops the letters to the right of the caret
+_PHRASE_STARTS = 3  # at least so many of the best words are tried as the start of a phrase
+_LONGEST_REST = 40  # characters
+_UP_TO_BREAK = re.compile(r"[^\s-]*")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w|\Z)")
+_SECOND_PARTS = re.compile(r"(?<=\w)[- ]")
+
+
+class Edit(NamedTuple):
+    """A suggestion as a change: put `text` in place of start:end, and the caret after it."""
+
+    start: int
+    end: int
+    text: str
+    """The word with the spaces that it needs."""
+    word: str
+    """The word or phrase to show."""
+    kind: Kind | Literal["phrase"]
+
+
+class Editor(NamedTuple):
+    """Turns a predictor's suggestions into edits."""
+
+    predictor: Predictor
+    lookahead: Predictor
+    """A quick predictor, which judges how well the text to the right follows each word."""
+    source: str | None = None
+    pool: int = _NEXT_WORDS
+    """The most suggestions that are judged so."""
+    moves_on: bool = True
+    """Whether an edit leaves the caret after a space, ready for the next word."""
+
+    def edits(self, text: str, caret: int, end: int, k: int, phrases: int) -> list[Edit]:
+        """List the k best words for the selection text[caret:end], and then some phrases."""
+        if not 0 <= caret <= end <= len(text):
+            raise OptionError(
+                f"caret is {caret} and end is {end}; they must be in order, from 0 to {len(text)}"
+            )
+        first = max(caret - _BEFORE, 0)
+        selected = text[caret:end]
+        if selected.strip():  # a double click may select a space with the word
+            caret, end = end - len(selected.lstrip()), caret + len(selected.rstrip())
+        before, after = text[max(first, caret - _BEFORE) : caret], text[end : end + _AFTER]
+        starts = max(phrases, _PHRASE_STARTS) if phrases else 0
+        words = list(self._words(before, after, max(k, starts)))
+        found = words[:k] + list(islice(self._phrases(before, after, words[:starts]), phrases))
+        placed = (self._spaced(before, after, each, bool(selected.strip())) for each in found)
+        return [
+            each._replace(start=each.start + caret - len(before), end=each.end + end - len(before))
+            for each in placed
+        ]
+
+    def _words(self, before: str, after: str, k: int) -> Iterator[Edit]:
+        """Yield the best words as edits of before + after, as yet without spaces."""
+        typed = before[typed_start(before, self.predictor.scanner) :]
+        rest = _rest_of_word(self.predictor.scanner, typed, after)
+        gap = Gap(self.lookahead, after, self.source, self.pool)
+        if not rest or (not typed and self._is_known(rest)):
+            pool = _COMPLETIONS if typed else _NEXT_WORDS
+            best = gap.best(lambda count: self._suggest(before, count), before, k, pool)
+            found = [(each, len(before)) for each in best]
+        else:
+            found = self._within_word(before, typed, rest, after[len(rest) :], k)
+        text, gate = before + after, gate_of(self.predictor.scanner)
+        for each, end in found:
+            if gate.admits(self.predictor.vocabulary, text[:end], each, text[end:]):
+                word = _with_apostrophes(each, text, end)
+                yield Edit(each.start, end + _repeated(word, text[end:]), word, word, each.kind)
+
+    def _within_word(
+        self, before: str, typed: str, rest: str, beyond: str, k: int
+    ) -> list[tuple[Suggestion, int]]:
+        """Rank suggestions for a caret between `typed` and `rest`, each with the end it replaces.
+
+        The letters are one word, as in `togeh|ter`, or a new word is being typed in front of an
+        old one, as in `th|house`. A word that suits both cases replaces all the letters.
+        """
+        caret, whole, folded = len(before), before + rest, self.predictor.vocabulary.folded
+        count = max(k, min(self.pool, _COMPLETIONS))
+        stands_alone = not rest[0].isalnum() or self._is_known(rest)
+        may_be_two = not typed or (stands_alone and not self._is_known(typed + rest))
+        for_whole = {each.word: each for each in self._suggest(whole, count) if each.start <= caret}
+        in_front: dict[str, Suggestion] = {}
+        steps = steps_after(self.predictor.scanner, rest)
+        for each in self._suggest(before, count):
+            if typed and folded(each.word).endswith(folded(rest)):
+                for_whole.setdefault(each.word, each)
+            elif not may_be_two:
+                for_whole.setdefault(each.word, each._replace(score=each.score * _OTHER_ENDING))
+            elif each.word not in for_whole:
+                history = _lead(before, each.start, each.word) + each.word
+                fit = steps_log_probability(self.lookahead, history, steps, self.source)
+                both = each.word + (joined(each.word, rest) if rest[0].isalnum() else "") + rest
+                in_front[both] = each._replace(score=each.score * math.exp(fit))
+        rivals = {both: each._replace(word=both) for both, each in in_front.items()} | for_whole
+        ranked = sorted(rivals.values(), key=lambda each: (each.kind != "shortcut", -each.score))
+        gap = Gap(self.lookahead, beyond, self.source, count)
+        return [
+            (each, len(whole)) if each.word in for_whole else (in_front[each.word], caret)
+            for each in gap.best(lambda count: ranked[:count], whole, k)
+        ]
+
+    def _phrases(self, before: str, after: str, words: list[Edit]) -> Iterator[Edit]:
+        """Yield the phrases that go on from the words and fit the text to their right."""
+        predictor = self.predictor if 3 * len(words) <= NETWORK_FORECASTS else self.lookahead
+        text, gate, shown = before + after, gate_of(predictor.scanner), {e.word for e in words}
+        for first in words:
+            if first.kind == "shortcut":
+                continue
+            history, following = _lead(before, first.start, first.word), text[first.end :]
+            phrase = extended(predictor, history, first.word, self.source)
+            phrase = _in_shape(phrase, text, first.start, first.end)
+            if phrase in shown or _repeated(phrase, following):
+                continue
+            steps = steps_after(predictor.scanner, following)[:1]
+            with_phrase, with_word = (
+                steps_log_probability(self.lookahead, history + each, steps, self.source)
+                for each in (phrase, first.word)
+            )
+            trail = _space_before(phrase, following)
+            is_barred = following.strip() and gate.bars(history, phrase, trail + following)
+            if with_phrase >= with_word and not is_barred:
+                shown.add(phrase)
+                yield Edit(first.start, first.end, phrase, phrase, "phrase")
+
+    def _spaced(self, before: str, after: str, edit: Edit, replaces_selection: bool) -> Edit:
+        """Give an edit the spaces that part it from its neighbours."""
+        word, end, following = edit.word, edit.end, after[edit.end - len(before) :]
+        is_new = edit.start == len(before) and not replaces_selection
+        lead, trail = joined(before, word) if is_new else "", _space_before(word, following)
+        if self.moves_on and following[:1] in ("", " ", "\n", "\r"):
+            trail = joined(word, word[-1])
+            end += bool(trail) and following.startswith(" ")
+        return edit._replace(end=end, text=lead + word + trail)
+
+    def _suggest(self, text: str, k: int) -> list[Suggestion]:
+        return suggestions(self.predictor, text, k, self.source, True)
+
+    def _is_known(self, word: str) -> bool:
+        vocabulary = self.predictor.vocabulary
+        return vocabulary.id(vocabulary.folded(word)) != UNKNOWN
+
+
+def _rest_of_word(scanner: Scanner, typed: str, after: str) -> str:
+    """Find the rest of the word at the caret. It stops at a hyphen, as each part can be changed."""
+    chunk, stop = _UP_TO_BREAK.findall(after[:_LONGEST_REST])[0], 0
+    while stop < len(chunk) and typed_start(typed + chunk[: stop + 1], scanner) == 0:
+        stop += 1
+    return chunk[:stop].rstrip(".,:;'’")
+
+
+def _lead(before: str, start: int, word: str) -> str:
+    """Return all the text that will stand before a word which replaces before[start:]."""
+    return before[:start] if start < len(before) else before + joined(before, word)
+
+
+def _space_before(word: str, following: str) -> str:
+    """Return the space that is needed between a word and the text that follows it."""
+    return joined(word, following[0]) if following[:1].isalnum() else ""
+
+
+def _repeated(words: str, following: str) -> int:
+    """Count the characters of `following` that the words end with, as `well-known` does `-known`."""
+    for part in _SECOND_PARTS.finditer(words):
+        tail = words[part.start() :]
+        if following.startswith(tail) and not following[len(tail) :][:1].isalnum():
+            return len(tail)
+    return 0
+
+
+def _with_apostrophes(suggestion: Suggestion, text: str, end: int) -> str:
+    """Spell a suggestion with the writer's apostrophe. A shortcut's phrase stays as it was saved."""
+    word = suggestion.word
+    return word if suggestion.kind == "shortcut" else _in_shape(word, text, suggestion.start, end)
+
+
+def _in_shape(words: str, text: str, start: int, end: int) -> str:
+    """Give apostrophes the shape of the one in text[start:end], or else of the last before it."""
+    if "'" not in words:
+        return words
+    shapes = _APOSTROPHE.findall(text[:end])
+    return words.replace("'", shapes[-1]) if shapes else words
