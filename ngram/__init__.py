@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ngram.comparison.measuring import compare, compare_lines
     from ngram.comparison.table import Comparison
     from ngram.keyboard.accuracy import Accuracy
+    from ngram.keyboard.edits import Edit
     from ngram.keyboard.proofreading.findings import Correction, Finding
     from ngram.keyboard.suggestion import Suggestion
     from ngram.personal.editing import Forgotten
@@ -42,6 +43,7 @@ __all__ = [
     "ClusterError",
     "Comparison",
     "Correction",
+    "Edit",
     "Finding",
     "Forgotten",
     "InputError",
@@ -77,6 +79,7 @@ _HOMES = {
     "Accuracy": "keyboard.accuracy",
     "Comparison": "comparison.table",
     "Correction": "keyboard.proofreading.findings",
+    "Edit": "keyboard.edits",
     "Finding": "keyboard.proofreading.findings",
     "Forgotten": "personal.editing",
     "Learned": "personal.learning",

@@ -23,6 +23,7 @@ from ngram.scoring.predictor import Predictor, candidate_id
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.keyboard.accuracy import Accuracy
+    from ngram.keyboard.edits import Edit
     from ngram.keyboard.proofreading.proofreader import Proofreading
 
 

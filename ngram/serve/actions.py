@@ -14,6 +14,7 @@ from ngram.public.model import Model
 from ngram.public.personal import Personal, innermost
 from ngram.serve.fields import (
     Fields,
+    RefusedError,
     candidates,
     check_scored_size,
     flag,
@@ -76,6 +77,22 @@ def complete(model: Keyboard, fields: Fields) -> Fields:
         typed = text[typed_start(text, model.predictor.scanner) :]
         answer["rest"] = len(Gap(model.predictor, after, source).rest_of_word(typed))
     return answer
+
+
+def edits(model: Keyboard, fields: Fields) -> Fields:
+    text, k, source = query(fields)
+    caret = _whole_number(fields, "caret", len(text), 0, len(text))
+    end = _whole_number(fields, "end", caret, caret, len(text))
+    count = _whole_number(fields, "phrases", 0, 0, _FEW_SUGGESTIONS)
+    found = model.edits(text, caret, k, end=end, phrases=count, source=source)
+    return {"edits": [each._asdict() for each in found]}
+
+
+def _whole_number(fields: Fields, name: str, default: int, least: int, most: int) -> int:
+    value = default if fields.get(name) is None else fields[name]
+    if type(value) is not int or not least <= value <= most:
+        raise RefusedError(400, f'"{name}" must be a whole number from {least} to {most}')
+    return value
 
 
 def letters(model: Keyboard, fields: Fields) -> Fields:
@@ -173,6 +190,7 @@ def is_lengthy(path: str, fields: Fields) -> bool:
 QUERIES = {
     "/predict": predict,
     "/complete": complete,
+    "/edits": edits,
     "/letters": letters,
     "/phrases": phrases,
     "/choose": choose,

@@ -1,5 +1,6 @@
 """Tokens written out as text: what stands between them, and each script's form of a mark."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -10,6 +11,15 @@ UNSPACED_SCRIPTS = (
 
 _KANA = ("HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA")
 _EAST_ASIAN = ("CJK", "IDEOGRAPHIC", "BOPOMOFO", "FULLWIDTH", *_KANA)
+# A word follows these without a space: the start of a line, an opening quote or bracket, and a
+# dash or slash that itself has no space before it.
+_OPENING = r"""^|\n|(?:^|\s)["'(\[{“‘]+|\S(?:[/—–]|--)"""
+_OPEN_TO_PIECE = re.compile(rf"(?:{_OPENING}|[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef])\Z")
+# So it does after a hyphen, the opening marks of other languages, and a mark of emphasis.
+_OPEN_TO_WORD = re.compile(
+    rf"""(?:{_OPENING}|\w-|[(\[{{¿¡„「『]|(?:^|[\s(\[{{—–])["'“‘«‚*_~`]+)\Z"""
+)
+_LONGEST_OPENING = 8  # characters
 _LOOK_BACK = 40  # characters that tell a text's script
 _ONE_IN = 8  # of those letters must be in it
 _MARKS = {",": ",", ":": ":", ";": ";", ".": ".", "-": " -", "&": " &"}
@@ -56,9 +66,18 @@ def joined(left: str, right: str) -> str:
     """The separator between `left`, a token or a whole text, and the token `right`."""
     if not left[-1:].strip() or not right or right in (",", ":", ";", "."):
         return ""
-    if left[-1] in "([¿¡“「『" or left.endswith("——"):
+    if not left[-1].isalnum() and _ends_with(_OPEN_TO_WORD, left):
         return ""
     return _between(left[-1], right[0])
+
+
+def piece_is_unspaced(text: str) -> bool:
+    """Test whether a pretrained network should expect the next word to come without a space."""
+    return _ends_with(_OPEN_TO_PIECE, text)
+
+
+def _ends_with(pattern: re.Pattern[str], text: str) -> bool:
+    return bool(pattern.search(text, max(len(text) - _LONGEST_OPENING, 0)))
 
 
 @lru_cache(4096)
