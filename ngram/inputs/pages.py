@@ -7,7 +7,7 @@ from itertools import chain
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import passage_blocks
 from ngram.inputs.wraps import unwrapped
-from ngram.text.markup import ELEMENTS, UNSEEN, literal
+from ngram.text.markup import AS_DIV, ELEMENTS, UNSEEN, literal
 
 _LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|br|h\d)[\s/>])")
 _PORTION_CHARACTERS = 1 << 18
@@ -47,6 +47,7 @@ def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
     page = LexborHTMLParser(source)
     selector = UNSEEN + ", .gmail_signature, .moz-signature" * is_mail
     hidden = {node.mem_id for node in page.css(selector) if node.tag not in ("html", "body")}
+    as_div = {node.mem_id for node in page.css(AS_DIV)}
     passages: list[str] = []
     parts: list[str] = []
     unseen, open_tags, depths = 0, "", {"pre": 0, "blockquote": 0}
@@ -60,7 +61,10 @@ def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
         elif node is not None and node.mem_id in hidden:
             unseen += sum(bool(line.strip()) for line in node.text().splitlines())
         else:
-            tag = path.pop()[0] if node is None else node.tag or ""
+            if node is None:
+                tag = path.pop()[0]
+            else:
+                tag = "div" if node.mem_id in as_div else node.tag or ""
             parts.append(" " if ELEMENTS.get(tag) else "")
             if "\n" in ELEMENTS.get(tag, "") or tag in ("button", "label", "textarea"):
                 text, mark = "".join(parts), "> " if is_mail and depths["blockquote"] else ""

@@ -20,6 +20,7 @@ CUE_LINE = re.compile(
 )
 DASH = re.compile(r"(?:[-‐–—](?![-\d])|>>+)\s*")
 SPEAKER = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,2}):(?:\s+|$)")
+_PHRASE = re.compile(r"[^\d.# ]+(?: [^\d.# ]+)+")  # unlike `ANN`, `MAN 2` or `DR. LEE`
 _SECTION = r"\[(?:Script Info|V4\+? Styles|Fonts|Graphics|Aegisub .*)\]"
 _HEADER = re.compile(rf"{_SECTION}|(?:WEBVTT|(?P<note>NOTE|STYLE|REGION))(?:\s|$)")
 _SETTING = re.compile(r"\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:|\{1\}\{1\}[\d.]+$")
@@ -50,7 +51,9 @@ def subtitle_text(head: list[str], blocks: Iterator[bytes], coverage: Coverage) 
 def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iterator[list[str]]:
     coverage.unit = "cues"
     first = [lines for _, _, text in _cues(head) if (lines := _spoken_lines(text))]
-    has_names = 2 * sum(bool(SPEAKER.match(lines[0])) for lines in first) > max(2, len(first))
+    labels = [name[1] for lines in first if (name := SPEAKER.match(lines[0]))]
+    has_names = 2 * len(labels) > max(2, len(first))
+    in_capitals = "".join(chain.from_iterable(first)).isupper()
     has_stops = 4 * sum(bool(ENDS_SENTENCE.search(each[-1])) for each in first) >= (len(first) or 1)
     has_case = has_stops or any(lines[0][0].isupper() for lines in first)
     # Speech recognition times each word, and cuts cues wherever the screen is full.
@@ -68,7 +71,11 @@ def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iter
         shown, shown_until = (lines[-1], end) if lines else (shown, shown_until)
         for place, line in enumerate(lines[bool(rolls) :]):
             line, is_turn = line[dash.end() :] if (dash := DASH.match(line)) else line, bool(dash)
-            if (name := SPEAKER.match(line)) and (name[1].isupper() or (has_names and not place)):
+            name = SPEAKER.match(line)
+            # Where all is in capitals, plain words before a colon are speech unless they recur.
+            if name and in_capitals and _PHRASE.fullmatch(name[1]) and labels.count(name[1]) < 2:
+                name = None
+            if name and (name[1].isupper() or (has_names and not place)):
                 is_turn, speaker, line = is_turn or name[1] != speaker, name[1], line[name.end() :]
             if held and not (is_turn or place):
                 last, is_near = held[-1], abs(pause) < _PAUSE_MS

@@ -20,8 +20,8 @@ _BLOCKS = """
     legend li main marquee menu nav noscript ol optgroup option p pre script section style summary
     table tbody td tfoot th thead title tr ul
 """
-_READINGS = {_INLINE: "", _OBJECTS: " ", "br": "\n", _BLOCKS: "\n\n"}
-ELEMENTS = {name: shown for names, shown in _READINGS.items() for name in names.split()}
+_SPACING = {_INLINE: "", _OBJECTS: " ", "br": "\n", _BLOCKS: "\n\n"}
+ELEMENTS = {name: shown for names, shown in _SPACING.items() for name in names.split()}
 """The white space that each element of HTML stands for."""
 UNSEEN = """
     script, style, title, template, noscript, noframes, iframe, svg, math, xml, audio, video,
@@ -29,6 +29,12 @@ UNSEEN = """
     [style*="display:none" i], [style*="display: none" i]
 """
 """A CSS selector for the elements whose text is no part of a page's prose."""
+AS_DIV = f"""
+    :is({", ".join(_INLINE.split())}):is([style*="display:block" i], [style*="display: block" i]),
+    blockquote:is([style*="border:none" i], [style*="border: none" i]):not(
+        [style*="border-left" i], [type="cite" i], .gmail_quote)
+"""
+"""A CSS selector for elements that are styled as plain blocks, such as Gmail's indented text."""
 _MARKUP = re.compile(r"<(?=[a-zA-Z/!])|&(?=(#?\w+;))")
 # HTML allows a hundred names without their semicolon, but `cut&copy` is prose.
 _WITHOUT_SEMICOLON = ("amp", "gt", "lt", "nbsp", "quot")

@@ -186,3 +186,19 @@ def test_text_without_a_header_is_one_body():
 )
 def test_the_senders_lines_are_read_around_what_is_not_theirs(between):
     assert read(f"{HEADER}\nAbove.\n\n{between}\n\nBelow.\n") == ["Above.", "Below."]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "is_own"),
+    [
+        ('style="margin:0 0 0 40px;border:none"', True),
+        ('style="margin: 0px 0px 0px 40px; border: none; padding: 0px"', True),
+        ('style="border:none;border-left:solid #ccc 1pt"', False),
+        ('type="cite" style="border:none"', False),
+        ("", False),
+    ],
+)
+def test_an_indented_paragraph_is_no_quotation(attributes, is_own):
+    header = "From: a@example.org\nContent-Type: text/html\n\n"
+    body = f"<p>Hello</p><blockquote {attributes}>Indented.</blockquote>"
+    assert read((header + body).encode()) == ["Hello", "Indented."][: 1 + is_own]

@@ -49,3 +49,8 @@ def test_a_long_page_may_be_cut_anywhere(parts, size):
         patch.setattr(pages, "_PORTION_CHARACTERS", size)
         found = list(pages.page_passages(page[at : at + size] for at in range(0, len(page), size)))
     assert found == [passage for part in parts for passage in PARTS[part]]
+
+
+def test_a_span_that_is_styled_as_a_block_parts_words():
+    page = '<span style="display:block">One</span><b style="display: block">Tw<i>o</i></b>Three'
+    assert list(pages.page_passages([page])) == ["One", "Two", "Three"]

@@ -50,3 +50,11 @@ def test_cues_without_speech_are_counted():
     content = f"{CUE}[music]\n\n{CUE}Hi.\n\n{CUE}Bye.".encode()
     assert rows(subtitle_text([], iter([content]), coverage)) == ["Hi.", "Bye."]
     assert coverage == Coverage(read=2, left_out=1, unit="cues")
+
+
+def test_speech_in_capitals_is_not_taken_for_a_name():
+    speech = ["REMEMBER THIS: NEVER RUN.", "I TOLD HIM: GO HOME."]
+    named = [f"{name}: YES." for name in ("ANN", "MAN 2", "DR. LEE", "OLD MAN", "OLD MAN")]
+    cues = [f"00:00:0{at},000 --> 00:00:0{at},900\n{s}\n\n" for at, s in enumerate(speech + named)]
+    text = b"".join(prose("film.srt", iter(["".join(cues).encode()]))).decode()
+    assert [line.strip() for line in text.split("\n")[:-1]] == speech + ["YES."] * 5
