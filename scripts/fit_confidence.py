@@ -1,4 +1,4 @@
-"""Fit the model that gives a finding its confidence, and write ngram/keyboard/confidence.json.
+"""Fit the model that gives a finding its confidence, and write the proofreader's confidence.json.
 
     python scripts/fit_confidence.py --train FILE... --misspellings FILE... --clean FILE... \\
         --other de TRAIN CLEAN... --other fr TRAIN CLEAN...
@@ -38,15 +38,15 @@ from bench.mistyping import (
 )
 
 import ngram
-from ngram.keyboard.accepted import AcceptedWords
-from ngram.keyboard.confidence import WEIGHTS_PATH, Weights, activations, probabilities
 from ngram.keyboard.dictionary import Dictionary
-from ngram.keyboard.evidence import FEATURES
 from ngram.keyboard.lexicon import lexicon_of
-from ngram.keyboard.passage import Passage
-from ngram.keyboard.readings import Speller
-from ngram.keyboard.suspects import Finder, Suspect
-from ngram.keyboard.weighing import context_lifts, tabulate
+from ngram.keyboard.proofreading.accepted import AcceptedWords
+from ngram.keyboard.proofreading.confidence import WEIGHTS_PATH, Weights, activations, probabilities
+from ngram.keyboard.proofreading.evidence import FEATURES
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.readings import Speller
+from ngram.keyboard.proofreading.suspects import Finder, Suspect
+from ngram.keyboard.proofreading.weighing import context_lifts, tabulate
 from ngram.markers import UNKNOWN
 from ngram.public.starter import default_model
 

@@ -21,7 +21,14 @@ from ngram.cli.options import (
 from ngram.cli.querying import source_option
 from ngram.display import printable
 from ngram.errors import InputError
-from ngram.keyboard.findings import SURE, Correction, Finding, checked_confidence, corrected, sure
+from ngram.keyboard.proofreading.findings import (
+    SURE,
+    Correction,
+    Finding,
+    checked_confidence,
+    corrected,
+    sure,
+)
 from ngram.prose import FORMATS
 
 if TYPE_CHECKING:
@@ -198,7 +205,7 @@ def _proofs(
 ) -> Iterator[tuple["VerbatimFile", "Proof[Finding]"]]:
     """Yield each file with its findings, which must be taken before the next file."""
     from ngram.cli.drafts import Draft, prose_files
-    from ngram.keyboard.proofreading import Proofreader
+    from ngram.keyboard.proofreading.proofreader import Proofreader
 
     found = prose_files(files, include, encoding, folders=folders)
     drafts = [Draft(stored, encoding, errors, format) for stored in found]

@@ -13,8 +13,8 @@ from ngram.errors import InputError, InputWarning
 from ngram.inputs.listing import expand, path_names
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
 from ngram.inputs.verbatim import VerbatimFile
-from ngram.keyboard.findings import Correction, Finding
-from ngram.keyboard.proofreading import Proofreader
+from ngram.keyboard.proofreading.findings import Correction, Finding
+from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.prose import Section, format_of, sections
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -58,7 +58,7 @@ class Draft:
 
     def _sections(self, paragraphs: bool) -> Iterator[Section]:
         # A named format overrules the guess that this is a table, but decodes no mail.
-        blocks = self.file.read() if self._format in (None, "mail") else self.file.text()
+        blocks = self.file.text(only_prose=self._format in (None, "mail"))
         start = next(blocks, "")
         format = self._format or format_of(self.file.name, start)
         return sections(chain([start], blocks), format, paragraphs)

@@ -115,7 +115,7 @@ def right_words_options(command: Command) -> Command:
 def _read_ignored(context: click.Context, _: click.Parameter, paths: Sequence[str]) -> list[str]:
     if context.resilient_parsing:  # a shell is only asking for completions
         return []
-    from ngram.keyboard.accepted import listed_words
+    from ngram.keyboard.proofreading.accepted import listed_words
 
     return [word for path in paths for word in listed_words(path, "--ignore-file")]
 

@@ -11,8 +11,8 @@ from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from ngram.keyboard.findings import Finding
-from ngram.keyboard.passage import raw_scanner
+from ngram.keyboard.proofreading.findings import Finding
+from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.keyboard.suggestion import Suggestion
 from ngram.scoring._forecast import Forecast
 from ngram.store._vocabulary import Vocabulary

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ngram.keyboard.findings import Finding
+from ngram.keyboard.proofreading.findings import Finding
 from ngram.lsp.document import Document, Line
 from ngram.lsp.excerpts import Excerpt
 from ngram.lsp.reviewing import Review

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ngram.keyboard.findings import Finding
+from ngram.keyboard.proofreading.findings import Finding
 from ngram.lsp.origins import OPENED, Edit, Known, narrowed, origins_after
 from ngram.lsp.positions import Units
 from ngram.prose.lines import START, LineReading, LineState, Role, Syntax, has_text

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from ngram.keyboard.passage import Passage
+from ngram.keyboard.proofreading.passage import Passage
 from ngram.lsp.document import Document, Line, Place
 from ngram.markers import BOS
 from ngram.prose.visible import MASK, Visible, visible

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ngram.keyboard.passage import Passage
+from ngram.keyboard.proofreading.passage import Passage
 from ngram.lsp.checking import Batch
 from ngram.lsp.document import Document, Place
 from ngram.lsp.excerpts import Excerpt, sentences_of, visible

@@ -4,7 +4,7 @@ from heapq import nsmallest
 
 from lsprotocol import types
 
-from ngram.keyboard.findings import Finding, sure
+from ngram.keyboard.proofreading.findings import Finding, sure
 from ngram.lsp.document import Document, Place
 from ngram.lsp.offers import Caret, Offer
 from ngram.lsp.positions import Units

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ngram.keyboard.dictionary import TERM_USES
-from ngram.keyboard.findings import Finding
-from ngram.keyboard.passage import Passage
-from ngram.keyboard.proofreading import Proofreader
+from ngram.keyboard.proofreading.findings import Finding
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp.excerpts import Sentence, sentences_of
 from ngram.markers import UNKNOWN
 from ngram.prose.visible import visible

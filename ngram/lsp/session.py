@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TypeVar
 
 from ngram.keyboard.keyboard import Keyboard, warm
-from ngram.keyboard.proofreading import Proofreader
+from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp import checking, lessons
 from ngram.lsp.document import Document, Place
 from ngram.lsp.memory import Memory

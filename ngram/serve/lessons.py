@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ngram.keyboard.passage import raw_scanner
+from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import BOS
 from ngram.public.personal import Personal
 from ngram.serve.fields import Fields, flag, optional_ranges, optional_string, string

@@ -17,8 +17,8 @@ from bench.figures import Figure
 from bench.mistyping import WORD, Sample, halves, paired, plain, with_slip
 from bench.process import NotGivenError
 from bench.workspace import Workspace
-from ngram.keyboard.findings import sure
 from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.proofreading.findings import sure
 from ngram.public.starter import default_model
 
 LINES = 1500  # of each held-out file

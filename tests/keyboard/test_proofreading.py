@@ -9,8 +9,8 @@ from test_any_predictor import AddOneBigrams
 from tiny_network import write_network
 
 import ngram
-from ngram.keyboard.findings import sure
 from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.proofreading.findings import sure
 from ngram.prose.cutting import SECTION_CHARACTERS, sections
 
 LINES = [

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ngram.keyboard.proofreading import Proofreader
+from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp import checking
 from ngram.lsp.document import Document, Place
 from ngram.lsp.lessons import take_written

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.channel import JOIN, channel_of
-from ngram.keyboard.evidence import Evidence, PlaceFacts, ReadingFacts, WordFacts
 from ngram.keyboard.lexicon import lexicon_of
-from ngram.keyboard.passage import Passage
-from ngram.keyboard.readings import Reading, Speller
-from ngram.keyboard.surroundings import SurroundingFacts, Surroundings
+from ngram.keyboard.proofreading.accepted import AcceptedWords
+from ngram.keyboard.proofreading.evidence import Evidence, PlaceFacts, ReadingFacts, WordFacts
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.readings import Reading, Speller
+from ngram.keyboard.proofreading.surroundings import SurroundingFacts, Surroundings
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 

@@ -3,8 +3,8 @@
 from math import exp, log
 
 from ngram.keyboard.context import log_probability
-from ngram.keyboard.passage import Passage
-from ngram.keyboard.suspects import Suspect
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.suspects import Suspect
 from ngram.scoring.predictor import Predictor
 
 _CLOSE = 0.02  # a reading that is less likely than this is not worth a slow predictor's time

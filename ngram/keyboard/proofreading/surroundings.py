@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.passage import Passage
+from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.runs import run_scores, token_scores
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor

@@ -3,9 +3,9 @@
 import re
 
 from ngram.keyboard.lexicon import lexicon_of
-from ngram.keyboard.passage import Passage
-from ngram.keyboard.readings import Reading
-from ngram.keyboard.suspects import Suspect
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.readings import Reading
+from ngram.keyboard.proofreading.suspects import Suspect
 from ngram.keyboard.typed import follow_capitals
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ngram.keyboard.channel import channel_of
 from ngram.keyboard.lexicon import OWN_WORD, UNSEEN, lexicon_of
-from ngram.keyboard.readings import Reading
-from ngram.keyboard.surroundings import SurroundingFacts
+from ngram.keyboard.proofreading.readings import Reading
+from ngram.keyboard.proofreading.surroundings import SurroundingFacts
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 

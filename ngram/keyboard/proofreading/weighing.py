@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.confidence import estimate
-from ngram.keyboard.evidence import ContextFacts
-from ngram.keyboard.passage import Passage
+from ngram.keyboard.proofreading.confidence import estimate
+from ngram.keyboard.proofreading.evidence import ContextFacts
+from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.proofreading.suspects import Suspect
 from ngram.keyboard.runs import run_scores
-from ngram.keyboard.suspects import Suspect
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 

@@ -9,18 +9,18 @@ import numpy as np
 
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
-from ngram.keyboard.accepted import AcceptedWords
 from ngram.keyboard.channel import channel_of
 from ngram.keyboard.dictionary import TERM_USES
-from ngram.keyboard.findings import Finding, FindingKind
 from ngram.keyboard.gate import gate_of
 from ngram.keyboard.lexicon import lexicon_of
-from ngram.keyboard.passage import Passage, raw_scanner
-from ngram.keyboard.second_opinion import shifted_lifts
-from ngram.keyboard.surroundings import LONG_DOCUMENT
-from ngram.keyboard.suspects import Finder, Suspect
-from ngram.keyboard.weighing import context_lifts, weigh
-from ngram.keyboard.wording import end_of, written
+from ngram.keyboard.proofreading.accepted import AcceptedWords
+from ngram.keyboard.proofreading.findings import Finding, FindingKind
+from ngram.keyboard.proofreading.passage import Passage, raw_scanner
+from ngram.keyboard.proofreading.second_opinion import shifted_lifts
+from ngram.keyboard.proofreading.surroundings import LONG_DOCUMENT
+from ngram.keyboard.proofreading.suspects import Finder, Suspect
+from ngram.keyboard.proofreading.weighing import context_lifts, weigh
+from ngram.keyboard.proofreading.wording import end_of, written
 from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor

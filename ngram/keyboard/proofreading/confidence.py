@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.evidence import FEATURES
+from ngram.keyboard.proofreading.evidence import FEATURES
 
 WEIGHTS_PATH = Path(__file__).with_suffix(".json")
 

@@ -1,0 +1,1 @@
+"""Find and correct the mistakes in finished text. `proofreader.py` runs the steps."""
