@@ -19,12 +19,13 @@ from ngram.keyboard.accuracy import measure_accuracy
 from ngram.keyboard.keyboard import Keyboard
 from ngram.mixing.sharing import SharingScorer, sharing_scorers
 from ngram.public.api import load
-from ngram.public.language_model import LanguageModel
+from ngram.public.language_model import LanguageModel, as_language_model
 from ngram.public.model import Model
 from ngram.scoring.evaluation import score_pieces
+from ngram.scoring.predictor import Predictor
 from ngram.store.atomic import FilePath
 
-Given: TypeAlias = LanguageModel | FilePath
+Given: TypeAlias = LanguageModel | Predictor | FilePath
 Models: TypeAlias = Given | Iterable[Given] | Mapping[str, Given]
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 
@@ -75,7 +76,7 @@ class _Contest:
             timed = _Timed(model, self._progress, f"Typing with {printable(name)}", typed)
             accuracy = measure_accuracy(timed, texts, self._words, self._repeat)
             typed = accuracy.words
-            size = sum(member.file.size for member in model.members)
+            size = sum(member.size for member in model.members)
             shares = accuracy.top1, accuracy.top3, accuracy.keystroke_savings
             rows.append(ComparedModel(name, size, perplexity, unknown, *shares, timed.median()))
         return Comparison(tuple(rows), tokens, accuracy.words, scorer.vocabulary.outcomes)
@@ -103,7 +104,7 @@ class _Timed:
         return self._model.complete(text, k, repeat=repeat)
 
     def median(self) -> float:
-        """In microseconds."""
+        """Give the median time of a prediction, in microseconds."""
         return round(1e6 * float(np.median(self._seconds)), 1)
 
 
@@ -125,7 +126,7 @@ def _named(models: Models) -> list[tuple[str, LanguageModel]]:
     if isinstance(models, Mapping):
         named = [(str(name), _opened(each)) for name, each in models.items()]
     else:
-        given = [models] if isinstance(models, Keyboard | str | os.PathLike) else models
+        given = [models] if isinstance(models, Keyboard | Predictor | str | os.PathLike) else models
         named = [(_name(each, number), _opened(each)) for number, each in enumerate(given, 1)]
     if not named:
         raise OptionError("there is no model to compare; give one or more")
@@ -143,12 +144,12 @@ def _name(given: Given, number: int) -> str:
 def _opened(given: Given) -> LanguageModel:
     if isinstance(given, str | os.PathLike):
         return load(given)
-    if not isinstance(given, LanguageModel):
+    if (model := as_language_model(given)) is None:
         raise OptionError(
             f"a {type(given).__name__} has no perplexity to compare; give models, mixes or model "
             "files, and measure a Personal or a Neural with its accuracy method"
         )
-    return given
+    return model
 
 
 def _note_other_rules(models: Sequence[tuple[str, LanguageModel]]) -> None:

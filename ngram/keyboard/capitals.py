@@ -1,8 +1,8 @@
 """Let a typist use lower case on a vocabulary that is all in capitals, as in speech models."""
 
 from ngram.markers import UNKNOWN
-from ngram.scoring._predictor import TriePredictor
 from ngram.scoring.predictor import Predictor
+from ngram.scoring.tries import TrieModel
 from ngram.store._vocabulary import StoredVocabulary, Vocabulary
 
 _SAMPLED = 1000  # of the commonest words
@@ -18,20 +18,20 @@ class _Capitals(StoredVocabulary):
 
 
 def _is_in_capitals(vocabulary: Vocabulary) -> bool:
-    """Tags such as `[noise]` may be in lower case."""
+    """Test whether the commonest words are all in capitals. Tags such as `[noise]` do not count."""
     ids = range(min(vocabulary.size, _SAMPLED))
     words = filter(str.isalpha, map(vocabulary.word, ids))
     return next(words, "").isupper() and all(map(str.isupper, words))
 
 
 def in_any_case(predictor: Predictor) -> Predictor:
-    """The predictor to type with. Scoring keeps the one given, which tells `go` from `GO`."""
+    """Give the predictor to type with. Scoring keeps the original, which tells `go` from `GO`."""
     vocabulary = predictor.vocabulary
     if (
-        isinstance(predictor, TriePredictor)
+        isinstance(predictor, TrieModel)
         and isinstance(vocabulary, StoredVocabulary)
         and not vocabulary.cased
         and _is_in_capitals(vocabulary)
     ):
-        return TriePredictor(predictor.scanner, _Capitals(vocabulary.file), predictor.scorer)
+        return TrieModel(predictor.scanner, _Capitals(vocabulary.file), predictor.scorer)
     return predictor

@@ -33,7 +33,6 @@ SEARCH = {
     "cheapest": 3.3,  # what a slip yet to be made is taken to cost
 }
 _SPACES = exp(-KINDS["missing space"]), exp(-KINDS["key for space"])
-_NO_CONTEXT = "zqxjv zqxjv"
 
 _RARE, _RARE_USES = 6e-5, 8  # a frequency, or in a small corpus so many times the least
 _UNKNOWN = 1e-6  # the frequency of a word that even a small corpus lacks
@@ -62,7 +61,7 @@ class Channel:
 
     def __init__(self, model: Predictor) -> None:
         slips = Slips(model.scanner.settings.language)
-        frequencies = model.forecast(_NO_CONTEXT).distribution()
+        frequencies = model.frequencies()
         self.corrector = Corrector(slips, frequencies, SEARCH)
         self.frequencies = frequencies.data
         self._space_keys = slips.near[" "]
@@ -84,14 +83,14 @@ class Channel:
 
     def rivals(self, predictor: Predictor, word: str, most: int, least: float) -> list[Rival]:
         """Best first. Those that score below `least` may be left out."""
-        model, vocabulary = _model(predictor), predictor.vocabulary
+        model, vocabulary = predictor.model, predictor.vocabulary
         if not correctable(model, word, word):
             return []
         found = []
         for first, second, likelihood in self.splits(vocabulary, word):
             score = likelihood * self.frequencies[first]
             if score * min(self.frequencies[second] * LIFT, 1) >= least:
-                after = model.forecast(f"{_NO_CONTEXT} {vocabulary.word(first)}")
+                after = model.forecast_after([first])
                 found.append(Rival((first, second), likelihood, score * after.probability(second)))
         scores = [each.score for each in found]
         for id_, *weights in self.corrector.whole_words(vocabulary, word, most, scores, least):
@@ -130,16 +129,9 @@ class Channel:
 _channels: WeakKeyDictionary[Vocabulary, Channel] = WeakKeyDictionary()
 
 
-def _model(predictor: Predictor) -> Predictor:
-    """Without a network or a typist's habits, which have it as their `base`."""
-    while (base := getattr(predictor, "base", None)) is not None:
-        predictor = base
-    return predictor
-
-
 def channel_of(predictor: Predictor) -> tuple[Channel, Predictor]:
     """With the model whose frequencies it has."""
-    model = _model(predictor)
+    model = predictor.model
     if (channel := _channels.get(model.vocabulary)) is None:
         channel = _channels[model.vocabulary] = Channel(model)
     return channel, model

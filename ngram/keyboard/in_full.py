@@ -1,7 +1,6 @@
 """A right word that is typed in full keeps a place among the suggestions."""
 
 import re
-from typing import Any
 
 from ngram.keyboard.channel import channel_of
 from ngram.keyboard.lexicon import lexicon_of
@@ -81,11 +80,4 @@ def _is_barred(predictor: Predictor, word: str, typed: str) -> bool:
     """Test whether a list has a word that the model lacks, or a typist has blocked it."""
     if len(predictor.scanner.unsuggestible(StringTable([*MARKERS, word]))) > len(MARKERS):
         return True
-    layer: Any = predictor
-    while layer is not None:  # a typist's habits have `words`, and may lie under a network
-        if hasattr(layer, "words") and layer.words().is_blocked(
-            predictor.scanner.alphabet.fold(word), typed
-        ):
-            return True
-        layer = getattr(layer, "base", None)
-    return False
+    return predictor.blocks(predictor.scanner.alphabet.fold(word), typed)

@@ -30,8 +30,15 @@ if TYPE_CHECKING:
 class Keyboard:
     """`Model` and `Personal` are keyboards over their own predictors. Threads may share one."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, base: "Keyboard | None" = None) -> None:
+        """A wrapper passes the keyboard that it wraps as `base`."""
         self.predictor, self._gate = predictor, gate_of(predictor.scanner)
+        self._base = base
+
+    @property
+    def innermost(self) -> "Keyboard":
+        """The keyboard of `predictor.model`, beneath any network or personal file."""
+        return self if self._base is None else self._base.innermost
 
     def _repr_html_(self) -> str:
         from ngram.display import html_table
@@ -79,7 +86,7 @@ class Keyboard:
         if after:
             from ngram.keyboard.gaps import Gap
 
-            gap = Gap(self._lookahead(), after, source)
+            gap = Gap(self.predictor.lookahead, after, source)
             return gap.best(lambda count: self.rank(text, count, source=source), text, k)
         forecast, gate = self.predictor.forecast(text, source), self._gate
         found = _next_words(forecast, forecast.top(k), len(text))
@@ -124,7 +131,7 @@ class Keyboard:
         offer = partial(suggestions, self.predictor, source=source, correct=correct)
         k = checked_amount("k", k)
         if after:
-            offer = partial(Gap(self._lookahead(), after, source).completions, offer)
+            offer = partial(Gap(self.predictor.lookahead, after, source).completions, offer)
         return offer(text, k) if repeat else not_yet_offered(self.predictor, offer, text, k)
 
     def correct(
@@ -157,7 +164,7 @@ class Keyboard:
         """Each distinct word or phrase with its share of the gap after `text`, best first."""
         from ngram.keyboard.choosing import choose
 
-        found = choose(self.predictor, self._lookahead(), text, candidates, after, source)
+        found = choose(self.predictor, self.predictor.lookahead, text, candidates, after, source)
         return list(map(Share._make, found))
 
     def letters(self, text: str, *, source: str | None = None) -> dict[str, float]:
@@ -170,7 +177,9 @@ class Keyboard:
         """One or more words each, for as long as the model stays confident. See `phrase_start`."""
         from ngram.keyboard.phrases import phrases
 
-        return phrases(self.predictor, self._lookahead(), text, checked_amount("k", k), source)
+        return phrases(
+            self.predictor, self.predictor.lookahead, text, checked_amount("k", k), source
+        )
 
     def edits(
         self,
@@ -190,7 +199,7 @@ class Keyboard:
 
         caret = len(text) if caret is None else caret
         k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
-        editor = Editor(self.predictor, self._lookahead(), source)
+        editor = Editor(self.predictor, self.predictor.lookahead, source)
         return editor.edits(text, caret, caret if end is None else end, k, phrases)
 
     def phrase_start(self, text: str, *, source: str | None = None) -> int:
@@ -198,15 +207,6 @@ class Keyboard:
         from ngram.keyboard.phrases import phrase_start
 
         return phrase_start(self.predictor, text, source)
-
-    def _lookahead(self) -> Predictor:
-        """For forecasts by the hundred: the predictor beneath the network, if there is one."""
-        keyboard = self
-        while isinstance(base := getattr(keyboard, "model", None), Keyboard):
-            if getattr(keyboard, "weight", 0):
-                return base._lookahead()
-            keyboard = base
-        return self.predictor
 
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
         """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
@@ -217,9 +217,8 @@ class Keyboard:
 
     @property
     def _unknown_share(self) -> float:
-        """How much of `<unk>`'s probability one unknown word gets: as in the model beneath."""
-        base = getattr(self, "model", None)
-        return base._unknown_share if isinstance(base, Keyboard) else 1.0
+        """The share of `<unk>`'s probability that one unknown word gets."""
+        return 1.0 if self._base is None else self._base._unknown_share
 
     def generate(
         self, text: str = "", words: int = 20, seed: int | None = None, *, source: str | None = None

@@ -1,49 +1,29 @@
-"""Score many short runs of word ids at once, by the quickest means that a predictor has."""
+"""Score many short runs of word ids at once."""
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import BOS, EOS, MASKED, UNKNOWN
-from ngram.scoring.predictor import Predictor, TextScorer
+from ngram.markers import BOS, EOS, UNKNOWN
+from ngram.scoring.predictor import Predictor
 
 _LEAST = 1e-30  # a predictor may give a word no chance at all
-_HISTORY = 5  # tokens
 
 
 def token_scores(predictor: Predictor, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
-    """The natural log of the probability of each token of whole sentences."""
+    """Give the natural log of the probability of each token of whole sentences."""
     tokens = np.where(tokens < predictor.vocabulary.size, tokens, np.uint32(UNKNOWN))
-    if hasattr(predictor, "probabilities"):
-        scorer = cast(TextScorer, predictor)
-        lines = np.append(np.flatnonzero(tokens == BOS), len(tokens))
-        found = scorer.probabilities(tokens, lines if scorer.reads_lines else None)
-    else:
-        found = np.array(_one_by_one(predictor, tokens.tolist()))
+    lines = np.append(np.flatnonzero(tokens == BOS), len(tokens))
+    found = predictor.probabilities(tokens, lines if predictor.reads_lines else None)
     return np.log(np.maximum(found, _LEAST))
-
-
-def _one_by_one(predictor: Predictor, tokens: list[int]) -> list[float]:
-    found: list[float] = []
-    history: list[str] = []
-    for token in tokens:
-        if token == BOS:
-            found.append(1.0)
-            history = []
-        else:
-            forecast = predictor.forecast(" ".join(history[-_HISTORY:]), None)
-            found.append(forecast.probability(UNKNOWN if token == MASKED else token))
-            history.append(predictor.vocabulary.word(token))
-    return found
 
 
 def run_scores(
     predictor: Predictor, runs: Sequence[tuple[Sequence[int], Sequence[int]]]
 ) -> list[float]:
-    """For each (context, run), ln P(run | context). Only a run's last token may be `</s>`."""
+    """Give ln P(run | context) for each (context, run). Only a run's last token may be `</s>`."""
     if not runs:
         return []
     parts: list[Sequence[int]] = []

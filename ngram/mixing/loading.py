@@ -10,9 +10,9 @@ from ngram.mixing._blend import Blend
 from ngram.mixing._classes import Classes, ClassNetwork
 from ngram.mixing._network import Network
 from ngram.mixing._ranking import BlendPredictor
-from ngram.scoring._predictor import TriePredictor
 from ngram.scoring.listed import ListedCounts
-from ngram.scoring.tries import open_scorer, scorer_with
+from ngram.scoring.predictor import Predictor
+from ngram.scoring.tries import TrieModel, open_scorer, scorer_with
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store.file import ModelFile
@@ -22,6 +22,12 @@ from ngram.text._scanner import Scanner
 Ids = NDArray[np.uint32]
 
 _RAW_DISCOUNTS = [0.75, 1.1, 1.4]
+
+
+class BlendModel(BlendPredictor, Predictor):
+    """The native predictor of a blend, with the defaults that it cannot inherit in Cython."""
+
+    is_slow = False
 
 
 def every_word(classes: Ids, words: int) -> Ids:
@@ -92,10 +98,10 @@ def open_blend(file: ModelFile) -> Blend:
     return Blend(main, sources, counts, masked, classes, network, gate)
 
 
-def open_predictor(file: ModelFile) -> TriePredictor | BlendPredictor:
+def open_predictor(file: ModelFile) -> TrieModel | BlendModel:
     scanner, vocabulary = Scanner(file.metadata.text), StoredVocabulary(file)
     if file.metadata.is_blend:
         with file.checking():  # the blend's parts check that they fit each other
             blend = open_blend(file)
-        return BlendPredictor(scanner, vocabulary, blend, file.metadata.sources)
-    return TriePredictor(scanner, vocabulary, open_scorer(file))
+        return BlendModel(scanner, vocabulary, blend, file.metadata.sources)
+    return TrieModel(scanner, vocabulary, open_scorer(file))

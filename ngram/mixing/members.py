@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
-from ngram.mixing._ranking import BlendPredictor
-from ngram.mixing.loading import open_blend
+from ngram.mixing.loading import BlendModel, open_blend
 from ngram.scoring._interpolation import Renumbering
-from ngram.scoring._predictor import TriePredictor
 from ngram.scoring._states import Stepper
+from ngram.scoring.predictor import Predictor
+from ngram.scoring.tries import TrieModel
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.file import ModelFile
 from ngram.text._scanner import Scanner
@@ -23,8 +23,18 @@ _WINDOW_TOKENS = 1 << 20  # scored in one call
 
 
 class Member(NamedTuple):
-    file: ModelFile
-    predictor: TriePredictor | BlendPredictor
+    """One predictor of a mix, with its model file if it has one."""
+
+    file: ModelFile | None
+    predictor: Predictor
+
+    @property
+    def size(self) -> int:
+        return self.file.size if self.file else 0
+
+    @property
+    def order(self) -> int:
+        return self.file.metadata.order if self.file else self.predictor.reach + 1
 
 
 class _FoldedVocabulary(Vocabulary):
@@ -39,43 +49,45 @@ class _FoldedVocabulary(Vocabulary):
 
 
 def _context_ids(renumbering: Renumbering) -> Ids:
-    """What a model takes each of the mix's words for, when it comes before the next."""
+    """Map each of the mix's word ids to the id that the member reads it as in a context."""
     ids = np.where(renumbering.first, renumbering.first, np.uint32(UNKNOWN))
     ids[BOS] = BOS
     return ids
 
 
 class AdaptedMember:
-    """`ids` has the id in `whole` of each of the member's words."""
+    """A member as its mix asks it. `ids` gives each of its words' id in the mix's vocabulary."""
 
     def __init__(self, member: Member, scanner: Scanner, whole: Vocabulary, ids: Ids) -> None:
         file, predictor = member
-        self.sources, self._order = file.metadata.sources, file.metadata.order
+        self.sources = file.metadata.sources if file else ()
+        self._order, self._is_raw = member.order, not scanner.settings.tokenized
         vocabulary = predictor.vocabulary
         if whole.cased and not vocabulary.cased:
             vocabulary = _FoldedVocabulary(vocabulary, whole, ids)
-        if predictor.scanner.settings == scanner.settings:
+        # A predictor without a file cannot be opened again, so it keeps its own scanner.
+        if file is None or predictor.scanner.settings == scanner.settings:
             self.predictor = predictor
-        elif isinstance(predictor, TriePredictor):
-            self.predictor = TriePredictor(scanner, vocabulary, predictor.scorer)
+        elif isinstance(predictor, TrieModel):
+            self.predictor = TrieModel(scanner, vocabulary, predictor.scorer)
         else:
-            self.predictor = BlendPredictor(scanner, vocabulary, open_blend(file), self.sources)
+            self.predictor = BlendModel(scanner, vocabulary, open_blend(file), self.sources)
         self.renumbering = Renumbering(vocabulary, whole, ids)
         self._context_ids = _context_ids(self.renumbering)
         self.stepper = Stepper(self.predictor)
 
     def steps(self, context: list[int], word: int) -> Iterator[tuple[float, int]]:
-        """A step for each spelling that it has of the mix's word."""
+        """Score each spelling that the member has of the mix's word."""
         own_context, own = self._context_ids[context].tolist(), self.renumbering.first[word]
         while own != BOS:
             yield self.stepper.step(own_context, own)
             own = self.renumbering.next[own]
 
     def probabilities(self, tokens: Ids, lines: NDArray[np.int64] | None) -> NDArray[np.float64]:
-        """As a `TextScorer`'s, for the mix's tokens. A word that it lacks gets 0."""
+        """Give the probability of each of the mix's tokens. A word that the member lacks gets 0."""
         own = self._context_ids[tokens]
         found = self.predictor.probabilities(own, lines)
-        if not self.predictor.scanner.settings.tokenized:
+        if self._is_raw:
             tokens = np.where(tokens == MASKED, np.uint32(UNKNOWN), tokens)
         words = self.renumbering.first[tokens]
         found[(words == BOS) & (tokens != BOS)] = 0
@@ -88,7 +100,7 @@ class AdaptedMember:
     def _instead(
         self, tokens: Ids, lines: NDArray[np.int64] | None, places: NDArray[np.intp], words: Ids
     ) -> NDArray[np.float64]:
-        """Each word's probability at its place, scored as a line: its history, itself, `</s>`."""
+        """Give each word's probability in its place, by scoring it after that place's history."""
         if lines is not None and self.predictor.reads_lines:
             starts, reach = lines, _BLEND_REACH
         else:

@@ -14,10 +14,10 @@ from ngram.mixing.union import UnionVocabulary, common_scanner
 from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Interpolation, Translation
 from ngram.scoring._lines import LEAST_PROBABILITY
-from ngram.scoring.predictor import source_number
+from ngram.scoring.predictor import Predictor, source_number
 
 
-class MixPredictor:
+class MixPredictor(Predictor):
     """The weights sum to 1. A member of weight 0 brings its masks, and nothing else."""
 
     def __init__(self, weights: Mapping[Member, float]) -> None:
@@ -35,6 +35,7 @@ class MixPredictor:
             dict.fromkeys(label for each in self._adapted.values() for label in each.sources)
         )
         self.reads_lines = any(each.predictor.reads_lines for each in members)
+        self.is_slow = any(each.predictor.is_slow for each in members)
         self._weigh(weights)
 
     def _weigh(self, weights: Mapping[Member, float]) -> None:
@@ -43,13 +44,13 @@ class MixPredictor:
         ]
 
     def reweighted(self, weights: Mapping[Member, float]) -> Self:
-        """Some of the same members, with the same reading and the same vocabulary."""
+        """Copy the mix with other weights, keeping its scanner and its vocabulary."""
         other = copy(self)
         other._weigh(weights)
         return other
 
     def known(self) -> NDArray[np.bool_]:
-        """For each id, whether a member with some weight can predict it. `<s>` counts as known."""
+        """Mark the ids that a member with some weight can predict. `<s>` counts as known."""
         known = np.any([member.renumbering.first != BOS for _, member in self._terms], axis=0)
         return np.asarray(known | (np.arange(self.vocabulary.size) == BOS))
 
@@ -64,11 +65,9 @@ class MixPredictor:
 
     @property
     def reach(self) -> int:
-        """The most tokens that bear on the next."""
         return max(member.stepper.reach for _, member in self._terms)
 
     def step(self, context: list[int], word: int) -> tuple[float, int]:
-        """The word's log10 probability after a line's tokens, and the longest n-gram matched."""
         total, longest = 0.0, 1
         for weight, member in self._terms:
             for log10, matched in member.steps(context, word):

@@ -10,7 +10,6 @@ from ngram.neural.transformer import Transformer
 from ngram.scoring.predictor import Predictor
 
 _COMMON_WORDS = 500
-_NO_CONTEXT = "zqxj zqxj"  # after unknown words, the likeliest are the commonest
 _SHORT_WORD = 3
 _KANA_OR_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
@@ -20,8 +19,8 @@ _FOREIGN_WEIGHT, _KNOWN_WEIGHT = 0.3, 0.92
 
 
 def network_weight(base: Predictor, transformer: Transformer) -> tuple[float, str | None]:
-    """The weight, and a warning if the network is of little or no use."""
-    forecast = base.forecast(_NO_CONTEXT)
+    """Give the network's weight, and a warning if the network is of little or no use."""
+    forecast = base.forecast_after()
     common = [forecast.vocabulary.word(word) for word, _, _ in forecast.top(_COMMON_WORDS)]
     share = _whole_share([word for word in common if word[:1].isalpha()], transformer)
     evidence = f"it has {share:.0%} of the commonest words"

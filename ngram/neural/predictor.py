@@ -32,8 +32,10 @@ _LEAST_LOGIT = np.float32(-40)  # against the best piece's, which may start no w
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 50_000_000, 8, 128
 
 
-class NeuralPredictor:
+class NeuralPredictor(Predictor):
     """P(w) = (1 - weight) P_base(w) + weight * sum of P_network(piece) * w's share of the piece."""
+
+    base: Predictor
 
     def __init__(self, base: Predictor, transformer: Transformer, weight: float) -> None:
         self.scanner = base.scanner
@@ -46,8 +48,12 @@ class NeuralPredictor:
         self._remembered = lru_cache(count)(self._forecast)
 
     @property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:  # type: ignore[override]
         return self.base.vocabulary
+
+    @property
+    def lookahead(self) -> Predictor:
+        return self.base.lookahead
 
     def forecast(self, history: str, source: str | None = None) -> Forecast:
         # A base that learns has a new vocabulary after each change, which outdates its forecasts.
@@ -96,6 +102,6 @@ def _rates(logits: NDArray[np.float32], claimed: NDArray[np.float32]) -> NDArray
 
 
 def _lasting_words(vocabulary: Vocabulary) -> Vocabulary:
-    """Without a typist's own words, whose ids may change."""
+    """Leave out a typist's own words, whose ids may change."""
     first = vocabulary.layers[0]
     return first if isinstance(first, Vocabulary) else vocabulary

@@ -32,26 +32,32 @@ _REFIT_GROWTH, _REFIT_TOKENS, _FEW_TOKENS = 0.1, 10_000, 200
 _ADDED_SHARE, _ALL_ADDED_SHARE = 5e-4, 0.1
 
 
-class PersonalPredictor:
-    def __init__(self, base: Predictor, file: PersonalFile, counted: Predictor) -> None:
-        """The reliance is fitted against `counted`, which is the base without any network."""
+class PersonalPredictor(Predictor):
+    """Mixes what a personal file has learned into the forecasts of `base`."""
+
+    base: Predictor
+
+    def __init__(self, base: Predictor, file: PersonalFile) -> None:
         self.scanner = base.scanner
         # What a person types is raw text, even if the model's training text was not. It is masked
         # by today's rules, even if the model is older.
         self.own_scanner = Scanner(replace(base.scanner.settings, tokenized=False, rules=RULES))
-        self.base, self._file, self._counted = base, file, counted
+        self.base, self._file = base, file
         self.reliance, self._fitted_at = 1.0, 0
         self._words = Words(base, State(0, 0, 0, 0), file.trusts_after)
 
     @property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:  # type: ignore[override]
         return self.words().vocabulary
 
     def words(self) -> Words:
-        """As they are in the file now."""
+        """Give the typist's words as they are in the file now."""
         with self._file.transaction(write=False) as db:
             self._catch_up(db)
             return self._words
+
+    def blocks(self, word: str, spelling: str) -> bool:
+        return self.words().is_blocked(word, spelling) or super().blocks(word, spelling)
 
     def forecast(self, history: str, source: str | None = None) -> Forecast:
         base = self.base.forecast(history, source)
@@ -97,13 +103,13 @@ class PersonalPredictor:
                 self.reliance, self._fitted_at = 1.0, 0
             enough = min(_REFIT_GROWTH * self._fitted_at, _REFIT_TOKENS)
             if state.clock - self._fitted_at > (enough if state.clock > _FEW_TOKENS else 0):
-                self.reliance = fitted_reliance(db, self._words, self._counted)
+                self.reliance = fitted_reliance(db, self._words, self.model)
                 self._fitted_at = state.clock
         except (TypeError, OverflowError):
             raise self._file.damaged("it holds impossible values") from None
 
     def _contexts(self, db: sqlite3.Connection, tokens: list[str]) -> tuple[Any, ...]:
-        """The file's version, then the uses and followers of each context."""
+        """Read the file's version, then the uses and followers of each context."""
         ids, last = self._words.trusted, tokens[-1]
         spans = len(tokens) > 1 and last != MARKERS[MASKED]
         earlier = ids.get(tokens[0], NO_WORD) if spans else NO_WORD

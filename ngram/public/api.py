@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ngram.keyboard.keyboard import Keyboard
 from ngram.public.model import Model
+from ngram.scoring.predictor import Predictor
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile
 
@@ -86,7 +87,7 @@ def merge(models: Iterable[Model | FilePath], **options: Any) -> Model:
 
 
 def mix(
-    models: "Iterable[Model | Mix | FilePath]",
+    models: "Iterable[Model | Mix | Predictor | FilePath]",
     weights: Iterable[float] | None = None,
     *,
     tune_on: "Paths | None" = None,
@@ -98,7 +99,7 @@ def mix(
     """
     from ngram.public.mix import Mix
 
-    given = [models] if isinstance(models, Keyboard | str | os.PathLike) else models
+    given = [models] if isinstance(models, Keyboard | Predictor | str | os.PathLike) else models
     opened = [load(each) if isinstance(each, str | os.PathLike) else each for each in given]
     return Mix(opened, weights, tune_on=tune_on, **reading)
 

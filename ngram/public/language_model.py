@@ -9,9 +9,8 @@ import numpy as np
 
 from ngram.keyboard.keyboard import Keyboard
 from ngram.markers import EOS, MARKERS
-from ngram.scoring._predictor import TriePredictor
 from ngram.scoring.line_scores import LineScores
-from ngram.scoring.predictor import ScoringPredictor, TextScorer
+from ngram.scoring.predictor import Predictor, TextScorer
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Corpus, Paths, ReadOptions
@@ -28,10 +27,11 @@ Line = TypeVar("Line")
 
 
 class LanguageModel(Keyboard):
-    """Immutable, and safe to share between threads."""
+    """A keyboard that also scores text, with any predictor whose words never change."""
 
-    def __init__(self, scorer: ScoringPredictor) -> None:
-        super().__init__(scorer)
+    def __init__(self, scorer: Predictor, typing: Predictor | None = None) -> None:
+        """Suggestions come from `typing`, where that differs from the predictor that scores."""
+        super().__init__(typing or scorer)
         self._scorer, self._settings = scorer, scorer.scanner.settings
 
     @cached_property
@@ -44,7 +44,7 @@ class LanguageModel(Keyboard):
     @cached_property
     def _lines(self) -> "LineScorer | None":
         """Scores a short text on a single trie."""
-        if not isinstance(self._scorer, TriePredictor):
+        if self._scorer.lines is None:
             return None
         self._scorer.lines.unknown_share = self._unknown_share
         return self._scorer.lines
@@ -58,12 +58,15 @@ class LanguageModel(Keyboard):
 
     @property
     def order(self) -> int:
-        raise NotImplementedError
+        """The length of the longest n-gram that bears on a prediction."""
+        return max(each.order for each in self.members)
 
     @property
     def members(self) -> dict["Member", float]:
-        """The model files that it is a weighted sum of."""
-        raise NotImplementedError
+        """The predictors of which this model is a weighted sum, each with its weight."""
+        from ngram.mixing.members import Member
+
+        return {Member(None, self._scorer): 1.0}
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
@@ -191,6 +194,13 @@ class LanguageModel(Keyboard):
         from ngram.inputs.strings import text_pieces
 
         return text_pieces(text, self._settings.paragraphs)
+
+
+def as_language_model(given: object) -> LanguageModel | None:
+    """Give a model, a mix or a bare predictor as a language model, and None for anything else."""
+    if isinstance(given, Predictor) and given.base is None:
+        return LanguageModel(given)
+    return given if isinstance(given, LanguageModel) else None
 
 
 def _corpus(paths: "Paths", reading: "ReadOptions") -> "Corpus":

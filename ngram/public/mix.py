@@ -10,10 +10,20 @@ from ngram.errors import InputError, OptionError
 from ngram.mixing.members import Member
 from ngram.mixing.mix import MixPredictor
 from ngram.mixing.weights import checked_weights, fitted_weights
-from ngram.public.language_model import LanguageModel
+from ngram.public.language_model import LanguageModel, as_language_model
+from ngram.scoring.predictor import Predictor
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
+
+
+def _mixable(given: LanguageModel | Predictor) -> LanguageModel:
+    if (model := as_language_model(given)) is None:
+        raise OptionError(
+            f"a {type(given).__name__} cannot be mixed; give models, mixes or model "
+            "files, and put Personal or Neural on top of the mix"
+        )
+    return model
 
 
 class Mix(LanguageModel):
@@ -21,21 +31,15 @@ class Mix(LanguageModel):
 
     def __init__(
         self,
-        models: Iterable[LanguageModel],
+        models: Iterable[LanguageModel | Predictor],
         weights: Iterable[float] | None = None,
         *,
         tune_on: "Paths | None" = None,
         **reading: "Unpack[ReadOptions]",
     ) -> None:
-        self._models = tuple(models)
+        self._models = tuple(map(_mixable, models))
         if not self._models:
             raise OptionError("there is no model to mix; give one or more")
-        for model in self._models:
-            if not isinstance(model, LanguageModel):
-                raise OptionError(
-                    f"a {type(model).__name__} cannot be mixed; give models, mixes or model "
-                    "files, and put Personal or Neural on top of the mix"
-                )
         if weights is not None and tune_on is not None:
             raise OptionError("tune_on fits the weights; give it or weights, not both")
         if reading and tune_on is None:
@@ -51,7 +55,7 @@ class Mix(LanguageModel):
         return f"<ngram.Mix: weights {', '.join(f'{each:.3g}' for each in self._weights)}>"
 
     def _summary(self) -> dict[str, str]:
-        size = sum(each.file.size for each in self.members)
+        size = sum(each.size for each in self.members)
         pairs = enumerate(zip(self._models, self._weights, strict=True), 1)
         return {
             "order": str(self.order),
@@ -69,13 +73,8 @@ class Mix(LanguageModel):
 
     @property
     def weights(self) -> tuple[float, ...]:
-        """One for each of `models`. They sum to 1."""
+        """The weight of each of `models`. They sum to 1."""
         return self._weights
-
-    @property
-    def order(self) -> int:
-        """The highest among the models."""
-        return max(each.file.metadata.order for each in self.members)
 
     @property
     def sources(self) -> tuple[str, ...]:

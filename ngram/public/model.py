@@ -36,11 +36,10 @@ class Model(LanguageModel):
     ) -> None:
         self._file, self._metadata, self._holdout = file, file.metadata, holdout
         self._opened = open_predictor(file)
-        super().__init__(self._opened)
+        super().__init__(self._opened, in_any_case(self._opened))
         self._index = index
         if index and self._lines:
             self._lines.build_index()
-        self.predictor = in_any_case(self._opened)
 
     def __repr__(self) -> str:
         ngrams = sum(self._metadata.ngrams)

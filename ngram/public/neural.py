@@ -29,7 +29,7 @@ class Neural(Keyboard):
         if warning:
             warnings.warn(warning, InputWarning, stacklevel=2)
         self._weight, self._name = weight, DEFAULT_NETWORK if name is None else str(name)
-        super().__init__(NeuralPredictor(base, transformer, weight) if weight else base)
+        super().__init__(NeuralPredictor(base, transformer, weight) if weight else base, self.model)
 
     @property
     def weight(self) -> float:

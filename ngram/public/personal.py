@@ -20,13 +20,6 @@ from ngram.text._scanner import fold_word
 from ngram.text.pieces import Piece
 
 
-def innermost(keyboard: Keyboard) -> Keyboard:
-    """The keyboard under any network or personal file."""
-    while isinstance(base := getattr(keyboard, "model", None), Keyboard):
-        keyboard = base
-    return keyboard
-
-
 class Personal(Keyboard):
     """A base model and a typist's own file. Threads may share it, and processes the file."""
 
@@ -36,7 +29,7 @@ class Personal(Keyboard):
     def _open(self, model: Keyboard, file: PersonalFile) -> None:
         self.model, self._file = model, file
         try:
-            self._habits = PersonalPredictor(model.predictor, file, innermost(model).predictor)
+            self._habits = PersonalPredictor(model.predictor, file)
             self._habits.words()
             self._file.make_private()
         except BaseException:
@@ -44,7 +37,7 @@ class Personal(Keyboard):
             raise
         self._settings = self._habits.own_scanner.settings
         self._editor = Editor(self._file, self._settings)
-        super().__init__(self._habits)
+        super().__init__(self._habits, model)
 
     def __repr__(self) -> str:
         return f"<ngram.Personal: {self._file.name!r}>"

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from ngram.scoring._predictor import TriePredictor
 from ngram.scoring._scorer import Scorer
 from ngram.scoring.listed import ListedCounts
+from ngram.scoring.predictor import Predictor
 from ngram.store._trie import Trie
 from ngram.store.file import ModelFile
 from ngram.store.metadata import CLASS_TRIES, MAIN
@@ -11,8 +13,18 @@ from ngram.store.metadata import CLASS_TRIES, MAIN
 _FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
 
 
+class TrieModel(TriePredictor, Predictor):
+    """The native predictor of one trie, with the defaults that it cannot inherit in Cython."""
+
+    is_slow = False
+
+    @property
+    def reach(self) -> int:
+        return self.scorer.trie.order - 1
+
+
 def discounts(spectrum: Sequence[int]) -> list[float]:
-    """D1, D2 and D3 from the numbers of n-grams counted 1 to 4 times.
+    """Estimate the discounts D1, D2 and D3 from the numbers of n-grams counted 1 to 4 times.
 
     Chen and Goodman (1998), equation 26. Small or repetitive text gets fixed discounts, as does
     text that gives a discount of 0, which would leave unseen words no probability.

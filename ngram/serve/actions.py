@@ -11,7 +11,7 @@ from ngram.keyboard.proofreading.findings import SURE, corrected, sure
 from ngram.keyboard.typed import typed_start
 from ngram.public.mix import Mix
 from ngram.public.model import Model
-from ngram.public.personal import Personal, innermost
+from ngram.public.personal import Personal
 from ngram.serve.fields import (
     Fields,
     RefusedError,
@@ -37,10 +37,10 @@ def refusal(reason: str) -> bytes:
 
 def description(keyboard: Keyboard) -> Fields:
     """Of the model or mix that a keyboard stands on, if any."""
-    keyboard = innermost(keyboard)
+    keyboard = keyboard.innermost
     if not isinstance(keyboard, Model | Mix):
         return {"order": None, "smoothing": None, "bytes": None, "sources": (), "weights": None}
-    files = [member.file for member in keyboard.members]
+    files = [member.file for member in keyboard.members if member.file]
     return {
         "order": keyboard.order,
         "smoothing": ", ".join(dict.fromkeys(file.metadata.smoothing for file in files)),

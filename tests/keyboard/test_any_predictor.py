@@ -10,12 +10,13 @@ import pytest
 import ngram
 from ngram.keyboard.keyboard import Keyboard
 from ngram.scoring._forecast import DenseForecast
+from ngram.scoring.predictor import Predictor
 from ngram.store.vocabulary import ListedVocabulary
 from ngram.text._scanner import Scanner
 from ngram.text.wordlists import text_settings
 
 
-class AddOneBigrams:
+class AddOneBigrams(Predictor):
     def __init__(self, text):
         self.scanner = Scanner(text_settings())
         found = self.scanner.tokens(text)
