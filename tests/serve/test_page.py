@@ -1,5 +1,6 @@
 """Typing on the page, in headless Chromium."""
 
+import re
 import signal
 
 import pytest
@@ -19,7 +20,7 @@ from browsing import (
     shows,
 )
 from playwright.sync_api import expect
-from serving import serving
+from serving import eventually, serving
 
 import ngram
 
@@ -29,6 +30,7 @@ pytestmark = needs_chromium
 def test_typing_taking_and_undoing(page):
     keys(page, "i want to ")
     expect(page.locator(".word")).to_have_text(["go", "eat", "sleep"])
+    eventually(lambda: page.locator(".suggestion").last.get_attribute("title"))
     widths = page.locator(".bar span").evaluate_all(
         "all => all.map(b => parseFloat(b.style.width))"
     )
@@ -64,6 +66,12 @@ def test_a_suggestion_lands_at_the_caret(page):
         ("see you | the morning", "see you in |the morning"),
         ("see you |on| the morning", "see you in |the morning"),
         ("We rest.|", "We rest. I |"),
+        ("i want to sl|eep now", "i want to sleep |now"),
+        ("i want to sle|pe now", "i want to sleep |now"),
+        ("the l|ovely evening", "the lovely |evening"),
+        ("see you |on|—the morning", "see you at|—the morning"),
+        ("i want to *|run|*", "i want to *go|*"),
+        ("😀" * 2500 + " i want to sl|", "😀" * 2500 + " i want to sleep |"),
         ("i want to (sl|)", "i want to (sleep|)"),
         ("😀😀 i want to sl|", "😀😀 i want to sleep |"),
         (f"{long}😀 i want to sl|\nend", f"{long}😀 i want to sleep |\nend"),
@@ -86,6 +94,20 @@ SPACING = [
     ("meet on Fr| at six", "{Tab}, or so", "meet on Friday, or so| at six"),
     ("They saw Ann|", "{Tab}'s dog", "They saw Anne's dog|"),
     ("They saw Ann| there", "{Tab}'s dog", "They saw Anne's dog| there"),
+    ("a |long|-term plan", "lov{Tab}", "a lovely|-term plan"),
+    ("i want to sl|", "{Tab}-walk", "i want to sleep-walk|"),
+    ("i want to sl| now", "{Tab}-walk", "i want to sleep-walk| now"),
+    ("i want to sl|", "{Tab}—now", "i want to sleep—now|"),
+    ("i want to sl|", "{Tab} - now", "i want to sleep - now|"),
+    ("i want to *sl|", "{Tab}* now", "i want to *sleep* now|"),
+    ("i want to sl|", "{Tab}*now*", "i want to sleep *now*|"),
+    ("i want to sl|.", "{Tab}now", "i want to sleep now|."),
+    ("i want to sl|.", "{Tab} now", "i want to sleep now|."),
+    ("i want to sl|.", "{Tab}, now", "i want to sleep, now|."),
+    ("i want to (sl|)", "{Tab}x{Mod+z}now", "i want to (sleep now|)"),
+    ("i w|", "{Tab}{Tab}{Mod+z}.", "i want.|"),
+    ("i w|", "{Tab}{Mod+z}{Mod+Shift+z}.", "i want.|"),
+    ("qqqzzzxx|", "{Tab}and", "qqqzzzxx and|"),
     ("i want to sl|", "{Tab} now", "i want to sleep now|"),
     ("i want to sl|", "{Tab} 'now'", "i want to sleep 'now'|"),
     ("i want to sl|", "{Tab}{Enter}a", "i want to sleep\na|"),
@@ -108,7 +130,7 @@ def test_keys_act_in_the_order_typed_however_late_the_replies(page):
 
 
 def test_spaces_fall_alike_when_no_key_waits(page):
-    for before, script, after in SPACING[:16]:
+    for before, script, after in SPACING[:-6]:
         put(page, before)
         for part in script.replace("{Tab}", "{Tab}\0").split("\0"):
             keys(page, part)
@@ -124,6 +146,15 @@ def test_a_word_that_is_composed_while_a_take_waits_follows_it(page):
     expect(first(page)).to_have_text("want")
     page.keyboard.insert_text("to")
     shows(page, "i want to|")
+
+
+def test_a_composed_word_gets_the_space_that_a_suggestion_did_not_bring(page):
+    put(page, "i want to sl|.")
+    keys(page, "{Tab}")
+    shows(page, "i want to sleep|.")
+    compose(page, "no")
+    page.keyboard.insert_text("now")
+    shows(page, "i want to sleep now|.")
 
 
 def test_a_composed_word_is_one_step_to_undo(page):
@@ -151,6 +182,12 @@ def test_a_phrase_is_taken_by_key_or_click(page):
     shows(page, "thanks for the lovely evening |")
     keys(page, "{Mod+a}thanks f{Alt+4}.")
     shows(page, "thanks for the lovely evening.|")
+
+
+def test_a_phrase_does_not_repeat_the_text_to_its_right(page):
+    put(page, "thanks f| lovely evening")
+    keys(page, "{Alt+4}!")
+    expect(box(page)).to_have_value(re.compile("^thanks (f|for the)! lovely evening$"))
 
 
 def test_tab_stays_in_the_box_but_the_keyboard_is_not_trapped(page):
@@ -207,8 +244,9 @@ def test_a_server_that_hangs_or_restarts(visit, tmp_path):
         alert = page.get_by_role("alert")
         server.process.send_signal(signal.SIGSTOP)
         try:
-            keys(page, "i w{Tab}{Tab}{Tab}ant")
+            keys(page, "i{Tab}{Tab}{Tab}want")
             expect(alert).to_contain_text("does not answer")
+            shows(page, "i want|")
             keys(page, "{Tab} ")
             shows(page, "i want |")
         finally:
@@ -216,7 +254,7 @@ def test_a_server_that_hangs_or_restarts(visit, tmp_path):
         expect(first(page)).to_have_text("to")
         expect(alert).to_be_hidden()
         shows(page, "i want |")
-    keys(page, "to {Tab}s")
+    keys(page, "to{Tab}s")
     expect(alert).to_contain_text("does not answer")
     with serving(tmp_path, *flags, "--port", server.port):
         expect(first(page)).to_have_text("sleep")
@@ -237,6 +275,20 @@ def test_on_a_phone_the_caret_and_the_suggestions_stay_in_view(visit, page_serve
     for part in ("#text", "#suggestions", "#tools"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+
+def test_long_suggestions_are_shown_whole_on_a_small_screen(visit, tmp_path):
+    words = ["internationalisation", "internationalization", "internationalisations"]
+    ngram.build_from_lines(words * 9).save(tmp_path / "m.ngram")
+    with serving(tmp_path, "-m", tmp_path / "m.ngram") as server:
+        for width in (390, 320):
+            page = visit(server, viewport={"width": width, "height": 380}, **PHONE)
+            keys(page, "so internat")
+            expect(page.locator(".word")).to_have_text([re.compile("^internat")] * 3)
+            for word in page.locator(".word").all():
+                expect(word).to_be_in_viewport(ratio=0.99)
+                assert word.evaluate("w => w.scrollHeight - w.clientHeight") < 5
+                assert word.evaluate("w => w.scrollWidth <= w.clientWidth")
 
 
 def test_a_phone_takes_undoes_and_redoes_by_tap(visit, page_server):

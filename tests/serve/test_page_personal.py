@@ -1,7 +1,7 @@
 """What the page learns and what it never does, and the personal panel."""
 
 import pytest
-from browsing import box, first, keys, needs_chromium, put, second_tab, shows
+from browsing import PHONE, box, first, keys, needs_chromium, put, second_tab, shows
 from playwright.sync_api import expect
 from serving import eventually
 
@@ -189,7 +189,7 @@ def test_forgetting_takes_one_word_and_offers_no_false_undo(own_page, own_server
     expect(button(page, "Undo this change")).to_be_hidden()
     assert set(words(own_server)) == before - {"Musgroves"}
     button(page, "Forget Anne").press("Enter")
-    expect(page.locator("#personal-title")).to_be_focused()
+    expect(page.locator("#outcome")).to_be_focused()
 
 
 def test_forget_names_what_else_would_go_and_spares_shortcuts(own_page, own_server):
@@ -211,9 +211,7 @@ def test_undo_restores_what_was_there(own_page, own_server):
     page, changed = own_page, own_page.locator("#changed")
     own_server.post("/add", json={"word": "on my way", "shortcut": "omw"})
     for shortcut in ("OMW", "omw", "new"):
-        page.get_by_role("textbox", name="Shortcut").fill(shortcut)
-        page.get_by_label("Its phrase").fill("oh my word")
-        keys(page, "{Enter}")
+        save_shortcut(page, shortcut, "oh my word")
         button(page, "Undo this change").click()
         expect(changed).to_have_text("Undone.")
         assert own_server.get("/words").json()["shortcuts"] == {"omw": "on my way"}
@@ -254,9 +252,7 @@ def test_finding_adding_blocking_and_shortcuts(own_page, own_server):
     assert words(own_server) == ["Uppercross"]
 
     find.clear()
-    page.get_by_role("textbox", name="Shortcut").fill("omw")
-    page.get_by_label("Its phrase").fill("on <b>my</b> way")
-    keys(page, "{Enter}")
+    save_shortcut(page, "omw", "on <b>my</b> way")
     expect(page.locator("#shortcuts")).to_contain_text("on <b>my</b> way")
     put(page, "omw|")
     expect(button(page, "on <b>my</b> way, shortcut")).to_be_visible()
@@ -266,6 +262,55 @@ def test_finding_adding_blocking_and_shortcuts(own_page, own_server):
     expect(page.locator("#shortcuts li")).to_have_count(0)
     button(page, "Undo this change").click()
     expect(page.locator("#shortcuts li")).to_have_count(1)
+
+
+def save_shortcut(page, shortcut, phrase):
+    page.get_by_role("textbox", name="Shortcut").fill(shortcut)
+    page.get_by_label("Its phrase").fill(phrase)
+    keys(page, "{Enter}")
+
+
+def is_seen_under(page, control):
+    outcome = page.locator("#outcome")
+    expect(outcome).to_be_in_viewport(ratio=0.99)
+    return 0 < outcome.bounding_box()["y"] - control.bounding_box()["y"] < 60
+
+
+@pytest.mark.parametrize("width", [390, 1000])
+def test_an_outcome_is_seen_beside_its_control_however_long_the_lists(visit, own_server, width):
+    for letter in "abcdefghijklmnopqrst":
+        own_server.post("/add", json={"word": f"Zor{letter}{letter}"})
+        own_server.post("/add", json={"word": "on my way", "shortcut": f"om{letter}"})
+    page = visit(own_server, viewport={"width": width, "height": 380}, **PHONE)
+    save_shortcut(page, "two words", "on my way")
+    expect(page.locator("#changed")).to_contain_text("refused")
+    assert is_seen_under(page, page.locator("#add-shortcut"))
+    for name in ("words", "shortcuts"):
+        rows = page.locator(f"#{name} li")
+        rows.nth(15).get_by_role("button").last.click()
+        expect(rows).to_have_count(19)
+        expect(button(page, "Undo this change")).to_be_visible()
+        assert is_seen_under(page, rows.nth(15))
+        button(page, "Undo this change").click()
+        expect(rows).to_have_count(20)
+
+
+def test_a_new_shortcut_is_listed_whatever_the_search_box_holds(own_page):
+    find, names = own_page.locator("#find"), own_page.locator("#shortcuts bdi:first-child")
+    find.fill("Anne")
+    save_shortcut(own_page, "omw", "on my way")
+    expect(names).to_have_text(["omw"])
+    find.fill("Lyme")
+    expect(names).to_have_count(0)
+
+
+def test_an_address_without_the_token_gets_a_page_that_says_so(browser, own_server):
+    with browser.new_context() as context:
+        page = context.new_page()
+        for query in ("", "?token=of-an-earlier-start"):
+            assert page.goto(f"{own_server.url}/{query}").status == 403
+            expect(page.get_by_role("heading", name="This page needs its token")).to_be_visible()
+            assert own_server.token not in page.content()
 
 
 def test_fix_all_keeps_the_origin_of_each_character(own_page, learned):

@@ -2,7 +2,7 @@
 
 export const NO_ANSWER = "The server does not answer. Your text is still here.";
 
-/** Only a personal server has one. */
+/** The secret in the page's address. Only a personal server has one. */
 export const token = new URLSearchParams(location.search).get("token");
 
 /** GET the route, or POST the fields to it. Throws an Error that is fit to show. */

@@ -1,7 +1,7 @@
 // The check of the whole text, and its panel of findings.
 
 import { call } from "./api.js";
-import { button, element } from "./elements.js";
+import { button, byId, element } from "./elements.js";
 import { Findings, isAboutWord } from "./findings.js";
 import { isPaused } from "./pause.js";
 
@@ -13,10 +13,9 @@ const KINDS = {
   unknown: "Unknown word",
   repeat: "Repeated word",
 };
-const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
-/** `act` gives the box the focus, and then runs a step in its turn. */
+/** Sets up the check. `act` gives the box the focus, and then runs a step in its turn. */
 export function offerCheck(editor, queue, source, act) {
   const { box, draft } = editor;
   const [panel, list, status] = ["checked", "findings", "verdict"].map(byId);
@@ -41,7 +40,7 @@ export function offerCheck(editor, queue, source, act) {
     panel.scrollIntoView({ block: "nearest" });
   }
 
-  /** Returns how many it changed. `wordFor` gives a finding's new text, or nothing to leave it. */
+  /** Applies fixes and counts them. `wordFor` gives a finding's new text, or nothing to leave it. */
   function fix(wordFor) {
     const changes = findings
       .current()
@@ -148,7 +147,7 @@ function summary(found, left = "") {
   ].join("");
 }
 
-/** The finding among its neighbours on the line. */
+/** Builds an element that shows the finding among its neighbours on the line. */
 function quote({ text }, { from, to, typed }) {
   const before = text.slice(Math.max(0, from - CONTEXT), from).split("\n").at(-1);
   const after = text.slice(to, to + CONTEXT).split("\n")[0];

@@ -7,7 +7,7 @@ export const ORIGINS = ["typed", "taken", "pasted", "paused", "restored"];
 
 export const newCell = (origin) => ({
   origin,
-  spent: false, // learned already, or written where nothing is learned
+  spent: false, // it is learned already, or was written for a server that does not learn
   free: false, // it cost no keystroke
   begins: false, // it began a word, whatever has been typed up against it since
 });
@@ -21,7 +21,7 @@ export class Draft {
     Object.assign(this, { text, cells, saved: countFree(cells) });
   }
 
-  /** Returns the change that takes this one back. `parts` are the places that differ, in order. */
+  /** Makes a change, and returns the change that undoes it. `parts` are the places that differ. */
   splice({ from, to, text, cells, parts }) {
     const old = this.slice(from, to);
     let shift = 0;
@@ -45,14 +45,14 @@ export class Draft {
   }
 }
 
-/** Where a position is after a change. One at an insertion stays before it, unless it `follows`. */
+/** Returns a position after a change. Text inserted there goes after it, unless it `follows`. */
 export function moved(at, { from, to, text, parts }, follows = false) {
   if (parts) return parts.reduceRight((place, part) => moved(place, part, follows), at);
   if (at < from || (at === from && !(follows && from === to))) return at;
   return Math.max(at, to) + text.length - (to - from);
 }
 
-/** The UTF-16 position of each code point, and of the end. The server counts code points. */
+/** Lists the UTF-16 position of each code point, and of the end. The server counts code points. */
 export function positions(text) {
   const found = [0];
   for (const character of text) found.push(found.at(-1) + character.length);

@@ -1,7 +1,7 @@
 // Keeps the box, the draft and its history in step. Every change to the text passes through here.
 //
 // Events: `removing` before a selection goes, `spliced` after each change to the draft, `written`
-// after the typist's own, and `settled` once the box shows the result.
+// after the typist's own, `travelled` after an undo or redo, and `settled` once the box shows it.
 
 import { isLearnable, moved, newCell } from "./draft.js";
 import { History } from "./history.js";
@@ -42,7 +42,7 @@ export class Editor extends EventTarget {
     this.#emit("settled");
   }
 
-  /** An edit of the page's own. With `rewrites`, the new text stands for the old. */
+  /** Makes an edit from a script. `how.rewrites` says that the new text respells the old. */
   write({ from, to, text, caret = from + text.length }, how) {
     const old = this.draft.text;
     while (how.rewrites && text && from < to && text[0] === old[from]) {
@@ -71,7 +71,7 @@ export class Editor extends EventTarget {
     this.select(this.selection.map((at) => moved(at, change)));
   }
 
-  /** An edit that the browser has made to the box, at what was the `selection`. */
+  /** Records an edit that the browser has made to the box. `selection` is from before the edit. */
   absorb(selection, how, keysWait) {
     const { value, selectionEnd } = this.box;
     const atSelection = selection && replacement(this.draft.text, value, selection);
@@ -80,7 +80,7 @@ export class Editor extends EventTarget {
       this.#record(change, selection ?? [change.to, change.to], { ...how, rewrites: !atSelection });
     }
     if (keysWait) {
-      // It was typed after them, so it is no part of the word that they will finish.
+      // This text came after the waiting keys, so it is no part of the word that they finish.
       if (change.text && change.from === this.selection[1]) {
         this.draft.cells[change.from].begins = true;
       }
@@ -99,6 +99,7 @@ export class Editor extends EventTarget {
       return this.#splice(change);
     };
     this.select(this.history.travel(direction, this.selection, splice));
+    this.#emit("travelled", this.selection);
   }
 
   #record({ from, to, text }, selection, how) {
@@ -115,7 +116,7 @@ export class Editor extends EventTarget {
   }
 
   #cellsFor({ from, to, text }, { origin, rewrites, saved = 0 }) {
-    // Another spelling of what may not be learned may not be learned either.
+    // If the old text must not be learned, neither must its new spelling.
     const old = this.draft.slice(from, rewrites ? to : from);
     const barred = old.cells.filter((cell, at) => !isLearnable(cell) && old.text[at].trim());
     const source = barred.find((cell) => cell.origin === "paused") ?? barred[0];
@@ -132,14 +133,14 @@ export class Editor extends EventTarget {
   }
 }
 
-/** The change, if all that it did was to replace the selection. */
+/** Returns the change from `old` to `value`, if it only replaced the selection. */
 function replacement(old, value, [from, to]) {
   const end = value.length - (old.length - to);
   const fits = end >= from && value.startsWith(old.slice(0, from)) && value.endsWith(old.slice(to));
   return fits && { from, to, text: value.slice(from, end) };
 }
 
-/** For deletions and input methods, whose range a text box does not give. It ends at the caret. */
+/** Finds the change that ends at the caret. A box gives no range for deletions or input methods. */
 function difference(old, value, caret) {
   const shorter = Math.min(old.length, value.length);
   const most = Math.min(shorter, value.length - caret);

@@ -1,4 +1,6 @@
-// Builds the rows of lists. Strings become text nodes, never markup.
+// Finds and builds elements. Strings become text nodes, never markup.
+
+export const byId = (id) => document.getElementById(id);
 
 export function element(tag, ...children) {
   const made = document.createElement(tag);

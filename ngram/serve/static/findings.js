@@ -11,13 +11,13 @@ const JOINED_BEFORE = /[\p{L}\p{M}\p{N}]\S?$/u;
 const JOINED_AFTER = /^\S?[\p{L}\p{M}\p{N}]/u;
 const REACH = 4; // units that hold two characters
 
-/** What joins a stretch to a longer word or an address, on each side. */
+/** Returns the characters on each side that join a range to a longer word or an address. */
 const joins = (text, from, to) => [
   text.slice(Math.max(0, from - REACH), from).match(JOINED_BEFORE)?.[0],
   text.slice(to, to + REACH).match(JOINED_AFTER)?.[0],
 ];
 
-/** Whether the word is in doubt wherever it stands, and not only in this place. */
+/** Says whether the word is in doubt wherever it stands, and not only in this place. */
 export const isAboutWord = ({ kind }) => kind === "misspelling" || kind === "unknown";
 
 export class Findings {
@@ -56,7 +56,7 @@ export class Findings {
     stored.session.set(IGNORED, words.length ? words : null);
   }
 
-  /** The findings that still stand, in the text's order, with `from` and `to` brought up to date. */
+  /** Returns the findings that still apply, in order, with `from` and `to` brought up to date. */
   current() {
     if (!this.#all.length) return [];
     const { text, cells } = this.#draft;

@@ -1,4 +1,4 @@
-// Undo and redo. The browser's own would bring text back without its cells, and a phone has none.
+// Undo and redo. The browser's undo would lose each character's origin, and a phone has no undo key.
 
 const STEPS = 1000;
 
@@ -7,7 +7,10 @@ export class History {
   redo = [];
   #run = null; // the kind and end of the last change, while another may join its step
 
-  /** `back` undoes the change. Neighbouring changes of one `run` are one step, up to a space. */
+  /**
+   * Records a change, which `back` undoes. `run` is its kind: insert, delete or compose.
+   * Neighbouring changes of one kind are undone together, a word at a time.
+   */
   record(change, back, selection, run) {
     const { kind, at } = this.#run ?? {};
     const touches = change.from <= at && at <= change.to;

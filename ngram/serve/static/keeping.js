@@ -19,7 +19,7 @@ export const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-
 
 const key = COPY + randomId();
 
-/** Texts with their cells. `same` pairs the places of a learnable cell that several of them hold. */
+/** Encodes texts and their cells for storage. `same` pairs the places that share one cell. */
 function pack(spans) {
   const first = new Map();
   const same = [];
@@ -54,7 +54,7 @@ const isWhole = (record) =>
     (span) => typeof span.text === "string" && span.text.length === span.cells?.length,
   );
 
-/** This tab's own draft and lessons, or else those of the tab that was closed last. */
+/** Returns this tab's saved draft and lessons, or else those of the tab that was closed last. */
 export function restore() {
   const own = stored.session.get(OWN);
   const [from, record] = isWhole(own) ? [own.key, own] : lastClosed();
@@ -80,7 +80,7 @@ function withoutPaused({ text, cells }) {
   return { text: text.split("").filter(kept).join(""), cells: cells.filter(kept) };
 }
 
-/** In a lesson, paused text only shows where sentences end. Its shape is enough for that. */
+/** Replaces a lesson's paused letters with x. They are needed only to find where sentences end. */
 function disguised(lesson) {
   const hide = (letter, at) => {
     if (lesson.cells[at].origin !== "paused") return letter;
@@ -89,7 +89,7 @@ function disguised(lesson) {
   return { ...lesson, text: lesson.text.replace(/[\p{L}\p{M}\p{N}]/gu, hide) };
 }
 
-/** Saves from now on. `from` is the copy that was restored, which this tab's replaces. */
+/** Starts saving. `from` is the key of the restored copy, which this tab's copy replaces. */
 export function keep(editor, learner, from) {
   let timer = null;
   let closed = false;

@@ -16,7 +16,7 @@ const NOT_YET = "What you wrote is not learned yet. It will be sent again.";
 const FOREIGN = newCell("restored");
 const MAY_END = /[^\p{L}\p{M}\p{N} ]/u; // spares the server a line of nothing but words
 
-/** The ranges that may be learned, in code points. A space belongs to any of them. */
+/** Returns the ranges that may be learned, in code points. A space never ends a range. */
 function typedRanges({ text, cells }) {
   const ranges = [];
   let open = null;
@@ -53,14 +53,14 @@ export class Learner extends EventTarget {
     });
   }
 
-  /** Says whether the server learns. What is written to one that does not is never learned. */
+  /** Records whether the server learns. Text written for a server that does not is never learned. */
   start(personal) {
     this.#personal = personal;
     if (!personal) spend(this.#draft.cells);
     this.send();
   }
 
-  /** The typist is done with this much of the text, so a last stop there ends its sentence. */
+  /** Marks a range as finished, so that a full stop at the end of a line ends its sentence. */
   finish(from = 0, to = this.#draft.text.length) {
     const { text } = this.#draft;
     for (const { 0: line, index } of text.slice(from, to).matchAll(/[^\n]+/g)) {
@@ -69,7 +69,7 @@ export class Learner extends EventTarget {
     }
   }
 
-  /** Of the line that holds `last`, up to `to`. Nothing before `from` is learned. */
+  /** Makes a lesson of the line that holds `last`, up to `to`. Nothing before `from` is learned. */
   #note(last, to, from = 0) {
     if (this.#personal === false || isPaused()) return;
     const lineStart = this.#draft.lineStart(last);
@@ -86,7 +86,7 @@ export class Learner extends EventTarget {
     this.send();
   }
 
-  /** Resolves when no lesson is left, or one has failed. */
+  /** Sends the lessons. Resolves when no lesson is left, or one has failed. */
   send() {
     if (this.#personal && this.lessons.length) {
       this.#sending ??= this.#sendAll().then((failed) => {

@@ -1,14 +1,20 @@
 // The lists in the personal panel: words, shortcuts and blocked words.
 
-import { button, element } from "./elements.js";
+import { button, byId, element } from "./elements.js";
 
 const SHOWN = 20;
-const byId = (id) => document.getElementById(id);
+const alone = (word) => [word];
 
-/** Returns what draws an answer of /words. `change` takes a route, a word and its kind. */
+/**
+ * Returns a function that draws an answer of /words.
+ *
+ * A row's button calls `change` with the row, a route, the word, and "word" or "shortcut".
+ */
 export function prepareLists(change) {
   let lists = { words: [], own: [], blocked: [], shortcuts: {} };
   let isPressed = false;
+  let newShortcut; // the one just saved, which is listed first whatever the search box holds
+  const isNew = ([name]) => name.toLowerCase() === newShortcut?.toLowerCase();
 
   function draw() {
     if (isPressed) return; // a row must not move between the press and the release of its button
@@ -16,18 +22,12 @@ export function prepareLists(change) {
     const matches = (text) => text.toLowerCase().includes(wanted);
     const words = [...new Set([...lists.own, ...lists.words])].filter(matches);
     const blocked = lists.blocked.filter(matches);
-    const shortcuts = Object.entries(lists.shortcuts).filter((sides) => sides.some(matches));
-    fill(
-      "words",
-      words.map((word) => [word]),
-      ["Forget", "Block"],
-    );
+    const shortcuts = Object.entries(lists.shortcuts)
+      .filter((sides) => isNew(sides) || sides.some(matches))
+      .sort((one, other) => isNew(other) - isNew(one));
+    fill("words", words.map(alone), ["Forget", "Block"]);
     fill("shortcuts", shortcuts, ["Forget"]);
-    fill(
-      "blocked",
-      blocked.map((word) => [word]),
-      ["Unblock"],
-    );
+    fill("blocked", blocked.map(alone), ["Unblock"]);
     byId("blocked-title").hidden = !blocked.length;
     const beyond = [words, blocked, shortcuts].map((list) => Math.max(0, list.length - SHOWN));
     const hidden = beyond.reduce((sum, count) => sum + count);
@@ -45,8 +45,7 @@ export function prepareLists(change) {
     const focused = list.contains(document.activeElement) && document.activeElement;
     const rows = entries.slice(0, SHOWN).map((each) => old.get(each.join(" ")) ?? row(each, verbs));
     list.replaceChildren(...rows);
-    if (focused)
-      (focused.isConnected ? focused : byId("personal-title")).focus({ preventScroll: true });
+    if (focused) (focused.isConnected ? focused : byId("outcome")).focus({ preventScroll: true });
   }
 
   function row(entry, verbs) {
@@ -56,12 +55,19 @@ export function prepareLists(change) {
     if (phrase) item.append(element("bdi", phrase));
     const kind = phrase ? "shortcut" : "word";
     for (const verb of verbs) {
-      item.append(button(verb, `${verb} ${word}`, () => change(verb.toLowerCase(), word, kind)));
+      const action = () => change(item, verb.toLowerCase(), word, kind);
+      item.append(button(verb, `${verb} ${word}`, action));
     }
     return item;
   }
 
-  byId("find").addEventListener("input", draw);
+  byId("find").addEventListener("input", () => {
+    newShortcut = undefined;
+    draw();
+  });
+  byId("add-shortcut").addEventListener("submit", () => {
+    newShortcut = byId("shortcut").value.trim();
+  });
   byId("personal").addEventListener("pointerdown", (event) => {
     isPressed = Boolean(event.target.closest("button"));
   });

@@ -4,6 +4,7 @@ import { call } from "./api.js";
 import { offerCheck } from "./check.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { byId } from "./elements.js";
 import { keep, restore } from "./keeping.js";
 import { Learner } from "./learning.js";
 import { preparePersonal } from "./personal.js";
@@ -15,7 +16,7 @@ import { offerTools } from "./tools.js";
 import { followTyping } from "./typing.js";
 
 const RETRY_MS = 1000;
-const [box, card, source] = ["text", "editor", "source"].map((id) => document.getElementById(id));
+const [box, card, source] = ["text", "editor", "source"].map(byId);
 
 const early = box.value; // typed before the scripts came
 const kept = restore();
@@ -32,20 +33,20 @@ function refresh(again = false) {
   suggester.refresh(again);
 }
 
-/** A button's step. The box keeps the focus, and a phone its keyboard. */
+/** Queues a button's step. The box keeps the focus, so that a phone's keyboard stays open. */
 function act(step) {
   if (queue.composing) box.blur(); // commits the word that a phone's keyboard still holds
   box.focus({ preventScroll: true });
   queue.push(step);
 }
 
-/** The step of a button under the box, which also brings the box into view. */
+/** Queues the step of a button under the box, and scrolls the box into view. */
 function press(step) {
   card.scrollIntoView({ block: "nearest" });
   act(step);
 }
 
-/** At the start, and after a failure: the server that comes back may have another model. */
+/** Asks what the server offers. A server that comes back after a failure may have another model. */
 async function describeModel() {
   if (describing) return;
   describing = true;
@@ -57,7 +58,7 @@ async function describeModel() {
   const chosen = source.value;
   const options = model.sources.map((name) => new Option(name, name, false, name === chosen));
   source.replaceChildren(new Option("the text so far", ""), ...options);
-  document.getElementById("sources").hidden = !options.length;
+  byId("sources").hidden = !options.length;
   learner.start(model.personal);
   showPersonal(model.personal);
   refresh();
@@ -74,7 +75,7 @@ suggester.addEventListener("failed", describeModel);
 card.addEventListener("mousedown", (event) => event.target !== box && event.preventDefault());
 box.addEventListener("input", () => card.scrollIntoView({ block: "nearest" }));
 
-// Arrow keys may go through the sources. A choice by any other means, or a letter, returns.
+// Arrow keys browse the sources. Any other choice, or a letter, gives the focus back to the box.
 let isBrowsing = false;
 source.addEventListener("pointerdown", () => (isBrowsing = false));
 source.addEventListener("keydown", (event) => {
@@ -86,7 +87,7 @@ source.addEventListener("change", () => {
   refresh();
 });
 
-// A look at another window, perhaps for the rest of an address, is not the end of a sentence.
+// Leaving the box ends a sentence, but switching to another window does not.
 box.addEventListener("blur", () => {
   if (document.activeElement !== box) queue.push(() => learner.finish());
 });
@@ -94,7 +95,7 @@ window.addEventListener("pagehide", () => {
   queue.run(false);
   learner.finish();
 });
-keep(editor, learner, kept.from); // after that listener, so that it saves what that one leaves
+keep(editor, learner, kept.from); // must follow the listener above, to save its lessons
 
 if (early) {
   const end = editor.draft.text.length;

@@ -4,9 +4,9 @@ import { token } from "./api.js";
 import { stored } from "./storage.js";
 
 const KEY = "ngram.paused";
-let unstored = false; // where the browser keeps nothing
+let unstored = false; // holds the pause if the browser refuses to store it
 
-/** Read at each key, so that a tab is never behind. */
+/** Reads the store each time, so that a pause in another tab takes effect at once. */
 export const isPaused = () => Boolean(token) && (unstored || stored.local.get(KEY) === true);
 
 export function setPaused(paused) {

@@ -1,12 +1,12 @@
 // The panel of a personal server: the pause switch, and changes to the typist's words.
 
 import { call } from "./api.js";
+import { byId } from "./elements.js";
 import { prepareLists } from "./lists.js";
 import { isPaused, setPaused } from "./pause.js";
 
 const DONE = { add: "Added", block: "Blocked", unblock: "Unblocked" };
 const OPPOSITE = { block: "unblock", unblock: "block" };
-const byId = (id) => document.getElementById(id);
 const listed = (words) => words.map((word) => `“${word}”`).join(", ");
 const restoring = (shortcuts) =>
   Object.entries(shortcuts).map(([shortcut, word]) => ["add", { word, shortcut }]);
@@ -14,7 +14,7 @@ const restoring = (shortcuts) =>
 /** Returns the function that shows or hides the panel. `onChange` is told of changes in any tab. */
 export function preparePersonal(learner, onChange) {
   const [panel, pause, find, undo] = ["personal", "pause", "find", "undo-change"].map(byId);
-  const agree = byId("forget-all");
+  const [outcome, agree] = ["outcome", "forget-all"].map(byId);
   const otherTabs = new BroadcastChannel("ngram.words");
   const draw = prepareLists(change);
   let newest = 0;
@@ -26,7 +26,6 @@ export function preparePersonal(learner, onChange) {
     const own = ++newest;
     const lists = await call("words");
     if (own === newest) draw(lists);
-    return lists;
   }
 
   function reload() {
@@ -40,9 +39,20 @@ export function preparePersonal(learner, onChange) {
     back = calls;
     undo.hidden = !calls.length;
     agree.hidden = true;
+    if (message) outcome.scrollIntoView({ block: "nearest" });
   }
 
-  /** Changes go one at a time, and after what was written before them. */
+  /** Moves the line that reports a change to just under the form or the row that asked for it. */
+  function reportUnder(control) {
+    say("");
+    const list = control.closest("ul");
+    if (!list) return control.after(outcome);
+    const tops = [...list.children].map((row) => row.offsetTop);
+    outcome.style.gridRow = new Set(tops.filter((top) => top <= control.offsetTop)).size + 1;
+    list.before(outcome);
+  }
+
+  /** Runs a change after all earlier changes, and after the sentences that wait to be learned. */
   function inTurn(action) {
     turn = turn.then(async () => {
       try {
@@ -56,7 +66,8 @@ export function preparePersonal(learner, onChange) {
     });
   }
 
-  function change(route, word, only) {
+  function change(control, route, word, only) {
+    reportUnder(control);
     inTurn(async () => {
       if (route === "forget") return forget({ word, only });
       const { blocked } = await call("words");
@@ -66,7 +77,7 @@ export function preparePersonal(learner, onChange) {
     });
   }
 
-  /** Asks first, unless only the `agreed` words go. What was learned cannot be put back. */
+  /** Forgets a word. This has no undo, so it asks first if more than the `agreed` words would go. */
   async function forget(fields, agreed = [fields.word]) {
     const { words } = await call("forget", { ...fields, dry_run: true });
     if (words.some((word) => !agreed.includes(word))) {
@@ -74,7 +85,6 @@ export function preparePersonal(learner, onChange) {
       say(`Forgetting “${fields.word}” also erases ${listed(others)}. Nothing is erased yet.`);
       asked = [fields, words];
       agree.hidden = false;
-      agree.scrollIntoView({ block: "nearest" });
       return;
     }
     const gone = await call("forget", fields);
@@ -98,7 +108,7 @@ export function preparePersonal(learner, onChange) {
   undo.addEventListener("click", () => {
     const calls = back;
     say("");
-    byId("personal-title").focus({ preventScroll: true });
+    outcome.focus({ preventScroll: true });
     inTurn(async () => {
       back = calls; // to be tried again, if one fails
       for (const [route, fields] of calls) await call(route, fields);
@@ -108,18 +118,19 @@ export function preparePersonal(learner, onChange) {
   agree.addEventListener("click", () => {
     const given = asked;
     say("");
-    byId("personal-title").focus({ preventScroll: true });
+    outcome.focus({ preventScroll: true });
     inTurn(() => forget(...given));
   });
   byId("add").addEventListener("submit", (event) => event.preventDefault()); // Enter only searches
   for (const route of ["add", "block"]) {
     byId(`${route}-word`).addEventListener("click", () => {
-      if (find.value.trim()) change(route, find.value.trim());
+      if (find.value.trim()) change(byId("add"), route, find.value.trim());
       else find.focus();
     });
   }
   byId("add-shortcut").addEventListener("submit", (event) => {
     event.preventDefault();
+    reportUnder(event.target);
     const [shortcut, word] = ["shortcut", "expansion"].map((id) => byId(id).value.trim());
     inTurn(async () => {
       const before = (await call("words")).shortcuts;

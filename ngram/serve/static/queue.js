@@ -1,4 +1,5 @@
-// Keys act in the order typed. One that needs the server's answer holds up those behind it.
+// Makes keys act in the order typed. Each key's work is a function, called a step.
+// A step that needs the server's answer holds up those behind it.
 
 import { moved } from "./draft.js";
 
@@ -26,7 +27,7 @@ export class Queue {
     return this.#steps.length > 0;
   }
 
-  /** A step is told whether it may wait. */
+  /** Adds a step. The step's argument says whether it may return `WAIT`. */
   push(step) {
     this.followCaret();
     this.#steps.push(step);
@@ -47,7 +48,7 @@ export class Queue {
     }
   }
 
-  /** A click or a key that moved the caret in the box takes its turn too. */
+  /** Notices that the caret has moved in the box. While steps wait, the move becomes a step too. */
   followCaret() {
     const editor = this.#editor;
     const selection = editor.boxSelection;

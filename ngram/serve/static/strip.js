@@ -1,8 +1,8 @@
 // The three suggestions and the phrase under the box, and the keys that take them.
 
+import { byId } from "./elements.js";
 import { isPaused } from "./pause.js";
 import { WAIT } from "./queue.js";
-import { placement } from "./spacing.js";
 
 const KINDS = { next: "next word" };
 const PHRASE = 3; // its place, after the words
@@ -10,16 +10,21 @@ const SPEAK_AFTER_MS = 600; // a screen reader waits for a gap in the typing
 // On a Mac, Option with a digit types a character.
 const MODIFIER = /Mac|iP/.test(navigator.platform) ? "Control" : "Alt";
 
-const byId = (id) => document.getElementById(id);
-
-/** A click means the word that was seen, if the caret is still in the word that it was for. */
+/** Returns a current edit for the word that was clicked, unless the caret has left its place. */
 function renewed({ word, from }, found) {
   const alike =
     found.find((each) => each.word === word) ?? found.find((each) => each.from === from);
-  return alike && { ...alike, word };
+  return alike && { ...alike, text: alike.text.replace(alike.word, () => word) };
 }
 
-/** `press` puts a button's step in the queue. */
+/** Scores need not be probabilities, so a bar compares a word's score with the best one. */
+function drawBar(button, score, best) {
+  if (score) button.title = `Score ${score.toPrecision(2)}`;
+  button.querySelector(".bar").style.visibility = score ? "" : "hidden";
+  button.querySelector(".bar span").style.width = `${score ? (100 * score) / best : 0}%`;
+}
+
+/** Shows the suggestions and binds their keys. `press` puts a button's step in the queue. */
 export function showSuggestions(editor, queue, suggester, space, press) {
   const { box, draft } = editor;
   const template = byId("suggestion").content.firstElementChild;
@@ -28,39 +33,37 @@ export function showSuggestions(editor, queue, suggester, space, press) {
   let speaking;
   let tabLeaves = false;
 
-  /** Suggestions for an older text would land in the wrong place, so it waits for current ones. */
+  /** Returns the step that takes a suggestion. It waits for edits that fit the current text. */
   function take(place, seen) {
     const origin = isPaused() ? "paused" : "taken";
     return (patient) => {
       const found = suggester.refresh()[place === PHRASE ? "phrases" : "words"];
-      if (!found) return patient && !suggester.stalled ? WAIT : undefined;
-      const chosen = seen ? renewed(seen, found) : found[place % PHRASE];
-      if (!chosen) return;
-      const edit = placement(draft.text, chosen);
+      if (!found && patient && !suggester.stalled) return WAIT;
+      const edit = found && (seen ? renewed(seen, found) : found[place % PHRASE]);
+      if (!edit) return space.owe(editor.selection[1]); // the key still ends the word
       const replaced = draft.text.slice(edit.from, edit.to);
       const saved = [...edit.text].length - [...replaced].length - 1; // taking is a key
       editor.write(edit, { origin, saved, rewrites: true });
       if (edit.text.endsWith(" ")) space.set("behind", editor.selection[0]);
+      else space.owe(editor.selection[0]);
     };
   }
 
   function draw() {
-    const { words, phrases } = suggester.current;
+    const { words, phrases, scores } = suggester.current;
     byId("suggestions").setAttribute("aria-busy", !words);
     // Until the answer comes the old words stay, or the buttons would blink at every key.
     if (words || suggester.stalled) shown = words ?? [];
-    // Scores need not be probabilities, so a bar compares a word with the best on show.
-    const best = Math.max(...shown.map((each) => each.score));
     buttons.forEach((button, place) => {
-      const { word = "", kind = "next", score = 0 } = shown[place] ?? {};
+      const { word = "", kind = "next" } = shown[place] ?? {};
       const name = KINDS[kind] ?? kind;
       button.disabled = !word;
       button.dataset.kind = kind;
-      button.title = word && `Score ${score.toPrecision(2)}`;
       button.setAttribute("aria-label", word ? `${word}, ${name}` : "No suggestion");
       button.querySelector(".word").textContent = word;
       button.querySelector(".kind").textContent = name;
-      button.querySelector(".bar span").style.width = `${best > 0 ? (100 * score) / best : 0}%`;
+      button.title = "";
+      if (scores) drawBar(button, scores.get(word), Math.max(...scores.values()));
     });
     const phrase = phrases?.[0]?.word ?? "";
     byId("phrase").disabled = !phrase;

@@ -1,4 +1,6 @@
-// Asks the server what may stand at the caret. Events: `change`, and `failed` before it asks again.
+// Asks the server for the edits that it suggests at the caret.
+//
+// Events: `change` when they change, and `failed` before a failed request is sent again.
 
 import { NO_ANSWER, call } from "./api.js";
 import { positions } from "./draft.js";
@@ -28,62 +30,53 @@ export class Suggester extends EventTarget {
 
   refresh(again = false) {
     const { draft, selection } = this.#editor;
-    const [start, end] = selection;
-    const text = draft.text.slice(Math.max(0, start - BEFORE), start);
-    // A word that the typist has typed up against is still a word of its own.
-    const right = draft.slice(end, end + AFTER);
-    const edge = right.cells.findIndex((cell) => cell.begins);
-    const parted = edge >= 0 && /\S/.test(draft.text[end + edge - 1] ?? "");
-    const after = parted ? `${right.text.slice(0, edge)} ${right.text.slice(edge)}` : right.text;
-    const fields = { text, after, k: 3, source: this.#source.value || null };
+    const { text, caret, end, located } = excerpt(draft, selection);
+    const fields = { text, caret, end, k: 3, source: this.#source.value || null };
     const key = JSON.stringify([fields, selection]);
     if (key === this.current.key && !again) return this.current;
-    const question = (this.current = { key, fields, selection, words: null, phrases: null });
+    this.current = { key, fields, located, words: null, phrases: null };
     clearTimeout(this.#phraseTimer);
     clearTimeout(this.#retryTimer);
     // One word may be selected to be replaced, but no key is to wipe out more.
-    if (/\s/.test(draft.text.slice(start, end).trim())) question.words = question.phrases = [];
-    else this.#askWords(question);
+    const isSeveral = /\s/.test(draft.text.slice(...selection).trim());
+    if (isSeveral) this.current.words = this.current.phrases = [];
+    else this.#askWords(this.current);
     this.dispatchEvent(new Event("change"));
-    return question;
+    return this.current;
   }
 
   async #askWords(question) {
-    const { fields } = question;
-    const answer = await this.#ask(question, "complete", fields);
-    const rest = positions(fields.after)[answer?.rest ?? 0];
-    question.words = (answer?.suggestions ?? []).map((each) => located(question, each, rest));
-    if (!answer || rest) question.phrases = [];
+    const edits = await this.#ask(question, 0);
+    question.words = edits ?? [];
     if (question !== this.current) return; // a late reply never replaces a newer one
-    if (!question.phrases) {
-      this.#phraseTimer = setTimeout(() => this.#askPhrases(question), PHRASE_AFTER_MS);
-    }
+    if (edits) this.#phraseTimer = setTimeout(() => this.#askDetails(question), PHRASE_AFTER_MS);
+    else question.phrases = [];
     this.dispatchEvent(new Event("change"));
   }
 
-  async #askPhrases(question) {
-    const { text, source } = question.fields;
-    const { phrases = [], start } = (await this.#ask(question, "phrases", { text, source })) ?? {};
-    const goesOn = (phrase) =>
-      phrase.includes(" ") ||
-      (!/[\p{Ll}\p{Lu}]/u.test(phrase) &&
-        question.words.some(({ word }) => phrase.length > word.length && phrase.startsWith(word)));
-    const isNew = (phrase) => question.words.every(({ word }) => word !== phrase);
-    question.phrases = phrases
-      .filter((phrase) => goesOn(phrase) && isNew(phrase))
-      .map((word) => located(question, { word, start, kind: "phrase" }, 0));
+  /** Asks for the phrase, and for the words' scores, which edits do not carry. */
+  async #askDetails(question) {
+    const { text, caret, end, k, source } = question.fields;
+    const [before, after] = [[...text].slice(0, caret).join(""), [...text].slice(end).join("")];
+    const [edits, ranked] = await Promise.all([
+      this.#ask(question, 1),
+      call("complete", { text: before, after, k, source }).catch(() => null),
+    ]);
+    question.phrases = edits?.filter(({ kind }) => kind === "phrase") ?? [];
+    question.scores = new Map(ranked?.suggestions.map(({ word, score }) => [word, score]));
     if (question === this.current) this.dispatchEvent(new Event("change"));
   }
 
-  async #ask(question, route, fields) {
+  /** Resolves to the edits, with that many phrases among them, or to null if the server fails. */
+  async #ask(question, phrases) {
     const overdue = setTimeout(() => {
       if (question === this.current || !this.current.words) this.#stall(NO_ANSWER);
     }, OVERDUE_MS);
     try {
-      const answer = await call(route, fields);
+      const { edits } = await call("edits", { ...question.fields, phrases });
       this.stalled = false;
       notify("server");
-      return answer;
+      return edits.map(question.located);
     } catch (error) {
       if (question !== this.current) return null;
       this.#stall(error.message);
@@ -104,8 +97,21 @@ export class Suggester extends EventTarget {
   }
 }
 
-/** A suggestion with the range of the draft that it replaces. `rest` is the word's right part. */
-function located({ fields: { text }, selection: [start, end] }, suggestion, rest) {
-  const typed = [...text].slice(suggestion.start).join("");
-  return { ...suggestion, typed, from: start - typed.length, to: end + (typed ? rest : 0) };
+/**
+ * Returns the text around a selection as the server takes it, with positions in code points.
+ * `located` gives one of the server's edits its `from` and `to` in the draft.
+ */
+function excerpt(draft, [start, end]) {
+  const offset = Math.max(0, start - BEFORE);
+  let { text, cells } = draft.slice(offset, end + AFTER);
+  // A word that the typist has typed up against is a word of its own, so the server sees a space.
+  let gap = cells.findIndex((cell, at) => at >= end - offset && cell.begins);
+  if (!text[gap - 1]?.trim()) gap = Infinity;
+  else text = `${text.slice(0, gap)} ${text.slice(gap)}`;
+  text = text.replace(/\p{Cs}/gu, "\ufffd"); // the excerpt may begin or end with half an emoji
+  const units = positions(text);
+  const inDraft = (point) => offset + units[point] - (units[point] > gap);
+  const inExcerpt = (at) => units.findIndex((unit) => unit >= at - offset);
+  const located = (edit) => ({ ...edit, from: inDraft(edit.start), to: inDraft(edit.end) });
+  return { text, caret: inExcerpt(start), end: inExcerpt(end), located };
 }

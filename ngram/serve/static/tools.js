@@ -1,7 +1,8 @@
 // Undo, redo and copy as buttons, and the count of keystrokes saved.
 
+import { byId } from "./elements.js";
+
 const COPIED_MS = 2000;
-const byId = (id) => document.getElementById(id);
 
 export function offerTools(editor, learner, press) {
   const { box, draft, history } = editor;
@@ -22,7 +23,7 @@ export function offerTools(editor, learner, press) {
     try {
       await navigator.clipboard.writeText(draft.text);
     } catch {
-      // Plain HTTP has that only on loopback.
+      // Over plain HTTP, browsers offer the clipboard API only on localhost.
       const { selection } = editor;
       box.select();
       done = document.execCommand("copy");

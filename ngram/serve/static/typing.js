@@ -1,6 +1,7 @@
-// What the browser reports of the typist's keys, as edits with an origin, in the queue's order.
+// Turns the browser's input events into edits, each with its origin, in the order typed.
 
 import { isPaused } from "./pause.js";
+import { beginsSpacedWord } from "./spacing.js";
 
 const COMPOSED = /^insert(CompositionText|FromComposition)$/;
 const NEW_LINE = /^insert(LineBreak|Paragraph)$/;
@@ -8,7 +9,7 @@ const HISTORY = { historyUndo: "undo", historyRedo: "redo" };
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 const REACH = 200; // units that hold any character or word
 
-/** Only a key or an input method types. Words that arrive whole may be from a clipboard. */
+/** Says where an input came from. Whole words count as pasted, unless an input method made them. */
 function originOf({ inputType = "", data }) {
   if (isPaused()) return "paused";
   const isKey = inputType === "insertText" && data?.match(/[\p{L}\p{N}]/gu)?.[1] === undefined;
@@ -22,7 +23,7 @@ function runOf({ inputType = "" }) {
   return inputType === "insertText" || NEW_LINE.test(inputType) ? "insert" : null;
 }
 
-/** The position one character, or one word, back (-1) or on (1). */
+/** Returns the position one character or word away. `way` is -1 for back and 1 for forward. */
 function beside(text, at, way, byWord) {
   const near = way < 0 ? text.slice(Math.max(0, at - REACH), at) : text.slice(at, at + REACH);
   if (byWord) return at + way * near.match(way < 0 ? /\S*\s*$/ : /^\s*\S*/)[0].length;
@@ -34,12 +35,18 @@ function beside(text, at, way, byWord) {
 export function followTyping(editor, queue, space) {
   const { box, draft } = editor;
   let selectionBefore = null;
+  let spaceOwedAt = null;
 
   function insert(text, how) {
     const [from, to] = editor.selection;
     const edit = space.edit(text, editor.selection);
     editor.write(edit ?? { from, to, text }, how);
     if (edit) space.set(edit.leaves, editor.selection[0]);
+  }
+
+  function separate(from, word) {
+    if (!draft.text.startsWith(word, from)) return;
+    editor.rewrite([{ from, to: from, text: " " }], isPaused() ? "paused" : "typed");
   }
 
   function erase(way, byWord, how) {
@@ -57,7 +64,7 @@ export function followTyping(editor, queue, space) {
     editor.select([Math.min(from, to), Math.max(from, to)], to < from ? "backward" : "forward");
   }
 
-  /** The step that does an input's work, if the browser is not to do it at once. */
+  /** Returns the step that does an input's work, or null if the browser can do it at once. */
   function stepFor(event) {
     const { inputType, data } = event;
     const how = { origin: originOf(event), run: runOf(event) };
@@ -94,9 +101,15 @@ export function followTyping(editor, queue, space) {
   box.addEventListener("compositionstart", () => {
     queue.composing = true;
     selectionBefore = editor.boxSelection;
+    spaceOwedAt = space.isOwed(editor.selection) ? editor.selection[0] : null;
   });
-  box.addEventListener("compositionend", () => {
+  box.addEventListener("compositionend", ({ data }) => {
     queue.composing = false;
+    // A script may not touch a word while it is composed, so the word gets its space afterwards.
+    const from = spaceOwedAt;
+    if (from !== null && beginsSpacedWord(data)) {
+      setTimeout(() => queue.push(() => separate(from, data)));
+    }
     if (queue.waiting) setTimeout(() => queue.run()); // some browsers have an `input` still to come
   });
 
