@@ -39,7 +39,6 @@ from bench.mistyping import (
 
 import ngram
 from ngram.keyboard.dictionary import Dictionary
-from ngram.keyboard.lexicon import lexicon_of
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.confidence import WEIGHTS_PATH, Weights, activations, probabilities
 from ngram.keyboard.proofreading.evidence import FEATURES
@@ -105,8 +104,8 @@ def examples(
     model: ngram.Model, weight: float, texts: list[Text], rng: random.Random
 ) -> Iterator[Examples]:
     """Read the samples as `check` would."""
-    predictor, finder = model.predictor, Finder(model.predictor, AcceptedWords())
-    caution = 1 if lexicon_of(predictor).dictionary else WITHOUT_DICTIONARY
+    predictor, finder = model.predictor, Finder(model.predictor, model.indexes, AcceptedWords())
+    caution = 1 if model.indexes.lexicon.dictionary else WITHOUT_DICTIONARY
     for text in texts:
         for first in range(0, len(text.samples), BATCH):
             lines, mistakes = joined(text.samples[first : first + BATCH])
@@ -187,7 +186,7 @@ def careless(misspelt: list[Sample], lines: list[str], rng: random.Random) -> It
 
 def confused(model: ngram.Model, lines: list[str], rng: random.Random) -> Iterator[Sample]:
     """Replace a word with a real word that is a slip away. Common ones are likelier."""
-    speller, lexicon = Speller(model.predictor), lexicon_of(model.predictor)
+    speller, lexicon = Speller(model.predictor, model.indexes), model.indexes.lexicon
     for line in rng.choices(list(filter(WORD.search, lines)), k=CONFUSIONS):
         word = rng.choice(list(WORD.finditer(line)))
         if word[0].islower() and lexicon.is_real(word[0]):
@@ -216,7 +215,7 @@ def slipped(lines: list[str], language: str, count: int, rng: random.Random) -> 
 
 
 def without_rare_names(model: ngram.Model, samples: Iterable[Sample]) -> list[Sample]:
-    lexicon, vocabulary = lexicon_of(model.predictor), model.predictor.vocabulary
+    lexicon, vocabulary = model.indexes.lexicon, model.predictor.vocabulary
     return [
         sample
         for sample in samples
@@ -237,7 +236,7 @@ def misspelt_names(lines: list[str], rng: random.Random) -> Iterator[Sample]:
 
 
 def without_dictionary(model: ngram.Model) -> ngram.Model:
-    lexicon_of(model.predictor).dictionary = Dictionary()
+    model.indexes.lexicon.dictionary = Dictionary()
     return model
 
 
@@ -256,7 +255,7 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     large = ngram.build_from_lines(lines, **smooth)
     # Jargon must be safe by itself too, as the misspellings that come without a sentence are fixed.
     chunks = {each.rstrip(".,") for line in prose for each in line.split()}
-    is_real = lexicon_of(large.predictor).is_real
+    is_real = large.indexes.lexicon.is_real
     terms = sorted(
         each for each in chunks if each.isalpha() and each.islower() and not is_real(each)
     )

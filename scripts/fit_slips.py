@@ -24,7 +24,6 @@ from sklearn.feature_extraction import DictVectorizer
 
 import ngram
 from ngram.keyboard import costs
-from ngram.keyboard.channel import alternatives, channel_of
 from ngram.keyboard.slips import MARKS, Slip, Slips
 
 ERROR_RATE = 0.3  # the share of words that a typist is taken to misspell
@@ -135,11 +134,12 @@ def chances(words: list[str]) -> Counter[Names]:
 
 def contests(model: Any, files: list[str]) -> Iterator[tuple[str, list[tuple[float, Names]]]]:
     """Each word meant, with the log probability and the slips of itself and then of its rivals."""
-    predictor = model.predictor
-    frequencies, vocabulary = channel_of(predictor)[0].frequencies, predictor.vocabulary
+    predictor, channel = model.predictor, model.indexes.channel
+    frequencies, vocabulary = channel.frequencies, predictor.vocabulary
     for before, typed, meant in misspellings(files):
         rivals = (
-            " ".join(map(vocabulary.word, ids)) for ids, _ in alternatives(predictor, typed, RIVALS)
+            " ".join(map(vocabulary.word, ids))
+            for ids, _, _ in channel.rivals(vocabulary, typed, RIVALS)
         )
         entries = []
         for candidate in dict.fromkeys([meant, *rivals]):

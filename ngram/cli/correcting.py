@@ -126,7 +126,7 @@ def _report(place: "Located", finding: Finding) -> str:
 )
 @click.option("--diff", is_flag=True, help="Print the changes as a unified diff.")
 def correct(confidence: float, diff: bool, as_json: bool, **how: Any) -> None:
-    """Print the files with their sure misspellings corrected, and every other byte as it was.
+    """Print the files with clear misspellings corrected, and every other byte as it was.
 
     With - for FILE, read standard input. Bytes that --errors lets pass are kept too.
     """
@@ -218,6 +218,11 @@ def _proofs(
         predictor = keyboard.predictor
         for draft in drafts:
             reader = Proofreader(
-                predictor, ignore=ignore, dictionary=dictionary, source=source, thorough=thorough
+                predictor,
+                keyboard.indexes,
+                ignore=ignore,
+                dictionary=dictionary,
+                source=source,
+                thorough=thorough,
             )
             yield draft.file, draft.proof(reader, k, predictor.scanner.settings.paragraphs)

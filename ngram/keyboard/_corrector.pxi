@@ -158,6 +158,12 @@ cdef class Corrector:
                         found.append((tree.word(first), tree.word(second), start > cut))
         return found
 
+    def prepare(self, Vocabulary vocabulary not None):
+        """Index each layer's words for completion and correction, ahead of the first search."""
+        cdef Selection unused
+        for number, layer in enumerate(vocabulary.layers):
+            self.tree(layer, vocabulary, number == 0).index.select(0, 0, &unused)
+
     cdef WordTree tree(self, layer, Vocabulary vocabulary, bint is_model):
         cdef WordTree tree = self.trees.get(layer)
         if tree is None:

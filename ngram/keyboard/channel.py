@@ -3,7 +3,6 @@
 from math import exp
 from operator import attrgetter
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -46,20 +45,25 @@ class Rival(NamedTuple):
     """What a word could have been meant for."""
 
     words: tuple[int, ...]
+    """One word id, or two for words that were run together."""
     likelihood: float
+    """P(typed | meant), relative to typing the words right."""
     score: float
     """The likelihood times the words' frequency."""
 
 
 class Doubt(NamedTuple):
+    """A factor on the probability that a word was meant as typed."""
+
     factor: float = 1.0
     rival: Rival | None = None
 
 
 class Channel:
-    """For one model's words. It must not refer to them, so that it ends when they do."""
+    """Finds the words of one model that a typed word may be a slip for."""
 
     def __init__(self, model: Predictor) -> None:
+        self._model = model
         slips = Slips(model.scanner.settings.language)
         frequencies = model.frequencies()
         self.corrector = Corrector(slips, frequencies, SEARCH)
@@ -70,20 +74,23 @@ class Channel:
         self._doubts: dict[str, Doubt] = {}
 
     def is_rare(self, id_: int) -> bool:
-        """Not so a word that only a typist's own vocabulary has."""
+        """Test whether the model has seldom seen a word. A typist's own words are never rare."""
         return id_ < len(self.frequencies) and self.frequencies[id_] < self._rare
 
     def splits(self, vocabulary: Vocabulary, typed: str) -> list[tuple[int, int, float]]:
-        """The pairs of words that were run together, with the likelihood of that."""
+        """List the pairs of words that may have been run together, each with its likelihood."""
         letters = vocabulary.folded(typed)
         return [
             (first, second, _SPACES[keyed])
             for first, second, keyed in self.corrector.splits(vocabulary, letters, self._space_keys)
         ]
 
-    def rivals(self, predictor: Predictor, word: str, most: int, least: float) -> list[Rival]:
-        """Best first. Those that score below `least` may be left out."""
-        model, vocabulary = predictor.model, predictor.vocabulary
+    def rivals(self, vocabulary: Vocabulary, word: str, most: int, least: float = 0) -> list[Rival]:
+        """List what a finished word could have been meant for, best first, and never itself.
+
+        The vocabulary is the model's or a wrapper's. Rivals below `least` may be left out.
+        """
+        model = self._model
         if not correctable(model, word, word):
             return []
         found = []
@@ -97,21 +104,24 @@ class Channel:
             found.append(Rival((id_,), *weights))
         return sorted(found, key=attrgetter("score"), reverse=True)[:most]
 
-    def doubt(self, model: Predictor, letters: str) -> Doubt:
+    def doubt(self, letters: str) -> Doubt:
+        """Judge whether a rare or unknown folded word is a slip for a much commoner one."""
         if (known := self._doubts.get(letters)) is None:
             if len(self._doubts) >= _REMEMBERED:
                 self._doubts.clear()
-            known = self._doubts[letters] = self._doubt(model, letters)
+            known = self._doubts[letters] = self._doubt(letters)
         return known
 
-    def _doubt(self, model: Predictor, letters: str) -> Doubt:
+    def _doubt(self, letters: str) -> Doubt:
         """The odds of a misspelling follow a logistic regression on real ones, rounded."""
-        vocabulary = model.vocabulary
+        vocabulary = self._model.vocabulary
         id_ = vocabulary.id(letters)
         frequency = min(self.least, _UNKNOWN) if id_ == UNKNOWN else self.frequencies[id_]
         if not 0 < frequency < self._rare:
             return Doubt()
-        for ids, likelihood, score in self.rivals(model, letters, 2, _WEAKEST_RIVAL * frequency):
+        for ids, likelihood, score in self.rivals(
+            vocabulary, letters, 2, _WEAKEST_RIVAL * frequency
+        ):
             if score > _COMMONER * likelihood * frequency:
                 rival = " ".join(map(vocabulary.word, ids))
                 inflected = letters.endswith(("s", "d")) and rival.startswith(letters[:-1])
@@ -126,19 +136,8 @@ class Channel:
         return Doubt()
 
 
-_channels: WeakKeyDictionary[Vocabulary, Channel] = WeakKeyDictionary()
-
-
-def channel_of(predictor: Predictor) -> tuple[Channel, Predictor]:
-    """With the model whose frequencies it has."""
-    model = predictor.model
-    if (channel := _channels.get(model.vocabulary)) is None:
-        channel = _channels[model.vocabulary] = Channel(model)
-    return channel, model
-
-
 def correctable(model: Predictor, text: str, word: str) -> bool:
-    """Whether the word that ends the text is neither a number, masked nor hidden."""
+    """Test whether the word that ends the text is neither a number, masked nor hidden."""
     vocabulary = model.vocabulary
     id_ = vocabulary.id(vocabulary.folded(word))
     return (
@@ -146,24 +145,3 @@ def correctable(model: Predictor, text: str, word: str) -> bool:
         and (word.isalpha() or sum(map(str.isalpha, word)) > 2 * sum(map(str.isdigit, word)))
         and model.scanner.context(text, 1)[0] != [MARKERS[MASKED]]
     )
-
-
-def alternatives(
-    predictor: Predictor, word: str, most: int = 8
-) -> list[tuple[tuple[int, ...], float]]:
-    """The words that a finished word could have been meant for: two ids for a split.
-
-    Each has P(typed | meant), against typing it right. They are the `most` best by that times
-    their frequency, and never the word itself.
-    """
-    rivals = channel_of(predictor)[0].rivals(predictor, word, most, 0)
-    return [(ids, likelihood) for ids, likelihood, _ in rivals]
-
-
-def doubt(predictor: Predictor, word: str) -> float:
-    """A factor on the probability that a word was meant as typed.
-
-    It is 1 unless the model finds it rare or unknown, beside a much commoner word.
-    """
-    channel, model = channel_of(predictor)
-    return channel.doubt(model, model.vocabulary.folded(word)).factor

@@ -8,11 +8,12 @@ from math import exp
 from operator import attrgetter
 
 from ngram.keyboard._prefixes import best_matches
-from ngram.keyboard.channel import channel_of, correctable
+from ngram.keyboard.channel import correctable
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.digits import without_digits
-from ngram.keyboard.gate import gate_of, refilled
+from ngram.keyboard.gate import refilled
 from ngram.keyboard.in_full import best_with_typed, is_real, is_right, may_displace
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.matching import completions
 from ngram.keyboard.names import NAMES_BEHIND, asks_for_name, names_first
 from ngram.keyboard.shortcuts import expansion
@@ -34,26 +35,26 @@ _UNSEEN = 1e-8  # the score of a word that only the dictionary has
 
 
 def suggestions(
-    predictor: Predictor, text: str, k: int, source: str | None, correct: bool
+    predictor: Predictor, indexes: Indexes, text: str, k: int, source: str | None, correct: bool
 ) -> list[Suggestion]:
     """List the k best that the gate admits."""
-    found, vocabulary = _ungated(predictor, text, k, source, correct)
-    admits = gate_of(predictor.scanner).admits
+    found, vocabulary = _ungated(predictor, indexes, text, k, source, correct)
+    admits = indexes.gate.admits
     for each in found:
         if not admits(vocabulary, text, each):
             break
     else:
         return found
     found = refilled(
-        lambda count: _ungated(predictor, text, count, source, correct)[0],
+        lambda count: _ungated(predictor, indexes, text, count, source, correct)[0],
         partial(admits, vocabulary, text),
         k,
     )
-    return best_with_typed(predictor, text, found, k) if correct else found[:k]
+    return best_with_typed(predictor, indexes, text, found, k) if correct else found[:k]
 
 
 def _ungated(
-    predictor: Predictor, text: str, k: int, source: str | None, correct: bool
+    predictor: Predictor, indexes: Indexes, text: str, k: int, source: str | None, correct: bool
 ) -> tuple[list[Suggestion], Vocabulary]:
     start = typed_start(text, predictor.scanner)
     forecast = predictor.forecast(text[:start], source)
@@ -72,7 +73,7 @@ def _ungated(
         else:
             choices = completions(forecast, typed, k, settings)
         if correct and k and (len(typed) > 1 or len(choices) < k):
-            choices, respaced = _corrected(predictor, place, k, choices)
+            choices, respaced = _corrected(indexes, place, k, choices)
     found = _spelled(place, choices, settings)
     if respaced:
         found = sorted(found + respaced, key=_SCORE, reverse=True)
@@ -85,7 +86,7 @@ def _ungated(
         distinct.setdefault(each.word, each)
     found = [*distinct.values()][:k]
     if correct and typed and k:
-        found = _with_typed(predictor, place, found, k)
+        found = _with_typed(predictor, indexes, place, found, k)
     return found, vocabulary
 
 
@@ -106,7 +107,7 @@ def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> lis
 
 
 def _with_typed(
-    predictor: Predictor, place: Place, found: list[Suggestion], k: int
+    predictor: Predictor, indexes: Indexes, place: Place, found: list[Suggestion], k: int
 ) -> list[Suggestion]:
     """Make room for the word as it stands, if it is a right one."""
     forecast, text, start, _ = place
@@ -121,7 +122,7 @@ def _with_typed(
     else:
         own = Suggestion(typed, *forecast.top(1, [id_])[0][1:], start, "completion")
     has_place = len(found) < k or may_displace(own, found[-1])
-    if not (has_place and is_right(predictor, text, start, found[0] if found else None)):
+    if not (has_place and is_right(predictor, indexes, text, start, found[0] if found else None)):
         return found
     if not unseen:
         [own] = _spelled(place, [Choice(id_, own.score, own.order, own.kind)], settings)
@@ -147,10 +148,10 @@ def _least_missed(place: Place, found: list[Suggestion]) -> Suggestion:
 
 
 def _corrected(
-    predictor: Predictor, place: Place, k: int, exact: list[Choice]
+    indexes: Indexes, place: Place, k: int, exact: list[Choice]
 ) -> tuple[list[Choice], list[Suggestion]]:
-    """The k best words, and the suggestions with a space more or less that may beat them."""
-    channel, model = channel_of(predictor)
+    """List the k best words, and the suggestions with a space more or less that may beat them."""
+    channel, model = indexes.channel, indexes.model
     forecast, text, start, _ = place
     typed = text[start:]
     if not correctable(model, text, typed):
@@ -161,8 +162,8 @@ def _corrected(
         if channel.is_rare(choice.word) and not forecast.vocabulary.is_habitual(choice.word):
             word = forecast.vocabulary.word(choice.word)
             if len(typed) >= min(len(word), _DOUBTS_FROM):
-                factor, rival = channel.doubt(model, word)
-                if rival and not is_real(model, word):
+                factor, rival = channel.doubt(word)
+                if rival and not is_real(indexes, word):
                     choice = Choice(choice.word, choice.score * factor, *choice[2:])
                     if len(rival.words) == 1 and len(typed) < len(word):
                         rivals.append(rival)

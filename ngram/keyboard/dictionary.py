@@ -45,6 +45,10 @@ class Dictionary:
         """Test for a word, in any letter case."""
         return False
 
+    def load(self) -> None:
+        """Read the files that would otherwise be read at the first word that needs them."""
+        self.__contains__("-")  # no list has it, so every list is asked
+
     @property
     def frequencies(self) -> dict[str, float]:
         """The share of a text that each everyday word has, if the dictionary knows that."""

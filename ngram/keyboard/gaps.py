@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from ngram.keyboard.context import HISTORY_CHARACTERS, steps_after, steps_log_probability
-from ngram.keyboard.gate import gate_of
 from ngram.keyboard.in_full import best_with_typed
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.markers import UNKNOWN
@@ -27,9 +27,14 @@ class Gap:
     """The place before the text `after`. No more than `pool` suggestions are ranked again."""
 
     def __init__(
-        self, predictor: Predictor, after: str, source: str | None, pool: int = _NEXT_WORDS
+        self,
+        predictor: Predictor,
+        indexes: Indexes,
+        after: str,
+        source: str | None,
+        pool: int = _NEXT_WORDS,
     ) -> None:
-        self._pool = pool
+        self._pool, self._indexes = pool, indexes
         self._predictor, self._after, self._source = predictor, after, source
         self._steps = steps_after(predictor.scanner, after)[:_TOKENS]
 
@@ -60,7 +65,7 @@ class Gap:
             for each in [*offer(text + rest, 3), *offer(text, pool)]
             if each.start <= len(text)
         }
-        beyond = Gap(self._predictor, self._after[len(rest) :], self._source)
+        beyond = Gap(self._predictor, self._indexes, self._after[len(rest) :], self._source)
         ranked = beyond._ranked(text, list(found.values()))
         return beyond._admitted(text + rest, ranked, k)
 
@@ -81,9 +86,9 @@ class Gap:
 
     def _admitted(self, text: str, ranked: list[Suggestion], k: int) -> list[Suggestion]:
         """Cut a ranking to the k best that make no masked text with what follows."""
-        gate, vocabulary = gate_of(self._predictor.scanner), self._predictor.vocabulary
+        gate, vocabulary = self._indexes.gate, self._predictor.vocabulary
         while True:
-            best = best_with_typed(self._predictor, text, ranked, k)
+            best = best_with_typed(self._predictor, self._indexes, text, ranked, k)
             barred = [each for each in best if not gate.admits(vocabulary, text, each, self._after)]
             if not barred:
                 return best

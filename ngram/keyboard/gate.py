@@ -7,7 +7,7 @@ next only if the first opens a kind of run that the second closes.
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -51,7 +51,7 @@ class _Closing:
 
 
 class Gate:
-    """Masks by today's rules. A model of tokenised text masks nothing, so nothing is barred."""
+    """Bars the offers that would be masked. A model of tokenised text masks nothing."""
 
     def __init__(self, scanner: Scanner) -> None:
         self._given, self._is_open = scanner, scanner.settings.tokenized
@@ -60,11 +60,8 @@ class Gate:
         self._known: dict[str, tuple[int, int]] = {}
         self._closing: WeakKeyDictionary[Layer, _Closing] = WeakKeyDictionary()
 
-    def __reduce__(self) -> tuple[type["Gate"], tuple[Scanner]]:
-        return Gate, (self._given,)
-
     def next_words(self, forecast: Forecast, text: str, k: int) -> list[tuple[int, float, int]]:
-        """As `forecast.top`, less the words that are barred after its text."""
+        """List the k best words of a forecast that may follow its text."""
         return refilled(forecast.top, lambda each: self.passes(forecast, text, each[0]), k)[:k]
 
     def passes(self, forecast: Forecast, text: str, word: int) -> bool:
@@ -150,7 +147,7 @@ class Gate:
         return frozenset(each for root in roots for each in root if each >= _FIRST_UNSPACED)
 
     def _opened(self, text: str) -> int:
-        """The kinds of run that may go on after a text."""
+        """Give the kinds of run that may go on after a text."""
         last = text[-_LAST_WORD:].rsplit(None, 1)
         if not last:
             return _ANY if len(text) > _LAST_WORD else _ALONE
@@ -165,7 +162,7 @@ class Gate:
         return runs
 
     def _opens(self, word: str) -> int:
-        """The kinds of run that a word may open."""
+        """Give the kinds of run that a word may open."""
         masked, in_phrase, _, spelled_dot, _ = self._scanner.roles(word)
         # A run goes on over symbols, emoticons and tags, whatever letters they hold.
         if masked or not _PLAIN_WORD.fullmatch(word):
@@ -173,7 +170,7 @@ class Gate:
         return _ALONE | self._continued(word) | _PHRASE * in_phrase | _SPELLED * spelled_dot
 
     def _closed(self, word: str) -> int:
-        """The kinds of run that a word may close."""
+        """Give the kinds of run that a word may close."""
         masked, _, ends_phrase, _, ends_spelled = self._scanner.roles(word)
         kinds = 0 if word.isascii() and word.isalpha() and word.islower() else self._continued(word)
         if masked or ends_phrase or ends_spelled:
@@ -181,14 +178,11 @@ class Gate:
         return kinds
 
     def _continued(self, word: str) -> int:
-        """The kinds of run that a word may both open and close."""
+        """Give the kinds of run that a word may both open and close."""
         is_group = 1 < len(word) <= _IBAN_GROUP and word.isupper()
         is_number = is_group or (not word.isalpha() and any(map(str.isdigit, word)))
         is_root = not word.isascii() and not self._root_letters.isdisjoint(word)
         return _NUMBER * is_number | _ROOT * is_root
-
-
-gate_of = lru_cache(8)(Gate)
 
 
 def refilled(

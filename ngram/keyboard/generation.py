@@ -3,7 +3,7 @@
 import random
 import unicodedata
 
-from ngram.keyboard.gate import Gate, gate_of
+from ngram.keyboard.gate import Gate
 from ngram.markers import EOS
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
@@ -14,7 +14,7 @@ _DRAWS = 100
 
 
 def _draw(forecast: Forecast, gate: Gate, text: str, rng: random.Random, marks: bool) -> int | None:
-    """A word; with `marks`, also punctuation or the end of the sentence."""
+    """Draw a word or, with `marks`, perhaps punctuation or the end of the sentence."""
     vocabulary = forecast.vocabulary
     for _ in range(_DRAWS):
         word = forecast.draw(rng.random)
@@ -28,7 +28,7 @@ def _draw(forecast: Forecast, gate: Gate, text: str, rng: random.Random, marks: 
 
 
 def generate(
-    predictor: Predictor, text: str, words: int, seed: int | None, source: str | None
+    predictor: Predictor, gate: Gate, text: str, words: int, seed: int | None, source: str | None
 ) -> str:
     rng, settings = random.Random(seed), predictor.scanner.settings
     # The model reads plain marks, since a written one may be only a space, as in Thai.
@@ -36,7 +36,7 @@ def generate(
     after_word = bool(text) and unicodedata.category(text[-1])[0] in "LMN"
     while words > 0:
         forecast = predictor.forecast(context, source)
-        word = _draw(forecast, gate_of(predictor.scanner), written, rng, after_word)
+        word = _draw(forecast, gate, written, rng, after_word)
         if word is None:
             break
         after_word = not forecast.vocabulary.hidden[word]

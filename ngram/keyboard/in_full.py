@@ -2,8 +2,7 @@
 
 import re
 
-from ngram.keyboard.channel import channel_of
-from ngram.keyboard.lexicon import lexicon_of
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.suggestion import Suggestion
 from ngram.markers import MARKERS, UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -18,13 +17,13 @@ _DIGIT_OR_DOT = re.compile(r"[\d.]")
 
 
 def best_with_typed(
-    predictor: Predictor, text: str, ranked: list[Suggestion], k: int
+    predictor: Predictor, indexes: Indexes, text: str, ranked: list[Suggestion], k: int
 ) -> list[Suggestion]:
     """Cut a ranking to k. A right word that ends the text takes the last place if it needs one."""
     best, vocabulary = ranked[:k], predictor.vocabulary
     own = next((each for each in ranked[k:] if is_typed(vocabulary, text, each)), None)
     has_place = own and best and may_displace(own, best[-1])
-    if own and has_place and is_right(predictor, text, own.start, best[0]):
+    if own and has_place and is_right(predictor, indexes, text, own.start, best[0]):
         best[-1] = own
     return best
 
@@ -41,12 +40,14 @@ def may_displace(own: Suggestion, other: Suggestion) -> bool:
     return other.kind != "shortcut"
 
 
-def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | None) -> bool:
+def is_right(
+    predictor: Predictor, indexes: Indexes, text: str, start: int, best: Suggestion | None
+) -> bool:
     """Test whether text[start:] is a word that is not hidden, and no misspelling.
 
     `best` is the first suggestion. The dictionary is asked last, as it is read at its first use.
     """
-    channel, model = channel_of(predictor)
+    channel, model = indexes.channel, indexes.model
     vocabulary = predictor.vocabulary
     word = vocabulary.folded(text[start:])
     id_ = vocabulary.id(word)
@@ -55,7 +56,7 @@ def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | Non
         right = (
             len(word) >= _LEAST_UNSEEN
             and not _DIGIT_OR_DOT.search(word)
-            and is_real(model, word)
+            and is_real(indexes, word)
             and not _is_barred(predictor, word, text[start:])
         )
     elif vocabulary.hidden[id_]:
@@ -64,16 +65,16 @@ def is_right(predictor: Predictor, text: str, start: int, best: Suggestion | Non
         right = True
     elif not channel.is_rare(id_):  # a common misspelling, such as `dont`, loses to its correction
         beaten = best is not None and best.kind == "correction"
-        right = not (beaten and lexicon_of(model).dictionary) or is_real(model, word)
+        right = not (beaten and indexes.lexicon.dictionary) or is_real(indexes, word)
     else:  # no doubt falls on `y0u` or `i.e`, so the lack of it says nothing
-        undoubted = not _DIGIT_OR_DOT.search(word) and channel.doubt(model, word).rival is None
-        right = undoubted or is_real(model, word)
+        undoubted = not _DIGIT_OR_DOT.search(word) and channel.doubt(word).rival is None
+        right = undoubted or is_real(indexes, word)
     return right
 
 
-def is_real(predictor: Predictor, word: str) -> bool:
-    """Test whether the dictionary of the predictor's language has a word."""
-    return word in lexicon_of(predictor).dictionary
+def is_real(indexes: Indexes, word: str) -> bool:
+    """Test whether the dictionary of the model's language has a word."""
+    return word in indexes.lexicon.dictionary
 
 
 def _is_barred(predictor: Predictor, word: str, typed: str) -> bool:

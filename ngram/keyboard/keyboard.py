@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ngram.errors import checked_amount
 from ngram.keyboard.completion import suggestions
-from ngram.keyboard.gate import gate_of
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.findings import (
     SURE,
     Correction,
@@ -32,8 +32,13 @@ class Keyboard:
 
     def __init__(self, predictor: Predictor, base: "Keyboard | None" = None) -> None:
         """A wrapper passes the keyboard that it wraps as `base`."""
-        self.predictor, self._gate = predictor, gate_of(predictor.scanner)
-        self._base = base
+        self.predictor, self._base = predictor, base
+        self.indexes: Indexes = Indexes(predictor.model) if base is None else base.indexes
+        self._gate = self.indexes.gate
+
+    def warm(self) -> None:
+        """Build the indexes now, so that no keystroke waits for them. Repeat after learning."""
+        self.indexes.build(self.predictor.forecast("").vocabulary)
 
     @property
     def innermost(self) -> "Keyboard":
@@ -86,7 +91,7 @@ class Keyboard:
         if after:
             from ngram.keyboard.gaps import Gap
 
-            gap = Gap(self.predictor.lookahead, after, source)
+            gap = Gap(self.predictor.lookahead, self.indexes, after, source)
             return gap.best(lambda count: self.rank(text, count, source=source), text, k)
         forecast, gate = self.predictor.forecast(text, source), self._gate
         found = _next_words(forecast, forecast.top(k), len(text))
@@ -124,15 +129,23 @@ class Keyboard:
     ) -> list[Suggestion]:
         """As `complete`, with scores and the characters that each word replaces."""
         if repeat and not after:
-            return suggestions(self.predictor, text, checked_amount("k", k), source, correct)
+            return suggestions(
+                self.predictor, self.indexes, text, checked_amount("k", k), source, correct
+            )
         from ngram.keyboard.gaps import Gap
         from ngram.keyboard.repeats import not_yet_offered
 
-        offer = partial(suggestions, self.predictor, source=source, correct=correct)
+        offer = partial(suggestions, self.predictor, self.indexes, source=source, correct=correct)
         k = checked_amount("k", k)
         if after:
-            offer = partial(Gap(self.predictor.lookahead, after, source).completions, offer)
-        return offer(text, k) if repeat else not_yet_offered(self.predictor, offer, text, k)
+            offer = partial(
+                Gap(self.predictor.lookahead, self.indexes, after, source).completions, offer
+            )
+        return (
+            offer(text, k)
+            if repeat
+            else not_yet_offered(self.predictor, self.indexes, offer, text, k)
+        )
 
     def correct(
         self, text: str, *, confidence: float = SURE, **options: "Unpack[Proofreading]"
@@ -150,13 +163,17 @@ class Keyboard:
         from ngram.keyboard.proofreading.proofreader import text_findings
 
         k, confidence = checked_amount("k", k), checked_confidence(confidence)
-        return sure(text_findings(self.predictor, text, k, False, **options), confidence)
+        return sure(
+            text_findings(self.predictor, self.indexes, text, k, False, **options), confidence
+        )
 
     def check(self, text: str, k: int = 3, **options: "Unpack[Proofreading]") -> list[Finding]:
         """List all that a writer should look at, in order, with up to k fixes for each place."""
         from ngram.keyboard.proofreading.proofreader import text_findings
 
-        return text_findings(self.predictor, text, checked_amount("k", k), True, **options)
+        return text_findings(
+            self.predictor, self.indexes, text, checked_amount("k", k), True, **options
+        )
 
     def choose(
         self, text: str, candidates: Iterable[str], after: str = "", *, source: str | None = None
@@ -171,15 +188,13 @@ class Keyboard:
         """The probability of each next character, likeliest first. A space ends the word."""
         from ngram.keyboard.letters import letters
 
-        return letters(self.predictor, text, source)
+        return letters(self.predictor, self._gate, text, source)
 
     def phrases(self, text: str, k: int = 3, *, source: str | None = None) -> list[str]:
         """One or more words each, for as long as the model stays confident. See `phrase_start`."""
         from ngram.keyboard.phrases import phrases
 
-        return phrases(
-            self.predictor, self.predictor.lookahead, text, checked_amount("k", k), source
-        )
+        return phrases(self.predictor, self.indexes, text, checked_amount("k", k), source)
 
     def edits(
         self,
@@ -199,14 +214,14 @@ class Keyboard:
 
         caret = len(text) if caret is None else caret
         k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
-        editor = Editor(self.predictor, self.predictor.lookahead, source)
+        editor = Editor(self.predictor, self.indexes, self.predictor.lookahead, source)
         return editor.edits(text, caret, caret if end is None else end, k, phrases)
 
     def phrase_start(self, text: str, *, source: str | None = None) -> int:
         """`phrases` replace text[start:]: a half-typed word, or nothing after a finished one."""
         from ngram.keyboard.phrases import phrase_start
 
-        return phrase_start(self.predictor, text, source)
+        return phrase_start(self.predictor, self.indexes, text, source)
 
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
         """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
@@ -226,7 +241,9 @@ class Keyboard:
         """The text and so many more words, sampled. The same seed gives the same words."""
         from ngram.keyboard.generation import generate
 
-        return generate(self.predictor, text, checked_amount("words", words), seed, source)
+        return generate(
+            self.predictor, self._gate, text, checked_amount("words", words), seed, source
+        )
 
     def accuracy(
         self,
@@ -260,8 +277,3 @@ def _next_words(
         tuple.__new__(Suggestion, (forecast.spell(word), score, order, start, "next"))
         for word, score, order in best
     ]
-
-
-def warm(keyboard: Keyboard) -> None:
-    """The first completion after a change indexes the words; no key should wait for that."""
-    keyboard.suggest("warmingup")

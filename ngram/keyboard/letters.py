@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ngram.keyboard._prefixes import next_letters
-from ngram.keyboard.gate import gate_of
+from ngram.keyboard.gate import Gate
 from ngram.keyboard.typed import typed_start
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
@@ -13,17 +13,17 @@ _LONGEST_ENDING = 4
 _LIKE_ENDING, _ANY_LETTER, _WORD_END = 0.6, 0.2, 0.2
 
 
-def letters(predictor: Predictor, text: str, source: str | None) -> dict[str, float]:
+def letters(predictor: Predictor, gate: Gate, text: str, source: str | None) -> dict[str, float]:
     start = predictor.vocabulary.word_start(text, typed_start(text, predictor.scanner))
     forecast, typed = predictor.forecast(text[:start], source), text[start:]
-    barred = gate_of(predictor.scanner).barred_ids(forecast.vocabulary, text[:start], typed)
+    barred = gate.barred_ids(forecast.vocabulary, text[:start], typed)
     found = next_letters(forecast, typed, barred) or _guessed(forecast, typed, barred)
     total = sum(found.values())
     return {each: found[each] / total for each in sorted(found, key=lambda each: -found[each])}
 
 
 def _guessed(forecast: Forecast, typed: str, barred: list[int]) -> dict[str, float]:
-    """Mostly as in the words that start with the longest possible ending of `typed`."""
+    """Guess the next letter of an unknown word, mostly from words that start as it ends."""
     endings = (typed[-length:] for length in range(_LONGEST_ENDING, 0, -1))
     alike = next(filter(None, (next_letters(forecast, each, barred) for each in endings)), {})
     found: Counter[str] = Counter()

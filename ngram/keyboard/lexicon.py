@@ -3,12 +3,11 @@
 from functools import cached_property
 from itertools import islice
 from math import isclose, log
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.channel import Channel, channel_of
+from ngram.keyboard.channel import Channel
 from ngram.keyboard.dictionary import Dictionary, dictionary_of
 from ngram.keyboard.listed import ListedWords
 from ngram.keyboard.slips import Slips
@@ -27,7 +26,7 @@ _LETTER_BINS = 64
 
 
 class Lexicon:
-    """The facts of one model's words. `lexicon_of` keeps it for as long as the model lives."""
+    """The facts of one model's words."""
 
     def __init__(self, channel: Channel, model: Predictor) -> None:
         vocabulary = model.vocabulary
@@ -41,7 +40,7 @@ class Lexicon:
         self.is_normalised = isclose(model.forecast("", None).mass(), 1)
         self.log_size = log(vocabulary.size)
         self.slips = Slips(model.scanner.settings.language)
-        self._listed: ListedWords | None = None
+        self._model = model
 
     def frequency(self, id_: int) -> float:
         """Give a word's share of the model's text, or `UNSEEN`."""
@@ -62,11 +61,10 @@ class Lexicon:
             first, second = second, letter
         return total
 
-    def listed_words(self, model: Predictor) -> ListedWords:
-        """Index the dictionary's everyday words, at the first need."""
-        if self._listed is None:
-            self._listed = ListedWords(self.dictionary.frequencies, model, self.slips)
-        return self._listed
+    @cached_property
+    def listed_words(self) -> ListedWords:
+        """An index of the dictionary's everyday words that the model lacks."""
+        return ListedWords(self.dictionary.frequencies, self._model, self.slips)
 
     @cached_property
     def _letter_scores(self) -> memoryview:
@@ -74,7 +72,10 @@ class Lexicon:
 
 
 def _fitting_dictionary(language: str, commonest: str) -> Dictionary:
-    """A model that was built without --language calls itself English, whatever its text."""
+    """Give the language's dictionary if it has the model's commonest words, or else an empty one.
+
+    A model that was built without --language calls itself English, whatever its text.
+    """
     dictionary = dictionary_of(language)
     tested = list(islice(filter(str.isalpha, commonest.split("\0\0")), _TESTED_WORDS))
     # The everyday words mostly settle it, which spares reading the longer lists.
@@ -96,13 +97,3 @@ def _trigram_scores(text: str) -> memoryview:
     for table in triples.sum((0, 1)), triples.sum(0), triples:
         shares = (table + 10 * shares) / (table.sum(-1, keepdims=True) + 10)
     return np.log(shares).ravel().data
-
-
-_lexicons: WeakKeyDictionary[Channel, Lexicon] = WeakKeyDictionary()
-
-
-def lexicon_of(predictor: Predictor) -> Lexicon:
-    channel, model = channel_of(predictor)
-    if (lexicon := _lexicons.get(channel)) is None:
-        lexicon = _lexicons[channel] = Lexicon(channel, model)
-    return lexicon

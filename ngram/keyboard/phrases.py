@@ -2,7 +2,7 @@
 
 from ngram.keyboard.completion import suggestions
 from ngram.keyboard.context import HISTORY_CHARACTERS, NETWORK_FORECASTS
-from ngram.keyboard.gate import gate_of
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.typed import typed_start
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -15,10 +15,13 @@ _MOST_TOKENS = 12
 _SPARE = 5  # suggestions beyond k, for those that start before the half-typed word
 
 
-def phrase_start(predictor: Predictor, text: str, source: str | None) -> int:
-    """The last word is half typed if another is far likelier. A name is not taken for a slip."""
+def phrase_start(predictor: Predictor, indexes: Indexes, text: str, source: str | None) -> int:
+    """Find where a phrase starts: at the last word if that is half typed, or else at the end.
+
+    A word counts as half typed if another is far likelier. A name is not taken for a slip.
+    """
     typed = text[typed_start(text, predictor.scanner) :]
-    found = suggestions(predictor, text, _SPARE, source, typed.islower()) if typed else []
+    found = suggestions(predictor, indexes, text, _SPARE, source, typed.islower()) if typed else []
     folded = predictor.vocabulary.folded
     if not found or any(
         folded(each.word) == folded(text[each.start :]) and each.score >= _FINISHED * found[0].score
@@ -29,29 +32,30 @@ def phrase_start(predictor: Predictor, text: str, source: str | None) -> int:
 
 
 def phrases(
-    predictor: Predictor, lookahead: Predictor, text: str, k: int, source: str | None
+    predictor: Predictor, indexes: Indexes, text: str, k: int, source: str | None
 ) -> list[str]:
-    """`lookahead` goes on from the first words, if they are many."""
-    start = phrase_start(predictor, text, source)
+    """List a phrase for each of the k best words. A network extends them only if they are few."""
+    start = phrase_start(predictor, indexes, text, source)
     if start == len(text):
         forecast = predictor.forecast(text, source)
-        best = gate_of(predictor.scanner).next_words(forecast, text, k)
+        best = indexes.gate.next_words(forecast, text, k)
         firsts = [forecast.spell(word) for word, _, _ in best]
     else:
-        offered = suggestions(predictor, text, k + _SPARE, source, True)
+        offered = suggestions(predictor, indexes, text, k + _SPARE, source, True)
         firsts = [text[start : each.start] + each.word for each in offered if each.start >= start]
-    if 3 * k <= NETWORK_FORECASTS:
-        lookahead = predictor
+    lookahead = predictor if 3 * k <= NETWORK_FORECASTS else predictor.lookahead
     before = text[max(0, start - HISTORY_CHARACTERS) : start]
     found: list[str] = []
     for first in firsts[:k]:
         history = before + joined(before, first) if start == len(text) else before
-        found.append(extended(lookahead, history, first, source))
+        found.append(extended(lookahead, indexes, history, first, source))
     return list(dict.fromkeys(found))
 
 
-def extended(predictor: Predictor, history: str, phrase: str, source: str | None) -> str:
-    """The phrase, and the words that the predictor is confident will follow it."""
+def extended(
+    predictor: Predictor, indexes: Indexes, history: str, phrase: str, source: str | None
+) -> str:
+    """Extend a phrase with the words that the predictor is confident will follow it."""
     confidence, taken, previous = 1.0, set(), BOS
     for _ in range(_MOST_TOKENS - 1):
         forecast = predictor.forecast(history + phrase, source)
@@ -67,7 +71,7 @@ def extended(predictor: Predictor, history: str, phrase: str, source: str | None
             or probability <= max(map(forecast.probability, (EOS, UNKNOWN)))
             or (forecast.vocabulary.masked and probability <= forecast.probability(MASKED))
             or (previous, word) in taken  # it has begun to loop
-            or not gate_of(predictor.scanner).passes(forecast, history + phrase, word)
+            or not indexes.gate.passes(forecast, history + phrase, word)
         ):
             break
         taken.add((previous, word))

@@ -2,6 +2,7 @@
 
 from ngram.keyboard.gaps import Offer
 from ngram.keyboard.in_full import best_with_typed, is_right, is_typed
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.scoring.predictor import Predictor
@@ -10,8 +11,10 @@ _LONGEST_REPLAY = 24  # letters
 _DEEPEST = 50  # suggestions beyond k that are looked through
 
 
-def not_yet_offered(predictor: Predictor, offer: Offer, text: str, k: int) -> list[Suggestion]:
-    """It types the word again letter by letter, so it needs no memory of earlier calls."""
+def not_yet_offered(
+    predictor: Predictor, indexes: Indexes, offer: Offer, text: str, k: int
+) -> list[Suggestion]:
+    """List the k best new suggestions. Typing the word again spares a memory of earlier calls."""
     start, vocabulary = typed_start(text, predictor.scanner), predictor.vocabulary
     folded = vocabulary.folded
     passed: set[tuple[int, str]] = set()
@@ -27,11 +30,11 @@ def not_yet_offered(predictor: Predictor, offer: Offer, text: str, k: int) -> li
                 or (each.start, folded(each.word)) not in passed
                 or (
                     is_typed(vocabulary, typed, each)
-                    and is_right(predictor, typed, each.start, found[0])
+                    and is_right(predictor, indexes, typed, each.start, found[0])
                 )
             ]
             if len(new) >= k or len(found) <= earlier or asked == k + _DEEPEST:
-                return best_with_typed(predictor, typed, new, k)
+                return best_with_typed(predictor, indexes, typed, new, k)
             asked, earlier = min(2 * asked, k + _DEEPEST), len(found)
 
     for stop in range(start, min(len(text), start + _LONGEST_REPLAY)):

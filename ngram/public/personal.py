@@ -140,5 +140,5 @@ class Personal(Keyboard):
             lesson = Lesson(self._habits.own_scanner, words.ids, words.is_blocked)
             for piece in pieces:
                 lesson.read(piece)
-            lesson.doubt(partial(is_typo, self.model.predictor))
+            lesson.doubt(partial(is_typo, self.indexes))
             return store_lesson(lesson, self._file)

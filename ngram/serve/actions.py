@@ -75,7 +75,7 @@ def complete(model: Keyboard, fields: Fields) -> Fields:
     }
     if after:
         typed = text[typed_start(text, model.predictor.scanner) :]
-        answer["rest"] = len(Gap(model.predictor, after, source).rest_of_word(typed))
+        answer["rest"] = len(Gap(model.predictor, model.indexes, after, source).rest_of_word(typed))
     return answer
 
 

@@ -21,7 +21,6 @@ from ngram.errors import LimitError, OptionError, PersonalFileError
 from ngram.keyboard.keyboard import Keyboard
 from ngram.public import starter
 from ngram.public.api import mix
-from ngram.public.language_model import LanguageModel
 from ngram.serve.access import check_host, check_owner
 from ngram.serve.actions import (
     CHANGES,
@@ -162,7 +161,7 @@ class App:
             if self._personal:
                 action = partial(self._act_personally, path, fields)
                 answer = await self._lane(path, fields).run(action)
-            elif isinstance(model := self.served.model, LanguageModel) and is_instant(path, fields):
+            elif not (model := self.served.model).predictor.is_slow and is_instant(path, fields):
                 answer = QUERIES[path](model, fields)  # quicker than handing it to a thread
             else:
                 answer = await self._lane(path, fields).run(partial(QUERIES[path], model, fields))

@@ -10,7 +10,7 @@ from typing import Any
 
 import ngram
 from ngram.errors import NgramError
-from ngram.keyboard.keyboard import Keyboard, warm
+from ngram.keyboard.keyboard import Keyboard
 from ngram.public.model import Model
 from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
@@ -100,7 +100,7 @@ class Served:
         self._close_when_unused(old)
 
     def _watch(self) -> None:
-        warm(self.model)
+        self.model.warm()
         return_freed_memory()
         seen = dict(self._tried)
         while seen and not self._stopping.wait(_POLL_SECONDS):
@@ -117,7 +117,7 @@ class Served:
         try:
             loaded = self._loaded | {path: ngram.load(path)}
             model = self._combined(loaded)
-            warm(model)
+            model.warm()
             self._use(model)
         except Exception as error:  # whatever is wrong with the new model, the old one serves
             cause = error if isinstance(error, NgramError) else f"{path}: {error!r}"

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngram
-from ngram.keyboard.channel import alternatives, doubt
 
 COMMON = [
     "i will receive it tomorrow",
@@ -34,7 +33,8 @@ def model(request):
 
 def meant(model, word):
     vocabulary = model.predictor.vocabulary
-    return [" ".join(map(vocabulary.word, ids)) for ids, _ in alternatives(model.predictor, word)]
+    rivals = model.indexes.channel.rivals(vocabulary, word, 8)
+    return [" ".join(map(vocabulary.word, each.words)) for each in rivals]
 
 
 @pytest.mark.parametrize(
@@ -80,9 +80,9 @@ def test_the_start_of_a_known_misspelling_leads_to_the_right_word(model, text, w
 
 def test_only_rare_words_beside_common_ones_are_doubted(model):
     for word in ("recieve", "Recieve", "tommorow", "thanksfor", "necesary"):
-        assert 0 < doubt(model.predictor, word) < 0.5
+        assert 0 < model.indexes.channel.doubt(word.lower()).factor < 0.5
     for word in ("receive", "form", "quokka", "zorvath", "", "42"):
-        assert doubt(model.predictor, word) == 1
+        assert model.indexes.channel.doubt(word.lower()).factor == 1
 
 
 def test_alternatives_are_other_whole_words(model):
@@ -156,10 +156,11 @@ def one_slip_from(word, letters):
 def test_a_short_word_finds_just_the_words_one_slip_away(data, letters):
     words = data.draw(st.sets(st.text(letters, min_size=1, max_size=5), min_size=1, max_size=40))
     typed = data.draw(st.text(letters, min_size=2, max_size=4))
-    predictor = ngram.build_from_lines(sorted(words), tokenized=True).predictor
+    model = ngram.build_from_lines(sorted(words), tokenized=True)
+    predictor = model.predictor
     found = {
         predictor.vocabulary.word(ids[0])
-        for ids, _ in alternatives(predictor, typed, 1000)
+        for ids, _, _ in model.indexes.channel.rivals(predictor.vocabulary, typed, 1000)
         if len(ids) == 1
     }
     near = {*one_slip_from(typed, letters)}

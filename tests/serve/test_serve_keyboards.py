@@ -11,6 +11,7 @@ from tiny_network import write_network
 
 import ngram
 from ngram.keyboard.keyboard import Keyboard
+from ngram.scoring.predictor import Predictor
 from ngram.serve import create_app
 
 
@@ -66,14 +67,17 @@ def test_typists_share_a_network_across_a_swap(tmp_path, paths, personal):
 def test_a_slow_keyboard_does_not_hold_up_the_server(want_model):
     begun, released = threading.Event(), threading.Event()
 
-    class Slow(Keyboard):
-        def rank(self, *arguments, **options):
-            begun.set()
-            assert released.wait(30)
-            return super().rank(*arguments, **options)
+    class Slow(Predictor):
+        scanner, vocabulary = want_model.predictor.scanner, want_model.predictor.vocabulary
+
+        def forecast(self, history, source=None):
+            if history == "i want to":
+                begun.set()
+                assert released.wait(30)
+            return want_model.predictor.forecast(history, source)
 
     async def ask():
-        transport = httpx.ASGITransport(create_app(Slow(want_model.predictor)))
+        transport = httpx.ASGITransport(create_app(Keyboard(Slow())))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             slow = asyncio.create_task(client.post("/predict", json={"text": "i want to"}))
             await asyncio.to_thread(begun.wait, 30)

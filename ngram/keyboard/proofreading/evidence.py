@@ -5,8 +5,8 @@ from collections.abc import Container
 from math import log
 from typing import NamedTuple
 
-from ngram.keyboard.channel import channel_of
-from ngram.keyboard.lexicon import OWN_WORD, UNSEEN, lexicon_of
+from ngram.keyboard.indexes import Indexes
+from ngram.keyboard.lexicon import OWN_WORD, UNSEEN
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.surroundings import SurroundingFacts
 from ngram.markers import MASKED, UNKNOWN
@@ -117,11 +117,13 @@ FEATURES = tuple(name for group in _GROUPS for name in group._fields)
 class Evidence:
     """Works out the facts that do not depend on a word's place."""
 
-    def __init__(self, predictor: Predictor, own_words: Container[str] = ()) -> None:
+    def __init__(
+        self, predictor: Predictor, indexes: Indexes, own_words: Container[str] = ()
+    ) -> None:
         self._own_words = own_words
-        self._lexicon, self._vocabulary = lexicon_of(predictor), predictor.vocabulary
+        self._lexicon, self._vocabulary = indexes.lexicon, predictor.vocabulary
         self._dictionary = self._lexicon.dictionary
-        self._least = channel_of(predictor)[0].least
+        self._least = indexes.channel.least
         self._nouns = predictor.scanner.settings.language.startswith(_CAPITALISES_NOUNS)
 
     def of_word(self, word: str, id_: int, is_real: bool) -> WordFacts:

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.channel import channel_of
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.text._scanner import Scanner
@@ -55,7 +54,7 @@ class Passage:
             exact = vocabulary.ids(tokens.scan.spellings.strings(tokens.scan.tokens))
             self.ids = np.where(exact == UNKNOWN, self.ids, exact)
         # A word that a typist has used too seldom to be offered may be a slip.
-        own = self.ids >= channel_of(predictor)[1].vocabulary.size
+        own = self.ids >= predictor.model.vocabulary.size
         self.ids[own & (vocabulary.hidden[self.ids] != 0)] = UNKNOWN
         self.masked = tokens.ids == MASKED
         self.cells: list[tuple[int, ...]] = list(zip(self.ids.tolist()))

@@ -9,10 +9,8 @@ import numpy as np
 
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
-from ngram.keyboard.channel import channel_of
 from ngram.keyboard.dictionary import TERM_USES
-from ngram.keyboard.gate import gate_of
-from ngram.keyboard.lexicon import lexicon_of
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage, raw_scanner
@@ -49,6 +47,7 @@ class Proofreader:
     def __init__(
         self,
         predictor: Predictor,
+        indexes: Indexes,
         *,
         ignore: Iterable[str] = (),
         dictionary: Paths = (),
@@ -57,11 +56,12 @@ class Proofreader:
     ) -> None:
         if source is not None:
             predictor.forecast("", source)  # refuses a wrong one, even for a faultless text
-        self._predictor, self._model = predictor, channel_of(predictor)[1]
+        self._predictor, self._model = predictor, predictor.model
+        self._gate = indexes.raw_gate
         self._scanner, self._source = raw_scanner(predictor.scanner), source
         accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
-        self._finder, self._thorough = Finder(predictor, accepted), thorough
-        self._dictionary = lexicon_of(predictor).dictionary
+        self._finder, self._thorough = Finder(predictor, indexes, accepted), thorough
+        self._dictionary = indexes.lexicon.dictionary
         self._is_usual_slip = cache(self._judge_alone)
         self.uses: Counter[str] = Counter()
         """How often the document has each of its `words`. The caller keeps this up to date."""
@@ -97,7 +97,7 @@ class Proofreader:
             if is_free and (finding := self._finding(passage, suspect, k)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
-        return gate_of(passage.scanner).compatible(prose, sorted(found))
+        return self._gate.compatible(prose, sorted(found))
 
     def _settle(self, passage: Passage, suspects: list[Suspect]) -> None:
         """Put the likely fixes into the context, and weigh their neighbours again beside them."""
@@ -153,10 +153,10 @@ class Proofreader:
         rows = sorted(range(len(readings)), key=shares.__getitem__, reverse=True)
         rows = [row for row in rows if shares[row] >= _WORTH_OFFERING]
         fixes: dict[str, int] = {}
-        gate = gate_of(passage.scanner)
+        vocabulary = self._predictor.vocabulary
         for row in rows[: max(k, 1) + 1]:
-            meant = written(self._predictor, passage, suspect, readings[row])
-            if not gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
+            meant = written(vocabulary, self._dictionary, passage, suspect, readings[row])
+            if not self._gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
                 fixes.setdefault(meant, row)
             elif not fixes:
                 return None  # masked text was meant, so any other word would be wrong
@@ -189,6 +189,7 @@ def _term(word: str) -> str:
 
 def text_findings(
     predictor: Predictor,
+    indexes: Indexes,
     text: str,
     k: int,
     thorough: bool,
@@ -202,7 +203,7 @@ def text_findings(
     if not isinstance(text, str):
         raise OptionError(f"text is a {type(text).__name__}; give a string")
     reader = Proofreader(
-        predictor, ignore=ignore, dictionary=dictionary, source=source, thorough=thorough
+        predictor, indexes, ignore=ignore, dictionary=dictionary, source=source, thorough=thorough
     )
     parts = list(sections([text], format, predictor.scanner.settings.paragraphs))
     for section in parts:

@@ -6,9 +6,10 @@ from math import exp, inf, log
 from operator import itemgetter
 from typing import NamedTuple
 
-from ngram.keyboard.channel import channel_of, correctable
+from ngram.keyboard.channel import correctable
 from ngram.keyboard.costs import KINDS
-from ngram.keyboard.lexicon import OWN_WORD, lexicon_of
+from ngram.keyboard.indexes import Indexes
+from ngram.keyboard.lexicon import OWN_WORD
 from ngram.keyboard.listed import ListedWords
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -32,10 +33,12 @@ class Reading(NamedTuple):
 class Speller:
     """Finds readings among a predictor's words and its dictionary's."""
 
-    def __init__(self, predictor: Predictor, own_words: Collection[str] = ()) -> None:
+    def __init__(
+        self, predictor: Predictor, indexes: Indexes, own_words: Collection[str] = ()
+    ) -> None:
         self._predictor, self._vocabulary = predictor, predictor.vocabulary
-        self._channel, self._model = channel_of(predictor)
-        self._lexicon, self._own_words = lexicon_of(predictor), own_words
+        self._channel, self._model = indexes.channel, predictor.model
+        self._lexicon, self._own_words = indexes.lexicon, own_words
 
     def readings(self, word: str, id_: int, is_real: bool) -> list[Reading]:
         """List the likeliest readings of a folded word, other than the word itself."""
@@ -46,7 +49,7 @@ class Speller:
         frequency = self._lexicon.frequency(id_)
         least = frequency * _FAINTEST_RIVALS[frequency > _COMMON] if is_real else 0
         most = _MOST_FOR_A_REAL_WORD if is_real else _MOST_READINGS
-        rivals = self._channel.rivals(self._predictor, word, most, least)
+        rivals = self._channel.rivals(self._predictor.vocabulary, word, most, least)
         found = [self._reading(ids, -log(likelihood)) for ids, likelihood, _ in rivals]
         if is_real:
             # Another region's spelling is as right as this one's.
@@ -71,7 +74,7 @@ class Speller:
 
     @cached_property
     def _lists(self) -> list[ListedWords]:
-        lists = [self._lexicon.listed_words(self._model)]
+        lists = [self._lexicon.listed_words]
         if own := dict.fromkeys(self._own_words, OWN_WORD):
             lists.append(ListedWords(own, self._model, self._lexicon.slips))
         return lists
@@ -80,7 +83,7 @@ class Speller:
         """Test whether the typist has blocked the word that was meant. No other would be right."""
         if self._vocabulary is self._model.vocabulary:
             return False
-        rivals = self._channel.rivals(self._model, word, 1, 0)
+        rivals = self._channel.rivals(self._model.vocabulary, word, 1, 0)
         return any(self._vocabulary.hidden[id_] for each in rivals for id_ in each.words)
 
     def _has_real_parts(self, reading: Reading) -> bool:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.keyboard.channel import JOIN, channel_of
-from ngram.keyboard.lexicon import lexicon_of
+from ngram.keyboard.channel import JOIN
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.evidence import Evidence, PlaceFacts, ReadingFacts, WordFacts
 from ngram.keyboard.proofreading.passage import Passage
@@ -66,11 +66,11 @@ class Suspect:
 class Finder:
     """Remembers each distinct word's readings, so it serves one document."""
 
-    def __init__(self, predictor: Predictor, accepted: AcceptedWords) -> None:
-        self._vocabulary, self._model = predictor.vocabulary, channel_of(predictor)[1]
-        self._lexicon, self._is_accepted = lexicon_of(predictor), accepted.__contains__
-        self._speller = Speller(predictor, accepted.fixes)
-        self._evidence = Evidence(predictor, accepted.fixes)
+    def __init__(self, predictor: Predictor, indexes: Indexes, accepted: AcceptedWords) -> None:
+        self._vocabulary, self._model = predictor.vocabulary, predictor.model
+        self._lexicon, self._is_accepted = indexes.lexicon, accepted.__contains__
+        self._speller = Speller(predictor, indexes, accepted.fixes)
+        self._evidence = Evidence(predictor, indexes, accepted.fixes)
         self._options = lru_cache(_REMEMBERED)(self._find_options)
         self.is_real = lru_cache(_REMEMBERED)(self._look_up)
 

@@ -2,27 +2,32 @@
 
 import re
 
-from ngram.keyboard.lexicon import lexicon_of
+from ngram.keyboard.dictionary import Dictionary
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.suspects import Suspect
 from ngram.keyboard.typed import follow_capitals
 from ngram.markers import UNKNOWN
-from ngram.scoring.predictor import Predictor
+from ngram.store._vocabulary import Vocabulary
 
 _FAR = 600  # characters
 _APOSTROPHE = re.compile(r"(?<=\w)['’‘´`](?=\w)")
 _OPEN_QUOTE = re.compile(r"(?<![\w.,!?])['‘`](?=\w)(?:[^'’\n]|['’]\w)*\Z")
 
 
-def written(predictor: Predictor, passage: Passage, suspect: Suspect, reading: Reading) -> str:
+def written(
+    vocabulary: Vocabulary,
+    dictionary: Dictionary,
+    passage: Passage,
+    suspect: Suspect,
+    reading: Reading,
+) -> str:
     """Spell a reading for the suspect's place."""
     text, start = passage.text, suspect.start
     typed = text[start : suspect.end]
     if len(suspect.words) > 1:
         first, second = typed.split()
         return first if reading.words == suspect.words[:1] else first + second
-    vocabulary, dictionary = predictor.vocabulary, lexicon_of(predictor).dictionary
     spellings = []
     for word, id_ in zip(reading.words, reading.ids, strict=True):
         usual = (
