@@ -52,6 +52,9 @@ _PAGE_HEADERS = {
     "cache-control": "no-cache",
     "referrer-policy": "no-referrer",
 }
+_LOCKED_PAGE = Response(
+    (Path(__file__).parent / "static/locked.html").read_bytes(), 403, _PAGE_HEADERS, "text/html"
+)
 _JSON_HEADERS = [(b"content-type", b"application/json")]
 _PRIVATE_HEADERS = [
     *_JSON_HEADERS,
@@ -148,7 +151,12 @@ class App:
                 check_owner(scope, headers)
                 if path in PERSONAL or path == "/":
                     authorization = headers.get(b"authorization", b"")
-                    check_token(self.token, scope["query_string"], authorization)
+                    try:
+                        check_token(self.token, scope["query_string"], authorization)
+                    except RefusedError:
+                        if path != "/":
+                            raise
+                        return await _LOCKED_PAGE(scope, receive, send)
             if path not in PERSONAL:
                 return await self._site(scope, receive, send)
             if not (self._personal or path in QUERIES):
