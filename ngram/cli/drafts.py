@@ -25,7 +25,7 @@ Proof = Iterator[tuple[str, list[Mark]]]
 
 
 class Located(NamedTuple):
-    """Where a finding stands in its file. `line` and `column` count from 1, the others from 0."""
+    """The place of a finding in its file. `line` and `column` count from 1, the others from 0."""
 
     file: str
     line: int
@@ -36,14 +36,14 @@ class Located(NamedTuple):
 
 
 class Draft:
-    """A file to proofread. `format` names its markup; by default its name and start tell."""
+    """A file to proofread. `format` names its markup, which is otherwise detected."""
 
     def __init__(self, stored: StoredFile, encoding: str, errors: str, format: str | None) -> None:
         self.file = VerbatimFile(stored, encoding, errors)
         self._stored, self._format = stored, format
 
     def proof(self, reader: Proofreader, k: int, paragraphs: bool) -> Proof[Finding]:
-        """Count the file's words and then check it. A pipe's are counted as they arrive."""
+        """Count the file's words and then check it. A pipe's words are counted as they arrive."""
         place = _input_place() if self._stored.path == STANDARD_INPUT else None
         is_pipe = place is None and self._stored.size is None
         if not is_pipe:
@@ -65,7 +65,7 @@ class Draft:
 
 
 def _input_place() -> int | None:
-    """The place to which standard input can go back, if it is redirected from a file."""
+    """Return the place to which standard input can go back, if it is redirected from a file."""
     with suppress(OSError):  # on Windows even a pipe claims that it can seek
         if stat.S_ISREG(os.fstat(standard_input().fileno()).st_mode):
             return standard_input().tell()
@@ -77,7 +77,8 @@ def prose_files(
 ) -> list[StoredFile]:
     """List the files. A folder or zip stands for those of its members that hold prose.
 
-    With `folders`, a result names its file, so each file is listed once and a folder may hold many.
+    With `folders`, each result will name its file, so a folder may hold many files, and each is
+    listed once.
     """
     found = []
     for path in path_names(paths):
@@ -103,7 +104,7 @@ def prose_files(
 def _is_prose(stored: StoredFile, encoding: str) -> bool:
     # A text with invalid bytes passes here, so that reading it fails and no check is skipped.
     try:
-        next(VerbatimFile(stored, encoding, "replace").read(), "")
+        next(VerbatimFile(stored, encoding, "replace").text(only_prose=True), "")
     except InputError as error:
         warnings.warn(f"skipped {error}", InputWarning, stacklevel=1)
         return False

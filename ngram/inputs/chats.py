@@ -11,7 +11,7 @@ from ngram.inputs.rows import row_blocks, split_lines
 LEFT_TO_RIGHT = "\u200e"  # WhatsApp on iOS puts it before its own words, and before their line
 DIRECTION_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u2068\u2069"
 _UNMARKED = str.maketrans("\xa0", " ", DIRECTION_MARKS)
-# In any locale a moment is a few numbers, one pair of them a clock, with little between them.
+# In any locale, a date and time is a few numbers close together, two of which are a clock time.
 _GAP = r"(?:(?!: )[^\d\[\]()<>\t]){1,14}+"
 _WORDS = r"(?:[^\W\d]{1,12}+[.,]{0,2} ?){0,2}+"
 _START = rf"(?=.{{0,40}}?\d(?:[:.]| ?[^\W\d] ?)\d\d(?!\d)){_WORDS}\d{{1,4}}+"
@@ -42,7 +42,7 @@ _compiled = cache(re.compile)  # late, since that takes milliseconds and most fi
 
 
 def opening(line: str) -> tuple[str | None, str, int]:
-    """Give the shape of a line's stamp, its sender, and where the text after them starts."""
+    """Return the shape of a line's time stamp, its sender, and where the message starts."""
     if (", [" in line or " — " in line) and (heading := _compiled(_HEADING).match(line)):
         return "heading", heading["name"], len(line)
     if not (stamp := _compiled(_STAMP).match(line)):
@@ -74,7 +74,7 @@ def is_chat(head: list[str]) -> bool:
     stamped = [(at[1], line) for line in lines if (at := opening(line))[0] == shape]
     senders = [sender for sender, _ in stamped if sender]
     count, repeats = len(senders), len(senders) - len(set(senders))
-    # A notice names a member, a telephone number or the app. Other lines may be a diary's.
+    # A notice names a member, a phone number or the app. Other stamped lines may be a diary's.
     notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|WhatsApp|end-to-end", *map(re.escape, senders)])
     doubts = sum(not (sender or re.search(notice, line)) for sender, line in stamped)
     recur = doubts <= max(repeats / 2, count / 5) and (count < 4 or 5 * repeats > count)

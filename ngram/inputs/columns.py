@@ -1,10 +1,9 @@
-"""The names of a table's columns: those that a user asks for, and those that a file has."""
+"""Match the column names that a user asks for with those that a table has."""
 
-import os
 import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ngram.errors import InputError, OptionError
 
@@ -18,13 +17,17 @@ class TableError(InputError):
     """A fault in a table's layout, as opposed to one in its bytes."""
 
 
+def one_or_many(given: object) -> Iterable[Any]:
+    """Return the items of an argument that takes either one value or several."""
+    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+
+
 def column_names(column: Columns | None) -> tuple[str, ...]:
-    """What `column=` asks for, each name once."""
+    """Return the names that `column=` asks for, each once."""
     if column is None:
         return ()
-    many = isinstance(column, Iterable) and not isinstance(column, str | bytes | os.PathLike)
     names: dict[str, None] = {}
-    for name in column if many else [column]:
+    for name in one_or_many(column):
         if not (isinstance(name, str) and name.strip()):
             raise OptionError(
                 f"--column {name!r}: must be a column's name, or its number as text, such as '2'"
@@ -34,19 +37,19 @@ def column_names(column: Columns | None) -> tuple[str, ...]:
 
 
 def folded(name: str) -> str:
-    """A name without its letter case, padding and byte order mark."""
+    """Return a name without its letter case, padding and byte order mark."""
     return " ".join(unicodedata.normalize("NFKC", name).strip('\ufeff" ').casefold().split())
 
 
 def places(wanted: str, names: Sequence[str]) -> list[int]:
-    """Where a name stands. An exact match goes before one in another letter case."""
+    """Return the indexes of a name. Letter case is ignored only if no name matches exactly."""
     exact = [place for place, name in enumerate(names) if name.strip() == wanted.strip()]
     key = folded(wanted)
     return exact or [place for place, name in enumerate(names) if folded(name) == key]
 
 
 def listed(names: Sequence[str]) -> str:
-    """The names on one short line."""
+    """Quote the names on one short line, for a message."""
     shown = [
         repr(name[:_SHOWN_CHARACTERS] + "..." * (len(name) > _SHOWN_CHARACTERS))
         for name in map(str.strip, names)
@@ -57,7 +60,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def unchosen(file: str, names: Sequence[str], likeliest: str) -> TableError:
-    """The error for a table that was given without --column."""
+    """Return the error for a table that was given without --column."""
     example = shlex.quote(likeliest) if likeliest.isprintable() and likeliest else "NAME"
     return TableError(
         f"{file}: is a table with the columns {listed(names)}; "
@@ -66,7 +69,7 @@ def unchosen(file: str, names: Sequence[str], likeliest: str) -> TableError:
 
 
 def missing(file: str, wanted: Sequence[str], names: Sequence[str]) -> TableError:
-    """The error for a table that lacks a column."""
+    """Return the error for a table that lacks a column."""
     absent = next((name for name in wanted if not places(name, names)), wanted[0])
     remedy = "give --column once for each" if "," in absent else "name one of them with --column"
     return TableError(

@@ -21,7 +21,7 @@ def is_combined(head: list[str]) -> bool:
 def entries(
     name: str, lines: Iterable[tuple[int, str]], keep_offensive: bool
 ) -> Iterator[tuple[str, int]]:
-    """Words that the keyboard would not suggest are left out, with their bigrams."""
+    """Yield each word and bigram with its count, except those that the keyboard would not offer."""
     left_out: set[str] = set()
     bigrams: dict[tuple[str, int], dict[str, float]] = {}
     word, count = "", 0

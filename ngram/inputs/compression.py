@@ -1,4 +1,4 @@
-"""Unpack gz, bz2, xz and zst: every stream of a file, or an error."""
+"""Unpack gz, bz2, xz and zst files. Every stream in a file is read, or an error is raised."""
 
 import io
 import re
@@ -22,7 +22,7 @@ _LZMA2_FILTER = re.compile(rb"\x21\x01([\x00-\x28])\x00*\Z")
 
 
 class _BlockStream(io.RawIOBase):
-    """Blocks as a file again, since a pipe cannot go back over the bytes that gave its format."""
+    """A file that reads from blocks, since a pipe cannot rewind after its format is detected."""
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks = filter(None, blocks)
@@ -50,7 +50,7 @@ def compression_of(head: bytes) -> str | None:
 def decompress(
     name: str, stored: Iterator[bytes], compression: str, size: int, room: Room
 ) -> Iterator[bytes]:
-    """The content in blocks of `size` bytes, wherever its streams end."""
+    """Yield the content in blocks of `size` bytes, wherever its streams end."""
     try:
         if compression == "gz":
             from xopen import xopen
@@ -68,7 +68,7 @@ def decompress(
 
 
 def damaged(name: str, kind: str, error: Exception) -> InputError:
-    """The error for an archive that its library could not read."""
+    """Return the error for an archive that its library could not read."""
     detail = f" ({error})" if str(error) else ""
     return InputError(
         f"{name}: the {kind} data is damaged or cut short{detail}; download or copy it again"
@@ -78,7 +78,7 @@ def damaged(name: str, kind: str, error: Exception) -> InputError:
 def _streams(
     name: str, source: BinaryIO, compression: str, size: int, room: Room
 ) -> Iterator[bytes]:
-    """`lzma.open` and `bz2.open` stop in silence at padding, or at a stream that starts badly."""
+    """Unpack each stream, since `lzma.open` and `bz2.open` silently stop at padding or damage."""
     data = b""
     while data := _next_stream(data, source):
         decompressor, window = _start(compression, data)
@@ -96,7 +96,7 @@ def _streams(
 
 
 def _next_stream(data: bytes, source: BinaryIO) -> bytes:
-    """What follows any padding, up to at least the end of a header."""
+    """Skip any padding, and return at least the whole header of the next stream."""
     data = data.lstrip(b"\0")
     while len(data) < _HEADER_BYTES and (more := source.read(_STEP_BYTES)):
         data = (data + more).lstrip(b"\0")
@@ -104,7 +104,7 @@ def _next_stream(data: bytes, source: BinaryIO) -> bytes:
 
 
 def _start(compression: str, head: bytes) -> tuple[Any, int]:
-    """Return a stream's decompressor, and the bytes of text that this remembers."""
+    """Return a stream's decompressor, and the size of its window in bytes."""
     if compression == "bz2":
         import bz2
 

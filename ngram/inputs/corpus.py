@@ -1,4 +1,4 @@
-"""The text behind the paths that a user gives."""
+"""Find and check the text files behind the paths that a user gives."""
 
 import os
 import warnings
@@ -11,7 +11,7 @@ from ngram.inputs import formats, readers
 from ngram.inputs.columns import Columns, column_names
 from ngram.inputs.coverage import Ledger
 from ngram.inputs.decoding import decode
-from ngram.inputs.files import Content, TextFile
+from ngram.inputs.files import TextFile
 from ngram.inputs.labels import Labelled, check_labels, labelled_paths
 from ngram.inputs.listing import Paths as Paths
 from ngram.inputs.listing import expand, path_names
@@ -36,11 +36,11 @@ class ReadOptions(TypedDict, total=False):
 
 
 class SkippedWarning(InputWarning):
-    """An output of ngram lay among the text. A summary that lists these can filter them."""
+    """A file that ngram wrote was found among the text, and was skipped."""
 
 
 class Found(list[Item]):
-    """Files to read. `skipped` gives the kind of each output of ngram among them, by name."""
+    """The files to read. `skipped` maps the name of each skipped output of ngram to its kind."""
 
     def __init__(self, items: Iterable[Item], skipped: dict[str, str]) -> None:
         super().__init__(items)
@@ -49,10 +49,10 @@ class Found(list[Item]):
 
 @dataclass(frozen=True)
 class Corpus:
-    """A folder or archive stands for its members, or for those that match a glob in `include`.
+    """Paths to read. A folder or archive stands for its members that match `include`, or for all.
 
     With `column`, every file is a table, and its text is in those columns. The methods take the
-    settings that the text is to be scanned by, and check at once all that is quick to check.
+    tokeniser's settings, and raise at once for any fault that is quick to find.
     """
 
     paths: Labelled[Paths] | Paths
@@ -64,23 +64,23 @@ class Corpus:
     temp_dir: str | os.PathLike[str] | None = None
 
     def files(self, settings: TextSettings | None, repeats: bool = False) -> Found[TextFile]:
-        """Each file once, in a fixed order; with `repeats`, once for each path that leads to it.
+        """List each file once in a fixed order or, with `repeats`, once for each path to it.
 
-        Without settings the files are ARPA, which is given as it is written.
+        Without settings, the files are read as ARPA, exactly as they are written.
         """
         names = enumerate(path_names(self.paths))
         found = self._find([(str(at) if repeats else "", path) for at, path in names], settings)
         return Found((file for _, file in found), found.skipped)
 
     def count_tables(self) -> Found[TextFile]:
-        """As `files`, for tables of counts."""
+        """List each file once, to be read as a table of counts."""
         found = self._find([("", path) for path in path_names(self.paths)], None, "counts")
         return Found((file for _, file in found), found.skipped)
 
     def labelled(self, settings: TextSettings) -> Found[tuple[str, TextFile]]:
-        """A file without a label gets its stem.
+        """List each file with its label. A file that was given none is labelled with its stem.
 
-        It counts for each label that the user gives it, but a second name is no second label.
+        A file counts for each label that the user gives it, but a link to it adds no label.
         """
         files = self._find(labelled_paths(self.paths), settings)
         check_labels({label for label, _ in files})
@@ -93,7 +93,7 @@ class Corpus:
         self,
         groups: Iterable[tuple[str | None, Paths]],
         settings: TextSettings | None,
-        content: Content = "arpa",
+        content: formats.Content = "arpa",
     ) -> Found[tuple[str, TextFile]]:
         """List and check the files of each label. Without settings, they hold `content`."""
         if settings:
@@ -145,9 +145,9 @@ def _once(
 
 
 def standard_input_lines(corpus: Corpus, settings: TextSettings | None = None) -> Iterator[str]:
-    """Each line of standard input as soon as it ends, for a dialogue with another program.
+    """Yield each line of standard input as soon as it ends, for a dialogue with another program.
 
-    With `settings` it may be an export or a table, whose rows then come in batches.
+    With `settings`, the input may be an export or a table, whose rows then come in batches.
     """
     name, stream = "standard input", iter(standard_input().read1, b"")
     blocks = decode(name, stream, corpus.encoding, corpus.errors)

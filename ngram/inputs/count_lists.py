@@ -43,7 +43,8 @@ def _are_counts(rows: list[re.Match[str]]) -> bool:
     if 10 * len(entries) < 9 * len(rows) or 2 * steps.count(1) > len(steps):  # numbered lines
         return False
     if "padding" in rows[0].re.groupindex and rows[0]["padding"]:
-        return all(row.end("count") in _UNIQ_WIDTHS for row in rows) or _are_words(entries)
+        are_words = not any(" " in entry for entry in entries)
+        return are_words or all(row.end("count") in _UNIQ_WIDTHS for row in rows)
     sizes = {len(entry.split()) for entry in entries}
     falls = max(steps) <= 0 < counts[-1]
     if max(sizes) > _LONGEST_NGRAM or not (falls or max(counts) > 9 or sizes == {1}):  # labels
@@ -54,7 +55,3 @@ def _are_counts(rows: list[re.Match[str]]) -> bool:
     if len(rows) < 10:
         return len(rows) > 2 and len(sizes) == 1 and (falls or sizes == {1})
     return falls or len(sizes) == 1
-
-
-def _are_words(entries: set[str]) -> bool:
-    return not any(" " in entry for entry in entries)

@@ -36,7 +36,7 @@ _LONGEST_LINE = 4096  # characters
 
 
 def as_text(cell: str) -> str:
-    """With an apostrophe, if a spreadsheet needs one to keep the cell as it is."""
+    """Add a leading apostrophe if a spreadsheet needs one to keep the cell as it is."""
     return "'" + cell if _NOT_KEPT_AS_TEXT.match(cell) else cell
 
 
@@ -46,13 +46,13 @@ class _Layout(NamedTuple):
     """The columns that hold the words."""
     counts: int
     skipped: int = 0
-    """Rows of title and header."""
+    """The number of rows that the title and the header take."""
 
 
 def counted_entries(
     name: str, blocks: Iterator[bytes], keep_offensive: bool
 ) -> Iterator[tuple[str, int]]:
-    """Each entry of the decoded `blocks`, with its count."""
+    """Yield each entry of the decoded `blocks`, with its count."""
     lines = _filled_lines(name, blocks)
     head = list(islice(lines, HEAD_LINES))
     texts = [line for _, line in head]
@@ -100,7 +100,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _separator(head: list[str]) -> str:
     def rows_with_counts(separator: str) -> int:
-        """A header that names them is such a row."""
+        """Count the rows that hold a count, and a header that names one."""
         rows = [_cells(line, separator) for line in head]
         places = {_COUNT_LAST: slice(1, 2), _COUNT_FIRST: slice(1)}.get(separator, slice(None))
         is_named = len(rows[0]) > 1 and any(map(_COUNT_NAME.fullmatch, rows[0][places]))
@@ -148,7 +148,7 @@ def _find_layout(name: str, head: list[str]) -> _Layout:
 
 
 def _rows_of_header(rows: list[list[str]]) -> int:
-    """A header has two names or more, since a word may come without a count."""
+    """Count the rows of title and header. A header has two names or more, unlike a lone word."""
     counted = (at for at, row in enumerate(rows) if row[1:] and any(map(_NUMBER.fullmatch, row)))
     above = rows[: min(next(counted, 1), _TITLE_ROWS)]
     headers = [
@@ -160,7 +160,7 @@ def _rows_of_header(rows: list[list[str]]) -> int:
 
 
 def _kinds_of_columns(rows: list[list[str]]) -> tuple[list[int], list[int]]:
-    """The columns that hold mostly numbers, and those that hold mostly text."""
+    """Return the columns that hold mostly numbers, and those that hold mostly text."""
     numeric: list[int] = []
     textual: list[int] = []
     for at in range(max(map(len, rows), default=0)):

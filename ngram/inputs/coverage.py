@@ -1,4 +1,4 @@
-"""How much of the files of one format was read, and how much was left out."""
+"""Count how much of the files of each format was read, and how much was left out."""
 
 from collections.abc import Hashable
 from contextvars import ContextVar
@@ -8,23 +8,23 @@ from typing import Self
 
 @dataclass
 class Coverage:
-    """A reader adds to `read` and `left_out` as it goes. Blank lines count as neither."""
+    """The amounts that a reader has read and left out so far. Blank lines count as neither."""
 
     files: int = 0
     read: int = 0
     left_out: int = 0
     unit: str = "lines"
-    """What the two counts are of: lines, messages or rows."""
+    """What `read` and `left_out` count, such as lines, messages or rows."""
 
 
 class Ledger(dict[Hashable, tuple[str, Coverage]]):
     """The format and coverage of each file or range. Reading one again replaces its entry."""
 
     current: ContextVar["Ledger"] = ContextVar("ledger")
-    """A command sets this, to hear of all the files that it finds from then on."""
+    """A command sets this to collect the coverage of every file that it finds from then on."""
 
     def __reduce__(self) -> tuple[type[Self], tuple[()]]:
-        """A file that is sent to a worker leaves the entries behind."""
+        """Pickle an empty ledger, so that a file is sent to a worker without the entries."""
         return type(self), ()
 
     def totals(self) -> dict[str, Coverage]:

@@ -5,11 +5,14 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
 from ngram.errors import InputError, OptionError
 from ngram.inputs.coverage import Coverage
+
+Item = TypeVar("Item")
 
 BLOCK_BYTES = 1 << 18
 ERROR_POLICIES = ("strict", "replace", "ignore")
@@ -28,7 +31,7 @@ _BYTE_ORDER_MARKS = (
 
 
 class _UndecodableError(UnicodeError):
-    """Names the first bad byte. A decoder raises it once it has yielded all the text before."""
+    """The place of the first bad byte. A decoder raises it after yielding all the text before."""
 
 
 def check_decoding(encoding: str, errors: str) -> str:
@@ -57,7 +60,7 @@ def decode(
 ) -> Iterator[bytes]:
     """Decode the file called `name`, given as blocks of its uncompressed bytes.
 
-    They begin at the byte `offset`, which starts that `line`.
+    The blocks begin at the byte `offset`, which is the start of the line numbered `line`.
     """
     encoding = check_decoding(encoding, errors)
     first, blocks = peek(blocks)
@@ -80,6 +83,13 @@ def peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     """Return the first block, and all the blocks again."""
     first = next(blocks, b"")
     return first, chain([first] if first else [], blocks)
+
+
+def tapped(items: Iterable[Item], notice: Callable[[Item], None]) -> Iterator[Item]:
+    """Pass the items on, and call `notice` with each as it goes by."""
+    for item in items:
+        notice(item)
+        yield item
 
 
 def count_line_ends(block: bytes) -> int:
@@ -107,7 +117,7 @@ def check_lines(lines: object) -> None:
 def read_lines(
     lines: Iterable[str], inner_breaks: Callable[[str], str] | None = None, stray_cr: bool = False
 ) -> Iterator[bytes]:
-    """Blocks for an iterable of lines, each with or without its line end.
+    """Turn lines, each with or without its line end, into blocks.
 
     With `inner_breaks`, which rewrites an item's LFs and CRs, each item stays exactly one line.
     """
@@ -193,7 +203,7 @@ def _replace_carriage_returns(text: bytes) -> bytes:
 
 
 def refuse_misreading(name: str, first: bytes, encoding: str) -> None:
-    """Stop where decoding might raise nothing and yet give nonsense."""
+    """Refuse a file that might decode without an error and yet give nonsense."""
     head = first[:_HEAD_BYTES]
     evident = _evident_encoding(head)
     if evident and not encoding.startswith(evident):

@@ -18,14 +18,14 @@ _Rows = Iterator[tuple[int, list[str]]]
 
 
 def allow_long_cells() -> None:
-    """The csv module has one limit for the whole process, so it is raised and never lowered."""
+    """Raise the csv module's limit on a cell, but never lower it: the whole process shares it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
 
 def delimited_rows(
     file: str, lines: Iterator[str], layout: Layout, wanted: Sequence[str]
 ) -> Iterator[NumberedRow]:
-    """Every row below the header. A blank line has no cells."""
+    """Yield every row below the header. A blank line has no cells."""
     lines = islice(lines, layout.start, None)
     if len(layout.first) == 1 and layout.separator != "\t":
         layout = layout._replace(separator=_UNIT_SEPARATOR)
@@ -107,9 +107,10 @@ def _quoted_rows(file: str, lines: Iterator[str], skipped: int, separator: str) 
 
 
 def _tab_rows(lines: Iterator[str], skipped: int, width: int) -> _Rows:
-    """Spreadsheets quote cells as in CSV, while most programs write quotes as plain text.
+    """Yield the rows of a TSV table, in which quotes may enclose a cell or be plain text.
 
-    So quotes enclose a cell only where that gives a well-formed row.
+    Spreadsheets quote cells and most programs do not, so quotes enclose a cell only where that
+    gives a well-formed row.
     """
     ahead: deque[str] = deque()
     number = skipped + 1
@@ -130,7 +131,7 @@ def _tab_rows(lines: Iterator[str], skipped: int, width: int) -> _Rows:
 def _continued(
     taken: list[str], ahead: deque[str], lines: Iterator[str], width: int
 ) -> Iterator[str]:
-    """The line in `taken` and those after it, unless the first two are whole rows as they stand."""
+    """Yield the line in `taken` and those after it, unless the first two are whole rows already."""
     yield taken[0]
     while line := ahead.popleft() if ahead else next(lines, ""):
         taken.append(line)

@@ -1,4 +1,4 @@
-"""Tell pages, WikiExtractor's articles and other XML apart. The formats' table is in readers.py."""
+"""Recognise web pages and WikiExtractor's articles, and refuse other XML."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from ngram.errors import InputError
 from ngram.inputs import formats
 from ngram.inputs.charsets import declared_charset, labelled_encoding
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.rows import passage_blocks, split_lines
+from ngram.inputs.rows import split_lines
 
 _PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
 _PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]")
@@ -35,7 +35,7 @@ def refuse_xml(name: str, start: str) -> None:
 
 
 def page_encoding(name: str, start: str) -> str | None:
-    """The charset that a page declares, unless `start`, decoded as UTF-8, shows it to be that."""
+    """Return the charset that a page declares, or None if it should be read as UTF-8."""
     declared = declared_charset(start)
     if not (declared and is_page(name, start)):
         return None
@@ -64,15 +64,11 @@ def is_articles(head: list[str]) -> bool:
     return bool(head and _ARTICLE_MARK.match(head[0]))
 
 
-def article_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
-    """WikiExtractor writes a paragraph a line, between the lines that mark each article."""
-
-    def paragraphs() -> Iterator[str]:
-        for line in split_lines(blocks):
-            if _ARTICLE_MARK.match(line):
-                coverage.left_out += 1
-            else:
-                coverage.read += not line.isspace()
-                yield line
-
-    return passage_blocks(paragraphs())
+def article_passages(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[str]:
+    """Yield the paragraphs of WikiExtractor's output, without the lines that mark each article."""
+    for line in split_lines(blocks):
+        if _ARTICLE_MARK.match(line):
+            coverage.left_out += 1
+        else:
+            coverage.read += not line.isspace()
+            yield line

@@ -1,4 +1,4 @@
-"""One file of a corpus, streamed as text."""
+"""Stream one file of a corpus as text."""
 
 import os
 import re
@@ -8,7 +8,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal, TypeAlias
 
 from ngram.errors import InputError
 from ngram.inputs import exports, formats, mail, readers, tables
@@ -22,6 +21,7 @@ from ngram.inputs.decoding import (
     decode,
     peek,
     refuse_misreading,
+    tapped,
 )
 from ngram.inputs.parquet import parquet_rows
 from ngram.inputs.room import Reserve, Room
@@ -29,9 +29,6 @@ from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece, cut
-
-Content: TypeAlias = Literal["prose", "tokens", "arpa", "counts"]
-"""Prose may be an export, such as a web page. ARPA and counts are given as they are written."""
 
 _PROBE_BLOCKS = 64  # no cap is in force yet, so a long row must wait for `read`
 _SUFFIXES = re.compile(
@@ -43,7 +40,7 @@ _SUFFIXES = re.compile(
 class TextFile(StoredFile):
     """One file of text: on disk, in an archive, or arriving through a pipe."""
 
-    _content: Content
+    _content: formats.Content
     encoding: str
     errors: str
     _columns: tuple[str, ...]
@@ -53,23 +50,19 @@ class TextFile(StoredFile):
     ledger: Ledger
 
     @property
-    def _allowed(self) -> str:
-        return self._content if self._as_written else "parquet"
-
-    @property
     def _as_written(self) -> bool:
         return self._content in ("arpa", "counts")
 
     @property
     def is_table(self) -> bool:
-        """Whether each line that `read` gives is a row."""
+        """Tell whether each line that `read` gives is a row."""
         if self.format:
-            return readers.FORMATS[self.format].is_table
+            return self.format in tables.FORMATS
         return not self._as_written and (bool(self._columns) or tables.has_table_suffix(self.name))
 
     @property
     def stem(self) -> str:
-        """The name without its folder, and without text and compression suffixes."""
+        """Return the name without its folder, and without text and compression suffixes."""
         if self.path == STANDARD_INPUT:
             return "stdin"
         return _SUFFIXES.sub("", os.path.basename(self.name), count=1)
@@ -92,8 +85,8 @@ class TextFile(StoredFile):
         consumed: list[int] = []
         room, coverage = Room(reserve), Coverage(files=1)
         with closing(self.blocks(BLOCK_BYTES)) as blocks:
-            stored = _measured(blocks, consumed)
-            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._allowed)
+            stored = tapped(blocks, lambda block: consumed.append(len(block)))
+            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._content)
             format, text = self._text(content, room, stray_cr, coverage)
             for block in self.wraps.watch(self.name, text):
                 _report(consumed, advance)
@@ -105,7 +98,7 @@ class TextFile(StoredFile):
             self.ledger[self.identity, 0] = format, coverage
 
     def is_plain(self) -> bool:
-        """Whether `read` would only decode UTF-8, which `read_range` can do from any line on."""
+        """Tell whether the file is plain UTF-8, which `read_range` can read from any line."""
         if self.is_table or not self.can_seek:
             return False
         with suppress(InputError), closing(self.blocks(BLOCK_BYTES)) as stored:
@@ -117,7 +110,7 @@ class TextFile(StoredFile):
         return False  # `read` raises the error in its turn
 
     def read_range(self, start: int, stop: int = sys.maxsize, line: int = 1) -> Iterator[bytes]:
-        """Whole lines of a plain file. An error counts them from `line`."""
+        """Stream a range of whole lines of a plain file. An error numbers them from `line`."""
         coverage = Coverage(files=int(start == 0))
         with closing(self.blocks(BLOCK_BYTES, start, stop)) as stored:
             text = decode(self.name, stored, self.encoding, self.errors, offset=start, line=line)
@@ -137,10 +130,8 @@ class TextFile(StoredFile):
         first, content = peek(content)
         if format == "parquet" or formats.PARQUET.match(first):
             path = self.path if self.can_seek else None
-            file = readers.Opened(
-                readers.Start(name, "", []), content, self.errors, self._columns, coverage, path
-            )
-            return "parquet", readers.FORMATS["parquet"].read(file)
+            rows = parquet_rows(name, path, content, self._columns)
+            return "parquet", tables.counted_rows(rows, coverage)
         is_raw = False
         if check_decoding(encoding, self.errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
@@ -160,15 +151,15 @@ class TextFile(StoredFile):
         format = format or readers.evident_format(name, first, content, is_prose)
         if format != "text":  # which is streamed, however long a line is
             content = room.for_rows(name, content, coverage)
-        opened = readers.Start.of(name, first), content, self.errors, self._columns, coverage
-        return format, readers.FORMATS[format].read(readers.Opened(*opened))
+        opened = readers.Opened(name, first, content, coverage, self.errors, self._columns)
+        return format, readers.READERS[format](opened)
 
     def check(self) -> None:
-        """Fail now on what the first bytes show. A pipe can be read only once, so it waits."""
+        """Raise now for a fault in the first bytes, except in a pipe, which is read once."""
         if self.size is None:
             return
         with closing(self.blocks(formats.HEAD_BYTES)) as stored:
-            content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._allowed)
+            content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._content)
             first, content = peek(content)
             if _is_standard_output(self.identity):
                 raise formats.NotInputError(self.name, "this command's output")
@@ -202,12 +193,6 @@ def _is_standard_output(identity: Hashable) -> bool:
         status = os.fstat(1)
         return identity == (status.st_dev, status.st_ino)
     return False
-
-
-def _measured(blocks: Iterator[bytes], sizes: list[int]) -> Iterator[bytes]:
-    for block in blocks:
-        sizes.append(len(block))
-        yield block
 
 
 def _report(consumed: list[int], advance: Callable[[int], None] | None) -> None:

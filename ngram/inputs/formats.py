@@ -3,11 +3,15 @@
 import codecs
 import re
 from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
 from ngram.errors import InputError
 from ngram.inputs.compression import compression_of, decompress
 from ngram.inputs.decoding import peek
 from ngram.inputs.room import Room
+
+Content: TypeAlias = Literal["prose", "tokens", "arpa", "counts"]
+"""What a file is read for. ARPA and counts are only decoded, while prose may be an export."""
 
 ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
@@ -16,16 +20,16 @@ HEAD_BYTES = 4096
 OFFICE_REMEDY = "save it as plain text first or, for a spreadsheet, save it as CSV UTF-8"
 ARPA_FILE = "an ARPA file"
 ARPA_COMMENT = b"# ngram-predict"
-"""Starts each line of the text rules that open our own ARPA files."""
+"""The start of each comment in which our ARPA files record their text rules."""
 PLOT_MARK = "ngram-predict plot"
-"""The maker that our plots name."""
+"""The creator that our plots name in their metadata."""
 
 _ARPA_HEADER = rb"[ \t]*\\data\\\s+ngram\s+1\s*="
 _OUTPUTS = (  # a pattern for the name, one for the first bytes, and the kind
     ("", rb'(?s).{8}\{"__metadata__":\{"ngram-predict"', "a model file"),
     ("", rb"(?:\xef\xbb\xbf)?(?:[ \t\r]*\n|#.*\n|[iq]ARPA\r?\n)*+" + _ARPA_HEADER, ARPA_FILE),
     ("", rb"(?:\xef\xbb\xbf)?\s*" + ARPA_COMMENT + rb' \{"text":', ARPA_FILE),
-    # Any text may come before the header, but so it does in an article about the format.
+    # Any text may come before the header. The name is needed, as an article may quote a header too.
     (r"(?i)\.(arpa|lm)(\.\w+)?$", rb"(?s).*\n" + _ARPA_HEADER, ARPA_FILE),
     ("", rb'(?is)\s*<!doctype.{,256}<meta name="generator" content="ngram report">', "a report"),
     ("", rb"(?s)(\x89PNG|<\?xml).{,1000}" + PLOT_MARK.encode(), "a plot"),
@@ -86,11 +90,11 @@ def uncompressed(name: str, stored: Iterator[bytes], size: int, room: Room) -> I
 
 
 def unpack(
-    name: str, stored: Iterator[bytes], size: int, room: Room, allowed: str = ""
+    name: str, stored: Iterator[bytes], size: int, room: Room, content: Content | None = None
 ) -> Iterator[bytes]:
-    """The uncompressed content of a text file, in blocks of `size` bytes.
+    """Yield the uncompressed content of a text file in blocks of `size` bytes, or refuse the file.
 
-    `allowed` lets through a format that is refused otherwise: "arpa" or "parquet".
+    ARPA is let through only as the `content` "arpa", and Parquet only as prose or tokens.
     """
     packed, stored = peek(stored)
     first, blocks = peek(uncompressed(name, stored, size, room))
@@ -99,10 +103,10 @@ def unpack(
     head = first[:HEAD_BYTES]
     for names, signature, kind in _OUTPUTS:
         if re.match(signature, head) and re.search(names, name):
-            if not (allowed == "arpa" and kind == ARPA_FILE):
+            if not (content == "arpa" and kind == ARPA_FILE):
                 raise NotInputError(name, kind)
             break
-    if not (allowed == "parquet" and PARQUET.match(head)):
+    if not (content in ("prose", "tokens") and PARQUET.match(head)):
         _refuse_other_formats(name, head, bool(compression_of(packed)))
     yield from blocks
 

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:/T -]*")
 
 
 class Layout(NamedTuple):
-    """Rows from some line on, under one guess at the separator."""
+    """A guess at a table's separator and first row, with a sample of the rows below."""
 
     separator: str
     start: int
@@ -34,7 +34,7 @@ class Layout(NamedTuple):
 
     @property
     def agreement(self) -> float:
-        """The share of the rows below that are as wide as the first."""
+        """Return the share of the rows below that are as wide as the first."""
         same = sum(len(row) == len(self.first) for row in self.below)
         return same / len(self.below) if self.below else 1.0
 
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool) -> Layout:
-    """The layout under which the table has the wanted columns. `by_name`: it is called a table."""
+    """Find the layout that has the wanted columns. `by_name` says that the suffix is a table's."""
     are_numbers = all(name.isascii() and name.isdigit() and len(name) < 9 for name in wanted)
     if are_numbers and (layout := _numbered(file, head, wanted)):
         return layout
@@ -72,13 +72,13 @@ def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool
 
 
 def needs_column(file: str, head: list[str]) -> TableError:
-    """The error for a file that is called a table, without --column."""
+    """Return the error for a file with a table's suffix that was given without --column."""
     guess = _likeliest(head)
     return _unchosen(file, guess) if _has_names(guess) else _headless(file, guess)
 
 
 def refuse_evident_table(file: str, head: list[str]) -> None:
-    """Stop at lines that no prose would have: rows of one width, with a header or a key."""
+    """Refuse what is clearly a table: rows of one width, with a header or a column of ids."""
     for sample in _samples(head, 6, _is_header):
         if _is_evident_header(sample):
             raise _unchosen(file, sample)
@@ -90,7 +90,7 @@ def refuse_evident_table(file: str, head: list[str]) -> None:
 def _samples(
     head: list[str], lines: int, accepts: Callable[[list[str]], bool] = bool
 ) -> Iterator[Layout]:
-    """One for each separator and early line, if `accepts` holds for the row that begins there."""
+    """Yield a layout for each separator and early line whose row `accepts` approves."""
     declared = _DECLARED.fullmatch(head[0]) if head else None
     for start in range(bool(declared), min(lines, len(head))):
         present = [separator for separator in _SEPARATORS if separator in head[start]]
@@ -106,7 +106,7 @@ def _samples(
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """Lenient, since the separator is a guess. A row that the lines cut short is left out."""
+    """Parse rows leniently, since the separator is a guess. An unfinished last row is left out."""
     reader = csv.reader([*lines, "\0"], delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):
         for row in reader:
@@ -115,7 +115,7 @@ def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
 
 
 def _likeliest(head: list[str]) -> Layout:
-    """The first row that is full, and as wide as most below it; failing that, the first line."""
+    """Choose the first row that is full and as wide as most below it, or else the first line."""
     samples = list(_samples(head, _TITLE_LINES))
     for sample in samples:
         widths = Counter(sum(bool(cell.strip()) for cell in row) for row in sample.below)
@@ -129,7 +129,7 @@ def _likeliest(head: list[str]) -> Layout:
 
 
 def _numbered(file: str, head: list[str], wanted: Sequence[str]) -> Layout | None:
-    """Numbers count the columns of a table without a header, unless they are its names."""
+    """Return the layout of a headerless table whose columns are wanted by number, or else None."""
     guess = _likeliest(head)
     width = len(guess.first)
     names = [cell for cell in guess.first if cell]
@@ -145,7 +145,7 @@ def _numbered(file: str, head: list[str], wanted: Sequence[str]) -> Layout | Non
 
 
 def _is_data(sample: Layout, head: list[str]) -> bool:
-    """Whether the row with the wanted names is only one of those under the real header."""
+    """Tell whether the row with the wanted names is only a data row under the real header."""
     return any(
         above.separator == sample.separator
         and len(above.first) == len(sample.first)
@@ -176,7 +176,7 @@ def _columns(sample: Layout) -> list[list[str]]:
 
 
 def _differs_from_rows(sample: Layout) -> bool:
-    """Whether the first row has short names that do not recur, above numbers or longer text."""
+    """Tell whether the first row has short, unique names above numbers or longer text."""
     columns = _columns(sample)
     return (
         _is_header(sample.first)
@@ -207,7 +207,7 @@ def _is_evident_header(sample: Layout) -> bool:
 
 
 def _is_evident_data(sample: Layout) -> bool:
-    """Many rows of one width, with a column of bare numbers."""
+    """Tell whether there are many rows of one width, with a column of bare numbers."""
     # Commas also group digits, so with them only a first column counts.
     columns = _columns(sample)[: 1 if sample.separator == "," else None]
     return (

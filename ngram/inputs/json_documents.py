@@ -97,8 +97,8 @@ def _events(file: str, blocks: Iterable[bytes]) -> Iterator[_Event]:
     import ijson
 
     try:
-        pieces = filter(None, map(_strict, _pieces(blocks)))
-        yield from ijson.basic_parse(ijson.from_iter(pieces), multiple_values=True)
+        chunks = filter(None, map(_strict, _whole_values(blocks)))
+        yield from ijson.basic_parse(ijson.from_iter(chunks), multiple_values=True)
     except (ijson.JSONError, UnicodeError) as error:
         # The message has the cause, then the text around it, which may be cut inside a letter.
         message = error.args[0]
@@ -111,8 +111,8 @@ def _events(file: str, blocks: Iterable[bytes]) -> Iterator[_Event]:
         ) from None
 
 
-def _pieces(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cut the text between values. Reading as much again as is held keeps the time linear."""
+def _whole_values(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cut the text between values. Each read doubles what is held, which keeps the time linear."""
     stream = as_file(iter(blocks))
     held = re.sub(rf"\A\s*{SCRIPT_PREFIX}".encode(), b"", stream.read(BLOCK_BYTES))
     while more := stream.read(max(BLOCK_BYTES, len(held))):
@@ -123,13 +123,13 @@ def _pieces(blocks: Iterable[bytes]) -> Iterator[bytes]:
     yield held
 
 
-def _strict(piece: bytes) -> bytes:
+def _strict(chunk: bytes) -> bytes:
     """Rewrite what programs put in JSON and ijson refuses: NaN, raw tabs, half of an emoji.
 
     Numbers become strings, so that they stay as they were written.
     """
-    piece = _SURROGATE.sub(lambda found: found[0] if found[1] else rb"\ufffd", piece)
-    return _NUMBER.sub(_with_number_quoted, piece.translate(_CONTROLS_TO_SPACES))
+    chunk = _SURROGATE.sub(lambda found: found[0] if found[1] else rb"\ufffd", chunk)
+    return _NUMBER.sub(_with_number_quoted, chunk.translate(_CONTROLS_TO_SPACES))
 
 
 def _with_number_quoted(found: re.Match[bytes]) -> bytes:

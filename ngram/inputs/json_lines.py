@@ -25,19 +25,19 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 
 def is_json(start: str) -> bool:
-    """Whether a text starts as JSON, and not as prose that opens with a piece of it."""
+    """Tell whether a text starts as JSON, and not as prose that opens with a scrap of it."""
     return bool(_START.match(start)) and all(map(_LINE.match, start.split("\n", 5)[1:5]))
 
 
 def has_lines(file: str, start: str) -> bool:
-    """Whether a JSON text has one object on each line."""
+    """Tell whether a JSON text has one object on each line."""
     if suffix(file) in ("jsonl", "ndjson"):
         return not _OPENING_LINE.match(start)
     return bool(_WHOLE_LINE.match(start))
 
 
 def needs_column(file: str, blocks: Iterator[bytes]) -> TableError:
-    """The error for JSON without --column."""
+    """Return the error for JSON without --column."""
     return _no_column(file, [], sampled_records(file, _head(blocks)))
 
 

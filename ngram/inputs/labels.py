@@ -1,10 +1,11 @@
-"""The labels that name sources."""
+"""Read and check the labels that name sources."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias, TypeVar
 
 from ngram.errors import InputError, LimitError, OptionError
+from ngram.inputs.columns import one_or_many
 from ngram.inputs.listing import Paths
 
 Value = TypeVar("Value")
@@ -27,12 +28,11 @@ def check_labels(labels: Collection[object]) -> None:
 
 
 def labelled_paths(paths: Labelled[Paths] | Paths) -> Iterable[tuple[str | None, Paths]]:
-    """From a dict, or from paths of which some have the form LABEL=FILE."""
+    """Pair labels with paths, given a dict or paths of which some have the form LABEL=FILE."""
     if isinstance(paths, Mapping):
         check_labels(paths)
         return paths.items()
-    many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
-    return map(_split_label, paths if many else [paths])  # type: ignore[arg-type]
+    return map(_split_label, one_or_many(paths))
 
 
 def _split_label(path: str | os.PathLike[str]) -> tuple[str | None, Paths]:

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple, TypeAlias
 
 from ngram.errors import InputError, OptionError
+from ngram.inputs.columns import one_or_many
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import (
     STANDARD_INPUT,
@@ -40,11 +41,8 @@ class _Entry(NamedTuple):
 
 
 def path_names(paths: Paths) -> list[str]:
-    given: Iterable[object] = [paths]
-    if isinstance(paths, Iterable) and not isinstance(paths, str | bytes):
-        given = paths
     names = []
-    for path in given:
+    for path in one_or_many(paths):
         if not isinstance(path, str | os.PathLike):
             raise InputError(
                 f"a path must be str or PathLike, not {type(path).__name__}; "
@@ -62,10 +60,10 @@ def path_names(paths: Paths) -> list[str]:
 
 
 def expand(path: str, include: Sequence[str], spool: Spool | None = None) -> list[StoredFile]:
-    """A folder or archive stands for its members, or for those that match a glob in `include`."""
+    """List a file, or the members of a folder or archive, keeping those that match `include`."""
     if path == STANDARD_INPUT:
         return [from_standard_input()]
-    globs = [include] if isinstance(include, str) else list(include)
+    globs = list(one_or_many(include))
     spool = spool or Spool()
     try:
         status = os.stat(path)
@@ -81,7 +79,7 @@ def expand(path: str, include: Sequence[str], spool: Spool | None = None) -> lis
 
 
 def _choose(path: str, entries: list[_Entry], globs: list[str]) -> list[StoredFile]:
-    """Each file once, under the matching name that has the fewest links."""
+    """Choose each file once, under the matching name that goes through the fewest links."""
     entries = [entry for entry in entries if entry.file.size]
     if not entries:
         raise InputError(f"{path}: holds no files, or only hidden and empty ones; give text files")
@@ -101,7 +99,7 @@ def _choose(path: str, entries: list[_Entry], globs: list[str]) -> list[StoredFi
 
 
 def _matches(name: str, globs: list[str]) -> bool:
-    """Whether a glob matches the path, its file name, or any run of its folders."""
+    """Tell whether a glob matches the path, its file name, or any run of its folders."""
     parts = name.split("/")
     return any(
         fnmatchcase("/".join(parts[start:stop]), _bare(glob))
@@ -116,7 +114,7 @@ def _bare(glob: str) -> str:
 
 
 def _progress(prefix: str, globs: list[str]) -> Hashable:
-    """How far each glob has got. Folders that agree in this match the same names below them."""
+    """Return how far each glob has matched. Folders equal in this match the same names."""
     return _matches(prefix.rstrip("/"), globs) or tuple(
         fnmatchcase(f"/{prefix}", f"*/{glob[:stop]}")
         for glob in map(_bare, globs)
@@ -140,7 +138,7 @@ def _refuse_mixed_languages(path: str, names: list[str]) -> None:
 
 
 def _folder_entries(top: str, globs: list[str], spool: Spool) -> Iterator[_Entry]:
-    """Links may give a folder countless names. It is listed again only if a glob can tell."""
+    """Walk a folder. One that links reach again is listed again only if the globs can tell."""
     waiting: list[tuple[int, str, str, frozenset[Hashable], int]]
     waiting = [(0, "", top, frozenset(), PUBLIC)]
     listed = set()

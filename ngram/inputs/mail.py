@@ -12,7 +12,7 @@ from ngram.errors import InputError, InputWarning
 from ngram.inputs.charsets import declared_charset, labelled_encoding
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.pages import page_passages
-from ngram.inputs.rows import passage_blocks, split_lines
+from ngram.inputs.rows import split_lines
 from ngram.inputs.wraps import unwrapped
 from ngram.text.replies import ENVELOPE, FORWARDED, SIGNATURE_OR_ORIGINAL, own_lines
 
@@ -39,7 +39,7 @@ _APPLE_TRAILER = re.compile(r"<\?xml[^<>]*>\s*<!DOCTYPE plist")
 
 
 def is_mail(start: str) -> bool:
-    """Whether a text opens with the header of a message. A memo has no address."""
+    """Tell whether a text opens with the header of a message. A memo has no address."""
     match = _HEADER.match(start)
     known = {name.lower() for name in _KNOWN_FIELD.findall(match[2])} if match else set()
     if not (match and known):
@@ -47,14 +47,10 @@ def is_mail(start: str) -> bool:
     return bool(match[1] or (len(known) > 1 and ("@" in match[2] or _AS_SENT.search(match[2]))))
 
 
-def mail_text(
+def mail_passages(
     name: str, blocks: Iterator[bytes], errors: str, coverage: Coverage
-) -> Iterator[bytes]:
-    """A row for each paragraph of the messages' bodies. `blocks` may be in mixed charsets."""
-    return passage_blocks(_passages(name, blocks, errors, coverage))
-
-
-def _passages(name: str, blocks: Iterator[bytes], errors: str, coverage: Coverage) -> Iterator[str]:
+) -> Iterator[str]:
+    """Yield each paragraph of the messages' bodies. `blocks` may be in mixed charsets."""
     from email import message_from_bytes
 
     coverage.unit, read_before, fault = "messages", coverage.read, ""
@@ -81,7 +77,7 @@ def _passages(name: str, blocks: Iterator[bytes], errors: str, coverage: Coverag
 
 
 def _stored_messages(blocks: Iterable[bytes]) -> Iterator[str]:
-    """Cut a stream before each header, as Latin-1. The mailbox module needs a file on disk."""
+    """Yield each message as Latin-1 text. The mailbox module cannot read from a stream."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     lines = split_lines(newlines.decode(block.decode("latin-1")).encode() for block in blocks)
     parted = (_JOINT.split(line) if ": " in line else [line] for line in lines)
@@ -117,7 +113,7 @@ def _stored_messages(blocks: Iterable[bytes]) -> Iterator[str]:
 
 
 def _bodies(part: "Message") -> list["Message"]:
-    """The parts that hold text and are no attachments, with one of each set of alternatives."""
+    """Return the text parts that are not attachments, taking one from each set of alternatives."""
     if part.get_content_disposition() == "attachment" or part.get_filename():
         return []
     if not part.is_multipart():

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.rows import passage_blocks
 from ngram.inputs.wraps import unwrapped
 from ngram.text.markup import AS_DIV, ELEMENTS, UNSEEN, literal
 
@@ -15,14 +14,10 @@ _CUT = "<!--end of portion-->"
 _DEEPEST = 512  # as in browsers
 
 
-def page_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
-    return passage_blocks(page_passages(map(bytes.decode, blocks), coverage))
-
-
 def page_passages(
     texts: Iterable[str], coverage: Coverage | None = None, is_mail: bool = False
 ) -> Iterator[str]:
-    """The text of each block of a page. In mail, `>` goes before quotations.
+    """Yield the text of each block of a page. In mail, `>` goes before quotations.
 
     The parser takes only whole documents, so a long page is cut between two blocks.
     """
@@ -41,7 +36,7 @@ def page_passages(
 
 
 def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
-    """The passages, the number of unseen lines, and the tags open at `_CUT` if it is shown."""
+    """Return the passages, the number of hidden lines, and the tags that are open at `_CUT`."""
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(source)

@@ -37,7 +37,7 @@ def parquet_rows(
 
 @contextmanager
 def _seekable(path: str | None, blocks: Iterator[bytes]) -> Iterator[IO[bytes]]:
-    """Parquet keeps its index at the end, so what is packed or piped is copied to disk first."""
+    """Open the file, or a copy if it is packed or piped, as Parquet's index is at its end."""
     if path:
         with open(path, "rb") as stream:
             if PARQUET.match(stream.peek()):

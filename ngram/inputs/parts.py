@@ -1,4 +1,4 @@
-"""Parts of files, which other processes can read apart and get the very same text."""
+"""Divide files into parts that other processes can read separately, giving the same text."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _LONGEST_END = 64
 
 
 class Fingerprint(NamedTuple):
-    """Tells a file from another at its path. Device and inode numbers differ between mounts."""
+    """What identifies the file at a path on any machine, where inode numbers may differ."""
 
     path: str
     size: int
@@ -45,9 +45,9 @@ class Fingerprint(NamedTuple):
 
 @dataclass(frozen=True)
 class FilePart:
-    """A whole file, or a range of a plain one: from the first `end` at `start` to that at `stop`.
+    """A whole file, or the range of a plain one between the first `end` after `start` and `stop`.
 
-    Neighbours find the same place between them, so each line or paragraph is in exactly one.
+    Neighbouring parts find the same boundary, so each line or paragraph is in exactly one.
     """
 
     file: TextFile
@@ -61,14 +61,14 @@ class FilePart:
         return Fingerprint.of(self.fingerprint.path) == self.fingerprint
 
     def elsewhere(self, wraps: WrapCheck, ledger: Ledger) -> Self:
-        """For a process with a working folder and open files of its own."""
+        """Return a copy for another process, which has its own working folder and open files."""
         file = replace(self.file, path=self.fingerprint.path, wraps=wraps, ledger=ledger)
         return replace(self, file=file)
 
     def read(
         self, advance: Callable[[int], None], reserve: Reserve, line: int = 1
     ) -> Iterator[bytes]:
-        """As `TextFile.read`. An error counts a range's lines from `line`."""
+        """Stream the part as `TextFile.read` does. An error numbers a range's lines from `line`."""
         if self.end is None:
             yield from self.file.read(advance, reserve=reserve)
             return
@@ -78,7 +78,7 @@ class FilePart:
         advance(self.size)
 
     def _after(self, end: re.Pattern[bytes], start: int, stop: int = sys.maxsize) -> int:
-        """The place after the first `end` that begins from `start` on and before `stop`, if any."""
+        """Return the place after the first `end` that begins in [start, stop), if any."""
         if start == sys.maxsize:
             return start
         window = b""
@@ -95,14 +95,14 @@ class FilePart:
 
 
 def parts_of(file: TextFile, size: int | None, paragraphs: bool) -> list[FilePart]:
-    """Ranges of about `size` bytes where the file allows them. None at all for a pipe or a copy."""
+    """Divide a file into ranges of about `size` bytes. A pipe or a copy has no parts."""
     fingerprint = Fingerprint.of(os.path.realpath(file.path)) if file.size else None
     if not (file.size and fingerprint) or file.is_copy:
         return []
     if size is None or file.size <= max(size, BLOCK_BYTES) or not file.is_plain():
         return [FilePart(file, fingerprint, file.size)]
     end = _PARAGRAPH_END if paragraphs else _LINE_END
-    # The first block stays whole, since notes on the file follow from it.
+    # The first block stays whole, since warnings about the file are based on it.
     cuts = [0, *range(max(size, BLOCK_BYTES), file.size, size), sys.maxsize]
     return [
         FilePart(file, fingerprint, min(stop, file.size) - start, end, start, stop)

@@ -24,7 +24,7 @@ _RIGHT_AS_IT_IS = re.compile(
 
 
 def values(record: Record, name: str) -> list[Any]:
-    """What a key leads to. Dots lead into an object, or into each object of a list."""
+    """Return the values under a name. A dot leads into an object, or into each object of a list."""
     if name in record:
         return [record[name]]
     if name == ANY_KEY:
@@ -99,7 +99,7 @@ def _text(name: str, value: object) -> str | None:
 
 
 def sizes(records: Iterable[Record]) -> dict[str, int]:
-    """How much text lies under each name that --column could be given."""
+    """Measure how much text lies under each name that --column could be given."""
     found: Counter[str] = Counter()
     seen = set()
     for record in records:

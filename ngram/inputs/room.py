@@ -1,4 +1,4 @@
-"""The memory that reading one file takes, beyond its blocks."""
+"""Account for the memory that reading one file takes beyond its blocks."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from ngram.errors import LimitError
 from ngram.inputs.coverage import Coverage
 
 Reserve: TypeAlias = Callable[[int, str], None]
-"""Sets that many bytes aside for a purpose, in place of the last amount, or raises LimitError."""
+"""A function that sets the bytes reserved for a purpose, or raises LimitError."""
 
 _STEP_BYTES = 1 << 20
 _UNCOUNTED_BYTES = 4 << 20  # lets the default settings of bz2 and zstd read under any cap
@@ -20,14 +20,14 @@ _ESCAPE = re.compile(rb"\\u[0-9a-fA-F]{4}")
 
 
 class Room:
-    """Adds up the most that each part of a reader has needed."""
+    """The memory reserved for a reader: the sum of the most that each of its parts has needed."""
 
     def __init__(self, reserve: Reserve | None = None) -> None:
         self._reserve = reserve or (lambda size, purpose: None)
         self._needs: dict[str, int] = {}
 
     def need(self, part: str, size: int, purpose: str, at_most: int = 0) -> None:
-        """Call before taking the memory. A refusal names a cap that does for `at_most` too."""
+        """Reserve `size` bytes before use. A refusal suggests a cap that allows `at_most`."""
         if size <= self._needs.get(part, _UNCOUNTED_BYTES):
             return
         self._needs[part] = size + _STEP_BYTES
@@ -44,7 +44,7 @@ class Room:
             self._reserve(0, "reading")
 
     def for_rows(self, name: str, blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
-        """Pass `blocks` to a reader, with room for all that it took since it last counted a row."""
+        """Pass `blocks` on to a reader, and reserve memory for the row that it has not finished."""
         rows, last = -1, b""
         for block in blocks:
             if rows != coverage.read + coverage.left_out:
@@ -60,5 +60,5 @@ class Room:
 
 
 def _is_ascii(block: bytes) -> bool:
-    """Also once JSON's escapes are undone."""
+    """Tell whether a block is ASCII, even after JSON's escapes are undone."""
     return block.isascii() and not _ESCAPE.search(block)

@@ -1,4 +1,4 @@
-"""The form that tables and exports are read into: one line of text for each row of cells."""
+"""Write the rows of tables and exports as text, with one line for each row."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ NumberedRow: TypeAlias = tuple[int, list[str] | None]
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    """The lines of decoded blocks, with their ends. No copy of a long line is kept."""
+    """Yield the lines of decoded blocks, with their ends. No copy of a long line is kept."""
     unfinished = bytearray()
 
     def finished() -> str:
@@ -40,7 +40,7 @@ def row_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
 
 
 def passage_blocks(passages: Iterable[str]) -> Iterator[bytes]:
-    """Each passage is a row of one cell."""
+    """Write each passage as a row of one cell."""
     return row_blocks(zip(passages))
 
 
@@ -49,6 +49,6 @@ def row_text(cells: Iterable[str]) -> str:
 
 
 def _cell_text(cell: str) -> str:
-    """A line break is a space. A blank line ends a sentence, as it does in any text."""
+    """Turn a cell's line breaks into spaces, and its blank lines into sentence ends."""
     cell = cell.strip()
     return CELL_END.join(unwrapped_paragraphs(cell)) if "\n" in cell or "\r" in cell else cell

@@ -9,13 +9,13 @@ from typing import Any, TypeAlias
 
 from ngram.errors import InputError
 from ngram.inputs import readers, tables
-from ngram.inputs.decoding import BLOCK_BYTES, read_lines
+from ngram.inputs.decoding import BLOCK_BYTES, read_lines, tapped
 from ngram.inputs.files import TextFile
 from ngram.inputs.rows import NumberedRow, row_text
 from ngram.inputs.verbatim import VerbatimFile
 
 Choose: TypeAlias = Callable[[Iterable[Any], Callable[[Any], str] | None], Iterator[Any]]
-"""Gives the items that are to be kept. The function, if any, gives an item's text."""
+"""A function that yields the items to keep. Its second argument, if any, gives an item's text."""
 
 _MARK = "\ufeff"
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -23,7 +23,7 @@ _BATCH = 256  # lines or rows that are encoded at once
 
 
 class Selection:
-    """Joins what `choose` keeps of each file into one text, with one header and byte order mark."""
+    """The text that `choose` keeps of several files, with one header and byte order mark."""
 
     def __init__(self, choose: Choose, columns: Sequence[str], errors: str, prose: bool) -> None:
         self._choose, self._columns, self._prose = choose, columns, prose
@@ -57,7 +57,7 @@ class Selection:
         yield self._first[1].encode("", True)
 
     def _encoded(self, text: str) -> bytes:
-        """A last line without an end gets one if more follows."""
+        """Encode the text, after ending the line before it if that had no line end."""
         assert self._first
         start, self._mark = self._mark + self._line_end * self._is_open, ""
         self._is_open = not text.endswith(("\n", "\r"))
@@ -69,12 +69,10 @@ class Selection:
         return _UNDECODED.sub("", text) if self._ignores else text
 
     def _chosen(self, items: Iterable[Any], text: Callable[[Any], str] | None) -> Iterator[Any]:
-        def counted() -> Iterator[Any]:
-            for item in items:
-                self.read += 1
-                yield item
+        def count(_: Any) -> None:
+            self.read += 1
 
-        for item in self._choose(counted(), text):
+        for item in self._choose(tapped(items, count), text):
             self.kept += 1
             yield item
 
@@ -111,14 +109,14 @@ class Selection:
 
 
 def _names(header: str) -> list[str]:
-    """Of the last line that is not blank, since a title may come before it."""
+    """Return the header's last line that is not blank, since a title may come before it."""
     return header.replace('"', "").replace(_MARK, "").strip().splitlines()[-1:]
 
 
 def _as_written(
     name: str, rows: Iterator[NumberedRow], lines: Iterator[str], header: str
 ) -> Iterator[tuple[str, str]]:
-    """Each data row as it was written, and its text. It reaches to the line of the next."""
+    """Yield each data row as it was written, up to the next row's line, and the row's text."""
     for (line, cells), (stop, _) in pairwise(chain(rows, [(0, None)])):
         own = list(islice(lines, stop - line if stop else None))
         while len(own) > 1 and own[-1].isspace():
@@ -133,7 +131,7 @@ def _as_written(
 
 
 def _line_batches(blocks: Iterable[str], any_end: bool) -> Iterator[list[str]]:
-    """Lines with their ends. Those are LFs and, with `any_end`, CRs too."""
+    """Yield lists of lines with their ends, which are LFs and, with `any_end`, CRs too."""
     newline = "" if any_end else "\n"
     unfinished: list[str] = []
     for block in blocks:

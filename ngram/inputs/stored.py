@@ -1,4 +1,4 @@
-"""A file's bytes as they are stored: on disk, in a zip, or arriving through a pipe."""
+"""Read a file's bytes as they are stored: on disk, in a zip, or arriving through a pipe."""
 
 import io
 import os
@@ -29,13 +29,13 @@ _PIPE_BYTES = 1 << 16
 class StoredFile:
     name: str
     size: int | None
-    """None for a pipe."""
+    """The size in bytes, or None for a pipe."""
     path: str
     identity: Hashable
-    """The same under each of a file's names."""
+    """A value that is the same under each of the file's names."""
     permission_limit: int
     opener: Callable[[str], IO[bytes]] | None = None
-    """Given `path`, opens bytes that are not simply the file there."""
+    """A function that is given `path` and opens an archive's member or a temporary copy."""
     is_copy: bool = False
     """Whether the bytes are in a temporary file, which only this process can reach."""
 
@@ -78,7 +78,7 @@ class StoredFile:
 
 
 def _read_pipe(stream: IO[bytes], size: int) -> bytes:
-    """As `read`, which would hold back a signal between two parts until the pipe gave more."""
+    """Read in small parts, since `read` would hold back a signal until the pipe gave more."""
     parts = []
     while size and (part := cast(io.BufferedReader, stream).read1(min(size, _PIPE_BYTES))):
         parts.append(part)
@@ -87,7 +87,7 @@ def _read_pipe(stream: IO[bytes], size: int) -> bytes:
 
 
 def identity_of(path: str, status: os.stat_result) -> Hashable:
-    """Some network file systems number every file 0."""
+    """Identify a file by its inode or, where a file system has none, by its real path."""
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
@@ -117,7 +117,7 @@ def is_zip(path: str) -> bool:
 
 
 def zip_members(archive: StoredFile) -> Iterator[tuple[str, StoredFile]]:
-    """Each file with its path in the zip. Two may have one path."""
+    """Yield each file with its path in the zip. Two files may have the same path."""
     path, listing = archive.path, object()
     entries = _open_zip(path, listing).infolist()
     if path.endswith(".numbers") or any(entry.filename in _OFFICE_MEMBERS for entry in entries):
@@ -151,7 +151,7 @@ def unreadable(name: str, error: OSError) -> InputError:
 
 @lru_cache(maxsize=1)
 def _open_zip(path: str, listing: object) -> "ZipFile":
-    """Cached, because parsing the directory anew for each member would take quadratic time."""
+    """Open a zip. The last is cached, as parsing it again for each member takes quadratic time."""
     import zipfile
 
     try:

@@ -1,27 +1,23 @@
-"""Text that is given as Python strings, as pieces to scan."""
+"""Turn text that is given as Python strings into pieces to scan."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ngram.errors import InputError
 from ngram.inputs.decoding import check_lines, read_lines
 from ngram.text.paragraphs import unwrapped_paragraphs
 from ngram.text.pieces import Piece, cut
 
+if TYPE_CHECKING:
+    from ngram.inputs.files import TextFile
 
-class Text(Protocol):
-    """What a measure needs of a file, which `Lines` have too."""
-
-    @property
-    def name(self) -> str: ...
-    def read(self, *, stray_cr: bool = False) -> Iterator[bytes]: ...
-    def pieces(self, paragraphs: bool) -> Iterator[Piece]: ...
+Text: TypeAlias = "TextFile | Lines"
 
 
 class Lines:
-    """Lines that read as a file of them would."""
+    """Strings that can be read in the same way as a `TextFile` with those lines."""
 
     name = "lines"
 
@@ -40,7 +36,7 @@ def no_words(texts: Sequence[Text]) -> InputError:
 
 
 def present(lines: Iterable[str | None]) -> Iterator[str]:
-    """The lines, with an empty one for each missing value: None, NaN or pandas's NA."""
+    """Yield the lines, with an empty one for each missing value: None, NaN or pandas's NA."""
     if isinstance(lines, Mapping) or hasattr(lines, "columns"):  # these iterate over their labels
         raise InputError(
             f"lines must be an iterable of str, not a {type(lines).__name__}; "
@@ -60,7 +56,7 @@ def text_pieces(text: str, paragraphs: bool) -> Iterator[Piece]:
 
 
 def line_pieces(lines: Iterable[str], paragraphs: bool) -> Iterator[Piece]:
-    """Each item becomes one line. A CR ends a sentence for the scanner, but is no line end here."""
+    """Cut items into pieces, one line each. A break within an item becomes a CR."""
 
     def inner_breaks(line: str) -> str:
         return "\r".join(unwrapped_paragraphs(line)) if paragraphs else line.replace("\n", "\r")

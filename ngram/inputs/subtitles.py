@@ -98,7 +98,7 @@ def _spoken_lines(text: str) -> list[str]:
 
 
 def _cues(lines: Iterable[str]) -> Iterator[_Cue]:
-    """Hand pysubs2 one cue at a time. Given a file, it holds all, and reads notes as speech."""
+    """Yield the cues, parsed singly. Given a whole file, pysubs2 would read notes as speech."""
     held: list[str] = []
     is_web, skipped_until = False, None
     for line, after in pairwise(chain((each.strip("\ufeff\r\n") for each in lines), [""] * 2)):
@@ -128,7 +128,7 @@ def _parsed(lines: list[str]) -> _Cue:
         form, text = prefix.lastgroup, source[prefix.end() :]
     elif TIMING.match(source):
         form, text = "srt" if re.search(r"\d,\d", source) else "vtt", "\n".join(lines[1:])
-        # It would take the times of words for a new cue, and a last number for that of the next.
+        # pysubs2 would take a word's time for a new cue, and a last number for the next cue's.
         source += re.sub(f"<{_TIME}>", "", f"\n{text}\n\n0")
     if form:
         with suppress(ValueError), warnings.catch_warnings(action="ignore"):

@@ -8,20 +8,20 @@ from ngram.inputs import headers, json_lines
 from ngram.inputs.columns import TableError
 from ngram.inputs.count_lists import refuse_count_list
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.decoding import peek
+from ngram.inputs.decoding import peek, tapped
 from ngram.inputs.delimited import allow_long_cells, delimited_rows
 from ngram.inputs.formats import suffix
 from ngram.inputs.rows import NumberedRow, row_blocks, split_lines
 
+FORMATS = ("csv", "tsv", "json", "jsonl", "parquet")
 HEAD_BYTES = 1 << 16
 
 _TABLE_HEAD_BYTES = 1 << 18
 _ONLY_LINE = re.compile(rb"\s*\{.*\}\s*")
-_JSON_SUFFIXES = ("json", "jsonl", "ndjson")
 
 
 def has_table_suffix(name: str) -> bool:
-    return suffix(name) in ("csv", "tsv", "tab", "parquet", *_JSON_SUFFIXES)
+    return suffix(name) in (*FORMATS, "tab", "ndjson")
 
 
 def table_format(name: str, blocks: Iterator[bytes]) -> tuple[str, Iterator[bytes]]:
@@ -32,7 +32,7 @@ def table_format(name: str, blocks: Iterator[bytes]) -> tuple[str, Iterator[byte
         if len(first) >= _TABLE_HEAD_BYTES or first.count(b"\n") > headers.HEAD_LINES:
             break
     start = first.decode()
-    if suffix(name) in _JSON_SUFFIXES or json_lines.is_json(start):
+    if suffix(name) in ("json", "jsonl", "ndjson") or json_lines.is_json(start):
         format = "jsonl" if json_lines.has_lines(name, start) else "json"
     else:
         format = "tsv" if start.count("\t") >= max(1, start.count("\n") // 2) else "csv"
@@ -53,7 +53,7 @@ def table_text(
 def numbered_rows(
     name: str, blocks: Iterator[bytes], columns: Sequence[str], format: str | None = None
 ) -> Iterator[NumberedRow]:
-    """The rows of the decoded `blocks`, for a table in which each has lines of its own."""
+    """Yield the rows of the decoded `blocks`, for a table in which each has lines of its own."""
     if not format:
         format, blocks = table_format(name, blocks)
     if format in ("csv", "tsv"):
@@ -73,15 +73,13 @@ def numbered_rows(
 def counted_rows(rows: Iterable[list[str]], coverage: Coverage) -> Iterator[bytes]:
     """Give a line for each row. A row without text is an empty line, and counts as left out."""
 
-    def counted(row: list[str]) -> list[str]:
-        if any(map(str.strip, row)):
-            coverage.read += 1
-        else:
-            coverage.left_out += 1
-        return row
+    def count(row: list[str]) -> None:
+        has_text = any(map(str.strip, row))
+        coverage.read += has_text
+        coverage.left_out += not has_text
 
     coverage.unit = "rows"
-    return row_blocks(map(counted, rows))
+    return row_blocks(tapped(rows, count))
 
 
 def _delimited(name: str, blocks: Iterator[bytes], columns: Sequence[str]) -> Iterator[NumberedRow]:
@@ -107,7 +105,7 @@ def first_lines(lines: Iterable[str]) -> list[str]:
 
 
 def _abridged(line: str) -> str:
-    """A huge line without its middle, since the search for a header parses each line many times."""
+    """Drop the middle of a huge line, since the search for a header parses each line many times."""
     if len(line) <= 4 * _TABLE_HEAD_BYTES:
         return line
     # Cut at spaces, to split no doubled quote, and leave a quote as open or closed as it was.
@@ -117,7 +115,7 @@ def _abridged(line: str) -> str:
 
 
 def _drained(lines: list[str]) -> Iterator[str]:
-    """Each line, let go of as it is given."""
+    """Yield each line and remove it from the list, so that its memory is freed."""
     lines.reverse()
     while lines:
         yield lines.pop()

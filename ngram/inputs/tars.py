@@ -1,15 +1,16 @@
 """Read the members of a tar archive, which may be compressed."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import IO, TYPE_CHECKING, Self
 
+from xxhash import xxh3_64
+
 from ngram.inputs import formats
 from ngram.inputs.compression import as_file, damaged
-from ngram.inputs.decoding import BLOCK_BYTES
+from ngram.inputs.decoding import BLOCK_BYTES, tapped
 from ngram.inputs.room import Room
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import StoredFile, member_name
@@ -38,30 +39,19 @@ def tar_members(
         try:
             for entry, stream in _regular_files(content):
                 name = member_name(entry.name)
-                path, blocks = f"{archive.path}/{name}", _Summed(stream)
-                member = replace(archive, name=path, size=entry.size)
+                member = replace(archive, name=f"{archive.path}/{name}", size=entry.size)
+                checksum = xxh3_64()  # tells two members of one name apart
                 if is_wanted(name):
-                    member = spool.copy(member, blocks)
-                identity = archive.identity, name, entry.size, blocks.crc
+                    blocks = iter(partial(stream.read, BLOCK_BYTES), b"")
+                    member = spool.copy(member, tapped(blocks, checksum.update))
+                identity = archive.identity, name, entry.size, checksum.intdigest()
                 yield name, replace(member, identity=identity)
         except (tarfile.TarError, ValueError) as error:
             raise damaged(archive.name, "tar", error) from None
 
 
-class _Summed:
-    """A member's blocks, and the checksum that tells it from another of the same name."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.crc = stream, 0
-
-    def __iter__(self) -> Iterator[bytes]:
-        for block in iter(partial(self._stream.read, BLOCK_BYTES), b""):
-            self.crc = zlib.crc32(block, self.crc)
-            yield block
-
-
 def _regular_files(content: IO[bytes]) -> Iterator[tuple["TarInfo", IO[bytes]]]:
-    """Left to itself, tarfile stops in silence at a bad header, a cut, or a second archive."""
+    """Yield each file. Raise at a bad header or a cut, where tarfile alone would silently stop."""
     import tarfile
 
     class Entry(tarfile.TarInfo):

@@ -1,14 +1,14 @@
 """Read a file's text so that encoding it again gives the same bytes."""
 
 import codecs
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import chain
 
 from ngram.errors import InputError
 from ngram.inputs import formats, mail, readers, tables
-from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode
+from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode, tapped
 from ngram.inputs.room import Room
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
 
@@ -17,18 +17,17 @@ _MARKUP_SUFFIXES = ("md", "markdown", "mdx", "rmd", "qmd", "rst", "tex")
 
 
 class VerbatimFile:
-    """Line ends and a byte order mark stay in the text. A compressed file is unpacked."""
+    """A file whose text keeps its line ends and byte order mark. A compressed file is unpacked."""
 
     def __init__(self, stored: StoredFile, encoding: str, errors: str) -> None:
         self.name, self._stored, self._errors = stored.name, stored, errors
         self._encoding = check_decoding(encoding, errors)
 
-    def read(self) -> Iterator[str]:
-        """As `text`, for prose that is to be changed."""
-        return self.text(self._refuse_structure)
+    def text(self, only_prose: bool = False) -> Iterator[str]:
+        """Yield the text in blocks, and set `encode`, which turns its parts back into bytes.
 
-    def text(self, check: Callable[[bytes], None] | None = None) -> Iterator[str]:
-        """Blocks of text as they arrive. It sets `encode`, for the parts of that text in turn."""
+        With `only_prose`, refuse tables and encoded mail, which a correction would damage.
+        """
         with closing(self._content()) as content:
             first = next(content, b"")
             codec = self._encoding
@@ -38,8 +37,8 @@ class VerbatimFile:
             self._codec = codec, "surrogatepass" if wide else "surrogateescape"
             self.encode = codecs.getincrementalencoder(codec)(self._codec[1]).encode
             if first:
-                if check:
-                    check(first)
+                if only_prose:
+                    self._refuse_structure(first)
                 yield from self._reversible(self._checked(chain([first], content)))
 
     def can_hold(self, text: str) -> bool:
@@ -58,7 +57,7 @@ class VerbatimFile:
             yield from formats.unpack(self.name, chain([first], blocks), BLOCK_BYTES, Room())
 
     def _refuse_structure(self, first: bytes) -> None:
-        """Keys, headers and encoded bodies look like words, and must not be changed."""
+        """Refuse a file with keys, headers or encoded bodies, which must not be taken for words."""
         start = first[: tables.HEAD_BYTES + 1].decode(self._codec[0], "replace")
         start = start.removeprefix("\ufeff").replace("\r\n", "\n")
         if mail.is_mail(start):
@@ -70,15 +69,10 @@ class VerbatimFile:
             )
 
     def _checked(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """The same blocks, once they have passed the checks that all reading makes."""
+        """Yield the same blocks, after each has passed the usual checks of decoding."""
         taken: list[bytes] = []
-
-        def taking() -> Iterator[bytes]:
-            for block in blocks:
-                taken.append(block)
-                yield block
-
-        for _ in chain(decode(self.name, taking(), self._encoding, self._errors), [b""]):
+        blocks = tapped(blocks, taken.append)
+        for _ in chain(decode(self.name, blocks, self._encoding, self._errors), [b""]):
             yield from taken
             taken.clear()
 
@@ -111,7 +105,7 @@ def _is_structured(name: str, start: str) -> bool:
 
 
 def _refuse_encoded_mail(name: str, start: str) -> None:
-    """Nothing in such a message would be read, which would pass for a faultless text."""
+    """Refuse mail with an encoded body, which would go unread and so seem to have no mistakes."""
     from email.parser import HeaderParser
 
     header = HeaderParser().parsestr(start.lstrip())

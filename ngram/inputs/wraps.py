@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ngram.errors import InputWarning
+from ngram.inputs.decoding import peek
 
 ENDS_SENTENCE = re.compile(r"[.!?…。！？؟।][\"'”’»)\]_*」]*$")
 
@@ -15,14 +16,14 @@ _FEWEST_WRAPS = 4
 
 
 class WrapCheck:
-    """Tells of the first wrapped file of a run whose lines are read as whole sentences."""
+    """A check that warns once per run if a wrapped file's lines are read as whole sentences."""
 
     def __init__(self, needless: bool, quiet: bool = False) -> None:
         self._is_done, self._is_quiet = needless, quiet
         self.note: str | None = None
 
     def quiet(self) -> "WrapCheck":
-        """A check for another process, whose `note` is then given to `tell`."""
+        """Return a silent check for another process. Its `note` is later given to `tell`."""
         return WrapCheck(self._is_done, quiet=True)
 
     def tell(self, note: str | None) -> None:
@@ -32,20 +33,18 @@ class WrapCheck:
                 warnings.warn(note, InputWarning, stacklevel=2)
 
     def watch(self, name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """The decoded `blocks` of a file, unchanged."""
-        for first in blocks:
-            if not self._is_done and (width := _wrap_width(first[:_SAMPLED_BYTES])):
-                self.tell(
-                    f"{name}: looks wrapped at about {width} columns, yet each line end is read as "
-                    "the end of a sentence; to join the lines, build with --paragraphs"
-                )
-            yield first
-            break
+        """Pass on the decoded `blocks` of a file, and warn if the first looks wrapped."""
+        first, blocks = peek(blocks)
+        if not self._is_done and (width := _wrap_width(first[:_SAMPLED_BYTES])):
+            self.tell(
+                f"{name}: looks wrapped at about {width} columns, yet each line end is read as "
+                "the end of a sentence; to join the lines, build with --paragraphs"
+            )
         yield from blocks
 
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str]:
-    """Join each line to the next, if the first word of that would hardly have fitted on it."""
+    """Join each line to the next, if the next line's first word would hardly have fitted on it."""
     held: list[str] = []
     for line in map(str.strip, lines):
         if held and not (line and _is_full(held[-1], line)):
@@ -63,12 +62,12 @@ def _is_full(line: str, following: str) -> bool:
 
 
 def _joined_width(line: str, following: str) -> int:
-    """How wide a line would be with the first word of the next."""
+    """Return how wide a line would be with the first word of the next."""
     return len(line) + 1 + len(following.split(maxsplit=1)[0][:20])
 
 
 def _wrap_width(start: bytes) -> int:
-    """The width of most lines if they stop in mid-sentence just short of it, or else 0."""
+    """Return the width at which lines are cut in mid-sentence, or 0 if they are not wrapped."""
     if b"\r\r" in start or start.count(b"\n") < _FEWEST_WRAPS:  # rows are whole as they are
         return 0
     lines = [line.rstrip() for line in start.decode(errors="ignore").split("\n")]

@@ -185,7 +185,7 @@ def test_a_wrong_format_is_refused_at_once():
 def read(path, text):
     path.write_bytes(text.encode())
     (stored,) = expand(str(path), [])
-    return "".join(VerbatimFile(stored, "utf-8", "strict").read())
+    return "".join(VerbatimFile(stored, "utf-8", "strict").text(only_prose=True))
 
 
 @pytest.mark.parametrize(
