@@ -1,4 +1,4 @@
-"""Names, sizes and tables in the forms that people read."""
+"""Format names, sizes and tables for people to read."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,12 +7,12 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """A file's name may hold anything, so controls and undecodable bytes become escapes."""
+    """Escape the control characters and undecodable bytes that a file's name may hold."""
     return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def size_in_units(size: float) -> str:
-    """Bytes in decimal units, such as `17.3 MB`."""
+    """Format a number of bytes in decimal units, such as `17.3 MB`."""
     if size < 1000:
         return f"{size} bytes"
     for unit in ("kB", "MB", "GB", "TB"):  # noqa: B007
@@ -23,12 +23,12 @@ def size_in_units(size: float) -> str:
 
 
 def ngram_rows(counts: Iterable[int]) -> list[tuple[str, str]]:
-    """A row for the number of n-grams of each order."""
+    """Return a row for the number of n-grams of each order."""
     return [(f"{order}-grams", f"{count:,}") for order, count in enumerate(counts, 1)]
 
 
 def html_table(caption: str, rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
-    """For a notebook. Each row starts with its label, and every cell stays text."""
+    """Format rows as HTML for a notebook. Each starts with its label, and cells are escaped."""
     from html import escape
 
     def cells(tag: str, texts: Sequence[str]) -> str:

@@ -44,14 +44,14 @@ class InputWarning(UserWarning):
 
 
 def checked_amount(name: str, value: int) -> int:
-    """A number of things that a caller asked for, small enough for native code."""
+    """Check an amount that a caller asked for, and cap it to what native code can hold."""
     if operator.index(value) < 0:
         raise OptionError(f"{name} is {value}; it must be 0 or more")
     return min(value, 2**62)
 
 
 class needs_extra:
-    """Around imports: turn a missing package into an error that says how to install it."""
+    """Turn a failed import within the block into an error that says which extra to install."""
 
     def __init__(self, extra: str) -> None:
         self._extra = extra

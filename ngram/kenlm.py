@@ -33,7 +33,7 @@ WordScore = tuple[float, int, bool]
 
 
 class LoadMethod:
-    """`LAZY` maps one of our files as it is. The others also build the index."""
+    """How to load a file. `LAZY` maps it as it is, and the others also build the index."""
 
     LAZY, POPULATE_OR_LAZY, POPULATE_OR_READ, READ, PARALLEL_READ = range(5)
 
@@ -44,7 +44,7 @@ class ARPALoadComplain:
 
 @dataclass(slots=True, eq=False)
 class Config:
-    """Loading prints nothing, so only `load_method` has an effect."""
+    """KenLM's options for loading. Only `load_method` has an effect."""
 
     load_method: int = LoadMethod.POPULATE_OR_READ
     show_progress: bool = True
@@ -52,11 +52,11 @@ class Config:
 
 
 class LoadError(ModelFileError, OSError):
-    """KenLM's programs catch OSError, and ours NgramError."""
+    """A failure to load, which programs can catch as OSError (as with KenLM) or NgramError."""
 
 
 def open_model(path: FilePath, load_method: int = LoadMethod.POPULATE_OR_READ) -> model.Model:
-    """One of our files, or an ARPA file, which reads text as it would in KenLM."""
+    """Open a model file, or an ARPA file, which then reads text as it would in KenLM."""
     try:
         if os.path.isfile(path):  # a pipe can be read only once, and can only hold ARPA
             if is_model(path):
@@ -74,7 +74,7 @@ def open_model(path: FilePath, load_method: int = LoadMethod.POPULATE_OR_READ) -
 
 
 class Model(KenlmCalls):
-    """`model` is the `ngram.Model` beneath."""
+    """A model with KenLM's interface. `model` is the `ngram.Model` beneath it."""
 
     def __init__(self, path: FilePath | bytes, config: Config | None = None) -> None:
         self.path = os.path.abspath(os.fsencode(path))
@@ -93,7 +93,7 @@ class Model(KenlmCalls):
         return self.model.order
 
     def perplexity(self, sentence: str | bytes) -> float:
-        """Over the words between spaces, and `</s>`."""
+        """Return the perplexity over the words between spaces, and `</s>`."""
         log10 = self.score(sentence)
         try:
             return float(10.0 ** (-log10 / (len(_encoded(sentence).split()) + 1)))
@@ -103,14 +103,14 @@ class Model(KenlmCalls):
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[WordScore]:
-        """(log10, length of the n-gram matched, unknown) for each word between spaces."""
+        """Yield (log10, length of the matched n-gram, is unknown) for each word."""
         if self.model.stepper.raw:
             yield from self._raw_scores(_encoded(sentence).decode(errors="replace"), bos, eos)
         else:
             yield from self._word_scores(sentence, bos, eos)
 
     def _raw_scores(self, text: str, bos: bool, eos: bool) -> list[WordScore]:
-        """Programs pair the scores with `split()`, so a word sums the tokens that begin in it."""
+        """Score each word of `split()` as the sum of the tokens that begin in it."""
         scores = self.model.full_scores(text, bos, eos)
         end = [scores.pop()] if eos else []
         tokens = self.model.predictor.scanner.tokens(text, True)

@@ -1,4 +1,4 @@
-"""Understand a corpus before modelling it. Needs the `analysis` extra."""
+"""Tools for understanding a corpus before modelling it. They need the `analysis` extra."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

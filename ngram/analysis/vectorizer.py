@@ -115,7 +115,7 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
         return counts
 
     def transform(self, raw_documents: Iterable[str]) -> csr_matrix:
-        """A row for each document, and a column for each feature."""
+        """Return a matrix with a row for each document and a column for each feature."""
         check_is_fitted(self)
         count, longest = self._features.shape
         records, ends = self._reader.read(raw_documents, self._terms, self._shortest, longest)
@@ -124,7 +124,7 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
         return self._matrix(columns, ends, count)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
-        """For each row of a sparse or dense matrix, the n-grams whose entries are not 0."""
+        """List the n-grams whose entries are not 0, for each row of a sparse or dense matrix."""
         check_is_fitted(self)
         try:
             matrix = check_array(X, accept_sparse="csr", ensure_min_samples=0)
@@ -144,13 +144,13 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
         return [names[start:stop] for start, stop in pairwise(found.indptr.tolist())]
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The n-gram of each column, in sorted order."""
+        """Return the n-gram of each column, in sorted order."""
         check_is_fitted(self)
         return self._names(self._features)
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
-        """The column of each n-gram. It is made on first use, being slower than the fit."""
+        """Return the column of each n-gram. It is made on first use, being slower than the fit."""
         return {name: column for column, name in enumerate(self.get_feature_names_out())}
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -207,7 +207,7 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
         return counts
 
     def _chosen(self, counts: csr_matrix, kept: NDArray[np.intp]) -> NDArray[np.intp]:
-        """The `kept` columns within the limits. Of equally common ones, the first in order stay."""
+        """Choose the `kept` columns within the limits. Ties go to the first in sorted order."""
         documents, width = counts.shape
         least, most = (
             limit if isinstance(limit, Integral) else limit * documents

@@ -1,4 +1,4 @@
-"""Commands that do what an assistive app asks for."""
+"""Commands for assistive apps: ranking choices, phrases and letters."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ from ngram.cli.querying import after_option, answer_each, k_option, source_optio
 @source_option
 @json_option
 def choose(model: ModelChoice, as_json: bool, **query: Any) -> None:
-    """Rank words or phrases as what follows TEXT.
+    """Rank words or phrases by how likely they are to follow TEXT.
 
     Each line has a candidate, a tab and its share. The best is first, and the shares sum to 1.
     """

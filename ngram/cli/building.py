@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from ngram.training.pipeline import BuildSummary, Job
 
 compact_option = click.option(
-    "--compact", is_flag=True, help="Write a smaller file with the same answers, a little slower."
+    "--compact",
+    is_flag=True,
+    help="Write a smaller file, which gives the same answers more slowly.",
 )
 output_option = click.option(
     "-o", "--output", "path", required=True, metavar="MODEL", help="The file to write."
@@ -41,17 +43,18 @@ def shaping_options(command: Command) -> Command:
         click.option(
             "--smoothing",
             type=click.Choice(["stupid-backoff", "kneser-ney"]),
-            help="A build defaults to stupid-backoff. Kneser-Ney predicts better.",
+            help="How to estimate probabilities. A build defaults to stupid-backoff. "
+            "Kneser-Ney predicts better.",
         ),
         click.option(
             "--prune",
             metavar="0,0,1",
-            help="Drop n-grams seen this often or less, a number per order.",
+            help="Drop n-grams seen this often or less. Give a number for each order.",
         ),
         click.option(
             "--max-size",
             metavar="SIZE",
-            help="Keep the most useful n-grams that fit, such as in 5MB.",
+            help="Keep the most useful n-grams that fit this size, such as 5MB.",
         ),
         compact_option,
         click.option(
@@ -69,15 +72,20 @@ def shaping_options(command: Command) -> Command:
 def memory_options(command: Command) -> Command:
     """Add --threads, --memory and --temp-dir."""
     threads = click.option(
-        "--threads", type=int, metavar="N", help="Default: one for each available core."
+        "--threads",
+        type=int,
+        metavar="N",
+        help="How many threads to use. Default: one for each core.",
     )
     memory = click.option(
         "--memory",
         metavar="SIZE",
-        help="A cap on the process, such as 1GB. Default: a safe share of what is free.",
+        help="The most memory to use, such as 1GB. Default: a safe share of what is free.",
     )
     temp_dir = click.option(
-        "--temp-dir", metavar="DIR", help="Where to put what exceeds the cap. Default: $TMPDIR."
+        "--temp-dir",
+        metavar="DIR",
+        help="Where to keep data that does not fit in memory. Default: $TMPDIR.",
     )
     return threads(memory(temp_dir(command)))
 
@@ -97,17 +105,17 @@ def memory_options(command: Command) -> Command:
 @click.option(
     "--preset",
     type=click.Choice(["accurate"]),
-    help="The best predictor: Kneser-Ney with word classes and a cache. Slower and larger.",
+    help="Build the most accurate kind of model, which is slower and larger.",
 )
 @click.option(
     "--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3; 4 in a preset."
 )
 @shaping_options
 @click.option(
-    "--by-source", is_flag=True, help="Keep sources apart. Label: LABEL=FILE, else the file's stem."
+    "--by-source", is_flag=True, help="Keep each source's counts apart. Name one with LABEL=FILE."
 )
 @click.option(
-    "--tokenized", is_flag=True, help="A line is a sentence, split on spaces and left as it is."
+    "--tokenized", is_flag=True, help="Take each line as a sentence, and only split it on spaces."
 )
 @click.option(
     "--paragraphs", is_flag=True, help="For wrapped text: only a blank line counts as a line end."
@@ -115,7 +123,7 @@ def memory_options(command: Command) -> Command:
 @click.option(
     "--language",
     metavar="CODE",
-    help="Picks the abbreviations and profanity list. Default: the word list's, or en.",
+    help="The language of the abbreviations and profanity list. Default: the word list's, or en.",
 )
 @click.option(
     "--word-list", metavar="LANGUAGE", help="Add a language's common words, such as en or de."
@@ -127,7 +135,7 @@ def memory_options(command: Command) -> Command:
 @click.option(
     "--sample", type=float, metavar="FRACTION", help="Use this share of each file's lines."
 )
-@click.option("--seed", type=int, metavar="N", help="Picks the lines for --sample.")
+@click.option("--seed", type=int, metavar="N", help="The seed that picks the lines for --sample.")
 @click.option(
     "--holdout",
     type=float,
@@ -167,7 +175,8 @@ def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> Non
 def merge(models: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> None:
     """Add models together, as if their texts had been counted in one build.
 
-    They must be unpruned, with their whole vocabulary, one order and the same text settings.
+    The models must be unpruned, have their whole vocabulary, and share one order and the same text
+    settings.
     """
     from ngram.store.file import ModelFile
     from ngram.training.merging import merge_job
@@ -205,7 +214,7 @@ def write_model(
 
 @contextmanager
 def _telling_if_written(path: str) -> Iterator[None]:
-    """Have a stop by signal say what became of the model, which arrives by a rename."""
+    """If a signal stops the command, say whether the model was written."""
 
     def inode() -> int | None:
         return os.stat(path).st_ino if os.path.exists(path) else None

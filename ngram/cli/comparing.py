@@ -18,7 +18,7 @@ _TEXT = "--text"
 
 
 class _WithSeveralTexts(click.Command):
-    """click has no option with any number of values, so `--text` is repeated before each."""
+    """A command whose `--text` takes several values, which click has no option for."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         stop = args.index("--") if "--" in args else len(args)
@@ -58,7 +58,10 @@ class _WithSeveralTexts(click.Command):
     help="Also plot accuracy against size, as .png, .svg or .pdf.",
 )
 @click.option(
-    "--words", type=click.IntRange(min=1), metavar="N", help="Type only the first N of each file."
+    "--words",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Measure typing on only the first N words of each file.",
 )
 @no_repeat_option
 @reading_options
@@ -73,8 +76,9 @@ def compare(
 ) -> None:
     """Measure several models on one text.
 
-    Prints each one's size, perplexity, unknown words, top-1 and top-3 accuracy, keystrokes saved,
-    and microseconds for a prediction. Perplexity is over the union of the vocabularies.
+    Prints each model's size, perplexity, unknown words, top-1 and top-3 accuracy, keystrokes saved,
+    and microseconds for a prediction. Perplexity is measured over all the words that any of the
+    models knows.
     """
     if not models:
         raise click.UsageError("there is no model to compare; name the models before --text")

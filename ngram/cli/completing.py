@@ -39,7 +39,11 @@ def complete(model: ModelChoice, no_correct: bool, no_repeat: bool, **query: Any
 @model_options(neural=True)
 @click.argument("start", nargs=-1, metavar="[TEXT]")
 @click.option(
-    "--words", type=click.IntRange(min=0), default=20, metavar="N", help="How many. Default: 20."
+    "--words",
+    type=click.IntRange(min=0),
+    default=20,
+    metavar="N",
+    help="How many words to write. Default: 20.",
 )
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same text.")
 @source_option
@@ -57,7 +61,10 @@ def generate(model: ModelChoice, start: tuple[str, ...], as_json: bool, **how: A
 @model_options(neural=True)
 @text_files
 @click.option(
-    "--words", type=click.IntRange(min=1), metavar="N", help="Only the first N of each file."
+    "--words",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Measure only the first N words of each file.",
 )
 @no_repeat_option
 @json_option

@@ -22,13 +22,19 @@ from ngram.cli.output import say, write_json
 )
 @click.argument("model_path", metavar="MODEL")
 @click.option(
-    "-o", "--output", "path", required=True, metavar="OUT.arpa", help="Or .gz, .bz2, .xz, .zst."
+    "-o",
+    "--output",
+    "path",
+    required=True,
+    metavar="OUT.arpa",
+    help="The file to write. End its name in .gz, .bz2, .xz or .zst to compress it.",
 )
 @json_option
 def export(model_path: str, path: str, as_json: bool) -> None:
     """Write a model as an ARPA file, which KenLM and others load.
 
-    Give them text as `ngram tokenize` prints it. The file holds the model's block list.
+    Give those programs text as `ngram tokenize` prints it. The file includes the model's block
+    list.
     """
     ngram.load(model_path).export_arpa(path)
     if as_json:
@@ -51,7 +57,9 @@ def export(model_path: str, path: str, as_json: bool) -> None:
     default=None,
     help="Have the model read text by ngram's rules, or split on spaces as KenLM does.",
 )
-@click.option("--language", metavar="CODE", help="Picks the abbreviations and profanity list.")
+@click.option(
+    "--language", metavar="CODE", help="The language of the abbreviations and profanity list."
+)
 @click.option(
     "--bits",
     type=int,
@@ -67,7 +75,8 @@ def export(model_path: str, path: str, as_json: bool) -> None:
 def import_(arpa_path: str, path: str, as_json: bool, **flags: object) -> None:
     """Make a model from an ARPA file.
 
-    It reads text as --tokenized does, unless the file is ngram's export of a raw-text model.
+    The model splits text on spaces, as with --tokenized, unless ngram exported the file from a
+    model of raw text.
     """
     from ngram.training.importing import import_job
 

@@ -58,7 +58,9 @@ def _proofreading_options(command: Command) -> Command:
         ),
         right_words_options,
         click.option(
-            "--personal", metavar="FILE", help="Heed your own words in this file. It is only read."
+            "--personal",
+            metavar="FILE",
+            help="Accept the words in this personal file, which is only read.",
         ),
         click.argument("files", nargs=-1, required=True, metavar="FILE..."),
         model_options(neural=True),
@@ -122,7 +124,7 @@ def _report(place: "Located", finding: Finding) -> str:
     type=float,
     default=SURE,
     metavar="P",
-    help=f"Make only the changes that are at least so likely to be right. Default: {SURE}.",
+    help=f"Make only the changes that are at least this likely to be right. Default: {SURE}.",
 )
 @click.option("--diff", is_flag=True, help="Print the changes as a unified diff.")
 def correct(confidence: float, diff: bool, as_json: bool, **how: Any) -> None:

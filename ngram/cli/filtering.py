@@ -20,8 +20,20 @@ from ngram.cli.output import say
 )
 @model_options()
 @text_files
-@click.option("--max-perplexity", "most", type=float, metavar="N", help="Keep what is at most N.")
-@click.option("--min-perplexity", "least", type=float, metavar="N", help="Keep what is at least N.")
+@click.option(
+    "--max-perplexity",
+    "most",
+    type=float,
+    metavar="N",
+    help="Keep lines whose perplexity is at most N.",
+)
+@click.option(
+    "--min-perplexity",
+    "least",
+    type=float,
+    metavar="N",
+    help="Keep lines whose perplexity is at least N.",
+)
 def filter_(
     model: ModelChoice,
     files: tuple[str, ...],
@@ -29,10 +41,10 @@ def filter_(
     least: float | None,
     **reading: Any,
 ) -> None:
-    """Print the lines, or with --column the rows, whose perplexity passes.
+    """Print the lines, or with --column the rows, whose perplexity is within the limits.
 
-    They stay unchanged and in order. Those without words are dropped. To choose a limit, look at
-    `ngram score --perplexity`.
+    The lines stay unchanged and in order. Those without words are dropped. To choose a limit, look
+    at `ngram score --perplexity`.
     """
     if most is None and least is None:
         raise click.UsageError("Missing option '--max-perplexity'.")

@@ -54,7 +54,7 @@ _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as
     "--top",
     type=click.IntRange(min=0),
     metavar="N",
-    help="How many telling n-grams a test lists for each label. Default: 10.",
+    help="How many distinctive n-grams a test lists for each label. Default: 10.",
 )
 @reading_options
 @json_option
@@ -114,7 +114,7 @@ def identify(
 
 
 def _are_files(arguments: Sequence[str], labels: Sequence[str]) -> bool:
-    """A misspelt file name counts as a file, so that it is reported and not identified."""
+    """Tell whether the arguments look like file names, even misspelt ones."""
 
     def is_file(argument: str) -> bool:
         label, equals, path = argument.partition("=")

@@ -18,9 +18,21 @@ from ngram.display import ngram_rows, size_in_units
     )
 )
 @model_options(mix=False)
-@click.option("--order", type=int, required=True, metavar="N", help="1 for words, 2 for pairs...")
-@click.option("--top", type=click.IntRange(min=0), metavar="N", help="Only the N commonest.")
-@click.option("--raw", is_flag=True, help="Add no apostrophes. Not for spreadsheets.")
+@click.option(
+    "--order",
+    type=int,
+    required=True,
+    metavar="N",
+    help="The length of the n-grams: 1 for words, 2 for pairs and so on.",
+)
+@click.option(
+    "--top", type=click.IntRange(min=0), metavar="N", help="Print only the N commonest n-grams."
+)
+@click.option(
+    "--raw",
+    is_flag=True,
+    help="Add no apostrophes, which makes the output unsafe for spreadsheets.",
+)
 @json_option
 def counts(model: ModelChoice, order: int, top: int | None, raw: bool, as_json: bool) -> None:
     """Print an n-gram table, commonest first.
@@ -48,7 +60,7 @@ def counts(model: ModelChoice, order: int, top: int | None, raw: bool, as_json: 
 @text_files
 @json_option
 def tokenize(model: ModelChoice, files: tuple[str, ...], as_json: bool, **reading: Any) -> None:
-    """Print text as a model reads it, a sentence a line."""
+    """Print text as a model reads it, with one sentence on each line."""
     sentences = model.counted().sentences(files, **reading)
     if as_json:
         output.write_json_list(sentences)

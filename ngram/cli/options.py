@@ -55,7 +55,7 @@ def reading_options(command: Command) -> Command:
         "--format",
         metavar="NAME",
         help="Read every file as text, mail, html, chat, subtitles, conllu, wikiextractor, csv, "
-        "tsv, json, jsonl or parquet. Default: what each file evidently is.",
+        "tsv, json, jsonl or parquet. Default: detect each file's format.",
     )
     column = click.option(
         "--column",
@@ -85,10 +85,15 @@ def masking_options(command: Command) -> Command:
         "--block", multiple=True, metavar="WORD", help="Mask a word or phrase. Repeatable."
     )
     allow = click.option(
-        "--allow", multiple=True, metavar="WORD", help="Keep a listed word. Repeatable."
+        "--allow",
+        multiple=True,
+        metavar="WORD",
+        help="Keep a word that a block list would mask. Repeatable.",
     )
     keep = click.option(
-        "--keep-profanity", is_flag=True, help="Do without the default profanity list."
+        "--keep-profanity",
+        is_flag=True,
+        help="Do not mask the words of the default profanity list.",
     )
     return block(allow(keep(command)))
 
@@ -107,7 +112,7 @@ def right_words_options(command: Command) -> Command:
         "--dictionary",
         multiple=True,
         metavar="FILE",
-        help="More real words of the language, in a file of the same kind. Repeatable.",
+        help="Add real words of the language, from a file as for --ignore-file. Repeatable.",
     )
     return ignore(dictionary(command))
 
@@ -128,33 +133,33 @@ def text_files(command: Command, required: bool = True) -> Command:
 
 
 def examples(*lines: str) -> str:
-    """The end of a help page. The backspace line keeps click from wrapping it."""
+    """Format examples for a help page. The backspace line keeps click from wrapping them."""
     return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
 
 
 class ModelChoice(NamedTuple):
-    """What -m, --weights, --neural and --neural-model ask for. Nothing is loaded until asked."""
+    """The values of -m, --weights, --neural and --neural-model. Models are loaded on demand."""
 
     paths: tuple[str, ...] = ()
-    """Empty for the default model."""
+    """The model files, or none for the default model."""
     weights: tuple[float, ...] | None = None
     neural: bool = False
     network: str | None = None
 
     def single(self) -> "Model":
-        """For a command that took `model_options(mix=False)`."""
+        """Load the one model of a command that took `model_options(mix=False)`."""
         (model,) = self._load()
         return model
 
     def counted(self) -> "Model | Mix":
-        """The model or the mix, without the network."""
+        """Load the n-gram model or the mix, without the network."""
         return self._mixed(self._load())
 
     def keyboard(self) -> "Keyboard":
         return self.combine(self._load())
 
     def combine(self, models: "Sequence[Model]") -> "Keyboard":
-        """The keyboard over these models, one for each path."""
+        """Return the keyboard for these models, which were loaded from `paths`."""
         mixed = self._mixed(models)
         return ngram.Neural(mixed, self.network) if self.neural else mixed
 
@@ -166,7 +171,7 @@ class ModelChoice(NamedTuple):
 
 
 def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Command], Command]:
-    """Add -m, and as asked --weights and the network's options. They arrive as one `model`."""
+    """Add -m and, if asked, --weights and --neural. The command gets them as one `model`."""
     meaning = "The model file. Repeat it for a mix." if mix else "The model file."
     options = [
         click.option(
@@ -217,7 +222,7 @@ _network_option = click.option(
     "--neural-model",
     "network",
     metavar="NAME",
-    help="Another network, by its name on the hub or its folder. Implies --neural.",
+    help="Another network, by its Hugging Face name or its folder. Implies --neural.",
 )
 
 
@@ -234,7 +239,7 @@ def _read_weights(text: str, models: int) -> tuple[float, ...]:
 
 
 def default_model() -> "Model":
-    """With a note, if that is the starter model."""
+    """Load the default model, and print a note if that is the starter model."""
     from ngram.public import starter
 
     if starter.uses_starter():

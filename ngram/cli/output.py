@@ -1,4 +1,4 @@
-"""Results for standard output, and messages for standard error."""
+"""Write results to standard output, and messages to standard error."""
 
 import json
 import re
@@ -62,7 +62,7 @@ def _harmless(json_text: str) -> str:
 
 
 def aligned(rows: Iterable[tuple[str, str]]) -> list[str]:
-    """Lines of labels and values, with the values in one column."""
+    """Return lines of labels and values, with the values in one column."""
     rows = list(rows)
     width = max(len(label) for label, _ in rows)
     return [f"{label:{width}}  {value}" for label, value in rows]
@@ -73,7 +73,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def perplexity_rows(result: "Perplexity") -> list[tuple[str, str]]:
-    """Perplexity means little without the unknown-word rate and the vocabulary, so they join it."""
+    """Return rows for perplexity, and for the unknown words and vocabulary that qualify it."""
     return [
         ("perplexity", f"{result.perplexity:,.2f}"),
         ("without unknown", f"{result.perplexity_known:,.2f}"),

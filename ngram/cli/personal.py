@@ -65,11 +65,11 @@ def learn(model: ModelChoice, path: str, files: tuple[str, ...], **how: Any) -> 
 @personal.command(epilog=examples("ngram personal words -m en.ngram me.db --blocked"))
 @model_options(neural=True)
 @_file_argument
-@click.option("--added", is_flag=True, help="Only the added words.")
-@click.option("--blocked", is_flag=True, help="The blocked words instead.")
+@click.option("--added", is_flag=True, help="Print only the added words.")
+@click.option("--blocked", is_flag=True, help="Print the blocked words instead.")
 @json_option
 def words(model: ModelChoice, path: str, added: bool, blocked: bool, as_json: bool) -> None:
-    """Print the learned and added words, most used of late first."""
+    """Print the learned and added words, starting with those most used lately."""
     if added and blocked:
         raise click.UsageError("give --added or --blocked, not both")
     with _open(model, path, create=False) as me:
@@ -129,7 +129,7 @@ def _word_command(name: str, summary: str, *, create: bool) -> None:
 @_file_argument
 @_words_argument
 @click.option("--only", type=click.Choice(["word", "shortcut"]), help="Erase only this kind.")
-@click.option("--dry-run", is_flag=True, help="Name what would go, and erase nothing.")
+@click.option("--dry-run", is_flag=True, help="List what would be erased, and erase nothing.")
 def forget(model: ModelChoice, path: str, given: tuple[str, ...], only: Any, dry_run: bool) -> None:
     """Erase words or shortcuts, and all that was learned about them."""
     verb = "Would erase" if dry_run else "Erasing"
@@ -152,7 +152,7 @@ _word_command("unblock", "Offer blocked words again.", create=False)
 @_file_argument
 @query_options
 def predict(model: ModelChoice, path: str, **query: Any) -> None:
-    """As `ngram predict`, with what was learned."""
+    """Print the likeliest next words, using the personal file too."""
     with _open(model, path, create=False, predicts=True) as me:
         answer(me.rank, ("word", "score", "order"), **query)
 
@@ -165,7 +165,7 @@ def predict(model: ModelChoice, path: str, **query: Any) -> None:
 def complete(
     model: ModelChoice, path: str, no_correct: bool, no_repeat: bool, **query: Any
 ) -> None:
-    """As `ngram complete`, with what was learned."""
+    """Print whole words for the word being typed, using the personal file too."""
     with _open(model, path, create=False, predicts=True) as me:
         suggest = partial(me.suggest, correct=not no_correct, repeat=not no_repeat)
         answer(suggest, ("word", "score", "order", "start", "kind"), **query)

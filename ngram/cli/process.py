@@ -1,4 +1,4 @@
-"""Run a command as a process: its streams, and one line and a status for a failure."""
+"""Run a command as a process: set up its streams, and report a failure in one line."""
 
 import io
 import os

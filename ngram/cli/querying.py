@@ -22,11 +22,13 @@ from ngram.cli.options import (
 from ngram.keyboard.suggestion import Suggestion
 
 no_correct_option = click.option(
-    "--no-correct", is_flag=True, help="Only words that start exactly as typed."
+    "--no-correct", is_flag=True, help="Offer only words that start exactly as typed."
 )
 
 no_repeat_option = click.option(
-    "--no-repeat", is_flag=True, help="Leave out what the word's shorter prefixes were offered."
+    "--no-repeat",
+    is_flag=True,
+    help="Leave out words that were offered before the last letter was typed.",
 )
 
 after_option = click.option(
@@ -34,7 +36,11 @@ after_option = click.option(
 )
 
 k_option = click.option(
-    "-k", type=click.IntRange(min=1), default=3, metavar="N", help="How many. Default: 3."
+    "-k",
+    type=click.IntRange(min=1),
+    default=3,
+    metavar="N",
+    help="How many suggestions to print. Default: 3.",
 )
 
 source_option = click.option(
@@ -42,7 +48,7 @@ source_option = click.option(
 )
 
 index_option = click.option(
-    "--index", is_flag=True, help="Spend memory on speed. It pays on a large text."
+    "--index", is_flag=True, help="Build an index, which takes memory but speeds up a large text."
 )
 
 
@@ -71,7 +77,7 @@ def answer_each(
     as_json: bool,
     **decoding: str,
 ) -> None:
-    """For a text, or for each line of standard input, print what `ask` gives: JSON or items."""
+    """Print what `ask` returns for a text, or for each line of standard input."""
     interactive = words == ("-",)
     contexts: Iterable[str] = [" ".join(words)]
     if interactive:
@@ -168,7 +174,7 @@ def score(
 ) -> None:
     """Print the log10 probability of each line.
 
-    Output line i belongs to input line i. A line without words gives nan, or null in JSON.
+    Each input line gives one output line. A line without words gives nan, or null in JSON.
     """
     for batch in scoring_model(model, index).score_files(files, **reading):
         if as_json:

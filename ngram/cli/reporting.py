@@ -43,7 +43,8 @@ _SCANNING = {
 def report(files: tuple[str, ...], path: str, lemmas: bool, as_json: bool, **flags: Any) -> None:
     """Describe a corpus in one HTML page.
 
-    Each file is a source, named by its stem. LABEL=FILE or LABEL=FOLDER names and groups them.
+    Each file is a source, named after the file without its suffix. Write LABEL=FILE or LABEL=FOLDER
+    to name and group sources.
     """
     from ngram.errors import OptionError, needs_extra
     from ngram.training.options import BuildOptions

@@ -1,4 +1,4 @@
-"""Tab completion, which is click's. What the help calls a file or folder is completed as one."""
+"""Complete commands in a shell with click. Arguments shown as FILE or FOLDER complete as paths."""
 
 import re
 

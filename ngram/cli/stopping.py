@@ -11,7 +11,10 @@ _RETRY_SECONDS = 0.01
 
 
 class Stopped(BaseException):
-    """Raised in the main thread. Whoever it passes may say what became of their work."""
+    """A signal stopped the command.
+
+    Code that this passes through may note what became of its work.
+    """
 
     def __init__(self, number: int) -> None:
         self.signal = signal.Signals(number)
@@ -23,7 +26,7 @@ class Stopped(BaseException):
 
 
 def until_stopped(work: Callable[[], int]) -> int:
-    """The status that `work` returns, or 128 plus the signal that stopped it."""
+    """Run `work` and return its status, or 128 plus the signal that stopped it."""
     stops: list[Stopped] = []
 
     def stop(number: int, _: object) -> None:
@@ -33,7 +36,7 @@ def until_stopped(work: Callable[[], int]) -> int:
         raise stops[-1]
 
     def stop_again(unraisable: "sys.UnraisableHookArgs") -> None:
-        """An exception cannot leave a finaliser, and every import runs one."""
+        """Stop again if a finaliser, which every import runs, swallowed the exception."""
         if isinstance(unraisable.exc_value, Stopped):
             signal_later(stop, _RETRY_SECONDS)
         else:
@@ -56,5 +59,5 @@ def until_stopped(work: Callable[[], int]) -> int:
 
 
 def discard_output() -> None:
-    """Python flushes standard output as it exits; that must neither fail again nor wait."""
+    """Discard standard output, so that Python's flush at exit neither fails nor waits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -37,7 +37,7 @@ MAX_TOPICS = 256  # as many sources as a model can have
     type=click.Choice(["nmf", "lda"], case_sensitive=False),
     default="nmf",
     show_default=True,
-    help="NMF of tf-idf, or LDA, which depends more on the seed.",
+    help="The algorithm: NMF on tf-idf weights, or LDA, which depends more on the seed.",
 )
 @click.option(
     "--seed",
@@ -52,7 +52,7 @@ MAX_TOPICS = 256  # as many sources as a model can have
     default=10,
     show_default=True,
     metavar="N",
-    help="Words to show for each topic.",
+    help="How many words to show for each topic.",
 )
 @click.option("--stem", is_flag=True, help="Count Snowball stems in place of words.")
 @lemmas_option
@@ -66,7 +66,7 @@ MAX_TOPICS = 256  # as many sources as a model can have
     default="en",
     show_default=True,
     metavar="CODE",
-    help="Picks the stop words, stems, lemmas, tagger, abbreviations and profanity list.",
+    help="The language of the stop words, stems, lemmas, tagger, abbreviations and profanity list.",
 )
 @text_files
 @masking_options

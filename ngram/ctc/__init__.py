@@ -25,7 +25,7 @@ def decoder(
     unk_score_offset: float = -10.0,
     lm_score_boundary: bool = True,
 ) -> "BeamSearchDecoderCTC":
-    """As pyctcdecode's `build_ctcdecoder`, for a model, a mix, or the path of a model or ARPA file.
+    """Build a pyctcdecode decoder from a model, a mix, or the path of a model or ARPA file.
 
     `unigrams` are the words to expect: by default, all that the model knows.
     """
@@ -45,7 +45,7 @@ def decoder(
 
 @contextmanager
 def _quiet(logger: logging.Logger) -> Iterator[None]:
-    """On import, pyctcdecode advises installing kenlm, which this decoder does not need."""
+    """Silence pyctcdecode's advice to install kenlm, which this decoder does not need."""
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:

@@ -1,4 +1,4 @@
-"""A model's part in a beam's score, with the weights and penalties of pyctcdecode's own."""
+"""Add a model's score to a beam's, with the same weights and penalties as pyctcdecode."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from ngram.scoring._states import State
 
 
 class Fusion(AbstractLanguageModel):  # type: ignore[misc]
-    """The public attributes are named as in pyctcdecode, since programs set them directly."""
+    """A language model for pyctcdecode. Its attributes keep the names that programs set."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Fusion(AbstractLanguageModel):  # type: ignore[misc]
 
     @property
     def order(self) -> int:
-        """Beams are merged if so many last words, less one, are the same."""
+        """Return the model's order. Beams that end in the same `order - 1` words are merged."""
         return self._model.order
 
     def reset_params(self, **params: Any) -> None:
@@ -51,7 +51,7 @@ class Fusion(AbstractLanguageModel):  # type: ignore[misc]
         return self._stepper.start(self.score_boundary)
 
     def score_partial_token(self, partial_token: str) -> float:
-        """A penalty if no expected word starts so. It grows once the word is longer than usual."""
+        """Penalise a start that no expected word has, and more so if it is unusually long."""
         prefix = self._folded(partial_token)
         at = bisect_left(self._sorted, prefix)
         if at < len(self._sorted) and self._sorted[at].startswith(prefix):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class LabelScores:
-    """In percent. A share of nothing is None."""
+    """The scores of one label, in percent. A score with nothing to measure is None."""
 
     items: int
     precision: float | None
@@ -22,7 +22,7 @@ class LabelScores:
 class Identification:
     items: int
     accuracy: float
-    """In percent."""
+    """The percentage of items that got the right label."""
     confusion: dict[str, dict[str, int]]
     """confusion[true label][answer] is a number of items."""
     labels: dict[str, LabelScores]
@@ -33,7 +33,7 @@ class Identification:
     def of_matrix(
         cls, labels: Sequence[str], matrix: NDArray[np.int64], telling: Mapping[str, list[str]]
     ) -> Self:
-        """`matrix` has a row for each true label and a column for each answer."""
+        """Compute the scores from a matrix with a row per true label and a column per answer."""
         confusion, scores = {}, {}
         for number, label in enumerate(labels):
             row = matrix[number].tolist()

@@ -1,4 +1,4 @@
-"""The n-grams that set each source apart from the others."""
+"""Find the n-grams that set each source apart from the others."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,7 @@ _NEGLIGIBLE_RATE = 2e-5
 
 
 def distinctive_ngrams(tries: Sequence[Trie], vocabulary: Vocabulary, top: int) -> list[list[str]]:
-    """For each source, its n-grams by the smoothed ratio of their rate there to that elsewhere.
+    """Rank each source's n-grams by the smoothed ratio of their rate there to that elsewhere.
 
     Below the top order a count is the number of distinct words that came before, so a stock
     phrase does not make its parts telling.
@@ -41,7 +41,7 @@ def distinctive_ngrams(tries: Sequence[Trie], vocabulary: Vocabulary, top: int) 
 
 
 def _without_overlaps(phrases: Iterable[str], top: int) -> list[str]:
-    """The first phrases that neither hold an earlier one nor are part of it."""
+    """Return the first phrases that neither hold an earlier one nor are part of it."""
     chosen: list[str] = []
     whole: set[str] = set()
     covered: set[str] = set()

@@ -1,4 +1,4 @@
-"""What each token of a text says about its source."""
+"""Weigh what each token of a text says about its source."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,11 @@ _CALIBRATED_OWN_WEIGHT = 0.35
 
 
 class Evidence:
-    """A source gives a token own * P(token | source) + (1 - own) * P(token | all sources).
+    """Token likelihoods by source: own * P(token | source) + (1 - own) * P(token | all sources).
 
-    Alone, a small source loses every word that only a large one had room to see, and wins every
-    word that none saw, as it keeps more mass for those. So the sources borrow from their pool,
-    the more the less equal they are, and unknown words count for nothing.
+    On its own, a small source would lose every word that only a large one has seen, and win every
+    word that none has seen, since it keeps more probability for those. So each source borrows from
+    all of them together, the more so the more their sizes differ, and unknown words are ignored.
     """
 
     def __init__(self, file: ModelFile, scorer: TextScorer) -> None:
@@ -35,7 +35,7 @@ class Evidence:
         self.scorers = [open_scorer(file, name) for name in names]
         lost = [file.metadata.tries[name].lost for name in names]
         sizes = np.array(lost, float)
-        # Not the whole vocabulary: the mask is in it even if no source has one.
+        # The vocabulary's size would not do, since it holds the mask even if no source has one.
         self._seen = np.zeros(scorer.vocabulary.size, bool)
         for number, source in enumerate(self.scorers):
             counts = source.trie.unigram_counts()
@@ -45,15 +45,15 @@ class Evidence:
         self._shares = sizes / sizes.sum()
         skew = sizes.min() / sizes.max()
         self._own = max(_MOST_OWN_WEIGHT * skew**_SKEW_POWER, _LEAST_OWN_WEIGHT)
-        # Tokens are not independent witnesses, so their plain product is too sure.
+        # Tokens are not independent, so the plain product of their likelihoods is too confident.
         self._trust = min(_CALIBRATED_OWN_WEIGHT / self._own, 1)
 
     def weigh(self, piece: Piece) -> Iterator[tuple[NDArray[np.uint32], NDArray[np.float64]]]:
-        """Batches of the piece's tokens: their bytes in it, and log likelihoods by source."""
+        """Yield batches of a piece's tokens: their offsets, and log likelihoods by source."""
         scan = self._scanner.tokens(piece, offsets=True)
         words = look_up(self._vocabulary.ids(scan.words.strings()), scan.ids)
         ends = np.flatnonzero(words == EOS)
-        # A sentence's end stands or falls with its last token.
+        # A sentence's end counts only if its last token does.
         scan.offsets[ends] = scan.offsets[ends - 1]
         known = self._seen[words]
         known[ends] = known[ends - 1]
@@ -67,7 +67,7 @@ class Evidence:
 
 
 def _whole_sentences(ends: NDArray[np.intp], tokens: int) -> Iterator[slice]:
-    """Runs of about so many tokens."""
+    """Divide tokens into batches of whole sentences, of about the same size."""
     start = 0
     for last in ends[np.diff(ends // tokens, append=-1) != 0].tolist():
         yield slice(start, last + 1)

@@ -20,7 +20,7 @@ from ngram.text.pieces import Piece
 
 
 class Identifier:
-    """Every source is equally likely beforehand. Safe to share between threads."""
+    """A classifier for which all sources are equally likely at first. Threads may share it."""
 
     def __init__(self, file: ModelFile, scorer: TextScorer) -> None:
         if not file.metadata.sources:
@@ -34,15 +34,15 @@ class Identifier:
         self._evidence = Evidence(file, scorer)
 
     def identify(self, text: str) -> dict[str, float]:
-        """The probability of each source, likeliest first."""
+        """Return the probability of each source, likeliest first."""
         return self._posterior(text_pieces(text, self._settings.paragraphs))
 
     def identify_files(self, paths: Paths, **reading: Unpack[ReadOptions]) -> dict[str, float]:
-        """As `identify`, for the files taken as one text. They are streamed."""
+        """Return the probability of each source for the files, streamed as one text."""
         return self._posterior(Corpus(paths, **reading).pieces(self._settings))
 
     def telling(self, top: int = 10) -> dict[str, list[str]]:
-        """The n-grams of the training text that set each source apart, best first."""
+        """Return the n-grams of the training text that set each source apart, best first."""
         tries = [scorer.trie for scorer in self._evidence.scorers]
         found = distinctive_ngrams(tries, self._vocabulary, checked_amount("top", top))
         return dict(zip(self._labels, found, strict=True))
@@ -91,5 +91,5 @@ class Identifier:
                 scores += logs.sum(axis=1)
         odds = np.exp(scores - scores.max())
         shares = (odds / odds.sum()).tolist()
-        # By score, which still ranks the sources whose probabilities round to 0.
+        # Sort by score, which still ranks the sources whose probabilities round to 0.
         return {self._labels[n]: shares[n] for n in np.argsort(-scores, kind="stable").tolist()}

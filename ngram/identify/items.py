@@ -16,7 +16,7 @@ _WORD_END = re.compile(r"(?<=\S)(?!\S)")
 def item_scores(
     evidence: Evidence, pieces: Iterable[Piece], paragraphs: bool, passage_words: int | None
 ) -> Iterator[NDArray[np.float64]]:
-    """Batches of log likelihoods, a row for each source and a column for each item with words.
+    """Yield batches of log likelihoods, with a row per source and a column per item with words.
 
     A last passage that falls short is left out.
     """
@@ -47,7 +47,7 @@ def _line_ends(piece: Piece, paragraphs: bool) -> NDArray[np.intp]:
 
 
 def _word_ends(piece: Piece) -> NDArray[np.intp]:
-    """Of those that the piece owns."""
+    """Return where the words that the piece owns end."""
     text, start, stop = piece
     characters = np.flatnonzero(np.frombuffer(text + b" ", np.uint8) & 0xC0 != 0x80)
     matches = np.fromiter(map(re.Match.start, _WORD_END.finditer(text.decode())), np.intp)

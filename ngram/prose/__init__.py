@@ -1,4 +1,4 @@
-"""The one rule for which characters of a document are prose."""
+"""Decide which characters of a document are prose."""
 
 from ngram.prose.cutting import Section, sections
 from ngram.prose.formats import FORMATS, format_of

@@ -42,8 +42,8 @@ def sections(
 ) -> Iterator[Section]:
     """Give the text again, cut after whole lines or paragraphs as soon as they arrive.
 
-    A longer one is cut by its own text alone, so the blocks' sizes never show in a result.
-    Only plain text is cut after lines, and `paragraphs` turns that off.
+    A very long paragraph is cut at a place that depends only on its text, so the size of the blocks
+    never affects a result. Only plain text is cut after lines, and `paragraphs` turns that off.
     """
     syntax = syntax_of(format)
     if format == "text":
@@ -51,37 +51,37 @@ def sections(
     return _wrapped_sections(_whole_lines(_pieces(blocks, False)), syntax)
 
 
-def _plain_sections(pieces: Iterable[str], syntax: Syntax) -> Iterator[Section]:
-    """Only the lines that may hold markup are read one by one."""
+def _plain_sections(chunks: Iterable[str], syntax: Syntax) -> Iterator[Section]:
+    """Yield the sections of plain text. Only lines that may hold markup are read singly."""
     from ngram.prose.plain import SIGN
 
     state, hyphenation = START, Hyphenation()
-    for piece in pieces:
+    for chunk in chunks:
         parts, at = [], 0
-        while at < len(piece):
+        while at < len(chunk):
             start = at
             if not state.closer:
-                if not (sign := SIGN.search(piece, at)):
+                if not (sign := SIGN.search(chunk, at)):
                     break
-                start = max(at, *(piece.rfind(end, at, sign.start()) + 1 for end in "\r\n"))
-            line = _LINE.match(piece, start)
+                start = max(at, *(chunk.rfind(end, at, sign.start()) + 1 for end in "\r\n"))
+            line = _LINE.match(chunk, start)
             assert line is not None
             prose, role, state = syntax(line[1], state)
             prose = SILENT * len(prose) if role is Role.CODE else prose
-            parts += [piece[at:start], prose, line[2]]
+            parts += [chunk[at:start], prose, line[2]]
             at = line.end()
-        yield Section(piece, hyphenation.follow("".join([*parts, piece[at:]])))
+        yield Section(chunk, hyphenation.follow("".join([*parts, chunk[at:]])))
 
 
-def _wrapped_sections(pieces: Iterable[str], syntax: Syntax) -> Iterator[Section]:
+def _wrapped_sections(chunks: Iterable[str], syntax: Syntax) -> Iterator[Section]:
     reader = _Paragraphs(syntax)
-    for piece in pieces:
-        yield from _packed(reader.read(piece))
+    for chunk in chunks:
+        yield from _packed(reader.read(chunk))
     yield from _packed(reader.finish(BREAK))
 
 
 class _Paragraphs:
-    """Marks whole lines. An open paragraph is held until a line shows whether it goes on."""
+    """A reader that marks whole lines, and holds a paragraph until a line shows its end."""
 
     def __init__(self, syntax: Syntax) -> None:
         self._syntax, self._state, self._hyphenation = syntax, START, Hyphenation()
@@ -141,11 +141,11 @@ def _joined(paragraphs: list[_Marked]) -> Section:
     return Section(source, marked, unwrap=True)
 
 
-def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
     held: list[str] = []
-    for piece in pieces:
-        held.append(piece)
-        if piece[-1] in "\r\n":
+    for chunk in chunks:
+        held.append(chunk)
+        if chunk[-1] in "\r\n":
             yield "".join(held)
             held.clear()
     yield "".join(held)
@@ -175,7 +175,7 @@ def _pieces(blocks: Iterable[str], paragraphs: bool) -> Iterator[str]:
 
 
 def _cut(text: str, start: int, breaks: tuple[str, ...]) -> int:
-    """Find where the piece from `start` ends, or give 0 if more text is needed."""
+    """Find where the chunk from `start` ends, or give 0 if more text is needed."""
     limit = start + SECTION_CHARACTERS
     ends = [at + len(each) for each in breaks if (at := text.rfind(each, start, limit)) >= 0]
     if ends:

@@ -1,4 +1,4 @@
-"""The formats of documents: how each is told, and what reads its lines."""
+"""Detect the format of a document, and find the function that reads its lines."""
 
 import re
 from importlib import import_module
@@ -15,9 +15,9 @@ _NEVER = "(?!)"
 
 class _Format(NamedTuple):
     syntax: str
-    """Its module and function. A module is imported late, since its patterns take milliseconds."""
+    """The module and function that read a line. They are imported late, to start quickly."""
     languages: str = _NEVER
-    """Editors do not agree on these ids, and some call a commit message plain text."""
+    """The editors' language ids for the format. Some call a commit message plain text."""
     names: str = _NEVER
 
 
@@ -70,7 +70,7 @@ def syntax_of(format: str) -> Syntax:
 
 
 def _evident_format(start: str) -> str:
-    """Exports are told as they are for training."""
+    """Detect the format from the start of the text, by the same signs as in training."""
     from ngram.inputs import chats, exports, mail, subtitles
 
     start = start.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

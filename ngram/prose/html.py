@@ -1,4 +1,4 @@
-"""A web page."""
+"""Mark the prose in a web page."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The spans within a line that Markdown, HTML and plain text share: code, tags and entities."""
+"""Mark the spans that Markdown, HTML and plain text share: code, tags and entities."""
 
 import re
 from collections.abc import Callable
@@ -18,9 +18,10 @@ _UNSEEN = ("-->", ">", '">', "'>", "</script>", "</style>", "</pre>")
 
 
 def spans(pattern: re.Pattern[str], line: str, at: int, closer: str) -> tuple[str, str]:
-    """Mark the line from `at` on, and give what would close the span that is left open.
+    """Mark the line from `at` on, and return what would close a span that is left open.
 
-    The pattern's group says what a match is. One in no group is markup that is not seen.
+    The name of the pattern's group says what a match is. A match in no group is markup that a
+    reader does not see.
     """
     parts = [" " * at]
     while True:
@@ -49,7 +50,7 @@ def outlasts_paragraph(closer: str) -> bool:
 
 
 def without_emphasis(prose: str, marks: str) -> str:
-    """Hide the marks that pair up on this line. One that is left may belong to a name: `*args`."""
+    """Hide emphasis marks that pair up on this line. A lone one may be part of `*args`."""
     if not any(mark in prose for mark in marks):
         return prose
     characters = list(prose)
@@ -85,7 +86,7 @@ def glued(prose: str) -> str:
 
 
 def _entity(mark: str) -> str:
-    """Mark an entity. One for a letter hides its whole word, which could not be written back."""
+    """Mark an entity. If it stands for a letter, hide its word, which cannot be corrected."""
     from html import unescape
 
     shown = unescape(mark)

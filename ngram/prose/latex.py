@@ -1,4 +1,4 @@
-"""LaTeX. The arguments of a command are prose only if it is known to set them as text."""
+"""Mark the prose in LaTeX. A command's arguments are prose only if it is known to set text."""
 
 import re
 
@@ -109,7 +109,7 @@ def _filled(found: re.Match[str]) -> str:
 
 
 def _skip(line: str, at: int, closer: str) -> tuple[int, str]:
-    """Where the open span ends, and what is still to close it. Brackets are a stack."""
+    """Find where the open span ends, and what is still to close it. Brackets may nest."""
     if closer[0] not in "]}":
         for found in re.compile(rf"({re.escape(closer)})|\\[\\$]").finditer(line, at):
             if found[1]:

@@ -1,4 +1,4 @@
-"""What every syntax gives for a line, and the parts that they share."""
+"""The result of marking one line, and the helpers that all syntaxes share."""
 
 import re
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 OPAQUE = "\0"
-"""Stands for a character of something that takes a word's place, such as code or a formula."""
+"""This replaces each character of something in a word's place, such as code or a formula."""
 SILENT = "\1"
-"""Stands for a character of markup that a reader would not see."""
+"""This replaces each character of markup that a reader would not see."""
 BREAK = "\f"
-"""Stands where a paragraph ends."""
+"""This marks the end of a paragraph."""
 
 _FENCE = re.compile(r"```+(?!.*`)|~~~+")
 
@@ -23,14 +23,14 @@ class Role(Enum):
 
 
 class LineState(NamedTuple):
-    """What the lines before mean for this one."""
+    """What the earlier lines of a document mean for the next one."""
 
     block: str = ""
-    """The kind of lines that it is among."""
+    """The kind of block that the line is in."""
     closer: str = ""
     """What ends that block, or else the span that is open."""
     indent: int = 0
-    """Of the text of the latest list item."""
+    """The indentation of the text of the latest list item."""
     in_paragraph: bool = False
 
 
@@ -39,10 +39,10 @@ START = LineState("start")
 
 class LineReading(NamedTuple):
     prose: str
-    """As long as the line. Markup is SILENT or a space, and code is OPAQUE."""
+    """The line at its full length, with SILENT or a space for markup, and OPAQUE for code."""
     role: Role
     state: LineState
-    """For the next line."""
+    """The state in which the next line is read."""
 
 
 Syntax = Callable[[str, LineState], LineReading]
@@ -57,7 +57,7 @@ def code(line: str, state: LineState) -> LineReading:
 
 
 def fenced(line: str, state: LineState, start: int = 0) -> LineReading | None:
-    """For a line that opens or closes a fenced block at `start`, or lies within one."""
+    """Mark a line that opens or closes a fenced block at `start`, or lies within one."""
     if state.block == "fence":
         mark = line.lstrip(" \t>").rstrip()
         closes = mark.startswith(state.closer) and not mark.strip(state.closer[0])

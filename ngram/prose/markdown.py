@@ -1,4 +1,4 @@
-"""Markdown, with front matter, tables, formulas and HTML."""
+"""Mark the prose in Markdown, which may have front matter, tables, formulas and HTML."""
 
 import re
 

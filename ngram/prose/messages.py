@@ -1,4 +1,4 @@
-"""Mail and commit messages."""
+"""Mark the prose in mail and commit messages."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Plain text, in which people still write backticks, fences and tags."""
+"""Mark the prose in plain text, in which people still write backticks, fences and tags."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""reStructuredText, with Sphinx's directives. One that is not known to hold prose holds code."""
+"""Mark the prose in reStructuredText. An unknown directive is taken to hold code."""
 
 import re
 

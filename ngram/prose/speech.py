@@ -1,4 +1,4 @@
-"""Chats and subtitles. Their stamps and speakers are told as they are for training."""
+"""Mark the prose in chats and subtitles. Times and speakers are found as in training."""
 
 import re
 

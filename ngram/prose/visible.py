@@ -1,4 +1,4 @@
-"""Marked lines as the running text that a reader sees, and the way back from it."""
+"""Turn marked lines into the text that a reader sees, and map places in it back."""
 
 import re
 from bisect import bisect_right
@@ -23,7 +23,7 @@ _SHOWN = {OPAQUE: MASK, SILENT: "", BREAK: "\n\n"}
 
 
 class Visible:
-    """The text of some marked lines. With `unwrap`, a line feed is a hard wrap."""
+    """The visible text of some marked lines. With `unwrap`, lines are joined."""
 
     def __init__(self, marked: str, unwrap: bool = False) -> None:
         marked = _without_fragments(marked)
@@ -55,7 +55,7 @@ def visible(marked: str) -> str:
 
 
 class Hyphenation:
-    """Masks the rest of a word that a hyphen cut at the end of the lines that came before."""
+    """The state needed to mask the rest of a word that an earlier line's hyphen cut."""
 
     def __init__(self) -> None:
         self._is_within_word = False
@@ -68,7 +68,7 @@ class Hyphenation:
 
 
 def _without_fragments(marked: str) -> str:
-    """Mask the letters that touch a stand-in, and both parts of a word that a line's end cuts."""
+    """Mask letters that touch code or a formula, and both halves of a word cut by a line end."""
     spans = []
     for found in filter(_cuts_word, _HYPHEN.finditer(marked)):
         spans.append((_word_start(marked, found.start()), found.start() + 1))

@@ -1,4 +1,4 @@
-"""glibc keeps freed memory for reuse, where it still counts towards a memory cap."""
+"""Make glibc return freed memory, which would otherwise count towards a memory cap."""
 
 cdef extern from *:
     """
@@ -23,6 +23,6 @@ def return_freed_memory():
 
 
 def keep_freed_blocks(int size=64 << 20):
-    """Let each thread keep this much, which malloc_trim cannot return. The default is glibc's."""
+    """Set how much freed memory each thread may keep. The default is glibc's."""
     mallopt(M_MMAP_THRESHOLD, min(size, 32 << 20))
     mallopt(M_TRIM_THRESHOLD, size)

@@ -1,4 +1,4 @@
-"""The cores and memory that this process may use, within its container's limits.
+"""Find the cores and memory that this process may use, within its container's limits.
 
 The kernel's cgroup-v2.rst, cgroup-v1/memory.rst, sched-bwc.rst and proc.rst describe these files.
 """
@@ -25,7 +25,7 @@ class _Mount(NamedTuple):
 
 
 def _lines(path: Path) -> list[str]:
-    """No lines if the system lacks the file, or hides it."""
+    """Return a file's lines, or none if the system lacks or hides it."""
     try:
         return [os.fsdecode(line) for line in path.read_bytes().splitlines()]
     except OSError:
@@ -33,7 +33,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def _numbers(folder: Path, *names: str) -> list[int]:
-    """What the files hold, without the `max` and -1 that stand for no limit."""
+    """Return the numbers in the files, without the `max` and -1 that stand for no limit."""
     words = (word for name in names for line in _lines(folder / name) for word in line.split())
     return [int(word) for word in words if word.isdecimal()]
 
@@ -51,7 +51,7 @@ def _mounts(*kinds: str) -> Iterator[_Mount]:
 
 
 def _groups(controller: str) -> Iterator[Path]:
-    """The folders of this process's control group and of those around it, as far as visible."""
+    """List the visible folders of this process's control group and of its ancestors."""
     mounts = list(_mounts("cgroup", "cgroup2"))
     for line in _lines(_PROCESS / "cgroup"):
         _, controllers, path = line.split(":", 2)
@@ -68,7 +68,7 @@ def _groups(controller: str) -> Iterator[Path]:
 
 
 def usable_cores() -> int:
-    """A quota of 1.5 cores takes two threads to use."""
+    """Count the cores that the process may use. A quota of 1.5 cores counts as two."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_quotas()])
 
@@ -84,7 +84,7 @@ def _quotas() -> list[int]:
 
 def _room(group: Path) -> int:
     stats = {name: int(size) for name, size in map(str.split, _lines(group / "memory.stat"))}
-    # Version 1 also tells of the limits on groups that are out of sight.
+    # Version 1 of cgroups also reports the limits on groups that are not visible.
     limit = min(
         [stats.get("hierarchical_memory_limit", UNLIMITED), *_numbers(group, *_MEMORY_LIMITS)]
     )
@@ -98,7 +98,7 @@ def _room(group: Path) -> int:
 
 
 def container_room() -> int:
-    """The bytes by which the process can grow before a control group stops or throttles it."""
+    """Return how many bytes the process can grow before a control group limits it."""
     return min(map(_room, _groups("memory")), default=UNLIMITED)
 
 
@@ -109,7 +109,7 @@ def available_memory() -> int:
 
 
 def is_in_memory(folder: str) -> bool:
-    """Whether the folder's files take up memory instead of disk space."""
+    """Tell whether the folder's files take up memory instead of disk space."""
     if not hasattr(os, "major"):  # on Windows
         return False
     number = os.stat(folder).st_dev

@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 def in_order(futures: Iterable[Future[Result]], window: Callable[[], int]) -> Iterator[Result]:
-    """The results in turn. `futures` is drawn on only while fewer than `window()` are pending."""
+    """Yield results in order, taking from `futures` while fewer than `window()` are pending."""
     pending: deque[Future[Result]] = deque()
     try:
         for future in futures:
@@ -28,7 +28,7 @@ def in_order(futures: Iterable[Future[Result]], window: Callable[[], int]) -> It
 def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Like `map`, reading only a few items ahead. A single item starts no thread."""
+    """Work like `map` on threads, reading only a few items ahead. One item needs no thread."""
     rest = iter(items)
     first = list(islice(rest, 2))
     if len(first) < 2:

@@ -1,4 +1,4 @@
-"""What is made from a file is no more readable than that file.
+"""Keep an output from being more readable than the files that it was made from.
 
 Windows has no such modes. All its files seem public, and their folders say who may read them.
 """
@@ -21,12 +21,12 @@ class Limited(Protocol):
 
 
 def strictest(inputs: Iterable[Limited]) -> int:
-    """Each limit is within the next larger one."""
+    """Return the strictest of the limits. Each limit lies within the next larger one."""
     return min((each.permission_limit for each in inputs), default=PUBLIC)
 
 
 def limit_of(status: os.stat_result) -> int:
-    """The limit that a file or folder sets. A pipe's mode says nothing about its text."""
+    """Return the limit that a file or folder sets. A pipe's mode says nothing about its text."""
     if stat.S_ISDIR(status.st_mode):
         group, others = stat.S_IXGRP, stat.S_IXOTH
     elif stat.S_ISREG(status.st_mode):
@@ -41,7 +41,7 @@ def limit_of(status: os.stat_result) -> int:
 
 
 def private_opener(path: str, flags: int) -> int:
-    """For `open`: a file that it makes is its owner's alone."""
+    """Open a file for `open`, creating it so that only its owner can read it."""
     return os.open(path, flags, stat.S_IRUSR | stat.S_IWUSR)
 
 
@@ -54,6 +54,6 @@ def is_private(status: os.stat_result) -> bool:
 
 
 def for_group(limit: int, group: int) -> int:
-    """Below PUBLIC, a limit's group bits stand for this process's group and no other."""
+    """Adapt a limit to a file's group. Its group bits hold only for this process's group."""
     is_kept = limit == PUBLIC or not _HAS_OWNERS or group == os.getegid()
     return limit if is_kept else limit & PRIVATE

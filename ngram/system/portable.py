@@ -1,4 +1,4 @@
-"""What Windows does in another way than POSIX systems.
+"""File and signal operations that Windows does differently from POSIX systems.
 
 It has no locks of the POSIX kind, but neither renames nor removes a file that is open.
 """
@@ -34,13 +34,13 @@ _SEEKING = nullcontext() if _TAKES_OFFSETS else threading.Lock()
 
 
 def hold(descriptor: int) -> None:
-    """Keep `remove_unless_held` from the file for as long as it is open."""
+    """Protect a file from `remove_unless_held` for as long as it is open."""
     if POSIX:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
 def create_held(path: str) -> int:
-    """The file gets its name only once it is held, and never where nothing can be."""
+    """Create a file that gets its name only once it is held. Without locks it gets none."""
     draft = f"{path}.new" if POSIX else path
     descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
     if POSIX:
@@ -74,7 +74,7 @@ def replace_with(stream: IO[bytes], target: os.PathLike[str]) -> None:
 
 
 def may_be_in_use(error: OSError) -> bool:
-    """Whether a rename may have failed because a program has the target open."""
+    """Tell whether a rename may have failed because a program has the target open."""
     return not POSIX and isinstance(error, PermissionError) and error.filename2 is not None
 
 
@@ -132,7 +132,7 @@ def ignore_stops() -> None:
 
 
 def expand_wildcards(name: str) -> list[str]:
-    """Windows's shells leave this to the program. No file there has * or ? in its name."""
+    """Expand * and ? on Windows, whose shells leave that to the program."""
     if POSIX or os.path.exists(name):
         return [name]
     from glob import glob

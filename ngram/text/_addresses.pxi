@@ -1,4 +1,4 @@
-"""Where URLs, bare domains, e-mail addresses and @handles end. NULL means that there is none."""
+"""Find where URLs, bare domains, e-mail addresses and @handles end. NULL means there is none."""
 
 from ngram._types cimport u8, u32
 
@@ -9,7 +9,7 @@ cdef enum:
     ENDS_SPELLED = 1 << 18
 
 
-# How far searches have failed, so that a long run of dotted words is read once.
+# The places up to which searches have failed, so that a long run of dotted words is read once.
 cdef struct Searched:
     const u8* for_email
     const u8* for_host
@@ -19,7 +19,7 @@ cdef const char* DOMAINS_IN_ANY_CASE = " com org net edu gov mil biz info co "
 cdef const char* SPELLED_DOMAINS = (
     " com org net edu gov biz info co au ca de es eu fr io it me nl ru uk us "
 )
-# These need more of an address around them than `so.it` has.
+# These top-level domains are also words, so they need more of an address than `so.it` has.
 cdef const char* DOMAINS_THAT_ARE_WORDS = " am as at be by do im in is it me my no so to "
 # These are not domains in `end.Next`.
 cdef const char* DOMAINS_UNLESS_CAPITALISED = (
@@ -44,7 +44,7 @@ cdef const u8* possessive_end(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* path_end(const u8* at, const u8* end) noexcept nogil:
-    """The rest of a URL, less the punctuation of the sentence around it."""
+    """Find the end of a URL's path, without the punctuation of the sentence around it."""
     cdef Character c = character_at(at, end)
     while not (is_blank(c) or c.kind == UNSPACED or is_one_of(c.code, '"<>')):
         if is_alphanumeric(c) or is_one_of(c.code, "/=_#"):
@@ -56,7 +56,7 @@ cdef const u8* path_end(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* label_end(const u8* at, const u8* end) noexcept nogil:
-    """Letters, digits and underscores, joined by hyphens."""
+    """Find the end of a label: letters, digits and underscores, joined by hyphens."""
     cdef Character c = character_at(at, end)
     while True:
         if is_alphanumeric(c) or c.code == c'_':
@@ -69,7 +69,7 @@ cdef const u8* label_end(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* next_label(const u8* at, const u8* end) noexcept nogil:
-    """The start of the label after a dot at `at`."""
+    """Return the start of the label after a dot at `at`."""
     cdef Character c = character_at(at, end)
     return c.next if c.code == c'.' and is_alphanumeric(character_at(c.next, end)) else NULL
 
@@ -128,7 +128,7 @@ cdef const u8* email_end(const u8* at, const u8* end, Searched* searched) noexce
 cdef bint is_host_by_shape(
     const u8* word, const u8* name, const u8* label, const u8* end, u32 rules
 ) noexcept nogil:
-    """Whether `name.label`, with a label like `it`, is more than a missing space between words."""
+    """Tell whether `name.it` or the like is a host, and not two words with a missing space."""
     cdef const u8* at = known_word_end(label, end, DOMAINS_THAT_ARE_WORDS)
     if not at or is_capitalised(label, end) or at != label_end(label, end) or next_label(at, end):
         return False
@@ -145,7 +145,7 @@ cdef bint is_host_by_shape(
         has_letter |= c.kind == LETTER
         size += 1
         c = character_at(c.next, end)
-    # `shop24.it`; `example.it`, but not `just.do.it`.
+    # `shop24.it` and `example.it` are hosts, but `just.do.it` is not.
     return has_digit or has_letter and size > 4 and (name != word or rules & BARE_DOMAINS != 0)
 
 
@@ -177,7 +177,7 @@ cdef const u8* host_end(
 cdef const u8* address_end(
     const u8* word, const u8* at, const u8* end, Searched* searched, u32 rules
 ) noexcept nogil:
-    """The end of the address that begins with the word in [word, at)."""
+    """Return the end of the address that begins with the word in [word, at)."""
     cdef Character c = character_at(at, end)
     cdef Character second = character_at(c.next, end)
     cdef const u8* found = NULL
@@ -195,7 +195,7 @@ cdef const u8* address_end(
 
 
 cdef int spelled_part(const u8* word, const u8* end) noexcept nogil:
-    """What a word may be in an e-mail address that is spelled out."""
+    """Return the part that a word may play in an e-mail address that is spelled out."""
     if end - word > 4:
         return 0
     if known_word_end(word, end, " at ") == end:
@@ -206,7 +206,7 @@ cdef int spelled_part(const u8* word, const u8* end) noexcept nogil:
 
 
 cdef bint is_time_of_day(const u8* at, const u8* end) noexcept nogil:
-    """`@7` and `@7pm` name an hour, not a person."""
+    """Tell whether a handle such as `@7` or `@7pm` names an hour and not a person."""
     cdef Character c = character_at(at, end)
     cdef int digits = 0
     while c.kind == DIGIT and digits < 4:
@@ -219,7 +219,7 @@ cdef bint is_time_of_day(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* handle_end(const u8* at, const u8* end) noexcept nogil:
-    """The end of the handle whose name begins at `at`, after an at sign."""
+    """Return the end of the handle whose name begins at `at`, after an at sign."""
     cdef Character c = character_at(at, end)
     if not (is_alphanumeric(c) or c.code == c'_') or is_time_of_day(at, end):
         return NULL

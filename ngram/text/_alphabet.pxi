@@ -24,7 +24,7 @@ cdef int replace_each(string& text, const Replacements& replacements) except -1 
 
 @cython.final
 cdef class Alphabet:
-    """Made of the lists of a TextSettings. With none, it has Unicode's default casing."""
+    """The casing rules of a TextSettings. Without any, Unicode's defaults apply."""
 
     cdef Replacements variants, foldings
     cdef bint folds_ascii
@@ -60,7 +60,7 @@ cdef class Alphabet:
         return lower(at, at + replaced.size(), word)
 
     def fold(self, str text not None):
-        """One raw word as it is counted: NFC, lower case, plain apostrophes, nothing invisible."""
+        """Fold a raw word as it is counted: NFC, lower case, plain apostrophes, all visible."""
         if len(text) > MAX_WORD_BYTES:  # never counted, and NFC's time grows as the square
             return text.lower()
         cdef bytes encoded = text.encode("utf-8", "replace")
@@ -72,13 +72,13 @@ cdef class Alphabet:
         return word.decode("utf-8", "replace")
 
     cpdef str upper(self, str text):
-        """Each letter's capital. A file's styles rest on this, so it must never change."""
+        """Write each letter's capital. Stored models rely on this, so it must never change."""
         if self.capitals:
             text = "".join([self.capitals.get(letter, letter) for letter in text])
         return text.upper()
 
     cpdef str with_capital(self, str spelling):
-        """As at a sentence's start. `iPhone` keeps its shape, and `l'Europe` does not."""
+        """Capitalise a word for the start of a sentence. `iPhone` keeps its shape."""
         for letter in spelling[1:]:
             if letter.isupper():
                 return spelling

@@ -62,7 +62,7 @@ cdef inline u32 properties(u32 code) noexcept nogil:
 
 
 cdef inline bint stands_alone(u8 byte) noexcept nogil:
-    """Whether a byte is a whole character, and no part of the one before it."""
+    """Tell whether a byte is a whole character, and no part of the one before it."""
     return (byte < 0x80) & (byte != ESCAPE)
 
 
@@ -130,7 +130,7 @@ cdef inline u32 ascii_lower(u32 code) noexcept nogil:
 
 
 cdef inline int hex_value(u32 code) noexcept nogil:
-    """The value of a hexadecimal digit, or 16."""
+    """Return the value of a hexadecimal digit, or 16."""
     if c'0' <= code <= c'9':
         return code - c'0'
     return (code | 0x20) - c'a' + 10 if c'a' <= code | 0x20 <= c'f' else 16
@@ -319,7 +319,7 @@ cdef int lower(const u8* at, const u8* end, string& word) except -1 nogil:
 
 
 cdef const u8* known_word_end(const u8* at, const u8* end, const char* words) noexcept nogil:
-    """The end of the word at `at` if, in any case, it is in a list like " one two "; or NULL."""
+    """Find the end of the word at `at` if a list like " one two " has it in any case, or NULL."""
     cdef char wanted[LONGEST_KNOWN_WORD + 3]
     cdef int length = 1
     cdef Character c = character_at(at, end)

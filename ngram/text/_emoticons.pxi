@@ -1,4 +1,4 @@
-"""Where an emoticon ends, so that none of it is read as a word or a mark. NULL: there is none."""
+"""Find where an emoticon ends, so that none of it is read as a word. NULL means there is none."""
 
 from ngram._types cimport u8, u32
 
@@ -18,7 +18,7 @@ cdef const u8* repeats_end(Character c, const u8* end) noexcept nogil:
 
 
 cdef const u8* if_whole(const u8* at, const u8* end) noexcept nogil:
-    """`at`, unless a word or a number goes on there."""
+    """Return `at`, or NULL if a word or a number goes on there."""
     cdef Character c = character_at(at, end)
     if is_alphanumeric(c) or is_one_of(c.code, ".,:") and character_at(c.next, end).kind == DIGIT:
         return NULL
@@ -26,7 +26,7 @@ cdef const u8* if_whole(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* sideways_end(Character second, const u8* end, bint after_space) noexcept nogil:
-    """What follows the eyes of `:)`, `;-P` or `:'(`."""
+    """Find the end of `:)`, `;-P` or `:'(`, starting after the eyes."""
     cdef Character mouth = second
     cdef Character third = character_at(second.next, end)
     if (
@@ -45,7 +45,7 @@ cdef const u8* sideways_end(Character second, const u8* end, bint after_space) n
 
 
 cdef const u8* upright_end(u32 eye, Character mouth, const u8* end) noexcept nogil:
-    """What follows the first eye of `-_-`, `o.O` or `>.<`."""
+    """Find the end of `-_-`, `o.O` or `>.<`, starting after the first eye."""
     cdef const char* eyes = "-^><*;.@=oO0TxXuU" if mouth.code == c'_' else "-^><*oO"
     if not is_one_of(eye, eyes):
         return NULL

@@ -1,4 +1,4 @@
-"""Where IP and MAC addresses, UUIDs and IBANs end. NULL means that there is none."""
+"""Find where IP and MAC addresses, UUIDs and IBANs end. NULL means that there is none."""
 
 from ngram._types cimport u8, u32
 
@@ -33,7 +33,7 @@ cdef inline Field field_at(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef inline const u8* zone_end(const u8* at, const u8* end) noexcept nogil:
-    """Take in `%eth0`."""
+    """Take in the zone of an IPv6 address, such as `%eth0`."""
     cdef Character c = character_at(at, end)
     if c.code != c'%':
         return at
@@ -91,7 +91,7 @@ cdef inline const u8* ipv6_end(const u8* at, const u8* end) noexcept nogil:
         field = field_at(at, end)
     if not gap and fields < 8 or is_alphanumeric(character_at(found, end)):
         return NULL
-    # Not `Face::add`, `10::30` or `2012::`.
+    # `Face::add`, `10::30` and `2012::` are not addresses.
     if fields < 3 and not (digits and (gap_first or letters or fields == 2 and first_size == 4)):
         return NULL
     return zone_end(found, end)
@@ -106,7 +106,10 @@ cdef inline const u8* bracketed_ipv6_end(Character bracket, const u8* end) noexc
 
 
 cdef inline const u8* mac_end(Field field, const u8* end) noexcept nogil:
-    """`00:1a:2b:3c:4d:5e`, also with hyphens or longer as a key's fingerprint; `001a.2b3c.4d5e`."""
+    """Find the end of `00:1a:2b:3c:4d:5e` or `001a.2b3c.4d5e`.
+
+    Hyphens may link the groups too, and a key's fingerprint is longer.
+    """
     cdef u32 link = field.after.code
     cdef size_t size = 4 if link == c'.' else 2
     cdef size_t digits = 0, letters = 0
@@ -137,7 +140,10 @@ cdef inline const u8* uuid_end(Field field, const u8* end) noexcept nogil:
 
 
 cdef inline const u8* iban_end(const u8* at, const u8* end) noexcept nogil:
-    """`GB82 WEST 1234 5698 7654 32`. Small letters may stand only for country and bank alike."""
+    """Find the end of an IBAN, such as `GB82 WEST 1234 5698 7654 32`.
+
+    Small letters count only if both the country and the bank have them.
+    """
     cdef Character c = character_at(at, end)
     cdef const u8* found = NULL
     cdef int size, total = 0, digits = 0, digits_before
@@ -165,7 +171,7 @@ cdef inline const u8* iban_end(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef inline bint may_be_in_iban(const u8* word, size_t length, bint may_be_bank) noexcept nogil:
-    """Whether a word might have been read otherwise, had an IBAN begun before it."""
+    """Tell whether a word might have been read otherwise, had an IBAN begun before it."""
     cdef size_t size = 0
     while size < length and (c'0' <= word[size] <= c'9' or c'a' <= ascii_lower(word[size]) <= c'z'):
         if word[size] >= c'a' and not may_be_bank:
@@ -175,7 +181,7 @@ cdef inline bint may_be_in_iban(const u8* word, size_t length, bint may_be_bank)
 
 
 cdef inline bint may_begin_identifier(const u8* at, const u8* end) noexcept nogil:
-    """A quick test that most words fail: a letter past f needs an IBAN's digit in third place."""
+    """Rule out most words quickly: after a letter past f, only an IBAN's digit may come third."""
     if end - at < 3:
         return False
     if c'g' <= at[0] | 0x20 <= c'z' or c'g' <= at[1] | 0x20 <= c'z':

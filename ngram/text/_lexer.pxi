@@ -37,7 +37,7 @@ cdef const char* ELISIONS = " bout cause cos coz cuz em n round til till tis twa
 
 
 cdef const u8* joined_end(Lexer* lexer, const u8* at, bint* private) noexcept nogil:
-    """The end of the letters and digits at `at`, with what joins them."""
+    """Return the end of the letters and digits at `at`, with what joins them."""
     cdef const u8* end = lexer.end
     cdef Character before = lexer.before
     cdef Character c
@@ -104,7 +104,7 @@ cdef const u8* initialism_end(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef bint is_hour_and_letter(const u8* at, const u8* word_end) noexcept nogil:
-    """The `9p` of `9p.m.`"""
+    """Tell whether a word is like the `9p` of `9p.m.`"""
     cdef Character c = character_at(at, word_end)
     if c.kind != DIGIT:
         return False
@@ -114,7 +114,7 @@ cdef bint is_hour_and_letter(const u8* at, const u8* word_end) noexcept nogil:
 
 
 cdef bint ends_in_lone_letter(const u8* at, const u8* word_end) noexcept nogil:
-    """The `U` of `U.S.` or the `anti-U` of `anti-U.S.`"""
+    """Tell whether a word ends like the `U` of `U.S.` or the `anti-U` of `anti-U.S.`"""
     cdef Character c = character_at(at, word_end)
     cdef u32 before = HYPHEN
     while c.next < word_end:
@@ -142,7 +142,7 @@ cdef const u8* dotted_end(
 
 
 cdef const u8* slashed_end(Character letter, Character slash, const u8* end) noexcept nogil:
-    """The end of `b/c`, `w/out` or `w/`, or of the letter alone."""
+    """Return the end of `b/c`, `w/out` or `w/`, or of the letter alone."""
     cdef const u8* found = lone_letter_end(slash.next, end)
     if ascii_lower(letter.code) != c'w':
         return found if found else letter.next
@@ -182,7 +182,7 @@ cdef inline Lexeme word_until(Lexer* lexer, const u8* at, Lexeme lexeme) noexcep
 
 
 cdef bint opens_quotation(Character before, Character c, const u8* end) noexcept nogil:
-    """Languages disagree on which shape opens, so the neighbours decide."""
+    """Tell whether a quote opens. Languages disagree on the shapes, so its neighbours decide."""
     cdef Character after = character_at(c.next, end)
     cdef bint before_word = LETTER <= after.kind <= UNSPACED
     cdef bint after_gap = (
@@ -204,7 +204,7 @@ cdef bint opens_quotation(Character before, Character c, const u8* end) noexcept
 
 
 cdef u8 context_mark(Character before, Character c, const u8* end) noexcept nogil:
-    """The canonical form of the mark that `c` is here, or 0."""
+    """Return the canonical form of the mark that `c` is here, or 0."""
     if c.kind == COMMA:
         return c','
     if c.kind == COLON:
@@ -234,7 +234,7 @@ cdef bint is_area_code(Character bracket, const u8* end, u32 rules) noexcept nog
 
 
 cdef inline bint may_open_address(Character before, Character c) noexcept nogil:
-    """`::1` or `[::1]`, but not in `Shape::2` or `row[::2]`."""
+    """Tell whether an address such as `::1` may start here, unlike in `Shape::2` or `row[::2]`."""
     return (c.code == c':' or c.code == c'[') and before.kind != LETTER and before.code != c'['
 
 

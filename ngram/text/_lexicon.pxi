@@ -79,7 +79,7 @@ cdef inline bint may_be_stretched(const u8* at, const u8* end) noexcept nogil:
 cdef bint stretches(
     const u8* at, const u8* end, const u8* entry, const u8* entry_end
 ) noexcept nogil:
-    """Whether a word is an entry of the same skeleton, drawn out.
+    """Tell whether a word is a listed entry with some of its letters drawn out.
 
     A doubled letter often makes another word (`annal`, `assess`). So it takes three of a letter,
     or the doubling of a last letter that spelling seldom doubles.
@@ -126,7 +126,7 @@ cdef inline u32 opening_hash(u32 window) noexcept nogil:
 
 
 cdef inline u32 opening_at(const u8* at, size_t length) noexcept nogil:
-    """The hash of the first four bytes, or of three if there are no more."""
+    """Return the hash of the first four bytes, or of three if there are no more."""
     cdef u32 window = at[0] << 16 | at[1] << 8 | at[2]
     return opening_hash(window << 8 | at[3] if length > 3 else window)
 
@@ -141,7 +141,10 @@ cdef bint is_unspaced(str word) except -1:
 
 @cython.final
 cdef class Lexicon:
-    """Filled once, then only read. Words are given in lower case."""
+    """The compiled word lists, which are filled once and then only read.
+
+    Words are in lower case.
+    """
 
     cdef Alphabet alphabet
     cdef StringTable entries  # listed words, the words of listed phrases, and abbreviations
@@ -277,7 +280,7 @@ cdef class Lexicon:
         return self.roles[entry] if entry >= 0 else 0
 
     cdef int traits(self, const u8* spelling, size_t length, string& word) except -1 nogil:
-        """The traits of a spelling. `word` is scratch space."""
+        """Return the traits of a spelling. `word` is scratch space."""
         cdef int traits = shape_traits(spelling, spelling + length, self.has_ordinals)
         if length > 4 * MAX_WORD:
             return traits
@@ -299,7 +302,7 @@ cdef class Lexicon:
         return traits
 
     cdef bint has_root(self, string& word) except -1 nogil:
-        """Whether a word holds a root, or is an entry in disguise. It may pad `word`."""
+        """Tell whether a word holds a root, or is an entry in disguise. It may pad `word`."""
         cdef const u8* start = <const u8*>word.data()
         cdef size_t i, letters = 0, digits = 0, symbols = 0
         cdef u32 window = c' '
@@ -327,7 +330,7 @@ cdef class Lexicon:
         return holds_pattern(self.patterns.data(), start, start + word.size(), disguised)
 
     cdef const u8* unspaced_root_end(self, const u8* at, const u8* end) noexcept nogil:
-        """The end of a root at `at`, unless an innocent word begins there too; or NULL."""
+        """Find the end of a root at `at`. Return NULL if none or an innocent word begins there."""
         if end - at < 3 or not self.root_openings[opening_at(at, 3)]:
             return NULL
         if character_at(at, end).kind != UNSPACED:
@@ -340,7 +343,7 @@ cdef class Lexicon:
         return found
 
     cdef int roles_of_parts(self, const u8* start, const u8* end) except -1 nogil:
-        """How the word, or any run of its hyphenated parts, is listed."""
+        """Return the roles in which the word, or any run of its hyphenated parts, is listed."""
         cdef const u8* first = start
         cdef const u8* last
         cdef int found = 0
@@ -356,7 +359,7 @@ cdef class Lexicon:
         return found
 
     cdef i64 match(self, const u8* at, const u8* end, u32 role) except -2 nogil:
-        """The entry in this role that a word is, give or take `#`, `l'`, `'s` and stretching."""
+        """Find the word's entry in this role, ignoring `#`, `l'`, `'s` and drawn-out letters."""
         cdef i64 entry = strings_find(&self.entries.table, at, end - at)
         if entry >= 0 and self.roles[entry] & (role | ALLOWED):
             return entry if self.roles[entry] & role else -1
@@ -388,7 +391,7 @@ cdef class Lexicon:
         return found
 
     cdef i64 phrase_entry(self, const string& word, HyphenPart part) except -2 nogil:
-        """The word of a listed phrase that this part of `word` is, or -1."""
+        """Find this part of `word` among the words of listed phrases, or return -1."""
         cdef const u8* start = <const u8*>word.data()
         cdef const u8* end = start + word.size()
         if part == FIRST_PART:
@@ -404,7 +407,7 @@ cdef class Lexicon:
         return strings_find(&self.phrase_steps.table, <const u8*>key, sizeof(key))
 
     cdef const u8* literal_end(self, const u8* at, const u8* end) noexcept nogil:
-        """The end of the longest literal, disguised word or unspaced root at `at`, or NULL."""
+        """Find the end of the longest literal, disguised word or unspaced root at `at`."""
         cdef u8 lowered[MAX_LITERAL]
         cdef u64 lengths = self.literal_lengths[at[0]]
         cdef const u8* found = NULL
@@ -426,7 +429,7 @@ cdef class Lexicon:
         return found
 
     cdef const u8* dotted_abbreviation_end(self, const u8* at, const u8* end) noexcept nogil:
-        """The end of a listed abbreviation like `Ph.D.`, or NULL."""
+        """Return the end of a listed abbreviation like `Ph.D.`, or NULL."""
         cdef u8 lowered[MAX_DOTTED_ABBREVIATION]
         cdef const u8* found = NULL
         cdef Character c = character_at(at, end)

@@ -34,7 +34,7 @@ cdef inline size_t ligature_row(u32 code) noexcept nogil:
 
 
 cdef vector[string] ligature_table() except *:
-    """The letters of each ligature, by its row. Other rows are empty."""
+    """Return the row of a table that holds each ligature's letters. Other rows are empty."""
     cdef vector[string] table = vector[string](DIGRAPHS_END + FORM_COUNT)
     for form in [*DIGRAPHS, *map(chr, range(FIRST_FORM, FIRST_FORM + FORM_COUNT))]:
         letters = unicodedata.normalize("NFKC", form)

@@ -2,7 +2,7 @@
 
 
 cdef class LineReader:
-    """For one thread at a time. A spelling keeps its id from one text to the next."""
+    """A reader for one thread at a time. A spelling keeps its id from one text to the next."""
 
     def __cinit__(self, Scanner scanner not None):
         self.reader = new_reader(scanner)

@@ -15,14 +15,14 @@ cdef enum:
     MAX_NAME = 32
 
 
-# See markup.py.
+# `markup_table` in markup.py makes this table.
 cdef struct MarkupTable:
     const Strings* names
     const u32* codes
 
 
-# What some bytes stand for. `end` is NULL if they are not what was looked for.
-cdef struct Reading:
+# The characters that some markup stands for. `end` is NULL if there is no such markup.
+cdef struct Decoded:
     const u8* end
     u32 first
     u32 second
@@ -36,14 +36,14 @@ cdef inline bint is_name_character(u32 code) noexcept nogil:
     return is_ascii_letter(code) or c'0' <= code <= c'9'
 
 
-cdef inline Reading table_row(const MarkupTable* table, i64 row, const u8* end) noexcept nogil:
+cdef inline Decoded table_row(const MarkupTable* table, i64 row, const u8* end) noexcept nogil:
     if row < 0:
-        return Reading(NULL, 0, 0)
-    return Reading(end, table.codes[2 * row], table.codes[2 * row + 1])
+        return Decoded(NULL, 0, 0)
+    return Decoded(end, table.codes[2 * row], table.codes[2 * row + 1])
 
 
-cdef inline Reading numbered(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
-    """What follows `&#`."""
+cdef inline Decoded numbered(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
+    """Decode the numeric reference that follows `&#`."""
     cdef int base = 16 if at < end and at[0] | 0x20 == c'x' else 10
     cdef u32 code = 0
     at += base == 16
@@ -54,30 +54,30 @@ cdef inline Reading numbered(const MarkupTable* table, const u8* at, const u8* e
     if digits < at < end and at[0] == c';':
         at += 1
     elif base == 16 or not 32 <= code < 256:  # `#1&#2` is prose, but not `it&#39s`
-        return Reading(NULL, 0, 0)
+        return Decoded(NULL, 0, 0)
     if 128 <= code < 160:
         return table_row(table, code - 128, at)
     if code == 0 or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         code = REPLACEMENT
-    return Reading(at, code, 0)
+    return Decoded(at, code, 0)
 
 
-cdef inline Reading named(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
-    """What follows `&`."""
+cdef inline Decoded named(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
+    """Decode the named reference that follows `&`."""
     cdef const u8* name = at
     while at < end and at - name < MAX_NAME and is_name_character(at[0]):
         at += 1
     if at == name or at < end and at[0] == c'=':  # a field of a URL's query
-        return Reading(NULL, 0, 0)
+        return Decoded(NULL, 0, 0)
     at += at < end and at[0] == c';'
     return table_row(table, strings_find(table.names, name, at - name), at)
 
 
-cdef inline Reading unescaped(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
-    """The byte at `at`, or the reference there however often it was escaped: `&amp;lt;`."""
+cdef inline Decoded unescaped(const MarkupTable* table, const u8* at, const u8* end) noexcept nogil:
+    """Decode the byte at `at`, or the reference there however often it was escaped: `&amp;lt;`."""
     if at >= end:
-        return Reading(end, c'\n', 0)
-    cdef Reading inner, found = Reading(at + 1, at[0], 0)
+        return Decoded(end, c'\n', 0)
+    cdef Decoded inner, found = Decoded(at + 1, at[0], 0)
     while found.first == c'&' and found.end < end:
         if found.end[0] == c'#':
             inner = numbered(table, found.end + 1, end)
@@ -102,9 +102,9 @@ cdef inline const u8* spaces_end(const u8* at, const u8* end) noexcept nogil:
 cdef inline const u8* tag_end(
     const MarkupTable* table, const u8* at, const u8* end, bint escaped
 ) noexcept nogil:
-    """Past the first `>` outside a quoted value. References count only in an escaped tag."""
+    """Skip past the first `>` outside a quoted value. References count only in an escaped tag."""
     cdef u32 quote = 0, previous = 0
-    cdef Reading c
+    cdef Decoded c
     while at < end and not is_line_end(at[0]):
         c = unescaped(table, at, end)
         if c.first == c'<':
@@ -122,7 +122,7 @@ cdef inline const u8* tag_end(
 
 
 cdef inline const u8* first_value(const u8* at, const u8* end) noexcept nogil:
-    """Past the `=` of the attribute at `at`, or NULL: `<i love you>` has none."""
+    """Skip past the `=` of the attribute at `at`, or return NULL, as for `<i love you>`."""
     cdef const u8* name = at
     while at < end and (is_name_character(at[0]) or is_one_of(at[0], "-_:")):
         at += 1
@@ -130,19 +130,19 @@ cdef inline const u8* first_value(const u8* at, const u8* end) noexcept nogil:
     return at + 1 if name < at < end and at[0] == c'=' and is_ascii_letter(name[0]) else NULL
 
 
-cdef inline Reading tag(
+cdef inline Decoded tag(
     const MarkupTable* table, const u8* at, const u8* end, bint escaped
 ) noexcept nogil:
-    """What follows `<`."""
+    """Decode the tag that follows `<`."""
     cdef u8 name[MAX_NAME]
     cdef size_t length = 1
-    cdef Reading c = unescaped(table, at, end)
-    cdef Reading nothing = Reading(NULL, 0, 0)
+    cdef Decoded c = unescaped(table, at, end)
+    cdef Decoded nothing = Decoded(NULL, 0, 0)
     if end - at > 3 and (
         at[0] == c'!' and (at[1] == at[2] == c'-' or known_word_end(at + 1, end, " doctype "))
         or at[0] == c'?' and known_word_end(at + 1, end, " xml ")
     ):
-        return Reading(tag_end(table, at, end, escaped), 0, 0)
+        return Decoded(tag_end(table, at, end, escaped), 0, 0)
     if c.first == c'/':
         at = c.end
     # Word leaves `<o:p>` and `<st1:place>` in text that is pasted from it.
@@ -155,7 +155,7 @@ cdef inline Reading tag(
         at += 1
     if length == 1 or not is_ascii_letter(name[1]):
         return nothing
-    cdef Reading element = table_row(table, strings_find(table.names, name, length), at)
+    cdef Decoded element = table_row(table, strings_find(table.names, name, length), at)
     cdef bint is_known = element.end != NULL or from_word
     cdef const u8* rest = spaces_end(at, end)
     cdef const u8* value = first_value(rest, end) if rest > at else NULL
@@ -176,18 +176,18 @@ cdef inline Reading tag(
 cdef inline bint is_spelled_marker(
     const u8* text, const u8* at, const u8* after, const u8* end
 ) noexcept nogil:
-    """A lone `<s>` or `</s>` names a sentence's edge. HTML's hug the text that they strike out."""
+    """Tell whether `<s>` or `</s>` marks a sentence's edge. HTML's tags touch their text."""
     return (
         (after - at == 3 or after - at == 4 and at[1] == c'/') and (after - 2)[0] == c's'
         and (at == text or (at - 1)[0] <= c' ') and (after == end or after[0] <= c' ')
     )
 
 
-cdef inline Reading markup_at(
+cdef inline Decoded markup_at(
     const MarkupTable* table, const u8* text, const u8* at, const u8* end
 ) noexcept nogil:
-    """The tag or reference that begins with the `<` or `&` at `at`."""
-    cdef Reading found, c = unescaped(table, at, end)
+    """Decode the tag or reference that begins with the `<` or `&` at `at`."""
+    cdef Decoded found, c = unescaped(table, at, end)
     cdef bint escaped = c.end > at + 1
     cdef const u8* after
     if c.first == c'<':
@@ -200,7 +200,7 @@ cdef inline Reading markup_at(
             ):
                 found.first = c' '
             return found
-    return c if escaped else Reading(NULL, 0, 0)
+    return c if escaped else Decoded(NULL, 0, 0)
 
 
 cdef inline int rewrite(
@@ -211,7 +211,7 @@ cdef inline int rewrite(
     cdef const u8* bracket = next_byte(text, end, c'<')
     cdef const u8* ampersand = next_byte(text, end, c'&')
     cdef const u8* at = min(bracket, ampersand)
-    cdef Reading found
+    cdef Decoded found
     plain.clear()
     anchors.clear()
     while at < end:
@@ -253,7 +253,7 @@ cdef inline void restore_offsets(
 cdef inline bint may_begin_in_tag(
     const MarkupTable* table, const u8* at, const u8* end
 ) noexcept nogil:
-    """Whether the first angle bracket of the first line closes, within a tag's length."""
+    """Tell whether the first angle bracket of the first line closes, within a tag's length."""
     cdef const u8* limit = at + min(end - at, <Py_ssize_t>MAX_TAG)
     cdef u32 code
     while at < limit and not is_line_end(at[0]):

@@ -87,7 +87,10 @@ cdef bint is_date(Chain* chain) noexcept nogil:
 
 
 cdef bint is_in_thousands(Chain* chain, u32 link, bint is_money) noexcept nogil:
-    """`1 200 000` or `1.200.000`. Three full groups are also how some countries write phones."""
+    """Tell whether a number is grouped in thousands, as `1 200 000` or `1.200.000` is.
+
+    Three full groups are also how some countries write phone numbers.
+    """
     cdef const Group* g = chain.groups
     cdef int i
     for i in range(1, chain.size):
@@ -109,7 +112,7 @@ cdef bint is_before_unit(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef const u8* formatted_end(Group first, const u8* end) noexcept nogil:
-    """The end of the date, decimal or dotted amount that begins with this group, or NULL."""
+    """Find the end of the date, decimal or dotted amount that this group begins, or NULL."""
     cdef Chain chain
     cdef Group last = first
     if not is_one_of(first.link, "-./"):
@@ -130,7 +133,7 @@ cdef const u8* formatted_end(Group first, const u8* end) noexcept nogil:
 
 
 cdef bint is_round_or_dated(Group group) noexcept nogil:
-    """`25000000` or `20120429`."""
+    """Tell whether a number is round or a date, as `25000000` and `20120429` are."""
     cdef u64 value = group.value
     if group.digits == 8 and 1900 <= value // 10000 < 2100:
         if 1 <= value // 100 % 100 <= 12 and 1 <= value % 100 <= 31:
@@ -163,7 +166,7 @@ cdef bint is_harmless(Chain* chain, bint is_money) noexcept nogil:
 
 
 cdef bint starts_something_else(Group group, const u8* end) noexcept nogil:
-    """Whether a group after a space is the start of `10:30`, `1,200` or `5th`."""
+    """Tell whether a group after a space is the start of `10:30`, `1,200` or `5th`."""
     cdef Character c = character_at(group.end, end)
     if is_one_of(c.code, ",:"):
         return group.digits <= 3 and character_at(c.next, end).kind == DIGIT
@@ -171,7 +174,7 @@ cdef bint starts_something_else(Group group, const u8* end) noexcept nogil:
 
 
 cdef bint is_scores(Chain* chain) noexcept nogil:
-    """`21-15 18-21 21-19`"""
+    """Tell whether the groups are the scores of a match, such as `21-15 18-21 21-19`."""
     cdef const Group* g = chain.groups
     cdef int i
     for i in range(chain.size):
@@ -183,7 +186,7 @@ cdef bint is_scores(Chain* chain) noexcept nogil:
 
 
 cdef bint has_check_digit(Chain* chain) noexcept nogil:
-    """Luhn's test, which every card passes."""
+    """Apply Luhn's test, which every card number passes."""
     cdef u64 value, digit, total = 0, place = 0
     cdef size_t _digit
     cdef int i
@@ -198,7 +201,7 @@ cdef bint has_check_digit(Chain* chain) noexcept nogil:
 
 
 cdef const u8* card_end(Group group, const u8* end) noexcept nogil:
-    """The end of groups of four to six digits that are as long as a card's, whatever parts them."""
+    """Find the end of groups of four to six digits that add up to a card's length."""
     cdef Chain chain
     cdef Character c
     cdef const u8* at
@@ -228,7 +231,7 @@ cdef const u8* card_end(Group group, const u8* end) noexcept nogil:
 
 
 cdef const u8* separated_end(Group group, const u8* end) noexcept nogil:
-    """The end of a private number with one unusual sign between its groups: `555·010·9999`."""
+    """Find the end of a private number with an unusual separator, as in `555·010·9999`."""
     cdef Chain chain
     cdef Character c = character_at(group.end, end)
     cdef u32 sign = c.code
@@ -262,7 +265,7 @@ cdef const u8* grouped_end(Group first, const u8* end) noexcept nogil:
 
 
 cdef bint starts_private(Group before, Group group, const u8* end, u32 rules) noexcept nogil:
-    """Whether a chain would take the head off something private, and leave its tail."""
+    """Tell whether a chain would take the head off something private, and leave its tail."""
     if before.link != c' ' or group.link == c' ':
         return False
     if rules & IDENTIFIERS and identifier_end(before.next, end):

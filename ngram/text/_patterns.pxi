@@ -52,12 +52,12 @@ cdef inline bint is_edge(u8 byte) noexcept nogil:
 
 
 cdef inline bint is_disguise(u8 byte) noexcept nogil:
-    """Whether a symbol may be written for a letter."""
+    """Tell whether a symbol may be written for a letter."""
     return byte == c'*' or byte == c'@' or byte == c'!' or c'#' <= byte <= c'%'
 
 
 cdef inline u8 look_alike(u8 byte) noexcept nogil:
-    """The letter that a digit or a symbol resembles, or the byte itself."""
+    """Return the letter that a digit or a symbol resembles, or else the byte itself."""
     if c'0' <= byte <= c'9':
         return (<const char*>"oi2eas6t89")[byte - c'0']
     return c'i' if byte == c'!' else c'a' if byte == c'@' else c's' if byte == c'$' else byte
@@ -66,14 +66,14 @@ cdef inline u8 look_alike(u8 byte) noexcept nogil:
 cdef inline const u8* pattern_end(
     const Node* trie, const u8* at, const u8* end, u8 kind
 ) noexcept nogil:
-    """The end of the longest pattern of a kind at `at`, which is before `end`; or NULL."""
+    """Return the end of the longest pattern of a kind at `at`, which is before `end`; or NULL."""
     return walk(trie, c' ' if is_edge(at[0]) else at[0], at + 1, end, kind)
 
 
 cdef inline const u8* walk(
     const Node* trie, u32 node, const u8* at, const u8* end, u8 kind
 ) noexcept nogil:
-    """The end of the longest pattern of a kind that goes on from `node` at `at`, or NULL.
+    """Return the end of the longest pattern of a kind that goes on from `node` at `at`, or NULL.
 
     In an entry a symbol may hide any letter but the first. A root is too short for that, but a
     digit may stand for such a letter, and a letter may be written three times or more.
@@ -112,7 +112,7 @@ cdef inline const u8* later(const u8* one, const u8* other) noexcept nogil:
 cdef inline bint holds_pattern(
     const Node* trie, const u8* start, const u8* end, bint entries_too
 ) noexcept nogil:
-    """Whether a word between two spaces holds a root that lies within no innocent pattern."""
+    """Tell whether a word between two spaces holds a root outside any innocent pattern."""
     cdef const u8* at = start
     cdef const u8* found
     while at < end:
@@ -128,7 +128,7 @@ cdef inline bint holds_pattern(
 cdef inline bint is_excused(
     const Node* trie, const u8* start, const u8* end, const u8* first, const u8* last
 ) noexcept nogil:
-    """Whether an innocent pattern in [start, end) covers the letters of [first, last)."""
+    """Tell whether an innocent pattern in [start, end) covers the letters of [first, last)."""
     cdef const u8* covered
     first += is_edge(first[0])
     last -= is_edge((last - 1)[0])
@@ -141,7 +141,7 @@ cdef inline bint is_excused(
 
 
 cdef inline const u8* disguised_end(const Node* trie, const u8* at, const u8* end) noexcept nogil:
-    """The end of a word like `f*cking`, which would be read in pieces; or NULL."""
+    """Find the end of a word like `f*cking`, which would otherwise be split, or return NULL."""
     cdef const u8* limit = at + min(end - at, <Py_ssize_t>MAX_WORD)
     cdef const u8* symbol = at
     while symbol < limit and not is_edge(symbol[0]):

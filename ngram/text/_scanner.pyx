@@ -73,7 +73,7 @@ cdef str decoded(const string& text):
 
 
 cdef size_t byte_length(str text, Py_ssize_t characters) noexcept:
-    """The size in UTF-8 of a text's first characters."""
+    """Return the size in UTF-8 of a text's first characters."""
     cdef size_t size = 0
     cdef Py_ssize_t i
     if PyUnicode_IS_ASCII(text):
@@ -87,7 +87,7 @@ fold_word = Alphabet().fold  # for words of no particular language
 
 
 def blank_lines(const u8[::1] text not None, Py_ssize_t start=0, stop=None):
-    """The (start, stop) of each pair of line ends with only blanks between: a paragraph's end."""
+    """List the (start, stop) of each paragraph break: two line ends with only blanks between."""
     cdef Py_ssize_t at = max(start, 0), opened = -1, line = 0, after
     cdef Py_ssize_t end = text.shape[0] if stop is None else min(stop, text.shape[0])
     cdef list found = []
@@ -141,7 +141,7 @@ cdef void count_owned(
 
 
 cdef Py_ssize_t tail_start(str text, Py_ssize_t size, Py_ssize_t earliest, bint tokenized):
-    """A place at least `size` characters from the end where a token is sure to begin."""
+    """Find a place at least `size` characters from the end where a token is sure to begin."""
     cdef void* data = PyUnicode_DATA(text)
     cdef int width = PyUnicode_KIND(text)
     cdef Py_ssize_t at = len(text) - size
@@ -161,7 +161,7 @@ cdef Py_ssize_t tail_start(str text, Py_ssize_t size, Py_ssize_t earliest, bint 
 
 @cython.final
 cdef class TailReader:
-    """Reads short texts one by one, and remembers their words so as to make each str once."""
+    """A reader of short texts, which remembers their words so as to make each str only once."""
 
     cdef SentenceReader reader
     cdef vector[u32] tokens, offsets
@@ -195,7 +195,7 @@ cdef class TailReader:
         )
 
     cdef bint has_mask(self, size_t start, size_t stop) noexcept:
-        """Whether a mask begins within these bytes, or is the last token to begin before them."""
+        """Tell whether a mask begins in these bytes, or is the last token before them."""
         cdef bint masked = False
         cdef size_t i
         for i in range(self.reader.size):
@@ -209,7 +209,7 @@ cdef class TailReader:
         return masked
 
     cdef size_t first_settled(self) noexcept:
-        """The index from which no text before the tail can change the tokens."""
+        """Return the index from which no text before the tail can change the tokens."""
         cdef size_t i
         if self.reader.tokenized:
             return 2
@@ -219,7 +219,7 @@ cdef class TailReader:
         return self.reader.size + 1
 
     cdef bint stands_apart(self, size_t index) noexcept:
-        """Whether a word can be part of nothing that began before the tail."""
+        """Tell whether a word can be part of nothing that began before the tail."""
         cdef size_t i, length = 0
         cdef const u8* word = strings_get(&self.reader.spellings.table, self.tokens[index], &length)
         if self.reader.traits[self.tokens[index]] & ~CAPITALISED:
@@ -245,7 +245,7 @@ cdef class TailReader:
 
 
 cdef class Scanner:
-    """Reads text by one TextSettings. Safe to share between threads."""
+    """A tokeniser that follows one TextSettings. Threads may share it."""
 
     def __cinit__(self, settings):
         self.settings = settings
@@ -260,7 +260,7 @@ cdef class Scanner:
         return Scanner, (self.settings,)
 
     def scan(self, pieces, bint offsets=False):
-        """Scan each (UTF-8 text, start, stop) on its own. It owns the tokens in [start, stop)."""
+        """Scan each (UTF-8 text, start, stop) on its own. Each owns the tokens in [start, stop)."""
         cdef SentenceReader reader = new_reader(self)
         cdef bytes text
         cdef i64 start, stop
@@ -324,7 +324,7 @@ cdef class Scanner:
         return Tokens(ids, words, slice(*scan.owned[0].tolist()), scan.offsets, scan)
 
     def sentences(self, str text not None):
-        """A short text's folded tokens, in a list for each sentence, without `<s>` and `</s>`."""
+        """Return a short text's folded tokens, in a list per sentence, without `<s>` and `</s>`."""
         cdef TailReader tail = take_tail_reader(self)
         cdef list found = [], words = []
         cdef size_t i
@@ -364,7 +364,7 @@ cdef class Scanner:
         return masked
 
     def settled_tail(self, str text not None):
-        """Cut a short text down to an end after which any words are read as after all of it."""
+        """Return an end of a short text after which words are read as after the whole text."""
         cdef TailReader tail = take_tail_reader(self)
         cdef Py_ssize_t start = len(text)
         while start > 0:
@@ -392,7 +392,7 @@ cdef class Scanner:
         ))
 
     def fold(self, StringTable spellings not None):
-        """The words that these are spellings of, and the word id of each spelling."""
+        """Return the words that these are spellings of, and the word id of each spelling."""
         result = np.arange(len(spellings), dtype=np.uint32)
         if self.tokenized:
             return spellings, result
@@ -411,7 +411,7 @@ cdef class Scanner:
         return words, result
 
     def styles(self, StringTable spellings not None):
-        """For each spelling: 0 if it is its word, 1 with a capital, 2 in capitals, else 3."""
+        """Give each spelling's style: 0 as its word, 1 with a capital, 2 in capitals, else 3."""
         result = np.zeros(len(spellings), np.uint8)
         cdef u8[::1] styles = result
         cdef Alphabet alphabet = self.alphabet
@@ -427,7 +427,7 @@ cdef class Scanner:
         return result
 
     def unsuggestible(self, StringTable words not None):
-        """The ids of the markers, the context marks and the listed words, ascending."""
+        """Return the ids of the markers, the context marks and the listed words, ascending."""
         hidden = np.ones(len(words), np.uint8)
         cdef u8[::1] is_hidden = hidden
         cdef Lexicon lexicon = self.lexicon
@@ -441,11 +441,11 @@ cdef class Scanner:
         return np.flatnonzero(hidden).astype(np.uint32)
 
     cpdef tuple context(self, str text, int length):
-        """The last `length` tokens of the open sentence, and whether it has no word yet."""
+        """Return the open sentence's last `length` tokens, and whether it has no word yet."""
         return last_tokens(self, text, length, False)
 
     def history(self, str text not None, int length):
-        """As `context`, but reaching back into earlier sentences."""
+        """Return the last tokens as `context` does, but reach back into earlier sentences."""
         return last_tokens(self, text, length, True)
 
 
@@ -454,7 +454,8 @@ cdef SentenceReader new_reader(Scanner scanner):
 
 
 cdef TailReader take_tail_reader(Scanner scanner):
-    # The GIL is held from taking the idle reader to clearing its place: no two calls share it.
+    # The GIL is held from taking the idle reader until its slot is cleared, so no two calls share
+    # it.
     cdef TailReader tail = scanner.idle
     scanner.idle = None
     return TailReader(new_reader(scanner)) if tail is None else tail

@@ -15,7 +15,7 @@ cdef enum:
 
 
 cdef inline u32 base_at(const u8* at, const u8* end) noexcept nogil:
-    """A character's code point, whatever combining marks it has."""
+    """Return a character's code point, ignoring its combining marks."""
     cdef u32 code = 0
     decode(at, end, &code)
     return code
@@ -26,7 +26,7 @@ cdef inline bint is_hebrew(u32 code) noexcept nogil:
 
 
 cdef bint is_hebrew_prefix(const u8* at, const u8* end) noexcept nogil:
-    """Whether a word is only the one-letter particles that stand before an opening quote."""
+    """Tell whether a word is only the one-letter particles that stand before an opening quote."""
     if end - at > LONGEST_PREFIX:  # each quote in a word asks, so none may read it all
         return False
     for _ in range(3):
@@ -41,7 +41,7 @@ cdef bint is_hebrew_prefix(const u8* at, const u8* end) noexcept nogil:
 cdef bint joins_letters(
     const u8* word, Character before, const u8* at, const u8* end
 ) noexcept nogil:
-    """Whether the mark at `at` lies inside the word that begins at `word`."""
+    """Tell whether the mark at `at` lies inside the word that begins at `word`."""
     cdef Character c = character_at(at, end)
     cdef Character after = character_at(c.next, end)
     if after.kind != LETTER:
@@ -62,7 +62,7 @@ cdef bint joins_letters(
 
 
 cdef inline bint is_final_geresh(Character opening, u32 first_letter, Character c) noexcept nogil:
-    """An apostrophe after a Hebrew word is a geresh, unless one opened the word."""
+    """Tell whether an apostrophe after a Hebrew word belongs to it, and closes no quotation."""
     if c.code != GERESH and c.kind != APOSTROPHE:
         return False
     return opening.kind != APOSTROPHE and is_hebrew(first_letter)
@@ -71,7 +71,7 @@ cdef inline bint is_final_geresh(Character opening, u32 first_letter, Character 
 cdef const u8* ending_end(
     Lexicon lexicon, const u8* word, const u8* colon, const u8* end
 ) noexcept nogil:
-    """The end of the `:n` of `EU:n`, `5:n` or `tv:n`, or `colon` if no ending follows."""
+    """Find the end of the `:n` of `EU:n` or `5:n`, or return `colon` if no ending follows."""
     cdef const u8* at = character_at(colon, end).next
     cdef Character c = character_at(at, end)
     cdef string ending
@@ -93,7 +93,7 @@ cdef const u8* ending_end(
 
 
 cdef inline bint ends_sentence(Character c, u32 first_letter) noexcept nogil:
-    """The Greek question mark, however typed, and the stops of Tibetan, Burmese and Khmer."""
+    """Tell whether a mark is the Greek question mark, or a Tibetan, Burmese or Khmer stop."""
     if c.code == c';' or c.code == GREEK_QUESTION_MARK:
         return 0x386 <= first_letter <= 0x3CE or 0x1F00 <= first_letter <= 0x1FFC
     return c.code in (0xF0D, 0xF0E, 0x104B, 0x17D4, 0x17D5)

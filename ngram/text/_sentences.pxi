@@ -20,7 +20,7 @@ cdef struct Recent:
 
 
 cdef inline size_t most_tokens(size_t length) noexcept nogil:
-    """The tokens that `length` bytes can give: `a.` is `<s> a </s>`. Markup gives fewer."""
+    """Return the most tokens that `length` bytes can give: `a.` is `<s> a </s>`."""
     return 3 * length // 2 + 3
 
 
@@ -41,7 +41,7 @@ cdef inline void append(SentenceReader reader, u32 token, const u8* at) noexcept
 
 @cython.final
 cdef class SentenceReader:
-    """Reads texts one after another, on one thread, into one table of spellings."""
+    """A reader of successive texts on one thread, which share one table of spellings."""
 
     cdef Lexicon lexicon
     cdef bint tokenized
@@ -175,7 +175,7 @@ cdef class SentenceReader:
             self.back(steps).index = self.size - 1
 
     cdef size_t past_sign(self, size_t steps, u32 sign) noexcept nogil:
-        """The steps back to what stands before `at`, or `(at`, or 0 if the sign is not there."""
+        """Count the steps back to what stands before `at` or `(at`, or 0 if it is not there."""
         if not self.traits[self.back(steps).spelling] & sign:
             return 0
         return steps + (2 if self.traits[self.back(steps + 1).spelling] & OPENING_MARK else 1)
@@ -200,7 +200,7 @@ cdef class SentenceReader:
             self.mask_last(steps + 1)
 
     cdef bint is_abbreviation(self, const u8* after, const u8* end) noexcept nogil:
-        """Whether the full stop before `after` belongs to the word before it."""
+        """Tell whether the full stop before `after` belongs to the word before it."""
         cdef u32 traits = self.traits[self.back(0).spelling]
         cdef size_t length = 0
         cdef Character c
@@ -233,7 +233,7 @@ cdef class SentenceReader:
         return strings_append(&self.spellings.table, item.spelling, item.length, item.key)
 
     cdef i64 intern_raw(self, const Item* item) except -1 nogil:
-        """Normalise a word first. One that is too long is masked."""
+        """Normalise a word and return its id. A word that is too long is masked."""
         cdef size_t i, characters = 0
         if item.length > MAX_WORD_BYTES:
             return MASKED
@@ -250,7 +250,7 @@ cdef class SentenceReader:
         return id_
 
     cdef inline bint is_needless(self, u8 mark, u32 spelling) noexcept nogil:
-        """A repeated mark, or one left over from the sentence before: `"Why?", he said`."""
+        """Tell whether a mark is repeated, or left over as the comma is in `"Why?", he said`."""
         if self.size == self.sentence:
             return is_one_of(mark, ",:;")
         return self.tokens[self.size - 1] == spelling

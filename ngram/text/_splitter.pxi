@@ -33,7 +33,7 @@ cdef const char* MARKS = ',:;-&"('
 
 
 cdef inline u64 non_letters(u64 chunk) noexcept nogil:
-    """Bit 7 of each byte that is no ASCII letter. Adding 128 - x carries into it from x up."""
+    """Set bit 7 of each byte that is no ASCII letter. Adding 128 - x carries into it from x up."""
     cdef u64 lowered = (chunk | 0x20 * EACH_BYTE) & ~HIGH_BITS
     cdef u64 from_a = lowered + (128 - c'a') * EACH_BYTE
     cdef u64 past_z = lowered + (127 - c'z') * EACH_BYTE
@@ -41,12 +41,12 @@ cdef inline u64 non_letters(u64 chunk) noexcept nogil:
 
 
 cdef inline u64 blanks(u64 chunk) noexcept nogil:
-    """Bit 7 of the first byte that is a space or below, and perhaps of later ones."""
+    """Set bit 7 of the first byte that is a space or below, and perhaps of later ones."""
     return (chunk - 0x21 * EACH_BYTE) & ~chunk & HIGH_BITS
 
 
 cdef inline size_t first_flagged(u64 first, u64 second) noexcept nogil:
-    """The first of 16 bytes whose bit 7 is set, or else the last. Word lengths defeat branches."""
+    """Find the first of 16 bytes with bit 7 set, or else the last, without branching."""
     cdef u64 last = 1ULL << 63
     return (lowest_bit(first | last) >> 3) + (first == 0) * (1 + (lowest_bit(second | last) >> 3))
 
@@ -91,7 +91,7 @@ cdef bint read_lexeme(
 
 
 cdef inline bint ends_plainly(const u8* at, const u8* end) noexcept nogil:
-    """Whether the letters before `at` are a word whatever else the lexer might find."""
+    """Tell whether the letters before `at` are a word whatever else the lexer might find."""
     if at < end and (at[0] == c',' or at[0] == c'.' or at[0] == c'!' or at[0] == c'?'):
         at += 1
     return at == end or at[0] <= c' ' and at[0] != ESCAPE

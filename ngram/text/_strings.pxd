@@ -40,7 +40,7 @@ cdef u64 hash_rest(u64 hashed, const u8* text, size_t length) noexcept nogil
 
 
 cdef inline u64 eight_bytes(const u8* at, const u8* end) noexcept nogil:
-    """The next bytes, the first one lowest, with zeros past the end."""
+    """Load the next eight bytes, the first one lowest, with zeros past the end."""
     cdef u64 chunk = 0
     cdef Py_ssize_t i
     if end - at >= 8:
@@ -52,7 +52,7 @@ cdef inline u64 eight_bytes(const u8* at, const u8* end) noexcept nogil:
 
 
 cdef inline Key key_from(const u8* text, size_t length, u64 first, u64 second) noexcept nogil:
-    """The key of a string, given the 16 bytes at its start. Those past its end are ignored."""
+    """Make a string's key from the 16 bytes at its start, ignoring those past its end."""
     cdef Key key
     cdef size_t kept = min(length, <size_t>INLINE_BYTES)
     cdef size_t in_head = min(length, <size_t>8)
@@ -72,7 +72,7 @@ cdef inline Key key_of(const u8* text, size_t length) noexcept nogil:
 
 
 cdef inline const u8* strings_get(const Strings* table, u64 id_, size_t* length) noexcept nogil:
-    """The bytes of a string. They move when the table grows."""
+    """Return the bytes of a string. They move when the table grows."""
     length[0] = table.starts[id_ + 1] - table.starts[id_]
     return table.arena + table.starts[id_]
 
@@ -93,12 +93,12 @@ cdef inline i64 strings_probe(
 
 
 cdef inline i64 strings_find(const Strings* table, const u8* text, size_t length) noexcept nogil:
-    """The id of a string, or -1."""
+    """Return the id of a string, or -1."""
     return strings_probe(table, text, length, key_of(text, length))
 
 
 cdef inline i64 strings_add(Strings* table, const u8* text, size_t length) except -1 nogil:
-    """The id of a string, which is added if new. A new one must not lie in this table's arena."""
+    """Return a string's id, adding it if new. A new one must not lie in this table's arena."""
     cdef Key key = key_of(text, length)
     cdef i64 id_ = strings_probe(table, text, length, key)
     return id_ if id_ >= 0 else strings_append(table, text, length, key)

@@ -80,7 +80,7 @@ cdef inline void place(Slot* slots, u64 mask, Key key, u64 id_) noexcept nogil:
 
 
 cdef inline Key stored_key(const u8* text, size_t length) noexcept nogil:
-    """key_of for a string in an arena, where 16 bytes can always be read."""
+    """Return `key_of` for a string in an arena, where 16 bytes can always be read."""
     return key_from(text, length, eight_bytes(text, text + 8), eight_bytes(text + 8, text + 16))
 
 
@@ -255,22 +255,22 @@ cdef class StringTable:
 
     @property
     def text_bytes(self):
-        """The summed lengths of the strings."""
+        """Return the summed lengths of the strings."""
         return self.table.starts[self.table.size]
 
     def add(self, str text not None):
-        """The id of `text`, which is added if new."""
+        """Return the id of `text`, which is added if new."""
         cdef Py_ssize_t length = 0
         cdef const char* encoded = PyUnicode_AsUTF8AndSize(text, &length)
         return strings_add(&self.table, <const u8*>encoded, length)
 
     def find(self, str text not None):
-        """The id of `text`, or -1."""
+        """Return the id of `text`, or -1."""
         cdef bytes encoded = text.encode("utf-8", "surrogatepass")
         return strings_find(&self.table, encoded, len(encoded))
 
     def strings(self, ids=None):
-        """The strings with these ids, or all of them."""
+        """Return the strings with these ids, or all of them."""
         cdef const u32[::1] chosen
         cdef Py_ssize_t i
         if ids is None:
@@ -289,7 +289,7 @@ cdef class StringTable:
         return result
 
     def take(self, ids):
-        """A new table of the strings with these ids, in that order."""
+        """Return a new table of the strings with these ids, in that order."""
         cdef const u32[::1] chosen = checked_ids(ids, self.table.size)
         cdef StringTable taken = StringTable()
         if chosen.shape[0]:
@@ -299,7 +299,7 @@ cdef class StringTable:
         return taken
 
     def by_falling_count(self, const u64[::1] counts not None):
-        """All ids: the markers first, the rest by falling count and then by UTF-8 bytes."""
+        """Sort all ids: the markers first, the rest by falling count and then by UTF-8 bytes."""
         cdef u64 size = self.table.size
         if <u64>counts.shape[0] != size:
             raise ValueError(f"{counts.shape[0]} counts for {size} strings")

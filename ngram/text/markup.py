@@ -41,7 +41,7 @@ _WITHOUT_SEMICOLON = ("amp", "gt", "lt", "nbsp", "quot")
 
 
 def literal(text: str) -> str:
-    """Decoded text in which the tokeniser cannot take anything for a tag or an entity again."""
+    """Space out decoded text, so that the tokeniser cannot take any of it for markup again."""
     from html import unescape
 
     def parted(match: re.Match[str]) -> str:
@@ -53,7 +53,7 @@ def literal(text: str) -> str:
 
 @cache
 def markup_table() -> tuple[StringTable, "array[int]"]:
-    """Names such as `amp;` and `<br`, and two code points for each; 0 stands for none.
+    """Return names such as `amp;` and `<br`, and two code points for each, with 0 for none.
 
     The first 32 rows are the numbers from 128 up, which HTML reads as Windows-1252.
     """

@@ -1,4 +1,4 @@
-"""Where lines and paragraphs end. The scanner's `blank_lines` is the rule for a paragraph."""
+"""Find where lines and paragraphs end. The scanner's `blank_lines` defines a paragraph."""
 
 import re
 from collections.abc import Iterator
@@ -14,32 +14,32 @@ _REACH = 1 << 17  # characters: more than the scanner reads of a context
 
 
 def line_ends(paragraphs: bool, text: bytes, start: int = 0) -> list[int]:
-    """The places after each line end, or after each paragraph's."""
+    """Return the places after each line end, or after each paragraph's."""
     if paragraphs:
         return [stop for _, stop in blank_lines(text, start)]
     return [match.end() for match in _LINE_END.finditer(text, start)]
 
 
 def last_line(paragraphs: bool, text: str) -> str:
-    """Or the last paragraph."""
+    """Return the last line of a text or, with `paragraphs`, its last paragraph."""
     text = text[-_REACH:]
     after = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
     return _paragraphs(text)[-1] if paragraphs and len(after) < len(text) else after
 
 
 def line_bounds(paragraphs: bool, text: bytes, offsets: NDArray[np.uint32]) -> NDArray[np.int64]:
-    """Line i has the tokens from bounds[i] up to bounds[i + 1], given where each token begins."""
+    """Return `bounds`, such that line i has the tokens from bounds[i] up to bounds[i + 1]."""
     ends = np.array([0, *line_ends(paragraphs, text), len(text) + 1], np.uint32)
     return np.searchsorted(offsets, ends).astype(np.int64)
 
 
 def passage_ends(text: bytes, start: int = 0, stop: int | None = None) -> list[tuple[int, int]]:
-    """As `blank_lines`, less those within a row of a table, which have no LF to end them."""
+    """Find the blank lines, except those within a row of a table, which have no LF."""
     return [span for span in blank_lines(text, start, stop) if text[span[1] - 1] == ord("\n")]
 
 
 def passages(text: bytes) -> list[bytes]:
-    """The paragraphs, or the rows of a table."""
+    """Yield the paragraphs, or the rows of a table."""
     return _between(text, passage_ends(text))
 
 

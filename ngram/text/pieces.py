@@ -19,20 +19,24 @@ _TO_LAST_SPACE = re.compile(rb"(?s).*[^ \t\n](?=[ \t\n])")
 
 
 class Piece(NamedTuple):
-    """Text to scan. Only tokens that begin in text[start:stop] count; the rest is their context."""
+    """About a megabyte of text to scan.
+
+    It owns the tokens that begin in text[start:stop]. The text around that range is only their
+    context.
+    """
 
     text: bytes
     start: int
     stop: int
 
     def line_ends(self) -> NDArray[np.intp]:
-        """Where in `text` the LFs of text[start:stop] are."""
+        """Return the places in `text` of the LFs in text[start:stop]."""
         own = np.frombuffer(self.text, np.uint8)[self.start : self.stop]
         return self.start + np.flatnonzero(own == ord("\n"))
 
 
 class _Cutter:
-    """Takes blocks and gives pieces. A cut looks at a fixed window, so block sizes never show."""
+    """A buffer that turns blocks into pieces. The cuts do not depend on the blocks' sizes."""
 
     def __init__(self, paragraphs: bool) -> None:
         self._paragraphs = paragraphs
@@ -71,7 +75,7 @@ class _Cutter:
 
 
 def _last_boundary(paragraphs: bool, text: bytes, start: int, stop: int) -> int:
-    """The place after the last line or paragraph that ends in the window, or 0."""
+    """Find the place after the last line or paragraph that ends in the window, or 0."""
     if not paragraphs:
         return text.rfind(b"\n", start, stop) + 1
     ends = passage_ends(text, start, stop)
@@ -79,7 +83,7 @@ def _last_boundary(paragraphs: bool, text: bytes, start: int, stop: int) -> int:
 
 
 def _forced_cut(text: bytes, limit: int) -> int:
-    # Before a run of spaces, not within it, so that a blank line stays in one piece.
+    # Cut before a run of spaces and not within it, so that a blank line stays in one piece.
     match = _TO_LAST_SPACE.match(text, limit - OVERLAP_BYTES, limit)
     return match.end() if match else _character_start(text, limit)
 
@@ -99,7 +103,7 @@ def cut(blocks: Iterable[bytes], paragraphs: bool) -> Iterator[Piece]:
 
 
 def subdivide(piece: Piece, paragraphs: bool, size: int) -> Iterator[Piece]:
-    """Pieces of about `size` bytes, as far as line ends, or blank lines, allow."""
+    """Cut into pieces of about `size` bytes, as far as line ends or blank lines allow."""
     text, start, stop = piece
     begin = 0
     for limit in range(start + size, stop, size):
@@ -110,7 +114,7 @@ def subdivide(piece: Piece, paragraphs: bool, size: int) -> Iterator[Piece]:
 
 
 def _chooser(sample: float, seed: int, holdout: float) -> Callable[[bytes], bool | None]:
-    """A function that says of each unit in turn whether it is held out, or None to drop it."""
+    """Return a function that says if each line or paragraph is held out, or None to drop it."""
     # Stratified sampling: a unit weighs `sample`, and each whole step of the running weight
     # holds one random point. So the number kept is always within one of the exact share.
     uniform = random.Random(seed).random
@@ -136,8 +140,8 @@ def select(
 ) -> Iterator[tuple[bool, bytes]]:
     """Yield (held out, block) for a sample of the lines, or of the paragraphs.
 
-    The sample depends on position and seed. The side depends on the text alone, so that a
-    repeated line is never both trained on and held out.
+    Whether a line is sampled depends on its position and the seed. Whether it is held out depends
+    on its text alone, so that a repeated line is never both trained on and held out.
     """
     if sample == 1 and holdout == 0:
         yield from ((False, block) for block in blocks)
@@ -167,7 +171,7 @@ def select(
 def split(
     blocks: Iterable[bytes], *, paragraphs: bool, sample: float, seed: int, holdout: float
 ) -> Iterator[tuple[bool, Piece]]:
-    """Select, then cut each side: yield (held out, piece)."""
+    """Sample the text and cut both sides into pieces, yielding (held out, piece)."""
     cutters = {False: _Cutter(paragraphs), True: _Cutter(paragraphs)}
     for held_out, block in select(
         blocks, paragraphs=paragraphs, sample=sample, seed=seed, holdout=holdout

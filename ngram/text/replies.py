@@ -53,7 +53,7 @@ _LONGEST_HEADER = 300
 
 
 def own_lines(text: str) -> Iterator[str]:
-    """The sender's lines, with answers between quotations. What is forwarded loses its header."""
+    """Give the sender's own lines. Forwarded text is kept, without its header."""
     lines = [line.replace("\xa0", " ") for line in _INSERTED.sub("", text).split("\n")]
     following = [""] * (len(lines) + 1)  # the first line with text from each place on
     for at in reversed(range(len(lines))):
@@ -77,7 +77,7 @@ def own_lines(text: str) -> Iterator[str]:
 
 
 def _header_length(lines: list[str], following: list[str]) -> int:
-    """How many of the lines make up an "On Monday, Ann wrote:", or 0 if they begin with none."""
+    """Count the lines of an opening "On Monday, Ann wrote:", or return 0 if there is none."""
     header = ""
     for length, (line, after) in enumerate(zip(lines, following, strict=True), 1):
         is_another = header and _opens_header(line)

@@ -28,7 +28,7 @@ class Scan:
 
 
 class Roles(NamedTuple):
-    """Each field says whether some token of a text is so."""
+    """The parts that a text's tokens can play in masking. A field is true if any token does."""
 
     masked: bool
     in_phrase: bool

@@ -1,4 +1,4 @@
-"""Pieces of text as sentences of tokens."""
+"""Split pieces of text into sentences of tokens."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,18 +11,21 @@ from ngram.text.pieces import Piece
 
 
 def ends_sentence(scanner: Scanner, text: str) -> bool:
-    """Whether a word after the text would start a sentence."""
+    """Tell whether a word after the text would start a sentence."""
     return scanner.context(text, 1)[0] == [MARKERS[BOS]]
 
 
 def sentences(pieces: Iterable[Piece], scanner: Scanner) -> Iterator[list[str]]:
-    """The folded tokens of each sentence, without `<s>` and `</s>`."""
+    """Return the folded tokens of each sentence, without `<s>` and `</s>`."""
     scanned = map(scanner.tokens, pieces)
     return split_sentences((found.ids[found.owned], found.words.strings()) for found in scanned)
 
 
 def split_sentences(parts: Iterable[tuple[NDArray[np.uint32], list[str]]]) -> Iterator[list[str]]:
-    """Each part is some ids, and the strings that they stand for. A sentence may span parts."""
+    """Yield sentences from parts, each of which is ids and their strings.
+
+    A sentence may span parts.
+    """
     unfinished: list[str] = []
     for ids, strings in parts:
         ids = ids[ids != BOS]

@@ -11,7 +11,7 @@ RULES: tuple[str, ...] = (
 
 @dataclass(frozen=True)
 class TextSettings:
-    """The lists are whole and sorted, so a model reads text alike whatever is installed later."""
+    """The rules and whole word lists that a model records, so that it always reads text alike."""
 
     tokenized: bool
     paragraphs: bool
@@ -22,7 +22,7 @@ class TextSettings:
     """Words that stay although a blocked word is part of them, such as `moby-dick`."""
     rules: tuple[str, ...] = ()
     respellings: bool = False
-    """Whether `blocked` reaches `sh1t`, `sh*t` and the `roots`. If empty, it reaches nothing."""
+    """Whether `blocked` also matches `sh1t`, `sh*t` and the `roots`, provided it is not empty."""
     roots: tuple[str, ...] = ()
     """Parts that block a word, with `*` where the word may go on: `*shit*`."""
     innocent: tuple[str, ...] = ()

@@ -1,1 +1,1 @@
-"""Our tokens for scikit-learn and gensim."""
+"""Give ngram's tokens to scikit-learn and gensim."""

@@ -1,4 +1,4 @@
-"""From the counter's records to a sparse matrix of documents by n-grams.
+"""Turn the counter's records into a sparse matrix of documents by n-grams.
 
 A feature is a row of term ids padded with BOS, as records are. The features are kept sorted.
 `columns[position, i]` is the feature of `shortest + i` terms that starts there, or -1.
@@ -17,7 +17,7 @@ cdef enum:
 
 
 def number_features(const u32[:, ::1] records, const u64[::1] sorted_rows, int shortest):
-    """The columns of the records, and the features that they hold."""
+    """Return the columns of the records, and the features that they hold."""
     cdef Py_ssize_t i, count = records.shape[0], longest = records.shape[1]
     if sorted_rows.shape[0] != count or not 1 <= shortest <= longest:
         raise ValueError("the rows or the lengths do not match the records")
@@ -71,7 +71,7 @@ cdef inline i64 first_at_least(
 def find_features(
     const u32[:, ::1] records, const u64[::1] sorted_rows, const u32[:, ::1] features, int shortest
 ):
-    """The columns of the records among known features. Sorted searches stay in the cache."""
+    """Return the columns of the records among known features. Sorted searches stay in the cache."""
     cdef i64 i, row, start, stop, depth, count = sorted_rows.shape[0], longest = records.shape[1]
     if features.shape[1] != longest or not features.shape[0] or not 1 <= shortest <= longest:
         raise ValueError("the features or the lengths do not match the records")
@@ -101,7 +101,10 @@ def find_features(
 
 
 def count_rows(const int[::1] columns, const i64[::1] ends):
-    """The data, indices and indptr of a CSR matrix. Row i counts the columns up to ends[i]."""
+    """Return the data, indices and indptr of a CSR matrix.
+
+    Row i counts the columns up to ends[i].
+    """
     all_counts = np.empty(columns.shape[0], np.int64)
     all_indices = np.empty(columns.shape[0], np.int32)
     all_starts = np.zeros(ends.shape[0] + 1, np.int32)

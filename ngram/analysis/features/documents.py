@@ -1,4 +1,4 @@
-"""Documents as one stream of token ids."""
+"""Scan documents into one stream of token ids."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -23,21 +23,21 @@ MAX_OCCURRENCES = 2**31 - 1  # the matrix has 32-bit indices
 
 
 class DocumentError(InputError, ValueError):
-    """Documents that give no matrix. scikit-learn's callers expect a ValueError."""
+    """No matrix can be made of the documents. scikit-learn's callers expect a ValueError."""
 
 
 @dataclass(frozen=True)
 class Documents:
     tokens: NDArray[np.uint32]
     ends: NDArray[np.int64]
-    """Where each document's tokens stop."""
+    """The index in `tokens` at which each document ends."""
     words: StringTable
     tags: NDArray[np.uint8] | None = None
 
     def records(
         self, term_of: NDArray[np.uint32], shortest: int, longest: int
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        """The next `longest` terms at each position, and where each document's positions stop.
+        """Return the next `longest` terms at each position, and where each document ends.
 
         A word whose term is BOS is passed over. One whose term is EOS ends the n-grams before it.
         """
@@ -56,9 +56,9 @@ class Documents:
 def scan_documents(
     texts: Iterable[str], scanner: Scanner, paragraphs: bool, *, spelled: bool, tagged: bool
 ) -> Documents:
-    """The scanner must be one for lines: paragraphs are unwrapped before it sees them.
+    """Scan documents with a scanner for lines. Paragraphs are unwrapped before it sees them.
 
-    If `spelled`, the words keep their letter case.
+    With `spelled`, the words keep their letter case.
     """
     pieces = line_pieces(_checked(texts), paragraphs)
     words, size = StringTable(MARKERS), 0
@@ -77,7 +77,7 @@ def scan_documents(
 
 
 def _scan_piece(scanner: Scanner, piece: Piece) -> tuple[Tokens, NDArray[np.intp]]:
-    """The tokens, and where each line's stop among the owned ones."""
+    """Return a piece's tokens, and where each line ends among the tokens that it owns."""
     found = scanner.tokens(piece, offsets=True)
     return found, np.searchsorted(found.offsets[found.owned], piece.line_ends().astype(np.uint32))
 

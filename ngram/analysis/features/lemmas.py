@@ -1,4 +1,4 @@
-"""The dictionary form of each word, from simplemma."""
+"""Find the dictionary form (lemma) of each word with simplemma."""
 
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from ngram.text._strings import StringTable
 DICTIONARY_BYTES = 80_000_000  # above the peak of loading a large one, such as Finnish
 
 _CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
-# Only its capital tells a noun here: `Tag` is a day, and `tag` a form of `tagen`.
+# In these languages only a capital marks a noun: `Tag` is a day, and `tag` a form of `tagen`.
 _CAPITAL_NOUNS = ("de", "lb")
 _AUXILIARIES = ("sein", "haben", "werden")  # `Waren`, `Hast` and `Würde` open questions
 _ADJECTIVE_ENDINGS = ("e", "er", "es")  # make a noun of an adjective, as in `Guter`
@@ -35,7 +35,7 @@ _CORRECTED = {
 
 
 def _english_lemma(word: str, lemma: str) -> str:
-    """simplemma also has dead spellings, such as `playe` and `travell`, and made-up ones."""
+    """Correct simplemma's obsolete or made-up lemmas, such as `playe` and `travell`."""
     everyday = dictionary_of("en").frequencies
     if word not in everyday or lemma.lower() in everyday:
         return lemma
@@ -44,11 +44,11 @@ def _english_lemma(word: str, lemma: str) -> str:
     return stem if is_padded and stem in everyday else word
 
 
-class Readings(NamedTuple):
-    """What each of some spellings may count as. Its place in the text decides."""
+class LemmaChoices(NamedTuple):
+    """The forms that each spelling may count as. A token's place in the text picks one."""
 
     forms: list[str]
-    """Each spelling's lemma inside a sentence; then as the first word; then its own folded form."""
+    """Three lists in a row: lemmas inside a sentence, lemmas at its start, and folded words."""
     is_passed: NDArray[np.bool_]
     """For each spelling, whether a word after it can still be the first of its sentence."""
     phrases: BlockedPhrases
@@ -69,10 +69,10 @@ class Readings(NamedTuple):
 
 
 class Lemmas:
-    """Looks each word up once. Markers, context marks and masked words are their own lemmas."""
+    """A cache of lemmas. Markers, context marks and masked words are their own lemmas."""
 
     def __init__(self, scanner: Scanner, low_memory: bool = False) -> None:
-        """`low_memory` keeps within DICTIONARY_BYTES, and makes each look-up slower."""
+        """With `low_memory`, stay within DICTIONARY_BYTES at the cost of slower look-ups."""
         with needs_extra("tagging"):
             from simplemma import lemmatize
             from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -90,11 +90,11 @@ class Lemmas:
             )
 
     def __reduce__(self) -> tuple[type["Lemmas"], tuple[Scanner, bool]]:
-        """A pickle leaves out the words seen, some of which were masked."""
+        """Pickle without the words seen so far, since some of them were masked."""
         return Lemmas, (self._scanner, self._low_memory)
 
-    def of(self, spellings: StringTable) -> Readings:
-        """Read a scan's spellings. Lemmas are folded as words are."""
+    def of(self, spellings: StringTable) -> LemmaChoices:
+        """Look up the lemmas of a scan's spellings, and fold them as words are folded."""
         table, word_of = self._scanner.fold(spellings)
         words = table.strings(word_of)
         inside, first = words.copy(), words.copy()
@@ -105,7 +105,7 @@ class Lemmas:
         is_passed = np.isin(word_of, self._scanner.unsuggestible(table))
         is_passed[[BOS, EOS]] = False
         forms = inside + first + words
-        return Readings(forms, is_passed, self._phrases, self._phrases.codes(forms))
+        return LemmaChoices(forms, is_passed, self._phrases, self._phrases.codes(forms))
 
     def _inside(self, spelling: str, word: str) -> str:
         if spelling[0].isupper():
@@ -116,7 +116,7 @@ class Lemmas:
         return self._lemma(word, word)
 
     def _first(self, word: str) -> str:
-        """Letter case tells nothing here, so a word that may or may not be a noun stays."""
+        """Return the lemma of a sentence's first word, whose capital does not show a noun."""
         lemma = self._lemma(word, word)
         is_sure = self._code not in _CAPITAL_NOUNS or lemma in _AUXILIARIES
         return lemma if is_sure or lemma == self._noun(word) else word
@@ -147,7 +147,7 @@ class Lemmas:
         joiners = "-" if self._code in _APOSTROPHE_ENDINGS else "-'"
         if lemma == spelling or any(lemma.count(each) < word.count(each) for each in joiners):
             return word  # `he` is only half of `he's`
-        # Read as text is, a lemma is folded alike, and shows whether it is one unmasked word.
+        # Scanning the lemma folds it like any word, and shows whether it is one unmasked word.
         match self._scanner.sentences(lemma):
             case [[token]] if self._are_words(word, token):
                 return token

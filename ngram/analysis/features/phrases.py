@@ -1,4 +1,4 @@
-"""Blocked phrases in streams that the scanner never saw, such as a text's lemmas."""
+"""Find blocked phrases in streams that the scanner never saw, such as a text's lemmas."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from ngram.text._scanner import Scanner
 
 
 class BlockedPhrases:
-    """Gives each word of a blocked phrase a code from 1. Every other word has the code 0."""
+    """The blocked phrases. Each of their words has a code from 1, and other words have 0."""
 
     def __init__(self, scanner: Scanner) -> None:
         unmasked = Scanner(replace(scanner.settings, blocked=(), roots=()))

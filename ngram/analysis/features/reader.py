@@ -1,4 +1,4 @@
-"""Documents as the counter's records."""
+"""Turn documents into records for the n-gram counter."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ FIRST_TERM = len(MARKERS)
 
 @dataclass(frozen=True)
 class TermReader:
-    """A term is a word, its lemma or the stem of either, perhaps with its tag."""
+    """A reader of terms. A term is a word, its lemma or its stem, perhaps with its tag."""
 
     scanner: Scanner
     stop_words: frozenset[str]
@@ -32,7 +32,7 @@ class TermReader:
     def learn(
         self, texts: Iterable[str], shortest: int, longest: int
     ) -> tuple[StringTable, NDArray[np.uint32], NDArray[np.int64]]:
-        """The terms in sorted order, the records, and where each document's records stop."""
+        """Return the sorted terms, the records, and where each document's records end."""
         documents, term_of, counted, spelled = self._terms(texts)
         terms = StringTable(MARKERS)
         ids = np.array([terms.add(term) for term in spelled], np.uint32)
@@ -44,13 +44,13 @@ class TermReader:
     def read(
         self, texts: Iterable[str], terms: StringTable, shortest: int, longest: int
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        """As `learn`, with known terms. No n-gram spans a new one."""
+        """Read documents as `learn` does, but with known terms. No n-gram spans a new term."""
         documents, term_of, counted, spelled = self._terms(texts)
         term_of[counted] = [max(terms.find(term), EOS) for term in spelled]
         return documents.records(term_of, shortest, longest)
 
     def spell_blocked(self, terms: StringTable, features: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        """Tell which n-grams hold a blocked phrase, as stems and left-out words can make one."""
+        """Tell which n-grams hold a blocked phrase, which stemming or dropping words can form."""
         blocked = np.zeros(len(features), bool)
         if features.shape[1] > 1:
             words = terms.strings()
@@ -64,8 +64,8 @@ class TermReader:
     def _terms(
         self, texts: Iterable[str]
     ) -> tuple[Documents, NDArray[np.uint32], NDArray[np.intp], list[str]]:
-        """The documents; a term for each id that is not counted; the other ids; their terms."""
-        # What is missing is refused before any document is read.
+        """Return the documents, a term for each uncounted id, the counted ids, and their terms."""
+        # A missing package or model is reported before any document is read.
         language = self.scanner.settings.language
         lemmas = Lemmas(self.scanner) if self.lemmas else None
         stem = stem_function(language) if self.stem else None
@@ -79,9 +79,9 @@ class TermReader:
             is_counted = self._are_counted(documents.words)
         else:
             words, word_of = self.scanner.fold(documents.words)
-            readings = lemmas.of(documents.words)
-            is_counted = np.resize(self._are_counted(words)[word_of], len(readings.forms))
-            documents = replace(documents, tokens=readings.choose(documents.tokens))
+            choices = lemmas.of(documents.words)
+            is_counted = np.resize(self._are_counted(words)[word_of], len(choices.forms))
+            documents = replace(documents, tokens=choices.choose(documents.tokens))
         # The table also holds the words that were masked, which a pickle must not carry.
         occurs = np.zeros(len(is_counted), bool)
         occurs[documents.tokens] = True
@@ -89,7 +89,7 @@ class TermReader:
         if lemmas is None:
             spelled = documents.words.strings(counted)
         else:
-            found = np.array(readings.forms, object)[counted]
+            found = np.array(choices.forms, object)[counted]
             spelled = ["" if lemma in self.stop_words else lemma for lemma in found]
         if stem is not None:
             spelled = self._stems(spelled, stem)
@@ -106,7 +106,7 @@ class TermReader:
         return documents, term_of, counted, names[counted].tolist()
 
     def _stems(self, words: list[str], stem: Callable[[str], str]) -> list[str]:
-        """A word whose stem would be masked stays whole."""
+        """Stem the words, but keep a word whole if its stem would be masked."""
         stems = list(map(stem, words))
         table = StringTable([*MARKERS, *dict.fromkeys(filter(None, stems))])
         masked = set(table.strings(self.scanner.unsuggestible(table)))

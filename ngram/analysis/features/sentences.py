@@ -74,13 +74,13 @@ class Sentences:
                 yield kept
 
     def _terms(self, piece: Piece) -> tuple[NDArray[np.uint32], list[str]]:
-        """The piece's tokens, and the term of each id, which is empty if it is left out."""
+        """Return the piece's tokens, and the term of each id, which is empty if it is left out."""
         found, signs = self._scanner.tokens(piece), self._signs
         if self._lemmas is None:
             ids, words = found.ids[found.owned], found.words.strings()
         else:
-            readings = self._lemmas.of(found.scan.spellings)
-            ids, words = readings.choose(found.scan.tokens)[found.owned], readings.forms
+            choices = self._lemmas.of(found.scan.spellings)
+            ids, words = choices.choose(found.scan.tokens)[found.owned], choices.forms
         if not self._tags.need_tagger:
             return ids, [signs.get(word, word) for word in words]
         ids, word_of, tag_of = tagged_words(ids, tag_tokens(found, self._scanner.settings.language))
@@ -88,7 +88,7 @@ class Sentences:
         return ids, [signs.get(word, self._tags.term(word, tag)) for word, tag in pairs]
 
     def tagged(self) -> Iterable["TaggedSentence"]:
-        """The same for doc2vec: each sentence is tagged with its number, from 0."""
+        """Return the sentences for doc2vec, each tagged with its number, counted from 0."""
         return _Tagged(self)
 
 

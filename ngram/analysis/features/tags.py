@@ -1,4 +1,4 @@
-"""The part of speech of each token, from a spaCy model."""
+"""Find the part of speech of each token with a spaCy model."""
 
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# Those of Universal Dependencies. The first is for what has no other.
+# These are the tags of Universal Dependencies. The first is for words that have no other.
 TAGS = (
     "X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
     "PROPN", "PUNCT", "SCONJ", "SYM", "VERB",
@@ -34,7 +34,7 @@ _BATCH = 64  # sentences
 
 
 class TaggedWords(NamedTuple):
-    """Tokens numbered anew, with an id for each pair of a word and a tag. Markers keep theirs."""
+    """Tokens with a new id for each pair of a word and a tag. Markers keep their ids."""
 
     ids: NDArray[np.uint32]
     word_of: NDArray[np.int64]
@@ -58,7 +58,7 @@ class TagOptions(NamedTuple):
         return self.shown or self.kept is not None
 
     def term(self, word: str, tag: str) -> str:
-        """What a word with this tag counts as. Empty if it is left out."""
+        """Return the term for a word with this tag, or "" if the word is left out."""
         if not word or (self.kept is not None and tag not in self.kept):
             return ""
         return f"{word}_{tag}" if self.shown else word
@@ -81,7 +81,7 @@ def tag_options(tags: object, keep_tags: object) -> TagOptions:
 
 @cache
 def load_tagger(language: str) -> "Language":
-    """The smallest of the language's models that is installed."""
+    """Return the smallest of the language's models that is installed."""
     if language not in _LANGUAGES.split():
         raise OptionError(
             f"There are no parts of speech for the language {language!r}; "
@@ -104,7 +104,7 @@ def load_tagger(language: str) -> "Language":
 
 
 def tag_tokens(found: Tokens, language: str) -> NDArray[np.uint8]:
-    """Each owned token's place in TAGS. The model sees a sentence at a time, in its own case."""
+    """Return each owned token's index in TAGS. The model sees one sentence at a time."""
     model, ids = load_tagger(language), found.scan.tokens
     spellings = np.array(found.scan.spellings.strings(), object)
     sentences = (
@@ -126,7 +126,7 @@ def _spans(ids: NDArray[np.uint32]) -> Iterator[tuple[int, int]]:
 def _sentence(
     model: "Language", words: list[str], start: int
 ) -> tuple["Doc", tuple[int, list[int]]]:
-    """The words as the model takes them, and the place of the part whose tag each word gets.
+    """Split words as the model expects, and say which part gives each word its tag.
 
     A model has seen `can't` only as `ca` and `n't`, and takes the whole for a noun. So it is
     shown the parts, and the first without an apostrophe stands for the word.
@@ -146,7 +146,7 @@ def _sentence(
         places.append(len(parts) + next((i for i, part in enumerate(own) if "'" not in part), 0))
         parts += own
         spaces += [False] * (len(own) - 1) + [True]
-    # It has also seen few sentences without a stop, or with a space before a comma.
+    # The model has also seen few sentences without a stop, or with a space before a comma.
     parts.append(".")
     spaces = [space and after not in ".,:;" for space, after in zip(spaces, parts[1:], strict=True)]
     doc = Doc(model.vocab, parts, [*spaces, False])

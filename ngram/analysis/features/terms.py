@@ -1,4 +1,4 @@
-"""Which words count, and as what: stop words and stems."""
+"""Decide which words are counted, and in what form: stop words and stems."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -24,7 +24,7 @@ _NEGATED = "ai are ca could did do does had has have is must need sha should was
 
 @cache
 def english_stop_words() -> frozenset[str]:
-    """scikit-learn's list is for a tokeniser that splits at apostrophes and drops lone letters."""
+    """Adapt scikit-learn's stop words, which assume that words are split at apostrophes."""
     words = {*ENGLISH_STOP_WORDS, "did", "does", "doing", "having", "just", "shall"}
     contractions = {word + clitic for word in words for clitic in _CLITICS}
     negations = {verb + "n't" for verb in _NEGATED.split()}
@@ -45,7 +45,7 @@ def stop_word_set(stop_words: object, alphabet: Alphabet) -> frozenset[str]:
 
 
 def stem_function(language: str) -> Callable[[str], str]:
-    """A Snowball stemmer keeps state, so each caller gets its own."""
+    """Return a new stemming function, since a Snowball stemmer keeps state."""
     if language not in _STEMMERS:
         raise OptionError(
             f"There is no stemmer for the language {language!r}; "

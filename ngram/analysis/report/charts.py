@@ -1,4 +1,4 @@
-"""The report's plots, as SVG. Words and labels stay in the HTML, where any script renders."""
+"""Draw the report's plots as SVG. Labels stay in the HTML, where any script renders."""
 
 import io
 import re
@@ -40,14 +40,14 @@ _GROUP_ID = re.compile(r'(?<=<g) id="[^"]*"')  # would repeat from one plot to t
 
 
 class Chart(NamedTuple):
-    """Drawn twice, since text that shrinks with a picture cannot be read on a phone."""
+    """A plot in a wide and a narrow form, since shrunken text cannot be read on a phone."""
 
     wide: str
     narrow: str
 
 
 def source_colours(report: Report) -> dict[str, str]:
-    """Empty if there are too many sources to tell apart."""
+    """Return a colour for each source, or none if there are too many to tell apart."""
     fits = len(report.sources) <= len(PALETTE)
     return dict(zip(report.sources, PALETTE, strict=False)) if fits else {}
 
@@ -98,7 +98,7 @@ def _chart(name: str, draw: Callable[[Axes], None]) -> Chart:
 
 
 def _svg(name: str, draw: Callable[[Axes], None], width: int, height: int) -> str:
-    """An element for use inside HTML, which needs no prologue and no namespaces."""
+    """Return a figure as an SVG element for use in HTML, without prologue or namespaces."""
     left, bottom, right, top = 64, 42, 14, 8  # like the size, in points
     document = io.StringIO()
     # The salt makes ids differ between plots, but not between runs.

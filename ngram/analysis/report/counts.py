@@ -39,7 +39,7 @@ class SourceCounts:
     sentences: int = 0
     masked: int = 0
     ids: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
-    """The words that it holds, ascending."""
+    """The ids of the words in the source, in ascending order."""
     counts: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
 
 
@@ -52,11 +52,11 @@ class CorpusCounts:
     is_character: NDArray[np.bool_]
     """Which tokens are of a script that is read a character at a time."""
     trie: Trie
-    """May be mapped from the workspace's scratch space."""
+    """The counts, which may be mapped from the workspace's scratch space."""
 
 
 def find_sources(paths: Sequence[str], options: BuildOptions) -> dict[str, list[TextFile]]:
-    """Files share a source only if the user gave them one label."""
+    """Group the files into sources. Files share one only if the user gave them one label."""
     given = {path.partition("=")[0] for path in paths if "=" in path}
     files = options.corpus(paths).labelled(options.text_settings())
     uses = Counter(label for label, _ in files)
@@ -70,7 +70,7 @@ def find_sources(paths: Sequence[str], options: BuildOptions) -> dict[str, list[
 
 
 def short_paths(names: Sequence[str]) -> dict[str, str]:
-    """Each file's path from the folder that holds them all, or else its whole path."""
+    """Return each file's path from the folder that holds them all, or else its whole path."""
     whole = {name: os.path.abspath(name) for name in names}
     try:
         folder = os.path.commonpath([os.path.dirname(path) for path in whole.values()])
@@ -136,7 +136,7 @@ def _read(
     source: SourceCounts,
     advance: Callable[[int], None],
 ) -> Iterator[bytes]:
-    """The file's text, whose lines and characters are added to `source` as it passes."""
+    """Yield a file's text, and add its lines and characters to `source`."""
     last = b"\n"
     reserve = workspace.reserve_for_reading
     for block in file.read(advance, reserve=reserve):
@@ -151,16 +151,16 @@ def _read(
 def _number_lemmas(
     tally: Tally, blocks: list[ScannedBlock], lemma_of: Lemmas, workspace: Workspace
 ) -> Numbering:
-    """Give the forms of a word one id. Rewrites `blocks`, since a lemma depends on its place."""
+    """Give the forms of a word one id, and rewrite `blocks` with the new ids."""
     needed = DICTIONARY_BYTES + vocabulary_memory(tally.spellings)
     workspace.reserve(workspace.memory.reserved + needed, "the lemmas")
     workspace.progress("Finding lemmas", 0, None)
-    readings, lemmas = lemma_of.of(tally.spellings), StringTable(MARKERS)
-    ids = np.array([lemmas.add(form) for form in readings.forms], np.uint32)
+    choices, lemmas = lemma_of.of(tally.spellings), StringTable(MARKERS)
+    ids = np.array([lemmas.add(form) for form in choices.forms], np.uint32)
     counts, keep = np.zeros(len(lemmas), np.int64), workspace.scratch.keep
     places = workspace.scratch.share(np.arange(len(lemmas), dtype=np.uint32))
     for index, block in enumerate(blocks):
-        tokens = ids[readings.choose(block.tally_places()[block.tokens.load()])]
+        tokens = ids[choices.choose(block.tally_places()[block.tokens.load()])]
         counts += np.bincount(_owned(tokens, block), minlength=len(lemmas))
         blocks[index] = block._replace(tokens=keep(tokens), places=places, onward=())
     ranked = lemmas.by_falling_count(counts.view(np.uint64))
@@ -177,7 +177,7 @@ def _owned(tokens: NDArray[np.uint32], block: ScannedBlock) -> NDArray[np.uint32
 
 
 def _kinds(tokens: StringTable, scanner: Scanner) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which tokens are words, and which are masked. Tokenised text still has its listed words."""
+    """Tell which tokens are words and which are masked. Tokenised text has no masks yet."""
     is_word = np.ones(len(tokens), np.bool_)
     is_word[scanner.unsuggestible(tokens)] = False
     is_masked = ~is_word

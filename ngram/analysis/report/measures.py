@@ -1,4 +1,4 @@
-"""The measures of a report, from a corpus's counts."""
+"""Compute the figures of a report from a corpus's counts."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ TOP_COLLOCATIONS = 30
 TOP_DISTINCTIVE = 10
 
 _CURVE_POINTS = 250
-# Shares of single characters. English quotes a few, and Japanese has numbers and Latin names.
+# Limits on the share of lone characters. English quotes a few, and Japanese has Latin names.
 _MOSTLY_WORDS, _MOSTLY_CHARACTERS = 0.01, 0.8
 
 
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """At ranks spread evenly on a log axis: a word's count, and the percent covered up to it."""
+    """A word's count and the percentage covered so far, at ranks spread on a log axis."""
 
     ranks: NDArray[np.int64]
     counts: NDArray[np.int64]
@@ -37,7 +37,7 @@ class Curve(NamedTuple):
 
 
 class Zipf(NamedTuple):
-    """ln count = intercept + slope × ln rank"""
+    """The fitted line of Zipf's law: ln count = intercept + slope × ln rank."""
 
     slope: float
     intercept: float
@@ -45,7 +45,7 @@ class Zipf(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """One source, or all of them."""
+    """The figures of one source, or of all sources together."""
 
     unit: str
     """What `words` and the rankings count: "word", "character", or "token" for a mix of both."""
@@ -204,7 +204,7 @@ def _profile(
 
 
 def _fit_zipf(counts: NDArray[np.int64]) -> Zipf | None:
-    """Least squares with weights of 1 / rank, or the many words seen once would set the slope."""
+    """Fit Zipf's law with weights of 1 / rank, lest the many rare words set the slope."""
     if len(counts) < 2:
         return None
     ranks = np.arange(1, len(counts) + 1)

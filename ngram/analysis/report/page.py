@@ -34,7 +34,7 @@ def write_report(
     progress: Progress | None = None,
     lemmas: bool = False,
 ) -> Report:
-    """The `output` "-" is standard output."""
+    """Describe the files in a page at `output`, where "-" is standard output."""
     if output != "-":
         check_output(output, "report", _is_report)
         if _OTHER_FORMATS.fullmatch(suffix := PurePath(output).suffix.lower()):

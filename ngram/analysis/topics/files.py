@@ -1,4 +1,4 @@
-"""Documents from files, and a file for each topic."""
+"""Read documents from files, and write a file for each topic."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _FINISHED = re.compile(r"""[.!?…。！？]["'’”)]*$""")
 
 
 def read_documents(files: Iterable[TextFile], paragraphs: bool) -> list[str]:
-    """Every line or row, blank ones too, or else every paragraph."""
+    """Read each line or row as a document, even if blank, or else each paragraph."""
     documents: list[str] = []
     for file in files:
         text = b"".join(file.read(stray_cr=not paragraphs))
@@ -32,7 +32,7 @@ def read_documents(files: Iterable[TextFile], paragraphs: bool) -> list[str]:
 
 
 def check_folder(folder: str) -> None:
-    """Files left in the folder would be lost, or be taken for topics by a build."""
+    """Refuse a folder with other files, which would be lost or be taken for topics."""
     try:
         if os.path.lexists(folder):
             if any(not name.startswith(".") for name in os.listdir(folder)):
@@ -75,7 +75,7 @@ def write_topics(
 
 
 def _one_line(document: str) -> str:
-    """A break between cells ends a sentence, so a full stop takes its place."""
+    """Put a document on one line, with a full stop for each break between cells."""
     if not _INNER_BREAK.search(document):
         return document
     *parts, last = filter(None, map(str.strip, document.split("\r")))

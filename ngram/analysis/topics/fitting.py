@@ -1,4 +1,4 @@
-"""Topics of documents, by scikit-learn's NMF or LDA."""
+"""Find the topics of documents with scikit-learn's NMF or LDA."""
 
 import warnings
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Topics:
 
 
 def commonest_words(documents: Sequence[str], vectorizer: NgramVectorizer) -> list[str]:
-    """A stand-in for a list of stop words."""
+    """Return the commonest words, for a language that has no list of stop words."""
     counts, words = _count(documents, vectorizer)
     totals = np.asarray(counts.sum(axis=0)).ravel()
     order = np.argsort(-totals, kind="stable")[:MOST_GUESSED]
@@ -84,7 +84,7 @@ def _count(
 
 
 def _usable_words(counts: csr_matrix, words: NDArray[np.object_]) -> NDArray[np.intp]:
-    """Numbers name no subject, and a word in a single document links it to no other."""
+    """Choose the words to fit on, leaving out numbers and words found in only one document."""
     holding = counts.getnnz(axis=0)
     least = 1 if counts.shape[0] < FEW_DOCUMENTS else 2
     has_letter = np.array([any(map(str.isalpha, word)) for word in words])
@@ -95,7 +95,7 @@ def _usable_words(counts: csr_matrix, words: NDArray[np.object_]) -> NDArray[np.
 def _factorise(
     counts: csr_matrix, sample: NDArray[np.bool_], count: int, method: str, seed: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each topic's share of each document, and each word's weight in each topic."""
+    """Return each topic's share of each document, and each word's weight in each topic."""
     if method == "lda":
         matrix, model = counts, LatentDirichletAllocation(count, max_iter=20, random_state=seed)
     else:
