@@ -54,7 +54,7 @@ def compare(
 def compare_lines(
     models: Models, lines: Iterable[str | None], words: int | None = None, *, repeat: bool = True
 ) -> Comparison:
-    """As `compare`, on any iterable of lines, which is read once."""
+    """Compare models as `compare` does, on any iterable of lines, which is read once."""
     return _Contest(models, words, repeat).run([Lines(list(present(lines)))])
 
 
@@ -109,7 +109,7 @@ class _Timed:
 
 
 def _scored(texts: Sequence[Text], scorer: SharingScorer) -> tuple[float, int, int]:
-    """The perplexity, the tokens, and how many of them the model lacks."""
+    """Give the perplexity, the tokens, and how many of them the model lacks."""
     paragraphs = scorer.scanner.settings.paragraphs
     pieces = (piece for text in texts for piece in text.pieces(paragraphs))
     log10, tokens, unknown = 0.0, 0, 0

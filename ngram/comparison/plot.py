@@ -32,7 +32,7 @@ _LONGEST_LABEL = 70  # characters
 
 
 def check_plot_output(path: FilePath) -> None:
-    """Only an earlier plot is replaced."""
+    """Check where a plot is to be written. Only an earlier plot may be replaced."""
     _suffix(path)
     check_output(path, "plot by ngram", _is_plot)
 

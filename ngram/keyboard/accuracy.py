@@ -38,7 +38,7 @@ def _plain(word: str) -> str:
 
 
 def _word(chunk: str) -> str | None:
-    """From a first letter or digit to the last one, with the accents and vowel signs on that."""
+    """Cut out a chunk's word: from its first letter or digit to its last, with any accents."""
     if not (chunk[0].isalnum() and (found := _TO_LAST_LETTER.match(chunk))):
         return None
     end = found.end()
@@ -48,7 +48,7 @@ def _word(chunk: str) -> str | None:
 
 
 def _key_starts(word: str) -> Sequence[int]:
-    """A letter that is stored in parts, as `e` and its accent, is still one key."""
+    """List where each keystroke starts. A letter that is stored in parts is still one key."""
     if unicodedata.is_normalized("NFC", word):
         return range(len(word))
     starts = [0]
@@ -69,7 +69,7 @@ def _words_in_context(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
 
 
 def _keys_saved(keyboard: Suggester, context: str, word: str, repeat: bool) -> tuple[int, int]:
-    """The letters that are still to type when the word is first on show, and all its letters."""
+    """Count the letters that are left when the word is first suggested, and all its letters."""
     target, starts = _plain(word), _key_starts(word)
     for typed, start in enumerate(starts):
         if target in map(_plain, keyboard.complete(context + word[:start], _SHOWN, repeat=repeat)):
@@ -80,7 +80,7 @@ def _keys_saved(keyboard: Suggester, context: str, word: str, repeat: bool) -> t
 def measure_accuracy(
     keyboard: Suggester, files: Sequence[Text], words: int | None, repeat: bool = True
 ) -> Accuracy:
-    """`words` limits the words taken from each file."""
+    """Type the files, and count the right suggestions. `words` limits the words from each file."""
     words = None if words is None else checked_amount("words", words)
     places, letters, saved = [0] * _SHOWN, 0, 0
     total = 0

@@ -113,7 +113,7 @@ class Channel:
         return known
 
     def _doubt(self, letters: str) -> Doubt:
-        """The odds of a misspelling follow a logistic regression on real ones, rounded."""
+        """Estimate the odds of a misspelling, by a rounded logistic regression on real ones."""
         vocabulary = self._model.vocabulary
         id_ = vocabulary.id(letters)
         frequency = min(self.least, _UNKNOWN) if id_ == UNKNOWN else self.frequencies[id_]

@@ -23,7 +23,10 @@ def choose(
     after: str,
     source: str | None,
 ) -> list[tuple[str, float]]:
-    """`lookahead` scores all but the candidates' first tokens, if those others are many."""
+    """Give each candidate's share of the gap.
+
+    Where the candidates have many tokens, `lookahead` scores all but the first of each.
+    """
     given = list(candidates)
     if isinstance(candidates, str) or not all(isinstance(each, str) for each in given):
         raise OptionError('candidates must be a list of strings, such as ["tea", "ice cream"]')

@@ -17,7 +17,7 @@ from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.matching import completions
 from ngram.keyboard.names import NAMES_BEHIND, asks_for_name, names_first
 from ngram.keyboard.shortcuts import expansion
-from ngram.keyboard.spaces import Place, joined, split
+from ngram.keyboard.spaces import TypedWord, joined, split
 from ngram.keyboard.suggestion import Choice, Suggestion
 from ngram.keyboard.typed import follow_capitals, may_replace, opens_sentence, spelled, typed_start
 from ngram.markers import MARKERS, MASKED, UNKNOWN
@@ -62,7 +62,7 @@ def _ungated(
     if (earlier := vocabulary.word_start(text, start)) < start:
         forecast, start, correct = predictor.forecast(text[:earlier], source), earlier, False
     typed, settings = text[start:], predictor.scanner.settings
-    place = Place(forecast, text, start, source)
+    place = TypedWord(forecast, text, start, source)
     respaced: list[Suggestion] = []
     if not typed:
         choices = [Choice(*each, "next") for each in forecast.top(k)]
@@ -90,7 +90,7 @@ def _ungated(
     return found, vocabulary
 
 
-def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> list[Suggestion]:
+def _spelled(place: TypedWord, choices: list[Choice], settings: TextSettings) -> list[Suggestion]:
     forecast, text, start, _ = place
     typed, vocabulary, first, found = text[start:], forecast.vocabulary, forecast.first, []
     for word, score, order, kind, prefix in choices:
@@ -107,7 +107,7 @@ def _spelled(place: Place, choices: list[Choice], settings: TextSettings) -> lis
 
 
 def _with_typed(
-    predictor: Predictor, indexes: Indexes, place: Place, found: list[Suggestion], k: int
+    predictor: Predictor, indexes: Indexes, place: TypedWord, found: list[Suggestion], k: int
 ) -> list[Suggestion]:
     """Make room for the word as it stands, if it is a right one."""
     forecast, text, start, _ = place
@@ -138,7 +138,7 @@ def _with_typed(
     return sorted([*found, own], key=_SCORE, reverse=True)
 
 
-def _least_missed(place: Place, found: list[Suggestion]) -> Suggestion:
+def _least_missed(place: TypedWord, found: list[Suggestion]) -> Suggestion:
     """Pick the last suggestion that was on show a key ago, or else the last. The best stays."""
     forecast, text, start, _ = place
     vocabulary, earlier, k = forecast.vocabulary, text[start:-1], len(found)
@@ -148,7 +148,7 @@ def _least_missed(place: Place, found: list[Suggestion]) -> Suggestion:
 
 
 def _corrected(
-    indexes: Indexes, place: Place, k: int, exact: list[Choice]
+    indexes: Indexes, place: TypedWord, k: int, exact: list[Choice]
 ) -> tuple[list[Choice], list[Suggestion]]:
     """List the k best words, and the suggestions with a space more or less that may beat them."""
     channel, model = indexes.channel, indexes.model
@@ -198,7 +198,7 @@ def _corrected(
 
 
 def _with_letters_for_digits(
-    model: Predictor, place: Place, k: int, exact: list[Choice]
+    model: Predictor, place: TypedWord, k: int, exact: list[Choice]
 ) -> list[Choice]:
     """Add the one slip that a short word with digits is forgiven."""
     forecast, text, start, _ = place

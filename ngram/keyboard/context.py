@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 def steps_of(scanner: Scanner, text: str) -> list[Step]:
-    """For a text that follows a word. A sentence's end counts only where it is written."""
+    """Tokenise a text that follows a word. A sentence's end counts only where it is written."""
     whole = _STAND_IN + text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     found, encoded = scanner.tokens(whole, True), whole.encode()
     tokens, starts = found.words.strings(found.ids), found.offsets.tolist()
@@ -57,7 +57,7 @@ def _without_ending(sentence: str) -> str:
 
 
 def steps_after(scanner: Scanner, after: str) -> list[Step]:
-    """The tokens that say something of a word put before them: a few, of its sentence and line.
+    """List the first few tokens of `after`, as far as the end of their sentence and line.
 
     A line's end says nothing, since that is where people type.
     """
@@ -68,7 +68,10 @@ def steps_after(scanner: Scanner, after: str) -> list[Step]:
 
 
 def token_log_probability(forecast: Forecast, token: str) -> float:
-    """Unknown and masked words share the unknown word's probability with very many others."""
+    """Give a token's natural log probability.
+
+    An unknown or masked word gets only a small share of the probability of `<unk>`.
+    """
     vocabulary = forecast.vocabulary
     word = vocabulary.id(token)
     if word in (UNKNOWN, MASKED):
@@ -86,7 +89,7 @@ def steps_log_probability(
 
 
 def phrase_steps(scanner: Scanner, phrase: str) -> list[Step]:
-    """What reads as no token, such as an emoji, stands for an unknown word."""
+    """Tokenise a phrase. Text without a token, such as an emoji, stands for an unknown word."""
     steps = [Step(lead[1:], token) for lead, token in steps_of(scanner, " " + phrase)]
     return steps or [Step("", MARKERS[UNKNOWN])]
 
@@ -94,7 +97,7 @@ def phrase_steps(scanner: Scanner, phrase: str) -> list[Step]:
 def log_probability(
     predictor: Predictor, before: str, words: Sequence[str], after: str, source: str | None = None
 ) -> float:
-    """The natural log of the probability of the words, and of the next few tokens of `after`."""
+    """Give the natural log probability of the words and of the next few tokens of `after`."""
     history, total, scanner = before[-HISTORY_CHARACTERS:], 0.0, predictor.scanner
     for word in words:
         history += joined(history, word)

@@ -70,7 +70,7 @@ class Gap:
         return beyond._admitted(text + rest, ranked, k)
 
     def rest_of_word(self, typed: str) -> str:
-        """The letters to the right of the caret that belong to the word being typed.
+        """Find the letters to the right of the caret that belong to the word being typed.
 
         Those that are a word, and make none with the typed ones, are the next word.
         """
@@ -95,7 +95,10 @@ class Gap:
             ranked = [each for each in ranked if each not in barred]
 
     def _ranked(self, text: str, found: list[Suggestion]) -> list[Suggestion]:
-        """By Bayes' rule. The scores keep their sum, and a shortcut its place."""
+        """Rank suggestions by Bayes' rule.
+
+        The scores keep their sum, and a shortcut keeps its place.
+        """
         fits = [self._fit(text, each) for each in found]
         total = sum(each.score for each in found)
         if total > 0:

@@ -131,7 +131,10 @@ class Gate:
         return [id_ for id_ in found if not vocabulary.is_added(id_)]
 
     def _masked_after(self, text: str, words: list[tuple[str, int, int]]) -> list[int]:
-        """Thousands of words may follow a number, so each is read after few characters."""
+        """List the ids of the words that would be masked after a text.
+
+        Thousands of words may follow a number, so each is scanned after only a few characters.
+        """
         tail, masks = self._scanner.settled_tail(text), self._scanner.masks
         before = cache(lambda first: tail + joined(text, first))
         return [id_ for word, id_, _ in words if masks(before(word[:2]), word, "")]
@@ -142,7 +145,7 @@ class Gate:
 
     @cached_property
     def _root_letters(self) -> frozenset[str]:
-        """In a script without spaces, a root runs over several tokens."""
+        """The letters of masked roots in scripts without spaces, where a root spans tokens."""
         roots = self._given.settings.roots
         return frozenset(each for root in roots for each in root if each >= _FIRST_UNSPACED)
 

@@ -8,7 +8,7 @@ _FIRST_INITIAL, _BEFORE_FINALS = 0x1100, 0x11A7
 
 
 def _name(code: int) -> str:
-    """A compound's name is those of its two letters, with a hyphen."""
+    """Give a letter's name. A compound's name joins those of its two letters with a hyphen."""
     return unicodedata.name(chr(code)).split()[-1]
 
 
@@ -23,7 +23,7 @@ _COMPOUND_VOWELS = {8: 3, 13: 3, 18: 1}  # so many follow ㅗ, ㅜ and ㅡ, and 
 
 
 def continuations(letter: str) -> list[tuple[str, str]]:
-    """(first, last) of each range of texts that typing on may turn the letter into."""
+    """List the (first, last) of each range of texts that more typing may turn the letter into."""
     if letter in _LONE:
         return [_syllables("", _LONE[letter])]
     code = ord(letter)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Keyboard:
-    """`Model` and `Personal` are keyboards over their own predictors. Threads may share one."""
+    """Suggests and corrects words with any predictor. Threads may share a keyboard."""
 
     def __init__(self, predictor: Predictor, base: "Keyboard | None" = None) -> None:
         """A wrapper passes the keyboard that it wraps as `base`."""
@@ -51,7 +51,10 @@ class Keyboard:
         return html_table(f"ngram.{type(self).__name__}", self._summary().items())
 
     def _summary(self) -> dict[str, str]:
-        """What a notebook shows. Notebooks get shared, so it holds no word of anyone's text."""
+        """List what a notebook shows.
+
+        Notebooks get shared, so no word of anyone's text is included.
+        """
         return {}
 
     @property
@@ -67,7 +70,7 @@ class Keyboard:
     def predict(
         self, text: str, k: int = 3, *, source: str | None = None, after: str = ""
     ) -> list[str]:
-        """The k likeliest next words, best first. The last word of `text` counts as finished.
+        """List the k likeliest next words, best first. The last word of `text` counts as finished.
 
         `after` is the text to the right of the caret.
         """
@@ -86,7 +89,7 @@ class Keyboard:
     def rank(
         self, text: str, k: int = 3, *, source: str | None = None, after: str = ""
     ) -> list[Suggestion]:
-        """As `predict`, with scores."""
+        """List the words that `predict` gives, each with its score."""
         k = checked_amount("k", k)
         if after:
             from ngram.keyboard.gaps import Gap
@@ -110,7 +113,7 @@ class Keyboard:
         after: str = "",
         repeat: bool = True,
     ) -> list[str]:
-        """Whole words for the word being typed, slips forgiven. After a space, the next word.
+        """List whole words for the word being typed, forgiving slips, or next words after a space.
 
         Without `repeat`, it leaves out what this word's shorter prefixes were offered.
         """
@@ -127,7 +130,7 @@ class Keyboard:
         after: str = "",
         repeat: bool = True,
     ) -> list[Suggestion]:
-        """As `complete`, with scores and the characters that each word replaces."""
+        """List the words that `complete` gives, each with its score and what it replaces."""
         if repeat and not after:
             return suggestions(
                 self.predictor, self.indexes, text, checked_amount("k", k), source, correct
@@ -178,20 +181,23 @@ class Keyboard:
     def choose(
         self, text: str, candidates: Iterable[str], after: str = "", *, source: str | None = None
     ) -> list[Share]:
-        """Each distinct word or phrase with its share of the gap after `text`, best first."""
+        """Give each distinct word or phrase its share of the gap after `text`, best first."""
         from ngram.keyboard.choosing import choose
 
         found = choose(self.predictor, self.predictor.lookahead, text, candidates, after, source)
         return list(map(Share._make, found))
 
     def letters(self, text: str, *, source: str | None = None) -> dict[str, float]:
-        """The probability of each next character, likeliest first. A space ends the word."""
+        """Give the probability of each next character, likeliest first. A space ends the word."""
         from ngram.keyboard.letters import letters
 
         return letters(self.predictor, self._gate, text, source)
 
     def phrases(self, text: str, k: int = 3, *, source: str | None = None) -> list[str]:
-        """One or more words each, for as long as the model stays confident. See `phrase_start`."""
+        """Suggest phrases, each going on for as long as the model is confident.
+
+        `phrase_start` says which text they replace.
+        """
         from ngram.keyboard.phrases import phrases
 
         return phrases(self.predictor, self.indexes, text, checked_amount("k", k), source)
@@ -210,21 +216,21 @@ class Keyboard:
 
         The caret is at the text's end by default. With `end`, text[caret:end] is selected.
         """
-        from ngram.keyboard.edits import Editor
+        from ngram.keyboard.edits import Suggester
 
         caret = len(text) if caret is None else caret
         k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
-        editor = Editor(self.predictor, self.indexes, self.predictor.lookahead, source)
-        return editor.edits(text, caret, caret if end is None else end, k, phrases)
+        suggester = Suggester(self.predictor, self.indexes, self.predictor.lookahead, source)
+        return suggester.edits(text, caret, caret if end is None else end, k, phrases)
 
     def phrase_start(self, text: str, *, source: str | None = None) -> int:
-        """`phrases` replace text[start:]: a half-typed word, or nothing after a finished one."""
+        """Find where `phrases` begin: at a half-typed word, or else at the end of the text."""
         from ngram.keyboard.phrases import phrase_start
 
         return phrase_start(self.predictor, self.indexes, text, source)
 
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
-        """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
+        """Give the probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
         forecast = self.predictor.forecast(context, source)
         id_ = candidate_id(word, self.predictor.scanner, forecast.vocabulary)
         is_one_unknown = id_ == UNKNOWN and word != MARKERS[UNKNOWN]
@@ -238,7 +244,7 @@ class Keyboard:
     def generate(
         self, text: str = "", words: int = 20, seed: int | None = None, *, source: str | None = None
     ) -> str:
-        """The text and so many more words, sampled. The same seed gives the same words."""
+        """Continue the text with so many sampled words. The same seed gives the same words."""
         from ngram.keyboard.generation import generate
 
         return generate(
@@ -263,7 +269,7 @@ class Keyboard:
     def accuracy_lines(
         self, lines: Iterable[str | None], words: int | None = None, *, repeat: bool = True
     ) -> "Accuracy":
-        """As `accuracy` of a file with these lines. A missing value is an empty line."""
+        """Measure `accuracy` on lines of text. A missing value is an empty line."""
         from ngram.inputs.strings import Lines
         from ngram.keyboard.accuracy import measure_accuracy
 

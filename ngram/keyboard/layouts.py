@@ -29,7 +29,10 @@ def _layouts(language: str) -> list[list[str]]:
 
 
 def neighbours(language: str) -> dict[str, str]:
-    """For each key, the space bar included. A row lies half a key to the right of the one above."""
+    """Map each key, the space bar included, to the keys beside it.
+
+    A row lies half a key to the right of the one above.
+    """
     near = {" ": ""}
     for rows in _layouts(language):
         keys = {

@@ -19,7 +19,7 @@ _HYPHENATED = re.compile(r"(?:[^\W_][^-\s]*-)+")
 
 
 def completions(forecast: Forecast, typed: str, k: int, settings: TextSettings) -> list[Choice]:
-    """The k best, best first."""
+    """List the k best completions of the typed letters, best first."""
     found = _whole_words(forecast, typed, k, settings)
     if len(found) < k and not typed.isalpha():
         found += _joined_words(forecast, typed, k - len(found), settings, found)
@@ -46,7 +46,7 @@ def _whole_words(forecast: Forecast, typed: str, k: int, settings: TextSettings)
 def _other_spellings(
     vocabulary: Vocabulary, typed: str, equivalents: tuple[str, ...]
 ) -> list[tuple[str, str | None, float]]:
-    """(first, last, weight) of each further range of starts that the letters can stand for."""
+    """List the (first, last, weight) of each further range of prefixes that `typed` may mean."""
     found: list[tuple[str, str | None, float]] = []
     if typed[-1:] >= _FIRST_HANGUL:
         from ngram.keyboard.hangul import continuations
@@ -64,7 +64,11 @@ def _other_spellings(
 
 @lru_cache(16)
 def _rules(equivalents: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, list[list[str]]]]:
-    """Where one may apply, whole or begun at the end, and the (typed, meant) by first letter."""
+    """Compile equivalent spellings into a pattern and a table.
+
+    The pattern finds where one may apply, whole or begun at the end. The table has the (typed,
+    meant) pairs by first letter.
+    """
     rules: dict[str, list[list[str]]] = {}
     sites = []
     for entry in equivalents:
@@ -79,7 +83,7 @@ def _rules(equivalents: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, lis
 def _respelt(
     vocabulary: Vocabulary, letters: str, sites: re.Pattern[str], rules: dict[str, list[list[str]]]
 ) -> dict[str, float]:
-    """The spellings with one equivalent or more. Only those that start a word are followed."""
+    """List the spellings that use one equivalent or more, and that start a word."""
     found: dict[str, float] = {}
     waiting = [("", 0, 1.0)]
     while waiting:
@@ -101,7 +105,7 @@ def _respelt(
 def _joined_words(
     forecast: Forecast, typed: str, k: int, settings: TextSettings, whole: list[Choice]
 ) -> list[Choice]:
-    """Words for what follows a hyphen or an elision, below those that were seen `whole`."""
+    """Complete what follows a hyphen or an elision, ranked below the words seen `whole`."""
     vocabulary = forecast.vocabulary
     cut = _head_length(vocabulary, typed, settings)
     head, rest = typed[:cut], typed[cut:]
@@ -119,7 +123,7 @@ def _joined_words(
 
 
 def _head_length(vocabulary: Vocabulary, typed: str, settings: TextSettings) -> int:
-    """Up to the last hyphen, and over the elisions from there."""
+    """Count the characters up to the last hyphen, and those of any elisions that follow it."""
     hyphenated = _HYPHENATED.match(typed)
     cut = hyphenated.end() if hyphenated else 0
     for stop in range(cut + 1, len(typed) + 1):
@@ -131,11 +135,11 @@ def _head_length(vocabulary: Vocabulary, typed: str, settings: TextSettings) -> 
 
 
 def _has_hidden_part(vocabulary: Vocabulary, head: str) -> bool:
-    """The scanner does not know what a typist has blocked."""
+    """Test whether a part of `head` is hidden. The scanner does not know a typist's blocks."""
     ids = (vocabulary.id(part) for part in vocabulary.folded(head).split("-") if part)
     return any(id_ != UNKNOWN and vocabulary.hidden[id_] for id_ in ids)
 
 
 def _is_new(vocabulary: Vocabulary, word: str) -> bool:
-    """A word of the vocabulary has been offered already, unless it is hidden."""
+    """Test whether a word has yet to be offered, because the vocabulary lacks it or hides it."""
     return vocabulary.id(vocabulary.folded(word)) == UNKNOWN

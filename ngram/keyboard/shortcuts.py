@@ -12,7 +12,7 @@ _CHUNK = re.compile(r"\S+")
 
 
 def expansion(text: str, vocabulary: Vocabulary, scanner: Scanner) -> Suggestion | None:
-    """For the shortcut that the text ends with, if any."""
+    """Suggest the phrase of the shortcut that ends the text, if there is one."""
     if (found := vocabulary.shortcut(text)) is None:
         return None
     start, spelling, phrase = found

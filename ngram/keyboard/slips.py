@@ -43,19 +43,19 @@ class Key(NamedTuple):
     """The costs that involve one typed letter. In each table, "" stands for any other letter."""
 
     wrong: dict[str, float]
-    """By the letter that was meant."""
+    """The costs, keyed by the letter that was meant."""
     accents: str
     """Those of `wrong` that differ only by an accent."""
     extra: dict[str, float]
-    """By a letter typed beside it."""
+    """The costs, keyed by a letter that was typed beside the key."""
     swapped: dict[str, float]
-    """By the letter typed after it."""
+    """The costs, keyed by the letter that was typed after the key."""
     respelled: list[tuple[str, str, float]]
     """Typed letters that start with it, those meant, and the cost."""
 
 
 def bare_letter(letter: str) -> str:
-    """The letter without its accents."""
+    """Give the letter without its accents."""
     base, *marks = list(unicodedata.normalize("NFD", letter))
     if all(map(unicodedata.combining, marks)):
         return {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}.get(base, base)
@@ -64,7 +64,7 @@ def bare_letter(letter: str) -> str:
 
 @cache
 def _accented() -> dict[str, str]:
-    """The letters that each bare letter stands for."""
+    """Map each bare letter to the accented letters that it may stand for."""
     found: dict[str, str] = {}
     for letter in filter(str.islower, map(chr, chain(*_ACCENTED))):
         bare = bare_letter(letter)
@@ -73,7 +73,7 @@ def _accented() -> dict[str, str]:
 
 
 class Slips:
-    """Those of one language."""
+    """The slips that people make in one language, with their costs."""
 
     def __init__(self, language: str) -> None:
         language = re.split("[-_]", language.lower())[0]
@@ -113,7 +113,7 @@ class Slips:
         return Slip("swapped", typed[::-1], typed)
 
     def respellings(self, letter: str) -> Iterator[Slip]:
-        """Of several letters, where those typed start with this one."""
+        """Yield the slips of several letters whose typed side starts with this letter."""
         for meant, typed in self.sounds:
             if typed[0] == letter and len(meant + typed) > 2:
                 yield Slip("respelled", meant, typed)
@@ -132,7 +132,7 @@ class Slips:
         )
 
     def omissions(self) -> tuple[dict[str, float], dict[str, float]]:
-        """The cost of leaving out a letter, and of leaving out the second of two alike."""
+        """Give the cost of leaving out a letter, and of leaving out the second of two alike."""
         letters = {"", *"'abcdefghijklmnopqrstuvwxyz", *_VOWELS}
         return (
             {meant: self.cost(self.missing(meant, " ")) for meant in letters},

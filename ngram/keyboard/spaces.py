@@ -13,8 +13,8 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
 
 
-class Place(NamedTuple):
-    """Where the word being typed is."""
+class TypedWord(NamedTuple):
+    """The word being typed: text[start:], with the forecast for its place."""
 
     forecast: Forecast
     text: str
@@ -25,11 +25,11 @@ class Place(NamedTuple):
 def split(
     channel: Channel,
     model: Predictor,
-    place: Place,
+    place: TypedWord,
     pairs: list[tuple[int, int, float]],
     bar: float,
 ) -> list[Suggestion]:
-    """Those of the channel's pairs, for the word being typed, that may score above `bar`."""
+    """Suggest two words for the one being typed, from the `pairs` that may score above `bar`."""
     forecast, text, start, source = place
     typed, vocabulary, found = text[start:], forecast.vocabulary, []
     for first, second, likelihood in pairs:
@@ -48,8 +48,8 @@ def split(
     return found
 
 
-def joined(channel: Channel, model: Predictor, place: Place) -> list[Suggestion]:
-    """One word for the one being typed and the one before it."""
+def joined(channel: Channel, model: Predictor, place: TypedWord) -> list[Suggestion]:
+    """Suggest one word in place of the word being typed and the word before it."""
     forecast, text, start, source = place
     if start < 2 or text[start - 1] != " ":
         return []

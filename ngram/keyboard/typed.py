@@ -27,7 +27,7 @@ _GREEK_HIATUS = re.compile("[\u0391\u0395\u039f]\u0301[\u0399\u03a5]")
 
 
 def typed_start(text: str, scanner: Scanner) -> int:
-    """Where the text's last word starts, or len(text) if that word is finished."""
+    """Find where the text's last word starts, or give len(text) if that word is finished."""
     tail = text[-_LONGEST_WORD:]
     chunk = tail[tail.rfind(" ") + 1 :]
     if not chunk or (chunk.isascii() and chunk.isalpha()):
@@ -56,7 +56,7 @@ def _is_dotted(chunk: str, scanner: Scanner) -> bool:
 
 
 def _rest_of_ending(chunk: str, settings: TextSettings) -> str:
-    """What would finish the ending of `EU:ss`, or else any letter."""
+    """Give the letters that would finish an ending such as that of `EU:ss`, or else any letter."""
     begun = chunk[chunk.rfind(":") :]
     for ending in settings.endings:
         if ending == begun or (len(begun) > 2 and ending.startswith(begun)):
@@ -65,7 +65,10 @@ def _rest_of_ending(chunk: str, settings: TextSettings) -> str:
 
 
 def may_replace(text: str, start: int, spelling: str, settings: TextSettings) -> bool:
-    """Whether a word may stand for text[start:]: addresses, numbers and symbols stay as typed."""
+    """Test whether a word may replace text[start:].
+
+    Addresses, numbers and symbols stay as typed.
+    """
     chunk = text[-_LONGEST_WORD:].rpartition(" ")[2]
     if not chunk or chunk.isalpha():
         return True

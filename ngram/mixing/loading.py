@@ -31,12 +31,12 @@ class BlendModel(BlendPredictor, Predictor):
 
 
 def every_word(classes: Ids, words: int) -> Ids:
-    """The words after those that were clustered share the last one's class."""
+    """Give every word a class. Words that were not clustered share the last clustered one's."""
     return classes.take(np.arange(words), mode="clip")
 
 
 def target_classes(classes: Ids, singled_out: int) -> Ids:
-    """The first words, markers included, each get a class of their own."""
+    """Number the classes that a network predicts. The first words each get a class of their own."""
     ids = np.arange(len(classes))
     keys = np.where(ids < singled_out, ids, singled_out + classes)
     return np.unique(keys, return_inverse=True)[1].astype(np.uint32)

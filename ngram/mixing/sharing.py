@@ -23,7 +23,7 @@ class SharingScorer:
         self.scanner, self.vocabulary = whole.scanner, whole.vocabulary
         self.reads_lines = any(each.predictor.reads_lines for each in members if members[each])
         self.unknown = ~self._own.known()
-        """For each id, whether the model scores it as <unk>."""
+        """A mask of the ids that the model scores as <unk>."""
         self.unknown[UNKNOWN] = True
         self.unknown[MASKED] &= self.vocabulary.masked
         share = unknown_share(self.scanner, [each.predictor for each in members if members[each]])
@@ -41,7 +41,7 @@ class SharingScorer:
 
 
 def sharing_scorers(models: Sequence[Mapping[Member, float]]) -> list[SharingScorer]:
-    """One for each model's members. They all read text as a mix of the models would."""
+    """Make a scorer for each model's members. All read text as a mix of the models would."""
     weights: dict[Member, float] = {}
     for members in models:
         for member, weight in members.items():

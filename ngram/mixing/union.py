@@ -15,7 +15,10 @@ from ngram.text._strings import StringTable
 
 
 def common_scanner(scanners: Sequence[Scanner]) -> Scanner:
-    """It reads as the first that takes raw text does, and masks what any of them masks."""
+    """Make a scanner that masks whatever any of the scanners masks.
+
+    Otherwise it reads as the first of them that takes raw text.
+    """
     every = [each.settings for each in scanners]
     if len(set(every)) == 1:
         return scanners[0]
@@ -61,7 +64,7 @@ class UnionVocabulary(Vocabulary):
         self.ids_of = [
             self._absorb(each, cased and not each.cased, alphabet) for each in vocabularies
         ]
-        """For each vocabulary, the id here of each id there."""
+        """One array for each vocabulary, which maps its ids to the union's."""
         hidden = _hidden(self._words, scanners)
         for vocabulary, ids in zip(vocabularies, self.ids_of, strict=True):
             hidden[ids[vocabulary.hidden != 0]] = 1
@@ -95,7 +98,7 @@ class UnionVocabulary(Vocabulary):
         return self._words.strings()
 
     def spell(self, id_: int, previous: int, first: bool) -> str:
-        """As the first model that knows the word spells it."""
+        """Spell a word as the first model that knows it does."""
         for vocabulary, own_ids in self._spellers:
             if own := own_ids[id_]:
                 if vocabulary.cased:

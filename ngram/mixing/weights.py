@@ -15,7 +15,7 @@ _LEAST_FITTED = 1e-6  # a model's own words stay possible, though the sample had
 
 
 def checked_weights(weights: Iterable[float] | None, models: int) -> tuple[float, ...]:
-    """Scaled to sum to 1. None stands for equal ones."""
+    """Check the weights and scale them to sum to 1. None stands for equal weights."""
     if weights is None:
         weights = [1] * models
     if isinstance(weights, str | bytes | dict) or not isinstance(weights, Iterable):
@@ -37,7 +37,10 @@ def checked_weights(weights: Iterable[float] | None, models: int) -> tuple[float
 
 
 def fitted_weights(probabilities: NDArray[np.float64]) -> tuple[float, ...]:
-    """Those that make a text likeliest, by EM. Row i has model i's probability of each token."""
+    """Fit the weights that make a text likeliest, by expectation maximisation.
+
+    Row i has model i's probability of each token.
+    """
     models, tokens = probabilities.shape
     weights = np.full(models, 1 / models)
     for _ in range(_MOST_ROUNDS):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.errors import ModelFileError
 
-# Pieces that condition the next one. A longer window costs time and memory for each typist.
+# Subwords that condition the next one. A longer window costs time and memory for each typist.
 MAX_WINDOW = 512
 
 # Settings with the one value that the graph computes, which is also their default.
@@ -38,13 +38,19 @@ class Architecture(NamedTuple):
     frequencies: list[float]
 
     @property
-    def kept_shape(self) -> tuple[int, ...]:
-        """Of one layer's keys, or its values. The position past the window is for a filler."""
+    def cache_shape(self) -> tuple[int, ...]:
+        """The shape of one layer's cached keys, or of its values.
+
+        The position past the window is for a filler.
+        """
         return (1, self.key_heads, self.window + 1, self.head_width)
 
 
 def read_architecture(name: str, config: dict[str, Any]) -> Architecture:
-    """A missing or senseless value raises KeyError, TypeError, ValueError or ArithmeticError."""
+    """Read a network's shape from its configuration.
+
+    A missing or senseless value raises KeyError, TypeError, ValueError or ArithmeticError.
+    """
     if config.get("model_type") != "llama":
         raise _unsupported(name, "the architecture", config.get("model_type"))
     for setting, value in _FIXED.items():
@@ -84,7 +90,7 @@ def read_architecture(name: str, config: dict[str, Any]) -> Architecture:
 
 
 def _frequencies(name: str, config: dict[str, Any], head_width: int) -> NDArray[np.float64]:
-    """The angle by which each pair of a head's values turns from one position to the next."""
+    """Give the angle by which each pair of a head's values turns from one position to the next."""
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("partial_rotary_factor", 1) != 1:
         raise _unsupported(name, "partial_rotary_factor", rope["partial_rotary_factor"])

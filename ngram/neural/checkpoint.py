@@ -24,7 +24,10 @@ _WEIGHTS = "model.safetensors"
 
 
 class Checkpoint:
-    """`find` gives the path of one of the files named, or None if the network has none."""
+    """A network's published files.
+
+    `find` gives the path of one of the files named, or None if the network has none of them.
+    """
 
     def __init__(self, name: str, find: Find) -> None:
         self._name = name
@@ -54,7 +57,7 @@ class Checkpoint:
         return floats
 
     def rows(self, name: str, count: int, columns: int) -> Iterator[Floats]:
-        """A matrix, in parts that take little memory."""
+        """Yield a matrix in parts that take little memory."""
         for first in range(0, count, _ROWS):
             rows = slice(first, first + _ROWS)
             yield self.tensor(f"{name}.weight", (count, columns), rows)
@@ -75,7 +78,7 @@ class Checkpoint:
         except Exception as error:  # the library raises nothing narrower
             raise ValueError(f"tokenizer.json: {error}") from None
         if max(tokenizer.get_vocab().values()) >= self.architecture.size:
-            raise ValueError("tokenizer.json has more pieces than the network")
+            raise ValueError("tokenizer.json has more subwords than the network")
         return text
 
     def _shards(self) -> list[Path]:

@@ -32,12 +32,18 @@ class GraphWriter:
         self._tensors: list[TensorProto] = []
 
     def write_embeddings(self) -> None:
-        """A row of float32 for each piece. They are read as needed, so they take no memory."""
+        """Write a row of float32 for each subword.
+
+        Rows are read as needed, so they take no memory.
+        """
         for rows in self._checkpoint.rows(EMBEDDINGS, self._shape.size, self._shape.width):
             self._stream.write(rows.tobytes())
 
     def write_layers(self, layers: Iterable[int]) -> bytes:
-        """Returns the graph: which gives the `logits` after the row `final` of `embeddings`."""
+        """Write the layers, and return the graph.
+
+        The graph gives the `logits` after the row `final` of `embeddings`.
+        """
         shape = self._shape
         angles = np.outer(np.arange(shape.window + 1), shape.frequencies)
         self._constant(np.cos(angles).astype(np.float32), "cos")
@@ -69,11 +75,14 @@ class GraphWriter:
             value("final", TensorProto.INT32, [1]),
             value("last", TensorProto.INT32, [1]),
             value("length", TensorProto.INT32, []),
-            *(value(f"past{number}", TensorProto.FLOAT, shape.kept_shape) for number in numbers),
+            *(value(f"past{number}", TensorProto.FLOAT, shape.cache_shape) for number in numbers),
         ]
         outputs = [
             value("logits", TensorProto.FLOAT, [1, 1, shape.size]),
-            *(value(f"present{number}", TensorProto.FLOAT, shape.kept_shape) for number in numbers),
+            *(
+                value(f"present{number}", TensorProto.FLOAT, shape.cache_shape)
+                for number in numbers
+            ),
         ]
         model = helper.make_model(
             helper.make_graph(self._nodes, "llama", inputs, outputs, self._tensors),
@@ -131,7 +140,7 @@ class GraphWriter:
         return self._node("Reshape", [spread, self._constant(np.array([1, -1, columns]))])
 
     def _multiply(self, spread: str, columns: int, matrices: dict[str, int]) -> str:
-        """By the named matrices, which have so many rows each, stacked."""
+        """Multiply by the named matrices, stacked. Each comes with its number of rows."""
         hadamard = _hadamard(columns)
         parts = (
             (rows.reshape(-1, len(hadamard)) @ hadamard).reshape(rows.shape)
@@ -179,14 +188,17 @@ class GraphWriter:
 
 
 def _hadamard(columns: int) -> Floats:
-    """Sylvester's, scaled to be orthogonal, of the largest size that divides a row and a block."""
+    """Make Sylvester's Hadamard matrix, scaled to be orthogonal.
+
+    Its size is the largest that divides both a row and a block.
+    """
     indices = range(math.gcd(columns, _BLOCK))
     signs = (-1.0) ** np.array([[(i & j).bit_count() for i in indices] for j in indices])
     return np.asarray(signs / math.sqrt(len(indices)), np.float32)
 
 
 def _quantised(rows: Floats) -> tuple[NDArray[np.uint8], Floats]:
-    """weight = (code - 128) × the scale of its block."""
+    """Quantise rows to bytes, such that weight = (code - 128) × the scale of its block."""
     blocks = np.pad(rows, [(0, 0), (0, -rows.shape[1] % _BLOCK)]).reshape(len(rows), -1, _BLOCK)
     scales = np.maximum(np.abs(blocks).max(axis=2) / 127, np.finfo(np.float32).tiny)
     return (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8), scales

@@ -17,7 +17,7 @@ class Repository:
         self._afresh = afresh
 
     def find(self, files: Sequence[str]) -> Path | None:
-        """One of the files. A cached one comes first, since it needs no connection."""
+        """Find one of the files. A cached one comes first, since it needs no connection."""
         ranked = sorted(files, key=self._is_cached, reverse=True) if files[1:] else files
         return next(filter(None, map(self._download, ranked)), None)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ngram.neural.pieces import encode_words
+from ngram.neural.subwords import encode_words
 from ngram.neural.transformer import Transformer
 from ngram.scoring.predictor import Predictor
 
@@ -40,9 +40,11 @@ def network_weight(base: Predictor, transformer: Transformer) -> tuple[float, st
 
 
 def _whole_share(words: Sequence[str], transformer: Transformer) -> float:
-    """A tokenizer has a piece for each common word of the languages that its network has read.
+    """Give the share of the words that are a single subword.
 
-    Short words with a piece are left out, since those are parts of other words in any language.
+    A tokenizer has a subword for each common word of the languages that its network has read.
+
+    Short words with a subword are left out, since those are parts of other words in any language.
     """
     ideographic = np.array([bool(_KANA_OR_IDEOGRAPH.match(word)) for word in words], bool)
     whole = ideographic & (encode_words(words, "", transformer)[1] == 1)

@@ -1,39 +1,37 @@
 """A pretrained network's forecast, as a distribution over another predictor's words."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ngram.neural._shares import PieceForecast
-from ngram.neural.pieces import WordPieces
+from ngram.neural.subwords import WordSubwords
 from ngram.neural.transformer import Transformer
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
+from ngram.text.spacing import piece_is_unspaced
 
 # With nothing before it, the network takes a text for the title of an article.
 _OPENING = (
     "Comments\n\nhaha yeah, I'm so glad it's over!\n\n"
     "But he said they didn't have much of a choice.\n\n"
 )
-# No space follows the start of a line, an opening quote or bracket, a dash or slash inside a
-# phrase, or Thai, Chinese or Japanese.
-_JOINS = re.compile(
-    r"""(?:^|\n|(?:^|\s)["'(\[{“‘]+|\S(?:[/—–]|--)|[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef])\Z"""
-)
-_LONGEST_JOINER = 8
 
 _ECHO, _ECHO_CHARACTERS = 1e-3, 1500  # what a word's prior gains by being in the latest text
 _LEAST_CLAIM = np.float32(1e-30)  # so that a rate is finite
-_LEAST_LOGIT = np.float32(-40)  # against the best piece's, which may start no word
+_LEAST_LOGIT = np.float32(-40)  # against the best subword's, which may start no word
 
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 50_000_000, 8, 128
 
 
 class NeuralPredictor(Predictor):
-    """P(w) = (1 - weight) P_base(w) + weight * sum of P_network(piece) * w's share of the piece."""
+    """Mixes a network into the forecasts of `base`.
+
+    P(w) = (1 - weight) P_base(w) + weight * the sum of P_network(subword) * w's share of that
+    subword.
+    """
 
     base: Predictor
 
@@ -41,7 +39,7 @@ class NeuralPredictor(Predictor):
         self.scanner = base.scanner
         self.base, self._transformer, self._weight = base, transformer, weight
         vocabulary = base.vocabulary
-        self._pieces = WordPieces(_lasting_words(vocabulary), transformer)
+        self._subwords = WordSubwords(_lasting_words(vocabulary), transformer)
         # Each letter of a word asks for the same forecast, and typists take turns.
         fitting = _REMEMBERED_BYTES // (4 * (vocabulary.size + transformer.size))
         count = min(max(fitting, _FEWEST_REMEMBERED), _MOST_REMEMBERED)
@@ -64,11 +62,10 @@ class NeuralPredictor(Predictor):
         prior, used = base.distribution(), self._used_words(history, base.vocabulary)
         prior[used] += _ECHO
         weight = self._weight * _discount(len(used), prior.max())
-        joins = _JOINS.search(history, max(len(history) - _LONGEST_JOINER, 0))
-        pieces = self._pieces.joined if joins else self._pieces.spaced
-        rates = _rates(self._logits(history), pieces.claimed(prior))
+        subwords = self._subwords.joined if piece_is_unspaced(history) else self._subwords.spaced
+        rates = _rates(self._logits(history), subwords.claimed(prior))
         kept = (1 - weight) / (1 + _ECHO * len(set(used.tolist())))
-        return PieceForecast(base, prior, pieces, np.float32(weight) * rates, kept)
+        return PieceForecast(base, prior, subwords, np.float32(weight) * rates, kept)
 
     def _used_words(self, history: str, vocabulary: Vocabulary) -> NDArray[np.uint32]:
         tokens = self.scanner.tokens(history[-_ECHO_CHARACTERS:])
@@ -78,20 +75,23 @@ class NeuralPredictor(Predictor):
     def _logits(self, history: str) -> NDArray[np.float32]:
         text, transformer = _OPENING + history, self._transformer
         if text.endswith("\n"):
-            # Line breaks are cut into other pieces when a word follows them.
+            # Line breaks are cut into other subwords when a word follows them.
             return transformer.logits(transformer.encode(text + "A")[:-1])
         return transformer.logits(transformer.encode(text))
 
 
 def _discount(words: int, likeliest: float) -> float:
-    """The network knows little at the start of a text, and nothing of a corpus's set phrases."""
+    """Give a factor on the network's weight.
+
+    The network knows little at the start of a text, and nothing of a corpus's set phrases.
+    """
     return (words + 0.15) / (words + 0.5) * (1 - 0.7 * min(likeliest, 1) ** 4)
 
 
 def _rates(logits: NDArray[np.float32], claimed: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each piece's probability, among those that start a word, over the claims on it.
+    """Divide each word-starting subword's probability by the words' claims on it.
 
-    The last piece is that of unknown and masked words, which keep their probability.
+    The last subword is that of unknown and masked words, which keep their probability.
     """
     claims, textless = claimed[:-1], claimed[-1]
     odds = np.exp(np.maximum(logits - logits.max(), _LEAST_LOGIT))

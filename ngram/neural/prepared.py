@@ -43,7 +43,7 @@ def finish(
 
 
 def read_prepared(path: Path, stamp: str) -> Prepared | None:
-    """None if the file is missing, damaged or made from something else."""
+    """Read a prepared network, or give None if the file is missing, damaged or outdated."""
     try:
         with open(path, "rb") as stream:
             end = os.fstat(stream.fileno()).st_size - 2 * _NUMBER

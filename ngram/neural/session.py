@@ -16,31 +16,31 @@ from ngram.system.machine import usable_cores
 from ngram.system.portable import read_at
 
 _MAX_THREADS = 4  # a pass is bound by the speed of memory
-_KEPT_BYTES = 144 * 2**20
+_CACHE_BYTES = 144 * 2**20
 _MAX_SEQUENCES = 8
-_BATCH = 64  # pieces in one pass, which bounds its working memory
-_SHORT_EDIT = 8  # pieces
+_BATCH = 64  # subwords in one pass, which bounds its working memory
+_SHORT_EDIT = 8  # subwords
 
 
 class _Sequence:
-    """Pieces with their keys and values, which a pass extends in place."""
+    """Subwords with their keys and values, which a pass extends in place."""
 
     def __init__(self, session: onnxruntime.InferenceSession, shape: tuple[int, ...]) -> None:
-        self.pieces: list[int] = []
-        self.logits: NDArray[np.float32] | None = None  # after all the pieces
-        self.kept = np.zeros(shape, np.float32)
+        self.subwords: list[int] = []
+        self.logits: NDArray[np.float32] | None = None  # after all the subwords
+        self.cache = np.zeros(shape, np.float32)
         self.binding = session.io_binding()
-        for number, part in enumerate(self.kept):
+        for number, part in enumerate(self.cache):
             place = ("cpu", 0, np.float32, part.shape, part.ctypes.data)
             self.binding.bind_input(f"past{number}", *place)
             self.binding.bind_output(f"present{number}", *place)
 
-    def shared(self, pieces: list[int]) -> int:
-        """The length of the common start."""
-        most = min(len(self.pieces), len(pieces))
-        if self.pieces[:most] == pieces[:most]:
+    def shared(self, subwords: list[int]) -> int:
+        """Count the subwords with which both sequences start."""
+        most = min(len(self.subwords), len(subwords))
+        if self.subwords[:most] == subwords[:most]:
             return most
-        return next(index for index in range(most) if self.pieces[index] != pieces[index])
+        return next(index for index in range(most) if self.subwords[index] != subwords[index])
 
 
 class Session:
@@ -50,8 +50,8 @@ class Session:
         weakref.finalize(self, os.close, self._file)
         self._prepared = prepared
         self._session = _open_session(prepared)
-        self._kept_shape = (2 * shape.layers, *shape.kept_shape)
-        fitting = _KEPT_BYTES // (4 * int(np.prod(self._kept_shape)))
+        self._cache_shape = (2 * shape.layers, *shape.cache_shape)
+        fitting = _CACHE_BYTES // (4 * int(np.prod(self._cache_shape)))
         self._capacity = min(max(2, fitting), _MAX_SEQUENCES)
         self._sequences: list[_Sequence] = []  # the most recent last
         self._lock = threading.Lock()
@@ -65,47 +65,49 @@ class Session:
         return _open_session(self._prepared)
 
     def leave_parent(self) -> None:
-        """A forked child has none of the runtime's threads, and freeing it would wait for them.
+        """Abandon the runtime after a fork.
+
+        A child has none of its threads, and freeing it would wait for them.
 
         So the child keeps it for ever, and opens its own when it needs one.
         """
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).pop("_session", None)))
         self._sequences, self._lock = [], threading.Lock()
 
-    def logits(self, pieces: list[int]) -> NDArray[np.float32]:
-        """The caller has checked that the pieces exist and fit the window."""
+    def logits(self, subwords: list[int]) -> NDArray[np.float32]:
+        """Run the network. The caller has checked that the subwords exist and fit the window."""
         with self._lock:
-            sequence = self._resume(pieces)
-            while sequence.logits is None or len(sequence.pieces) < len(pieces):
-                if not sequence.pieces and pieces[0] == self._shape.start:
+            sequence = self._resume(subwords)
+            while sequence.logits is None or len(sequence.subwords) < len(subwords):
+                if not sequence.subwords and subwords[0] == self._shape.start:
                     self._begin(sequence)
                 else:
-                    self._extend(sequence, pieces[len(sequence.pieces) :][:_BATCH])
+                    self._extend(sequence, subwords[len(sequence.subwords) :][:_BATCH])
             return sequence.logits.copy()
 
-    def _resume(self, pieces: list[int]) -> _Sequence:
-        """A sequence that holds as long a start of the pieces as is known."""
+    def _resume(self, subwords: list[int]) -> _Sequence:
+        """Give a sequence whose KV cache holds as long a start of the subwords as is known."""
         source = max(
             self._sequences,
-            key=lambda each: (each.shared(pieces), -len(each.pieces)),
+            key=lambda each: (each.shared(subwords), -len(each.subwords)),
             default=None,
         )
-        if source and source.pieces == pieces and source.logits is not None:
+        if source and source.subwords == subwords and source.logits is not None:
             return self._use(source)
-        # The last piece must go through a pass to give logits.
-        shared = min(source.shared(pieces), len(pieces) - 1) if source else 0
+        # The last subword must go through a pass to give logits.
+        shared = min(source.shared(subwords), len(subwords) - 1) if source else 0
         # What differs by more than a short edit may be another typist's text, so it stays.
-        if source and len(source.pieces) - shared <= min(_SHORT_EDIT, shared // 2):
+        if source and len(source.subwords) - shared <= min(_SHORT_EDIT, shared // 2):
             sequence = source
         elif len(self._sequences) < self._capacity:
-            sequence = _Sequence(self._session, self._kept_shape)
+            sequence = _Sequence(self._session, self._cache_shape)
             self._sequences.append(sequence)
         else:
             sequence = self._sequences[0]
-        sequence.logits, sequence.pieces = None, []  # right even if the copy is interrupted
+        sequence.logits, sequence.subwords = None, []  # right even if the copy is interrupted
         if source and source is not sequence:
-            sequence.kept[..., :shared, :] = source.kept[..., :shared, :]
-        sequence.pieces = pieces[:shared]
+            sequence.cache[..., :shared, :] = source.cache[..., :shared, :]
+        sequence.subwords = subwords[:shared]
         return self._use(sequence)
 
     def _use(self, sequence: _Sequence) -> _Sequence:
@@ -113,25 +115,25 @@ class Session:
         return sequence
 
     def _begin(self, sequence: _Sequence) -> None:
-        """The start token's pass is stored after the embeddings."""
-        shape, first = self._shape, sequence.kept[..., 0, :]
+        """Fill in the start token's pass, which is stored after the embeddings."""
+        shape, first = self._shape, sequence.cache[..., 0, :]
         stored = np.empty(first.size + shape.size, np.float32)
         read_at(self._file, 4 * shape.size * shape.width, stored.data.cast("B"))
-        kept, logits = np.split(stored, [first.size])
-        first[:] = kept.reshape(first.shape)
-        sequence.logits, sequence.pieces = logits, [shape.start]
+        cache, logits = np.split(stored, [first.size])
+        first[:] = cache.reshape(first.shape)
+        sequence.logits, sequence.subwords = logits, [shape.start]
 
-    def _extend(self, sequence: _Sequence, pieces: list[int]) -> None:
+    def _extend(self, sequence: _Sequence, subwords: list[int]) -> None:
         # Attention sums in another order for a lone row, and the 8-bit activations blow that
         # last bit up into other suggestions. With a filler after it, every row comes out the same.
-        fed = pieces * 2 if len(pieces) == 1 else pieces
+        fed = subwords * 2 if len(subwords) == 1 else subwords
         rows = np.empty((1, len(fed), self._shape.width), np.float32)
-        for piece, row in zip(fed, rows[0], strict=True):
-            read_at(self._file, piece * row.nbytes, row.data.cast("B"))
-        length = len(sequence.pieces) + len(fed)
+        for subword, row in zip(fed, rows[0], strict=True):
+            read_at(self._file, subword * row.nbytes, row.data.cast("B"))
+        length = len(sequence.subwords) + len(fed)
         inputs = {
             "embeddings": rows,
-            "final": np.array([len(pieces) - 1], np.int32),
+            "final": np.array([len(subwords) - 1], np.int32),
             "last": np.array([length - 1], np.int32),
             "length": np.array(length, np.int32),
         }
@@ -144,7 +146,7 @@ class Session:
             "logits", "cpu", 0, np.float32, (1, 1, len(logits)), logits.ctypes.data
         )
         self._session.run_with_iobinding(sequence.binding)
-        sequence.logits, sequence.pieces = logits, sequence.pieces + pieces
+        sequence.logits, sequence.subwords = logits, sequence.subwords + subwords
 
 
 _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
@@ -166,7 +168,7 @@ def _open_session(prepared: Prepared) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3  # errors
     # The graph is written in its final form.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_mem_pattern = False  # it would keep a plan for each number of pieces
+    options.enable_mem_pattern = False  # it would keep a plan for each number of subwords
     options.add_session_config_entry("session.force_spinning_stop", "1")  # when a pass ends
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", str(prepared.path.parent)

@@ -1,7 +1,7 @@
 """The start token's pass, without quantisation.
 
 Networks give their first position activations in the thousands, which magnify the rounding of
-the weights, and every later piece attends to it.
+the weights, and every later subword attends to it.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,10 @@ from ngram.neural.checkpoint import EMBEDDINGS, Checkpoint, Floats
 
 
 def start_pass(checkpoint: Checkpoint) -> Iterator[Floats]:
-    """Each layer's keys and values, then the logits. Position 0 is not rotated, and sees itself."""
+    """Yield the start token's keys and values for each layer, and then its logits.
+
+    Position 0 is not rotated, and attends only to itself.
+    """
     shape = checkpoint.architecture
 
     def normalised(values: Floats, norm: str) -> Floats:

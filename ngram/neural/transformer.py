@@ -1,4 +1,4 @@
-"""A pretrained network that gives the logits of a text's next piece."""
+"""A pretrained network that gives the logits of a text's next subword."""
 
 import operator
 import os
@@ -20,7 +20,7 @@ DEFAULT_NETWORK = "HuggingFaceTB/SmolLM2-135M"
 REVISIONS = {DEFAULT_NETWORK: "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"}
 _HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*"
 
-_CHARACTERS_PER_PIECE = 4  # a little under the mean of English
+_CHARACTERS_PER_SUBWORD = 4  # a little under the mean of English
 _LONGEST_WORD = 32
 
 _opened: WeakValueDictionary[tuple[Path, str], "Transformer"] = WeakValueDictionary()
@@ -28,7 +28,10 @@ _opening = threading.Lock()
 
 
 class Transformer:
-    """`size` is the number of pieces, and `identity` changes with the weights or the tokenizer."""
+    """A pretrained network with its tokenizer.
+
+    `size` is the number of subwords, and `identity` changes with the weights or the tokenizer.
+    """
 
     def __init__(self, prepared: Prepared) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -44,34 +47,40 @@ class Transformer:
         self._session = Session(prepared)
 
     def encode(self, text: str) -> list[int]:
-        """The pieces that condition the next one: the start token, and the end of the text."""
+        """List the subwords that the network reads: the start token, and the end of the text."""
         # Characters are cut first, so that the time does not grow with the text.
-        if cut := _window_start(len(text), self.window * _CHARACTERS_PER_PIECE):
+        if cut := _window_start(len(text), self.window * _CHARACTERS_PER_SUBWORD):
             text = text[cut:]
             text = text[max(0, text.find(" ", 0, min(_LONGEST_WORD, self.window))) :]
         text = text.encode(errors="replace").decode()  # a lone surrogate is no UTF-8
-        pieces = self.tokenizer.encode(text).ids
-        return [self._start, *pieces[_window_start(len(pieces), self.window - 1) :]]
+        subwords = self.tokenizer.encode(text).ids
+        return [self._start, *subwords[_window_start(len(subwords), self.window - 1) :]]
 
-    def logits(self, pieces: Sequence[int]) -> NDArray[np.float32]:
-        """Of the piece after these. Past the window, the first and the latest ones count."""
-        if not len(pieces):
-            raise OptionError("pieces is empty; start it with the start token, as encode does")
-        cut = 1 + _window_start(len(pieces) - 1, self.window - 1)
-        seen = list(map(operator.index, [pieces[0], *pieces[cut:]]))
+    def logits(self, subwords: Sequence[int]) -> NDArray[np.float32]:
+        """Give the logits of the next subword.
+
+        Past the window, only the first and the latest count.
+        """
+        if not len(subwords):
+            raise OptionError("subwords is empty; start it with the start token, as encode does")
+        cut = 1 + _window_start(len(subwords) - 1, self.window - 1)
+        seen = list(map(operator.index, [subwords[0], *subwords[cut:]]))
         if min(seen) < 0 or max(seen) >= self.size:
-            raise OptionError(f"a piece is out of range; each must be from 0 to {self.size - 1}")
+            raise OptionError(f"a subword is out of range; each must be from 0 to {self.size - 1}")
         return self._session.logits(seen)
 
 
 def _window_start(length: int, window: int) -> int:
-    """It moves by half a window at a time, so that keys and values stay valid in between."""
+    """Find where the window starts.
+
+    It moves by half its length at a time, so that the KV cache stays valid in between.
+    """
     stride = (window + 1) // 2
     return max(0, -((window - length) // stride) * stride)
 
 
 def open_transformer(name: str | os.PathLike[str] | None = None) -> Transformer:
-    """The network of a folder or a hub name. Callers in one process share it."""
+    """Open the network of a folder or a hub name. Callers in one process share it."""
     source: str | Path = DEFAULT_NETWORK if name is None else os.fspath(name)
     if name is not None and os.path.isdir(name):
         source = Path(name).resolve()
@@ -92,7 +101,7 @@ def open_transformer(name: str | os.PathLike[str] | None = None) -> Transformer:
 
 
 def _stamp(source: str | Path) -> str:
-    """What tells, without reading them, that a network's files have changed."""
+    """Make a stamp that changes when a network's files do, without reading them."""
     if isinstance(source, str):
         return REVISIONS.get(source, "")
     files = sorted([*source.glob("*.json"), *source.glob("*.safetensors")])

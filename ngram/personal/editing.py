@@ -52,7 +52,10 @@ class Editor:
             self._choose(change, replace(row, spelling=spelling, added=True, blocked=False))
 
     def add_shortcut(self, shortcut: str, phrase: str) -> None:
-        """Nothing is masked, since the typist gives this very text to be stored."""
+        """Store a shortcut.
+
+        Nothing is masked, since the typist asks for this very text to be stored.
+        """
         spelling, phrase = unicodedata.normalize("NFC", shortcut.strip()), phrase.strip()
         if not 0 < len(spelling) <= _LONGEST_WORD or _UNFIT.search(spelling):
             raise OptionError(
@@ -115,7 +118,10 @@ class Editor:
         )
 
     def _scrub(self) -> None:
-        """Deleted rows are zeroed, but a page that was once split may hold a stale copy of one."""
+        """Wipe deleted text from the file.
+
+        Deleted rows are zeroed, but a page that was once split may hold a stale copy of one.
+        """
         with self._file.turn(write=True) as db:
             db.execute("VACUUM")
 
@@ -128,7 +134,7 @@ class Editor:
             )
 
     def _words(self, name: str) -> list[str]:
-        """What running text would make of it."""
+        """List the words that a name would be read as in running text."""
         found = sentences(text_pieces(name, False), self._scanner)
         return [token for tokens in found for token in tokens if any(map(str.isalnum, token))]
 
@@ -154,12 +160,18 @@ class Editor:
             raise OptionError(f"{text[:70]!r} is not one word; give one at a time")
 
     def _meant(self, change: Change, text: str) -> Word:
-        """A stored word is taken as it stands. Any other loses a sentence's punctuation."""
+        """Find the word that the typist means.
+
+        A stored word is taken as it stands, and any other loses a sentence's punctuation.
+        """
         row = _row(change, self._scanner.alphabet.fold(text).strip())
         return _row(change, row.word.lstrip(OPENING).rstrip(_CLOSING)) if row.is_new else row
 
     def _to_remove(self, change: Change, text: str) -> Word:
-        """Refuses text that was learned as several words, which would all stay."""
+        """Find the word to remove.
+
+        Text that was learned as several words is refused, since they would all stay.
+        """
         row = self._meant(change, text)
         if row.is_new and MARKERS[MASKED] not in (words := self._words(row.word)):
             self._check(row.word)
@@ -183,7 +195,7 @@ def _erase(change: Change, ids: Collection[int]) -> None:
 
 
 def _named(rows: list[Shortcut], name: str, alphabet: Alphabet) -> list[Shortcut]:
-    """The shortcut of that name, or else those with that whole phrase."""
+    """Find the shortcut of that name, or else those with that whole phrase."""
     return [row for row in rows if row.shortcut == name] or [
         row for row in rows if alphabet.fold(row.phrase) == name
     ]

@@ -39,7 +39,10 @@ _SHORTCUTS = """CREATE TABLE shortcuts (
 
 
 class PersonalFile:
-    """It uses a rollback journal: between transactions, no text is in any other file."""
+    """A typist's SQLite file.
+
+    It uses a rollback journal, so between transactions no text is in any other file.
+    """
 
     trusts_after: float = math.inf
     """The clock after which one use of a new word is enough for it to be offered."""
@@ -83,7 +86,7 @@ class PersonalFile:
         return db
 
     def _recognise(self) -> None:
-        """Before SQLite sees the file, since it may write to a database merely to open it."""
+        """Check the kind of file first, since SQLite may write to a file merely to open it."""
         if os.path.exists(self._path) and not os.path.isfile(self._path):
             raise self._error("is not a regular file; name a file, such as me.db")
         with open(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600), "rb") as stream:
@@ -110,7 +113,7 @@ class PersonalFile:
                 db.execute("PRAGMA user_version = 1")
 
     def make_private(self) -> None:
-        """SQLite gives a journal the mode of its database."""
+        """Let only the owner read the file. SQLite gives a journal the mode of its database."""
         try:
             mode = stat.S_IMODE(os.stat(self._path).st_mode)
             if mode & ~0o600:
@@ -124,14 +127,14 @@ class PersonalFile:
 
     @contextmanager
     def call(self) -> Iterator[None]:
-        """For work of several turns, which `close` waits for."""
+        """Hold the file open for work of several turns, which `close` waits for."""
         with self._access.call():
             self._check_open()
             yield
 
     @contextmanager
     def turn(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """A connection for this thread alone. Readers and writers wait in separate lines."""
+        """Lend a connection to this thread alone. Readers and writers wait in separate lines."""
         connections = self._access.connections
         with self._access.locks[write]:
             self._check_open()
@@ -179,7 +182,11 @@ class PersonalFile:
 
 
 def file_uri(path: str) -> str:
-    """Separators are escaped too, or SQLite would refuse a network path's server as a host."""
+    """Give a path's URI.
+
+    Separators are escaped too, or SQLite would take a network path's server for a host and refuse
+    it.
+    """
     return f"file:{quote(os.fsencode(path), safe='')}"
 
 
@@ -188,7 +195,7 @@ def has_shortcuts(db: sqlite3.Connection) -> bool:
 
 
 def allow_shortcuts(db: sqlite3.Connection) -> None:
-    """Within a write transaction."""
+    """Make the file able to hold shortcuts. The caller has begun a write transaction."""
     if not has_shortcuts(db):
         db.execute(_SHORTCUTS)
         db.execute("PRAGMA user_version = 2")

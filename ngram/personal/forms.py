@@ -16,12 +16,12 @@ _TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
 
 
 def _kind(character: str) -> str:
-    """L for a letter or its mark, N for a digit, and nothing for anything else."""
+    """Give L for a letter or its mark, N for a digit, and '' for anything else."""
     return {"L": "L", "M": "L", "N": "N"}.get(unicodedata.category(character)[0], "")
 
 
 def is_form(row: Word, name: str, *, established: bool = False) -> bool:
-    """Whether the row holds the word: `l'Quux`, `Quux'll`, `ex-Quux2`, `Quuxes`, `#goquux`.
+    """Test whether a row holds the word, as `l'Quux`, `Quux'll`, `ex-Quux2` and `#goquux` do.
 
     An `established` word may hold the letters by chance, as `planes` and `YouTube` do.
     """
@@ -55,7 +55,7 @@ def _key(name: str) -> str:
 
 
 def _keys(word: str) -> Iterator[str]:
-    """Of the words that it may be a form of, capitals and hashtags aside."""
+    """Yield the keys of the words that this one may be a form of, capitals and hashtags aside."""
     for part in _PART.findall(word):
         yield part
         if part[-1] == "s":
@@ -91,7 +91,7 @@ class Blocks:
         )
 
     def near(self, name: str) -> list[tuple[str, int]]:
-        """The base's words, folded, that may be forms of this one; with their tokens."""
+        """List the base's words that may be forms of this one, folded and with their tokens."""
         plain = [(word, self._base.id(word)) for word in (name, f"{name}s", f"{name}es")]
         found = plain + _compounds(self._base).get(_key(name), [])
         return [(word, token) for word, token in found if token != UNKNOWN]
@@ -101,7 +101,7 @@ _COMPOUNDS: WeakKeyDictionary[Vocabulary, dict[str, list[tuple[str, int]]]] = We
 
 
 def _compounds(base: Vocabulary) -> dict[str, list[tuple[str, int]]]:
-    """By key, the words that are more than lower-case letters."""
+    """Group by key the words that are more than lower-case letters."""
     if base not in _COMPOUNDS:
         found: dict[str, list[tuple[str, int]]] = {}
         for token, word in enumerate(base.words()):

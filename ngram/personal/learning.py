@@ -81,7 +81,7 @@ def _evicted_words(changed: Iterable[Word], change: Change) -> set[int]:
 
 
 def _store_ngrams(tables: list[Ngrams], evicted_words: set[int], change: Change) -> int:
-    """Returns how many n-grams are evicted."""
+    """Store the n-grams, and return how many were evicted."""
     most = change.state.ngrams + sum(len(table.followers) for table in tables)
     if evicted_words or most > MAX_NGRAMS:
         before = change.ngrams()

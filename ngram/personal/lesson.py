@@ -40,13 +40,16 @@ class WordUses:
     weight: float = 0.0
     used: int = 0
     votes: list[str] = field(default_factory=list)
-    """Its latest spellings past a sentence's first word, where a capital means something."""
+    """The latest spellings past a sentence's first word, where a capital means something."""
     around: tuple[list[str], list[str]] | None = None
     """The tokens before and after the only use of a new word."""
 
 
 class Lesson:
-    """No n-gram spans masked text or a blocked word. Words that are `stored` are not evicted."""
+    """The words and n-grams of a text that is being learned.
+
+    No n-gram spans masked text or a blocked word. Words that are `stored` are not evicted.
+    """
 
     def __init__(
         self, scanner: Scanner, stored: Container[str], blocked: Callable[[str, str], bool]
@@ -117,7 +120,7 @@ class Lesson:
         return self.words[word]
 
     def _inside_sentences(self, tokens: NDArray[np.uint32], words: list[str]) -> NDArray[np.bool_]:
-        """Which tokens come after a word of their sentence."""
+        """Mark the tokens that come after a word of their sentence."""
         is_word = np.array([any(map(str.isalnum, word)) for word in words])
         decides = np.concatenate([[True], is_word[tokens]])
         is_word[[BOS, EOS]] = False
@@ -183,7 +186,10 @@ def _tokens(scanner: Scanner, piece: Piece) -> Tokens:
 def _around(
     tokens: NDArray[np.uint32], place: int, words: list[str]
 ) -> tuple[list[str], list[str]]:
-    """Up to two tokens before and one after, within the sentence. Its end may be the caret."""
+    """List up to two tokens before a place and one after it, within the sentence.
+
+    The sentence's end may be only the caret.
+    """
     before = takewhile(BOS.__ne__, tokens[max(place - 2, 0) : place][::-1].tolist())
     after = takewhile(EOS.__ne__, tokens[place + 1 : place + 2].tolist())
     return [words[each] for each in before][::-1], [words[each] for each in after]

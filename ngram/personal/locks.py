@@ -35,7 +35,7 @@ class Access:
 
     @contextmanager
     def call(self) -> Iterator[None]:
-        """`close` waits for the block to end."""
+        """Make `close` wait until the block ends."""
         own = Counter([threading.get_ident()])
         with self._call_ended:
             if self.closed:
@@ -50,7 +50,7 @@ class Access:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """No other thread has a transaction on the file."""
+        """Keep other threads from having a transaction on the file during the block."""
         with self.locks[True], self.locks[False]:
             yield
 
@@ -77,7 +77,7 @@ _HELD_OVER_FORK = ExitStack()
 
 
 def _before_fork() -> None:
-    """SQLite forbids a child to use or close an inherited connection, so it inherits none."""
+    """Close the connections, since SQLite forbids a child to use or close an inherited one."""
     _HELD_OVER_FORK.enter_context(_GUARD)
     for access in list(_OPENINGS):
         _HELD_OVER_FORK.enter_context(access.alone())

@@ -25,19 +25,19 @@ Integers = NDArray[np.int64]
 
 
 def _log_whole(uses: Integers) -> NDArray[np.float64]:
-    """The log of what so many uses weigh together, if the first weighs 1."""
+    """Give the log of what so many uses weigh together, if the first weighs 1."""
     listed = np.minimum(uses, len(_LOG_WHOLE) - 1)
     whole: NDArray[np.float64] = _LOG_WHOLE[listed] - (uses - listed) * np.log1p(-_SLOWEST_CHANGE)
     return whole
 
 
 def fade(age: Any) -> Any:
-    """What is left of a weight after so many tokens."""
+    """Give the share of a weight that is left after so many tokens."""
     return 2.0 ** (-age / HALF_LIFE)
 
 
 def by_worth(uses: NDArray[Any], weights: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The order of eviction: what was used once, then the rest. `weights` are the faded uses."""
+    """Sort for eviction: what was used once, and then the rest. `weights` are the faded uses."""
     return np.lexsort((weights, uses + _RECENT_WORTH * weights, uses > 1))
 
 
@@ -46,7 +46,10 @@ def context_keys(last: Integers, earlier: Integers | int) -> Integers:
 
 
 def groups(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
-    """The stable order of the values, and where in it each run of equal ones starts and stops."""
+    """Sort the values stably.
+
+    Give that order, and where each run of equal values starts and stops in it.
+    """
     order = np.argsort(values, kind="stable")
     ranked = values[order]
     bounds = np.flatnonzero(np.concatenate([[True], ranked[1:] != ranked[:-1], [True]]))
@@ -73,7 +76,7 @@ class Ngrams(NamedTuple):
 
     @classmethod
     def unpacked(cls, rows: Integers, packed: bytes) -> Self:
-        """From rows of (key, uses, used, size), and their blobs of followers end to end."""
+        """Read rows of (key, uses, used, size), and their blobs of followers end to end."""
         keys, uses, used, sizes = rows.T
         is_id = _id_cells(sizes)
         followers = np.frombuffer(packed, "<u4")[is_id].astype(np.int64)
@@ -82,7 +85,7 @@ class Ngrams(NamedTuple):
         return cls(keys, uses, used, sizes, followers, shares, ages)
 
     def packed(self) -> Iterator[tuple[int, int, int, int, bytes]]:
-        """As rows of the table `contexts`."""
+        """Yield the rows as the table `contexts` stores them."""
         order = np.lexsort((-self.shares, self._rows()))
         is_id = _id_cells(self.sizes)
         cells = np.empty(len(is_id), "<u4")
@@ -99,7 +102,7 @@ class Ngrams(NamedTuple):
         return self.keys >> ID_BITS, self.keys & _ID_MASK
 
     def moved(self, ids: Integers, clock: int) -> Self:
-        """With each word's id looked up in `ids`, and `clock` tokens later."""
+        """Copy the n-grams with each word's id looked up in `ids`, and `clock` tokens later."""
         last, earlier = self._context_words()
         keys = context_keys(ids[last], ids[earlier])
         return self._replace(keys=keys, used=self.used + clock, followers=ids[self.followers])
@@ -108,7 +111,7 @@ class Ngrams(NamedTuple):
         return self._keeping(np.repeat(rows, self.sizes))
 
     def _keeping(self, kept: NDArray[np.bool_]) -> "Ngrams":
-        """Only these followers, and the rows that still have one."""
+        """Keep only these followers, and the rows that still have one."""
         rows, shares = self._rows()[kept], self.shares[kept]
         sizes = np.bincount(rows, minlength=len(self.keys))
         totals = np.bincount(rows, shares, len(self.keys))
@@ -118,7 +121,7 @@ class Ngrams(NamedTuple):
         return Ngrams(*columns, self.followers[kept], shares, self.ages[kept])
 
     def without(self, words: Collection[int]) -> "Ngrams":
-        """Less every n-gram that holds one of the words, and less its uses."""
+        """Remove every n-gram that holds one of the words, and subtract its uses."""
         if not words:
             return self
         ids = np.array(list(words))
@@ -131,7 +134,7 @@ class Ngrams(NamedTuple):
         return self._replace(uses=np.where(sizes < self.sizes, fewer, self.uses))._keeping(kept)
 
     def capped(self) -> "Ngrams":
-        """A context with too many followers loses the lightest, but not the latest."""
+        """Drop the lightest followers of each context that has too many, but never the latest."""
         rows = self._rows()
         crowded = np.flatnonzero((self.sizes > MAX_FOLLOWERS)[rows])
         if not len(crowded):
@@ -143,7 +146,7 @@ class Ngrams(NamedTuple):
         return self._keeping(kept)
 
     def best(self, count: int, clock: int) -> "Ngrams":
-        """At most `count` n-grams, in the contexts that have the most uses for each follower."""
+        """Keep at most `count` n-grams, in the contexts with the most uses for each follower."""
         uses = self.uses / self.sizes
         order = by_worth(uses, uses * fade(clock - self.used))[::-1]
         rows = np.empty(len(order), np.bool_)
@@ -152,12 +155,15 @@ class Ngrams(NamedTuple):
 
 
 def _id_cells(sizes: Integers) -> NDArray[np.bool_]:
-    """A blob has the ids of its followers, then as many shares."""
+    """Mark the cells that hold ids. A blob has the ids of its followers, then as many shares."""
     return np.repeat(np.tile([True, False], len(sizes)), np.repeat(sizes, 2))
 
 
 def joined(tables: Sequence[Ngrams]) -> Ngrams:
-    """One row for each context, sorted by key. Rows and tables are given oldest first."""
+    """Merge tables into one row for each context, sorted by key.
+
+    Rows and tables come oldest first.
+    """
     keys, uses, used, sizes, followers, shares, ages = map(
         np.concatenate, zip(*tables, strict=True)
     )

@@ -9,7 +9,7 @@ from ngram.personal._habits import Habits
 from ngram.personal.file import PersonalFile
 from ngram.personal.ngrams import NO_WORD
 from ngram.personal.reliance import fitted_reliance, trigram_trust, trusts
-from ngram.personal.rows import FOLLOWER_BYTES, State
+from ngram.personal.rows import FOLLOWER_BYTES, FileState
 from ngram.personal.words import Words
 from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Interpolation
@@ -44,7 +44,7 @@ class PersonalPredictor(Predictor):
         self.own_scanner = Scanner(replace(base.scanner.settings, tokenized=False, rules=RULES))
         self.base, self._file = base, file
         self.reliance, self._fitted_at = 1.0, 0
-        self._words = Words(base, State(0, 0, 0, 0), file.trusts_after)
+        self._words = Words(base, FileState(0, 0, 0, 0), file.trusts_after)
 
     @property
     def vocabulary(self) -> Vocabulary:  # type: ignore[override]
@@ -96,7 +96,7 @@ class PersonalPredictor(Predictor):
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
         try:
-            state = State(*db.execute("SELECT * FROM state").fetchone())
+            state = FileState(*db.execute("SELECT * FROM state").fetchone())
             if not self._words.follow(db, state):
                 self._words = Words(self.base, state, self._file.trusts_after)
                 self._words.follow(db, state)

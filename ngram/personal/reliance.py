@@ -52,7 +52,10 @@ _UNIGRAM = (1, 0.5, 0.0, 2000.0)
 
 @cache
 def trusts(reliance: float) -> Trusts:
-    """With less reliance a context needs more uses, and the other habits take less."""
+    """Give the trust in each kind of habit.
+
+    With less reliance a context needs more uses, and the other habits take less.
+    """
     return Trusts(
         *(Trust(n, most, doubt / reliance, wait / reliance) for n, most, doubt, wait in _PAIRS),
         *(Trust(n, most * reliance, doubt, wait) for n, most, doubt, wait in (*_ECHOES, _UNIGRAM)),
@@ -60,7 +63,10 @@ def trusts(reliance: float) -> Trusts:
 
 
 def trigram_trust(reliance: float, uses: int, followers: int) -> Trust:
-    """A phrase that the typist keeps repeating is a habit, however ordinary the rest is."""
+    """Give the trust in a context of two words.
+
+    A phrase that the typist keeps repeating is a habit, however ordinary the rest is.
+    """
     order, most, doubt, wait = _TRIGRAM
     reliance = min(reliance * _firmness(max(uses, 1), max(followers, 1)), 1)
     return Trust(order, most, doubt / reliance, wait / reliance)
@@ -71,7 +77,7 @@ def _firmness(uses: Any, followers: Any) -> Any:
 
 
 def fitted_reliance(db: sqlite3.Connection, words: Words, model: Predictor) -> float:
-    """Choose it, up to 1, from the one under which the drawn uses are likeliest."""
+    """Fit the reliance, at most 1, from the value under which a sample of uses is likeliest."""
     held_out = np.array(list(_held_out(db, words, model)))
     if not len(held_out):
         return 1.0
@@ -89,7 +95,7 @@ def fitted_reliance(db: sqlite3.Connection, words: Words, model: Predictor) -> f
 
 
 def _held_out(db: sqlite3.Connection, words: Words, model: Predictor) -> Iterator[list[float]]:
-    """For each drawn use, its probability by the model and by the words, then its contexts."""
+    """Yield each sampled use's probability by the model and by the words, and then its contexts."""
     rate = min(_DRAWS / max(words.clock, 1), 1)
     counts = cache(_counts)
     for earlier, last, luck, *rows in db.execute(_DRAWN, (rate,)).fetchall():
@@ -117,7 +123,7 @@ class _Counts(dict[int, int]):
     uses = 0
 
     def drawn(self, luck: float, rate: float) -> Iterator[int]:
-        """Evenly spaced among its uses."""
+        """Sample a context's uses at even steps."""
         due = luck
         for id_, count in sorted(self.items()):
             due -= count * rate
@@ -126,14 +132,14 @@ class _Counts(dict[int, int]):
                 due += 1
 
     def without(self, id_: int) -> tuple[float, int, int]:
-        """Less one use of the follower: its share, and the uses and followers of the context."""
+        """Give a follower's share, and the context's uses and followers, with one use left out."""
         count = self.get(id_, 0)
         uses = self.uses - bool(count)
         return max(count - 1, 0) / max(uses, 1), uses, len(self) - (count == 1)
 
 
 def _counts(uses: int | None, followers: bytes | None) -> _Counts:
-    """The file has shares that favour recent uses, so these are estimates."""
+    """Estimate the followers' counts from the file's shares, which favour recent uses."""
     found = _Counts()
     if uses and followers:
         size = len(followers) // FOLLOWER_BYTES

@@ -48,7 +48,7 @@ class Word:
 
     @property
     def is_doubted(self) -> bool:
-        """Its only use was taken for a slip."""
+        """Whether the word's only use was taken for a slip."""
         return self.uses == 1 and not (self.weight or self.added or self.blocked)
 
     def weight_at(self, clock: int) -> float:
@@ -59,7 +59,7 @@ _word_row = attrgetter(*(field.name for field in fields(Word)))
 
 
 @dataclass(slots=True)
-class State:
+class FileState:
     """The row of the table `state`."""
 
     version: int
@@ -77,7 +77,7 @@ class Shortcut(NamedTuple):
 
 
 def read_shortcuts(db: sqlite3.Connection, since: int = -1) -> list[Shortcut]:
-    """Those written after that version."""
+    """Read the shortcuts that were written after the version `since`."""
     query = "SELECT shortcut, spelling, phrase FROM shortcuts WHERE version > ?"
     return [Shortcut(*row) for row in db.execute(query, (since,))] if has_shortcuts(db) else []
 
@@ -87,7 +87,7 @@ class Change:
 
     def __init__(self, file: PersonalFile, db: sqlite3.Connection) -> None:
         self._file, self._db = file, db
-        self.state = State(*db.execute("SELECT * FROM state").fetchone())
+        self.state = FileState(*db.execute("SELECT * FROM state").fetchone())
         self.state.version += 1
         self._new_ids = count(self._number("SELECT ifnull(max(id), 0) + 1 FROM words"))
 
@@ -104,7 +104,7 @@ class Change:
             self._db.execute(f"REPLACE INTO {table} VALUES {places}", list(chain(*some)))
 
     def find(self, spellings: Mapping[str, str]) -> list[Word]:
-        """The row of each word, or a new one with that spelling."""
+        """Find the row of each word, or a new one with that spelling."""
         rows = self._words(f"word IN {_GIVEN}", json.dumps(list(spellings), ensure_ascii=False))
         stored = {row.word: row for row in rows}
         return [
@@ -128,7 +128,7 @@ class Change:
         self._write("words", map(_word_row, words))
 
     def delete(self, ids: Collection[int]) -> None:
-        """The words alone. Their n-grams are the caller's to remove."""
+        """Delete words. The caller must remove their n-grams."""
         if ids:
             self._db.execute(f"DELETE FROM words WHERE id IN {_GIVEN}", [json.dumps(list(ids))])
             self.state.removals += 1
@@ -137,7 +137,7 @@ class Change:
         return read_shortcuts(self._db)
 
     def save_shortcut(self, row: Shortcut) -> int:
-        """One in a change. Returns how many there now are."""
+        """Save a shortcut, and return how many there now are. A change may save only one."""
         allow_shortcuts(self._db)
         self._write("shortcuts", iter([(self.state.version, *row)]))
         return self._number("SELECT count(*) FROM shortcuts")
@@ -148,7 +148,7 @@ class Change:
             self.state.removals += 1
 
     def ngrams(self, keys: Integers | None = None) -> Ngrams:
-        """Those of some contexts, or all."""
+        """Read the n-grams of some contexts, or of all."""
         if keys is None:
             found = self._db.execute(_NGRAMS)
         else:
@@ -176,7 +176,7 @@ class Change:
 
 @contextmanager
 def changing(file: PersonalFile) -> Iterator[Change]:
-    """All of the change is on disk when the block ends, or none of it."""
+    """Begin a change. When the block ends, either all of it is on disk or none of it is."""
     with file.transaction(write=True) as db:
         change = Change(file, db)
         yield change
@@ -186,6 +186,6 @@ def changing(file: PersonalFile) -> Iterator[Change]:
 
 @contextmanager
 def looking(file: PersonalFile) -> Iterator[Change]:
-    """A change that only reads."""
+    """Begin a change that only reads."""
     with file.transaction(write=False) as db:
         yield Change(file, db)

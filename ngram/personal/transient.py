@@ -24,7 +24,7 @@ class TransientFile(PersonalFile):
         (self.trusts_after,) = self._db.execute("SELECT clock FROM state").fetchone()
 
     def make_private(self) -> None:
-        """No other process can reach it."""
+        """Do nothing, since no other process can reach this file."""
 
     @contextmanager
     def call(self) -> Iterator[None]:

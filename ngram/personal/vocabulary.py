@@ -39,7 +39,10 @@ class Entries:
         self._sorted_symbolic: list[str] | None = []
 
     def enter(self, word: Word) -> int | None:
-        """Its token. None if a new spelling makes it another word of a base that has cases."""
+        """Enter a word and give its token.
+
+        Give None if a new spelling makes it another word of a base that tells letter cases apart.
+        """
         base, known = self.base, self.base.id(word.word)
         if known == UNKNOWN and not base.cased:
             known = base.id(word.spelling)
@@ -52,7 +55,7 @@ class Entries:
         return token
 
     def own(self, word: str, token: int) -> None:
-        """For a word that the base does not offer, or not in every letter case."""
+        """Record a word that the base does not offer, or does not offer in every letter case."""
         self._own[word] = token
 
     def mark_symbolic(self, word: str, symbolic: bool) -> None:
@@ -66,7 +69,10 @@ class Entries:
         return self._sorted_symbolic
 
     def layers(self) -> list[Layer]:
-        """The latest words are kept apart, so that a new one has only them indexed again."""
+        """List the layers.
+
+        The latest words have their own, so that a new word has only that one indexed again.
+        """
         alphabet, count = self.base.alphabet, len(self._own) - len(self._settled.entries)
         if count > _MOST_RECENT:
             self._settled = _OwnWords(self._own.items(), alphabet)
@@ -97,7 +103,7 @@ class PersonalVocabulary(Vocabulary):
         return self._base.words() + list(map(self.word, range(self._base.size, self.size)))
 
     def spell(self, id_: int, previous: int, first: bool) -> str:
-        """The typist's spelling, where it is settled and differs from the model's usual one."""
+        """Spell a word as the typist does, where that is settled and is not the model's way."""
         row, base = self._rows.get(id_), self._base
         if row is None or (
             id_ < base.size
@@ -144,7 +150,10 @@ class PersonalVocabulary(Vocabulary):
 
 
 class _OwnWords:
-    """They are in lower case, even if the other words are not."""
+    """A layer of the typist's own words.
+
+    They are in lower case, even if the base's words are not.
+    """
 
     def __init__(self, entries: Iterable[tuple[str, int]], alphabet: Alphabet) -> None:
         self.folded, self.entries = alphabet.fold, sorted(entries)

@@ -6,7 +6,7 @@ from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.personal._habits import Tokens, Weights
 from ngram.personal.forms import Blocks
 from ngram.personal.ngrams import HALF_LIFE
-from ngram.personal.rows import Shortcut, State, Word, read_shortcuts
+from ngram.personal.rows import FileState, Shortcut, Word, read_shortcuts
 from ngram.personal.vocabulary import Entries, PersonalVocabulary
 from ngram.scoring.predictor import Predictor
 from ngram.text._strings import StringTable
@@ -23,7 +23,7 @@ class Words:
     weights may be used afterwards.
     """
 
-    def __init__(self, base: Predictor, state: State, trusts_after: float) -> None:
+    def __init__(self, base: Predictor, state: FileState, trusts_after: float) -> None:
         self._trusts_after = trusts_after
         self._scanner, self._base = base.scanner, base.vocabulary
         self._origin, self._removals = _origin(state), state.removals
@@ -42,7 +42,7 @@ class Words:
         self._entries = Entries(self._base)
         self.vocabulary = PersonalVocabulary(self._entries, self.shortcuts)
 
-    def follow(self, db: sqlite3.Connection, state: State) -> bool:
+    def follow(self, db: sqlite3.Connection, state: FileState) -> bool:
         """Take the rows that have changed. False if those do not tell all that has happened."""
         if (_origin(state), state.removals) != (self._origin, self._removals):
             return False
@@ -82,7 +82,7 @@ class Words:
         return max(word.weight_at(self._origin), word.uses * _FAINTEST_USE)
 
     def in_use(self) -> list[Word]:
-        """The learned and added words that are not blocked, heaviest first."""
+        """List the learned and added words that are not blocked, heaviest first."""
         return [
             word
             for word in sorted(self.rows.values(), key=self.weight, reverse=True)
@@ -91,7 +91,11 @@ class Words:
         ]
 
     def is_own(self, word: Word) -> bool:
-        """A name has a capital inside a sentence, the typist's or the base's. `I'm` is none."""
+        """Test whether a word was added, is new to the base, or is a name.
+
+        A name has a capital inside a sentence, in the typist's text or the base's. `I'm` is not a
+        name.
+        """
         if word.added or (token := self._base.id(word.word)) == UNKNOWN:
             return True
         if not (word.spelling[0].isupper() and word.spelling[1:2].isalpha()):
@@ -99,14 +103,17 @@ class Words:
         return bool(word.votes) or self._base.spell(token, UNKNOWN, False)[0].isupper()
 
     def is_blocked(self, word: str, spelling: str) -> bool:
-        """Itself, or as a form of a blocked word. An added word stands for itself alone."""
+        """Test whether a word is blocked, or is a form of a blocked word.
+
+        An added word is blocked only by its own name.
+        """
         if not self.blocks.hide(word, spelling):
             return False
         row = self.rows.get(self.ids.get(word, -1))
         return row is None or bool(row.blocked or not row.added)
 
     def _take_blocks(self, changed: list[Word]) -> list[Word]:
-        """Hide or show the base's forms. Returns the earlier rows that may be forms too."""
+        """Hide or show the base's forms, and return the earlier rows that may be forms too."""
         blocks = self.blocks
         names = [row.word for row in changed if bool(row.blocked) != (row.word in blocks.names)]
         for name in names:
@@ -142,6 +149,6 @@ class Words:
         )
 
 
-def _origin(state: State) -> int:
-    """The clock as of which words are weighed, alike in every process."""
+def _origin(state: FileState) -> int:
+    """Give the time as of which words are weighed, which is the same in every process."""
     return state.clock - state.clock % HALF_LIFE

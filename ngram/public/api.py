@@ -35,7 +35,7 @@ def build(paths: "Paths | Labelled[Paths] | None" = None, **options: Any) -> Mod
 
 
 def build_from_lines(lines: "Iterable[str] | Labelled[Iterable[str]]", **options: Any) -> Model:
-    """As `build`, from any iterable of lines."""
+    """Build a model from any iterable of lines, with the options of `build`."""
     from ngram.training.building import lines_job
 
     return _make(lines_job(lines, options))
@@ -58,7 +58,9 @@ def import_arpa(
     memory: int | str | None = None,
     temp_dir: FilePath | None = None,
 ) -> Model:
-    """A model from an ARPA file. With `raw_text` it reads text by our rules, else as KenLM does.
+    """Import an ARPA file.
+
+    With `raw_text` the model reads text by our rules, and otherwise as KenLM does.
 
     By default, only our own export of a raw-text model is read as raw text. `bits` rounds
     each order's probabilities and backoffs to 2**bits values, for a smaller model.
@@ -93,7 +95,7 @@ def mix(
     tune_on: "Paths | None" = None,
     **reading: "Unpack[ReadOptions]",
 ) -> "Mix":
-    """A weighted sum of any models, made at run time.
+    """Make a weighted sum of any models, made at run time.
 
     The weights are equal, unless they are given or fitted to the text in the files `tune_on`.
     """

@@ -77,7 +77,7 @@ class LanguageModel(Keyboard):
         return super().vocabulary
 
     def tokenize(self, text: str) -> list[list[str]]:
-        """The tokens of each sentence, without `<s>` and `</s>`."""
+        """List the tokens of each sentence, without `<s>` and `</s>`."""
         # Reading changes only unprintable characters, such as a CR or a byte order mark.
         line = text.removesuffix("\n") if isinstance(text, str) else ""
         if 0 < len(line) < _SHORT_LINE and line.isprintable():
@@ -87,13 +87,13 @@ class LanguageModel(Keyboard):
         return list(sentences(self._pieces(text), self._scorer.scanner))
 
     def sentences(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> Iterator[list[str]]:
-        """As `tokenize`, streamed from files."""
+        """Yield the tokens of each sentence in the files, which are streamed."""
         from ngram.text.sentences import sentences
 
         return sentences(_corpus(paths, reading).pieces(self._settings), self._scorer.scanner)
 
     def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
-        """The log10 probability of the text, sentence ends included.
+        """Give the log10 probability of the text, sentence ends included.
 
         A text without words is one empty sentence. Without `bos` the first sentence has no `<s>`,
         and without `eos` the last has no `</s>`.
@@ -112,7 +112,7 @@ class LanguageModel(Keyboard):
     def full_scores(
         self, text: str, bos: bool = True, eos: bool = True
     ) -> list[tuple[float, int, bool]]:
-        """For each token: its log10, the length of the n-gram matched, and if it is unknown."""
+        """List each token's log10 probability, matched n-gram length, and whether it is unknown."""
         if self._lines:
             return self._lines.full_scores(text, bos, eos)
         from ngram.scoring.walking import full_scores
@@ -126,15 +126,15 @@ class LanguageModel(Keyboard):
         return Stepper(self._scorer, self._unknown_share)
 
     def start(self, bos: bool = True) -> "State":
-        """The state at the start of a sentence or, without `bos`, with no context at all."""
+        """Give the state at the start of a sentence or, without `bos`, with no context at all."""
         return self.stepper.start(bos)
 
     def advance(self, state: "State", word: str) -> tuple[float, "State"]:
-        """The word's log10 probability, and the state after it. `</s>` ends a sentence."""
+        """Give the word's log10 probability, and the state after it. `</s>` ends a sentence."""
         return self.stepper.advance(state, word)
 
     def __contains__(self, word: str) -> bool:
-        """False for what would be scored as unknown."""
+        """Test whether the model knows a word, and so would not score it as unknown."""
         return self.stepper.knows(word)
 
     def score_lines(self, lines: Iterable[str | None]) -> LineScores:
@@ -148,7 +148,7 @@ class LanguageModel(Keyboard):
         return LineScores.of_sums(np.concatenate([np.empty((4, 0)), *sums], axis=1))
 
     def score_files(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> Iterator[LineScores]:
-        """As `score_lines`, streamed in batches. A file that is given twice is scored twice."""
+        """Score each line of the files, in batches. A file that is given twice is scored twice."""
         from ngram.scoring.lines import file_lines, line_sums
 
         paragraphs = self._settings.paragraphs
@@ -166,17 +166,20 @@ class LanguageModel(Keyboard):
         min_perplexity: float = 0,
         key: Callable[[Line], str] | None = None,
     ) -> Iterator[Line]:
-        """The lines with words whose perplexity passes, streamed. `key` gives a record's text."""
+        """Yield the lines that have words and a perplexity within the limits.
+
+        `key` gives the text of a record.
+        """
         from ngram.scoring.filtering import passing
 
         return passing(lines, key, min_perplexity, max_perplexity, self._texts)
 
     def perplexity(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> "Perplexity":
-        """The perplexity of the text in the files, which are streamed."""
+        """Measure the perplexity of the text in the files, which are streamed."""
         return self._perplexity(_corpus(paths, reading).files(self._settings))
 
     def perplexity_lines(self, lines: Iterable[str | None]) -> "Perplexity":
-        """As `perplexity` of a file with these lines. A missing value is an empty line."""
+        """Measure the perplexity of lines of text. A missing value is an empty line."""
         from ngram.inputs.strings import Lines
 
         return self._perplexity([Lines(lines)])
@@ -204,7 +207,7 @@ def as_language_model(given: object) -> LanguageModel | None:
 
 
 def _corpus(paths: "Paths", reading: "ReadOptions") -> "Corpus":
-    """Reading files is imported on first use, since a first prediction does not need it."""
+    """Open the files. The readers are imported only now, since a prediction does not need them."""
     from ngram.inputs.corpus import Corpus
 
     return Corpus(paths, **reading)

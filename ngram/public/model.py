@@ -29,7 +29,10 @@ _TOKEN = re.compile(r"\S+", re.ASCII)
 
 
 class Model(LanguageModel):
-    """Immutable, and safe to share between threads. `ngram.build` and `ngram.load` make one."""
+    """An n-gram model, from `ngram.build` or `ngram.load`.
+
+    It never changes, so threads may share it.
+    """
 
     def __init__(
         self, file: ModelFile, holdout: "Perplexity | None" = None, index: bool = False
@@ -95,7 +98,7 @@ class Model(LanguageModel):
         return {Member(self._file, self._opened): 1.0}
 
     def info(self) -> dict[str, Any]:
-        """What `ngram info` prints."""
+        """Give the facts that `ngram info` prints."""
         metadata = self._metadata
         return {
             "order": self.order,
@@ -122,7 +125,7 @@ class Model(LanguageModel):
             stream.writelines(self.file.strides())
 
     def probability(self, word: str, context: str = "", *, source: str | None = None) -> float:
-        """The probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
+        """Give the probability that `word` follows `context`. It sums to 1 over `vocabulary`."""
         if self._settings.tokenized:  # its keyboard takes any letter case, but its scores do not
             return Keyboard(self._opened).probability(word, context, source=source)
         return super().probability(word, context, source=source)
@@ -134,7 +137,7 @@ class Model(LanguageModel):
         export_arpa(self.file, path)
 
     def identify(self, text: str) -> dict[str, float]:
-        """The probability that each source wrote the text, likeliest first."""
+        """Give the probability that each source wrote the text, likeliest first."""
         return self.identifier.identify(text)
 
     @cached_property
@@ -144,7 +147,7 @@ class Model(LanguageModel):
         return Identifier(self.file, self._opened)
 
     def count(self, ngram: str) -> int:
-        """How often the space-separated tokens occurred in training."""
+        """Count how often the space-separated tokens occurred in training."""
         vocabulary = self._scorer.vocabulary
         parts = _TOKEN.findall(ngram) if self._metadata.text.tokenized else ngram.split()
         tokens = [each if each in MARKERS else vocabulary.folded(each) for each in parts]
@@ -161,19 +164,19 @@ class Model(LanguageModel):
         return total + (int(self._endings.counts(ids[np.newaxis])[0]) if stops_short else 0)
 
     def ngrams(self, order: int, top: int | None = None) -> list[NgramCount]:
-        """The n-grams of one order with their counts, commonest first."""
+        """List the n-grams of one order with their counts, commonest first."""
         return list(map(NgramCount._make, self.iter_ngrams(order, top)))
 
     def iter_ngrams(
         self, order: int, top: int | None = None
     ) -> Iterator[tuple[tuple[str, ...], int]]:
-        """As `ngrams`, as plain pairs and in far less memory."""
+        """Yield what `ngrams` lists, as plain pairs and in far less memory."""
         top = None if top is None else checked_amount("top", top)
         trie = self._trie if self._stores_raw_counts(order) else self._recounted
         return commonest_first(trie, self._scorer.vocabulary, order, top)
 
     def _stores_raw_counts(self, order: int) -> bool:
-        """If not, they can be worked out. An order that allows neither is refused."""
+        """Test whether an order has raw counts. Refuse it if they cannot be worked out either."""
         if not 1 <= order <= self.order:
             raise OptionError(
                 f"this model counts n-grams of 1 to {self.order} tokens, not {order}; "

@@ -58,7 +58,10 @@ class Personal(Keyboard):
         self.close()
 
     def close(self) -> None:
-        """Waits for the calls that other threads have begun. Every change is then on disk."""
+        """Close the file, after the calls that other threads have begun.
+
+        Every change is then on disk.
+        """
         self._file.close()
 
     def learn(self, text: str) -> Learned:
@@ -70,29 +73,29 @@ class Personal(Keyboard):
         return self._learn(Corpus(paths, **reading).pieces(self._settings))
 
     def words(self) -> list[str]:
-        """The learned and added words that are not blocked, most used of late first."""
+        """List the learned and added words that are not blocked, most used of late first."""
         with self._file.turn():
             return [word.spelling for word in self._habits.words().in_use()]
 
     def own_words(self) -> list[str]:
-        """Those of `words` that were added, that the model lacks, or that are names."""
+        """List those of `words` that were added, that the model lacks, or that are names."""
         with self._file.turn():
             words = self._habits.words()
             return [word.spelling for word in words.in_use() if words.is_own(word)]
 
     def added(self) -> list[str]:
-        """The words given to `add`, in alphabetical order."""
+        """List the words given to `add`, in alphabetical order."""
         with self._file.turn():
             words = self._habits.words()
             return sorted((words.rows[id_].spelling for id_ in words.added), key=fold_word)
 
     def blocked(self) -> list[str]:
-        """The words given to `block`, in lower case and alphabetical order."""
+        """List the words given to `block`, in lower case and alphabetical order."""
         with self._file.turn():
             return sorted(self._habits.words().blocks.names)
 
     def shortcuts(self) -> dict[str, str]:
-        """Each shortcut's phrase, in alphabetical order."""
+        """Give each shortcut's phrase, in alphabetical order."""
         rows = sorted(self._habits.words().shortcuts.values())
         return {row.spelling: row.phrase for row in rows}
 

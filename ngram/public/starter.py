@@ -21,17 +21,17 @@ _lock = threading.Lock()
 
 
 def predict(text: str, k: int = 3) -> list[str]:
-    """The next words by the model that NGRAM_MODEL names, or else by the starter model."""
+    """Predict next words with the model that NGRAM_MODEL names, or else with the starter model."""
     return default_model().predict(text, k)
 
 
 def uses_starter() -> bool:
-    """Whether the default model is the starter model."""
+    """Test whether the default model is the starter model."""
     return not os.environ.get(_VARIABLE)
 
 
 def default_model() -> Model:
-    """The default model. It is loaded once, and again whenever NGRAM_MODEL changes."""
+    """Give the default model. It is loaded once, and again whenever NGRAM_MODEL changes."""
     with _lock:
         return _model_at(os.environ.get(_VARIABLE, ""))
 
@@ -65,7 +65,7 @@ def _starter() -> Model:
 
 
 def _cached_path(inputs: list[Path]) -> Path:
-    """Named for this installation, and for the state of every file that shapes the model."""
+    """Name the cached model after this installation, and the state of each file that shapes it."""
     package = Path(__file__).parents[1]
     code = (path for path in package.rglob("*") if path.suffix in (".py", ".so", ".pyd", ".txt"))
     states = [(str(path), path.stat()) for path in sorted([*inputs, *code])]

@@ -27,7 +27,9 @@ _REMEMBERED_WORDS = 1 << 19
 
 @dataclass(frozen=True)
 class Perplexity:
-    """`tokens` counts `</s>` but not `<s>`; `perplexity_known` leaves unknown tokens out.
+    """A text's perplexity.
+
+    `tokens` counts `</s>` but not `<s>`, and `perplexity_known` leaves unknown tokens out.
 
     `masked` says how many of the `unknown` tokens are masked text.
     """
@@ -77,7 +79,7 @@ class _Lookup:
 def score_pieces(
     pieces: Iterable[Piece], scorer: TextScorer, threads: int | None = None, by_line: bool = False
 ) -> Iterator[Scored]:
-    """With `by_line`, every line stands alone, and the tokens' offsets are given."""
+    """Score each piece's tokens. With `by_line`, each line stands alone and offsets are given."""
     scanner, lookup = scorer.scanner, _Lookup(scorer.vocabulary)
     if by_line and scanner.settings.paragraphs:
         scanner = Scanner(replace(scanner.settings, paragraphs=False))
@@ -108,7 +110,7 @@ def score_pieces(
 def perplexity(
     pieces: Iterable[Piece], scorer: TextScorer, threads: int | None = None
 ) -> Perplexity | None:
-    """None if the text has no words."""
+    """Measure the perplexity of a text, or give None if it has no words."""
     log10 = unknown_log10 = 0.0
     tokens = unknown = sentences = masked = 0
     for scored in score_pieces(pieces, scorer, threads):

@@ -31,7 +31,10 @@ def passing(
     most: float,
     scorer: TextScorer,
 ) -> Iterator[Item]:
-    """Checks its arguments at once, and then reads a few pieces ahead of what it gives."""
+    """Yield the items whose perplexity is within limits.
+
+    The arguments are checked at once, and the items are read a few pieces ahead.
+    """
     check_limits(least, most)
     if isinstance(items, str | bytes):
         raise InputError("lines must be an iterable, not one text; pass text.splitlines()")

@@ -29,7 +29,7 @@ class LineScores(dict[str, NDArray[Any]]):
 
     @classmethod
     def of_sums(cls, sums: NDArray[np.float64]) -> "LineScores":
-        """From the rows that `line_sums` gives."""
+        """Make the scores from the rows that `line_sums` gives."""
         tokens, unknown, masked = sums[1:].astype(np.int64)
         log10 = np.where(tokens > 0, sums[0], np.nan)
         return cls(log10, tokens, unknown, 10 ** (-log10 / tokens), masked)

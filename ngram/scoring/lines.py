@@ -15,7 +15,10 @@ _LINE_END = ord("\n")
 
 
 def file_lines(blocks: Iterable[bytes], paragraphs: bool) -> Iterator[Piece]:
-    """With `paragraphs`, a CR inside a line is a space, unless it is part of a blank line."""
+    """Cut a file at line ends.
+
+    With `paragraphs`, a CR inside a line becomes a space, unless it is part of a blank line.
+    """
     for piece in cut(blocks, paragraphs=False):
         if paragraphs and b"\r" in piece.text:
             text = bytearray(piece.text.replace(b"\r", b" "))
@@ -26,7 +29,11 @@ def file_lines(blocks: Iterable[bytes], paragraphs: bool) -> Iterator[Piece]:
 
 
 def line_sums(pieces: Iterable[Piece], scorer: TextScorer) -> Iterator[NDArray[np.float64]]:
-    """For batches of lines: the summed log10 probability; all, unknown and masked tokens."""
+    """Yield four rows for each batch of lines.
+
+    They hold each line's log10 probability, and its numbers of tokens, unknown tokens and masked
+    tokens.
+    """
     unfinished = None
     for piece, words, log10, offsets, masked in score_pieces(pieces, scorer, by_line=True):
         ends = piece.line_ends()

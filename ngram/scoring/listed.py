@@ -29,7 +29,7 @@ class ListedCounts:
         self._masked = metadata.masked
 
     def unigrams(self, trie: Trie) -> NDArray[np.uint64]:
-        """Every token that can follow has at least one unit."""
+        """Give each word's count in units. Every token that can follow has at least one."""
         counts = trie.unigram_counts()
         counts[[EOS, UNKNOWN, MASKED]] = np.maximum(counts[[EOS, UNKNOWN, MASKED]], 1)
         counts *= np.uint64(self.unit)

@@ -32,7 +32,7 @@ def best_ngrams(
     score: Score = lambda _, counts: counts.view(np.int64),
     wanted: NDArray[np.bool_] | None = None,
 ) -> Table:
-    """Those that score highest, and above 0, of the n-grams whose words are all `wanted`.
+    """Find the best n-grams that score above 0, among those whose words are all `wanted`.
 
     Equal scores keep the trie's order, in which commoner words come first.
     """

@@ -15,7 +15,7 @@ _UNKNOWN_WORD_FREQUENCY = 1e-7  # once in ten million tokens
 
 
 def unknown_share(scanner: Scanner, models: Iterable[Predictor]) -> float:
-    """The largest share that leaves an unknown word that rare in each model, with no context.
+    """Find the largest share that keeps an unknown word rare enough in each model, out of context.
 
     A mix's weights play no part, so fitting them need not know of it. Tokenised text has KenLM's
     numbers, where every unknown word gets the whole.

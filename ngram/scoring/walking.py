@@ -12,7 +12,7 @@ from ngram.text.paragraphs import line_bounds
 def full_scores(
     scorer: TextScorer, stepper: Stepper, text: str, bos: bool, eos: bool
 ) -> list[tuple[float, int, bool]]:
-    """As `LineScorer.full_scores`. Each line starts afresh."""
+    """Score each token as `LineScorer.full_scores` does. Each line starts afresh."""
     encoded, scanner = b"".join(read_lines([text])), scorer.scanner
     tokens = scanner.tokens((encoded, 0, len(encoded)), True)
     words = scorer.vocabulary.ids(tokens.words.strings())[tokens.ids].tolist()

@@ -27,7 +27,7 @@ CONTEXTS = ["", "I want to", "we don't", 'She said "', "Go home.", "one\n", "<|e
 @pytest.fixture(scope="module")
 def network(tmp_path_factory):
     folder = tmp_path_factory.mktemp("network")
-    return write_network(folder, TEXT, pieces=500, max_position_embeddings=256)
+    return write_network(folder, TEXT, subwords=500, max_position_embeddings=256)
 
 
 @pytest.fixture(scope="module")
@@ -42,14 +42,14 @@ def neural(model, network):
 
 @pytest.fixture
 def passes(monkeypatch):
-    """The pieces of each call to the network."""
+    """The subwords of each call to the network."""
     calls, logits = [], Transformer.logits
     monkeypatch.setattr(Transformer, "logits", lambda *at: calls.append(at[1]) or logits(*at))
     return calls
 
 
 def expect(monkeypatch, network, text):
-    """Make the network all but sure of the first piece of `text`."""
+    """Make the network all but sure of the first subword of `text`."""
     transformer = open_transformer(network)
     logits = np.zeros(transformer.size, np.float32)
     logits[transformer.tokenizer.encode(text).ids[0]] = 200
@@ -75,8 +75,10 @@ def test_the_distribution_is_the_documented_one(neural, model, network):
             claims[id_, transformer.tokenizer.encode(spelling).ids[0]] += weight * prior[id_]
     odds = np.exp(transformer.logits(transformer.encode(predictor._OPENING + context)))
     shared = np.zeros(vocabulary.size)
-    for (id_, piece), claim in claims.items():
-        shared[id_] += odds[piece] * claim / sum(claims[key] for key in claims if key[1] == piece)
+    for (id_, subword), claim in claims.items():
+        shared[id_] += (
+            odds[subword] * claim / sum(claims[key] for key in claims if key[1] == subword)
+        )
     shared *= (1 - prior[[UNKNOWN, MASKED]].sum()) / shared.sum()
     shared[[UNKNOWN, MASKED]] = prior[[UNKNOWN, MASKED]]
     weight = 0.92 * 3.15 / 3.5 * (1 - 0.7 * prior.max() ** 4)
@@ -148,7 +150,7 @@ def test_masked_words_are_never_offered(neural, network, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("context", "piece", "word"),
+    ("context", "subword", "word"),
     [
         ("we want to", " mail", "mail"),
         ("we want to see the", " White", "White"),
@@ -158,16 +160,16 @@ def test_masked_words_are_never_offered(neural, network, monkeypatch):
     ],
 )
 def test_the_network_chooses_word_and_capital(
-    neural, network, monkeypatch, tmp_path, context, piece, word
+    neural, network, monkeypatch, tmp_path, context, subword, word
 ):
-    expect(monkeypatch, network, piece)
+    expect(monkeypatch, network, subword)
     assert neural.predict(context, 1) == [word]
     with ngram.Personal(neural, tmp_path / "me.db") as me:
         me.add("Quelmorra")
         assert me.predict(context, 1) == me.complete(f"{context} ", 1) == [word]
 
 
-def test_a_word_of_the_text_gains_on_others_with_its_first_piece(network, monkeypatch):
+def test_a_word_of_the_text_gains_on_others_with_its_first_subword(network, monkeypatch):
     expect(monkeypatch, network, " zo")
     neural = ngram.Neural(ngram.build_from_lines([*LINES, "the zoa", "the zoz"]), network)
     for name in ("zoa", "zoz"):
@@ -240,13 +242,13 @@ def test_a_language_with_few_known_words_has_less_weight(network):
 
 def test_native_code_checks_its_arrays(model):
     base, ones = model.predictor.forecast(""), np.ones((5, 2), np.float32)
-    pieces, prior = FirstPieces(np.ones((5, 2), np.uint32), ones, 2), base.distribution()
+    subwords, prior = FirstPieces(np.ones((5, 2), np.uint32), ones, 2), base.distribution()
     for call in (
         lambda: FirstPieces(np.ones((5, 2), np.uint32), ones, 1),
         lambda: FirstPieces(np.ones((6, 2), np.uint32), ones, 2),
-        lambda: pieces.claimed(prior[:4]),
-        lambda: PieceForecast(base, prior[:9], pieces, ones[0], 0.5),
-        lambda: PieceForecast(base, prior, pieces, ones[0, :1], 0.5),
+        lambda: subwords.claimed(prior[:4]),
+        lambda: PieceForecast(base, prior[:9], subwords, ones[0], 0.5),
+        lambda: PieceForecast(base, prior, subwords, ones[0, :1], 0.5),
     ):
         with pytest.raises(ValueError, match=r"piece|word"):
             call()

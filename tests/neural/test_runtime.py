@@ -38,12 +38,12 @@ def network(folder):
 
 @pytest.fixture
 def passes(monkeypatch):
-    """The number of pieces in each pass."""
+    """The number of subwords in each pass."""
     sizes, extend = [], Session._extend
 
-    def counting(self, sequence, pieces):
-        sizes.append(len(pieces))
-        extend(self, sequence, pieces)
+    def counting(self, sequence, subwords):
+        sizes.append(len(subwords))
+        extend(self, sequence, subwords)
 
     monkeypatch.setattr(Session, "_extend", counting)
     return sizes
@@ -54,9 +54,9 @@ def assert_close(logits, exact):
     assert np.sqrt(np.mean((logits - exact) ** 2)) < 0.08 * exact.std()
 
 
-def afresh(network, pieces):
+def afresh(network, subwords):
     kept, network._session._sequences = network._session._sequences, []
-    logits = network.logits(pieces)
+    logits = network.logits(subwords)
     network._session._sequences = kept
     return logits
 
@@ -78,10 +78,10 @@ def afresh(network, pieces):
 )
 def test_the_family_agrees_with_the_twin(tmp_path, settings):
     network, twin = open_transformer(write_network(tmp_path, **settings)), TwinNetwork(tmp_path)
-    pieces = network.encode(TEXT * 5)[:1] + network.encode(TEXT)[1:] * 5
+    subwords = network.encode(TEXT * 5)[:1] + network.encode(TEXT)[1:] * 5
     for length in (1, 2, 3, 90, network.window, 20):
-        assert_close(network.logits(pieces[:length]), twin.logits(pieces[:length]))
-    assert_close(network.logits(pieces[1:9]), twin.logits(pieces[1:9]))
+        assert_close(network.logits(subwords[:length]), twin.logits(subwords[:length]))
+    assert_close(network.logits(subwords[1:9]), twin.logits(subwords[1:9]))
 
 
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 30), TEXTS), max_size=20))
@@ -91,17 +91,17 @@ def test_typists_who_edit_and_take_turns_get_answers_that_depend_on_their_text_a
     texts, twin = [TEXT] * 12, TwinNetwork(folder)
     for typist, erased, typed in edits:
         texts[typist] = texts[typist][: len(texts[typist]) - erased] + typed
-        pieces = network.encode(texts[typist])
-        logits = network.logits(pieces)
-        assert_close(logits, twin.logits(pieces))
-        np.testing.assert_allclose(logits, afresh(network, pieces), atol=1e-5)
+        subwords = network.encode(texts[typist])
+        logits = network.logits(subwords)
+        assert_close(logits, twin.logits(subwords))
+        np.testing.assert_allclose(logits, afresh(network, subwords), atol=1e-5)
     assert len(network._session._sequences) <= 8
 
 
-def test_one_piece_at_a_time_gives_what_all_at_once_does(network):
-    pieces = [0, *np.random.default_rng(0).integers(network.size, size=2 * network.window)]
-    for length in range(1, len(pieces)):
-        start = pieces[:length]
+def test_one_subword_at_a_time_gives_what_all_at_once_does(network):
+    subwords = [0, *np.random.default_rng(0).integers(network.size, size=2 * network.window)]
+    for length in range(1, len(subwords)):
+        start = subwords[:length]
         np.testing.assert_allclose(network.logits(start), afresh(network, start), atol=1e-5)
 
 
@@ -112,7 +112,7 @@ def test_threads_get_their_own_answers(network):
     np.testing.assert_allclose(together, [afresh(network, each) for each in texts], atol=1e-5)
 
 
-def test_a_word_costs_its_own_pieces_while_others_type(network, passes):
+def test_a_word_costs_its_own_subwords_while_others_type(network, passes):
     texts = [f"{name}: {TEXT}" for name in ("Ann", "Bob", "Cy")]
     for text in texts:
         network.logits(network.encode(text))
@@ -123,26 +123,26 @@ def test_a_word_costs_its_own_pieces_while_others_type(network, passes):
     assert passes == [1] * 6 + [2] * 3
 
 
-def test_past_the_window_most_words_still_cost_their_own_pieces(network, passes):
+def test_past_the_window_most_words_still_cost_their_own_subwords(network, passes):
     words, cheap = np.random.default_rng(0).choice(TEXT.split(), 600), 0
     for count in range(len(words)):
         passes.clear()
-        pieces = network.encode(" ".join(words[:count]))
-        network.logits(pieces)
-        assert min(count, network.window // 3) <= len(pieces) <= network.window
+        subwords = network.encode(" ".join(words[:count]))
+        network.logits(subwords)
+        assert min(count, network.window // 3) <= len(subwords) <= network.window
         cheap += sum(passes) <= 3
     assert cheap > 0.9 * len(words)
 
 
 @given(TEXTS, st.sampled_from([1, 3, 1000]))
 def test_any_text_is_encoded_as_plain_text_within_the_window(network, text, times):
-    start, *pieces = network.encode(text * times)
+    start, *subwords = network.encode(text * times)
     assert start == 0
-    assert 0 not in pieces
-    assert len(pieces) < network.window
+    assert 0 not in subwords
+    assert len(subwords) < network.window
     plain = (text * times).replace("\ud800", "?")
-    assert plain.endswith(network.tokenizer.decode(pieces).lstrip("\ufffd"))
-    assert bool(pieces) == bool(text)
+    assert plain.endswith(network.tokenizer.decode(subwords).lstrip("\ufffd"))
+    assert bool(subwords) == bool(text)
 
 
 def test_only_the_end_of_a_long_text_is_read(network):
@@ -159,10 +159,10 @@ def test_the_caller_owns_the_logits(network):
     assert network.logits([0, 5]).any()
 
 
-@pytest.mark.parametrize("pieces", [[], [0, -1], [0, 10**6]])
-def test_pieces_that_do_not_exist_are_refused(network, pieces):
-    with pytest.raises(OptionError, match="piece"):
-        network.logits(pieces)
+@pytest.mark.parametrize("subwords", [[], [0, -1], [0, 10**6]])
+def test_subwords_that_do_not_exist_are_refused(network, subwords):
+    with pytest.raises(OptionError, match="subword"):
+        network.logits(subwords)
 
 
 def test_threads_rest_between_calls(network):

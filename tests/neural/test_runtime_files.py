@@ -103,7 +103,7 @@ def test_callers_share_a_network_until_its_files_change(folder, cache):
     assert open_transformer(f"{folder}/.") is first
     second = open_transformer(write_network(folder, seed=1))
     assert logits(folder) != before
-    third = open_transformer(write_network(folder, "Other words make other pieces.", seed=1))
+    third = open_transformer(write_network(folder, "Other words make other subwords.", seed=1))
     assert len({first.identity, second.identity, third.identity}) == 3
     assert first.logits([0, 5, 7]).shape == (first.size,)
     assert first.logits([0, 5, 6]).tolist() == before
@@ -151,7 +151,7 @@ def test_two_processes_may_prepare_at_once(folder, cache):
         ({"num_hidden_layers": 3}, "layers.2"),
         ({"num_key_value_heads": 3}, "contradict"),
         ({"tie_word_embeddings": False}, "lm_head"),
-        ({"vocab_size": 100}, "more pieces"),
+        ({"vocab_size": 100}, "more subwords"),
     ],
 )
 def test_a_setting_that_cannot_run_is_named(folder, cache, settings, cause):
@@ -268,5 +268,5 @@ if sys.argv[2] == "works":
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("child", ["idles", "works"])
 def test_a_forked_child_answers_as_its_parent_and_exits(tmp_path, child):
-    folder = write_network(tmp_path / "words", " we want to go home they walk" * 9, pieces=500)
+    folder = write_network(tmp_path / "words", " we want to go home they walk" * 9, subwords=500)
     subprocess.run([sys.executable, "-c", FORKING, folder, child], check=True)

@@ -14,10 +14,10 @@ START = "<|endoftext|>"
 TYPES = {"bf16": ml_dtypes.bfloat16, "f16": np.float16, "f32": np.float32}
 
 
-def write_network(folder, text=TEXT, *, seed=0, pieces=320, dtype="bf16", shards=1, **settings):
-    """The byte-level tokenizer learns its pieces from `text`. `settings` go into config.json."""
+def write_network(folder, text=TEXT, *, seed=0, subwords=320, dtype="bf16", shards=1, **settings):
+    """The byte-level tokenizer learns its subwords from `text`. `settings` go into config.json."""
     folder.mkdir(parents=True, exist_ok=True)
-    tokenizer = _tokenizer(text, pieces)
+    tokenizer = _tokenizer(text, subwords)
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
     config = {
         "model_type": "llama",
@@ -45,18 +45,18 @@ def write_network(folder, text=TEXT, *, seed=0, pieces=320, dtype="bf16", shards
     return folder
 
 
-def _tokenizer(text, pieces):
+def _tokenizer(text, subwords):
     """Byte-pair encoding, in which GPT-2's printable characters stand for the bytes."""
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     others = [byte for byte in range(256) if byte not in printable]
     letters = {byte: chr(byte) for byte in printable}
     letters |= {byte: chr(256 + number) for number, byte in enumerate(others)}
-    vocabulary = {piece: number for number, piece in enumerate([START, *letters.values()])}
+    vocabulary = {subword: number for number, subword in enumerate([START, *letters.values()])}
     words = [
         " ".join(letters[byte] for byte in word.encode()) for word in re.findall(r" ?\w+", text)
     ]
     merges = []
-    while len(vocabulary) < pieces and (
+    while len(vocabulary) < subwords and (
         pairs := Counter(pair for word in words for pair in pairwise(word.split(" ")))
     ):
         left, right = max(pairs, key=pairs.get)
@@ -118,13 +118,13 @@ class TwinNetwork:
             for name, values in load_file(file).items()
         }
 
-    def logits(self, pieces):
-        return self.all_logits(pieces)[-1]
+    def logits(self, subwords):
+        return self.all_logits(subwords)[-1]
 
-    def all_logits(self, pieces):
+    def all_logits(self, subwords):
         """A row for each position."""
         weights = self.weights
-        x = weights["embed_tokens"][list(pieces)]
+        x = weights["embed_tokens"][list(subwords)]
         for number in range(self.config["num_hidden_layers"]):
             layer = f"layers.{number}"
             x = x + self._attend(self._norm(x, f"{layer}.input_layernorm"), f"{layer}.self_attn")

@@ -34,7 +34,7 @@ class WordFacts(NamedTuple):
     is_real: float
     log_frequency: float
     log_listed_frequency: float
-    """By the dictionary's counts."""
+    """This figure comes from the dictionary's counts."""
     log_length: float
     spelling_score: float
     is_name: float

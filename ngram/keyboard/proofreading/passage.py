@@ -34,13 +34,17 @@ _BETWEEN_REPEATS = re.compile(r"[^\S\r\n]*(?:\r?\n[^\S\r\n]*)?")
 
 @lru_cache(8)
 def raw_scanner(scanner: Scanner) -> Scanner:
-    """What is corrected is raw text, masked by today's rules, whatever the model was built from."""
+    """Give a scanner of raw text with today's masks, whatever the model was built from."""
     settings = replace(scanner.settings, tokenized=False, rules=RULES)
     return scanner if settings == scanner.settings else Scanner(settings)
 
 
 class Passage:
-    """`cells` has the ids that stand for each token now: one, two if split, or none if joined."""
+    """A text as word ids.
+
+    `cells` has the ids that now stand for each token: one, two if it was split, or none if it was
+    joined to another.
+    """
 
     def __init__(self, predictor: Predictor, text: str) -> None:
         self.text, self.scanner = text, raw_scanner(predictor.scanner)
@@ -73,7 +77,10 @@ class Passage:
         return np.append(sentences[np.diff(paragraphs, prepend=0) > 0], len(self.ids))
 
     def before(self, at: int) -> tuple[int, ...]:
-        """The context of token `at`. A line that opens in lower case may be part of a sentence."""
+        """Give the context of token `at`.
+
+        A line that opens in lower case may be part of a sentence.
+        """
         found: tuple[int, ...] = ()
         while len(found) < _BEFORE:
             at -= 1
@@ -83,7 +90,7 @@ class Passage:
         return found
 
     def after(self, at: int) -> tuple[int, ...]:
-        """What follows token `at`. Only a stop shows that a sentence has ended."""
+        """Give the ids that follow token `at`. Only a stop shows that a sentence has ended."""
         found: tuple[int, ...] = ()
         for place in range(at + 1, at + 1 + _AFTER):
             if self.cells[place] == (EOS,):
@@ -94,7 +101,7 @@ class Passage:
         return found
 
     def is_first(self, at: int) -> bool:
-        """Whether a capital is to be expected: at the start of a sentence or a quotation."""
+        """Test whether a capital is to be expected: at the start of a sentence or a quotation."""
         return (
             self.cells[at - 1] == (BOS,)
             or self.words[at - 1] == '"'
@@ -106,7 +113,7 @@ class Passage:
         )
 
     def initial(self, at: int) -> str:
-        """The first two characters of a word as it was typed, or '' for another token."""
+        """Give the first two characters of a word as it was typed, or '' for another token."""
         start = self.starts[at]
         return self.text[start : start + 2] if self.words[at][0].isalpha() else ""
 

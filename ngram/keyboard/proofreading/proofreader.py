@@ -183,7 +183,7 @@ def _confidence(suspect: Suspect) -> float:
 
 
 def _term(word: str) -> str:
-    """A term's plural and possessive are uses of it too."""
+    """Strip a plural or possessive ending, since those forms are uses of the same term."""
     return word.removesuffix("'s").removesuffix("s")
 
 

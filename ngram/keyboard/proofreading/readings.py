@@ -87,7 +87,7 @@ class Speller:
         return any(self._vocabulary.hidden[id_] for each in rivals for id_ in each.words)
 
     def _has_real_parts(self, reading: Reading) -> bool:
-        """A corpus has many scraps, such as `inthe`, into which no word should be cut."""
+        """Test that a split gives real words. A corpus has many scraps, such as `inthe`."""
         is_tested = len(reading.words) > 1 and self._lexicon.dictionary
         return not is_tested or all(map(self._lexicon.is_real, reading.words))
 
@@ -115,7 +115,10 @@ class Speller:
         return [self._reading(ids, space * (len(ids) - 1))] if len(ids) > 2 else []
 
     def _may_replace(self, word: str, meant: str) -> bool:
-        """Punctuation is left alone, and nobody types a letter by mistake that has no key."""
+        """Test whether `meant` may replace a word.
+
+        Punctuation is left alone, and nobody types by mistake a letter that has no key.
+        """
         if meant == word or meant.count("-") != word.count("-") or "." in meant or "/" in meant:
             return False
         accented = (letter for letter in word if not letter.isascii())

@@ -18,7 +18,7 @@ _PRIOR_WORDS = 5  # so that the shares of a few words stay near 0
 
 
 class SurroundingFacts(NamedTuple):
-    """Each is about the other words nearby."""
+    """Facts about the other words near a suspect."""
 
     log_neighbours: float
     misspelt_neighbours: float

@@ -1,4 +1,4 @@
-"""Where a vocabulary's words begin among a network's pieces."""
+"""Where a vocabulary's words begin among a network's subwords."""
 
 from collections.abc import Sequence
 
@@ -19,12 +19,12 @@ _BATCH = 20_000
 _ORDINARY, _NAME, _MARK = (1, 0.2), (0.13, 1), (1, 1)
 
 
-class WordPieces:
-    """The words' first pieces after a space, in `spaced`, and with none, in `joined`.
+class WordSubwords:
+    """The words' first subwords after a space, in `spaced`, and with none, in `joined`.
 
     A word's two spellings are the one that is counted, and the one with its own capitals or else
     an initial one. A mark's are with a space and without. `</s>` is a full stop, and the other
-    markers have a piece to themselves, one past the network's.
+    markers have a subword to themselves, one past the network's.
     """
 
     def __init__(self, vocabulary: Vocabulary, transformer: Transformer) -> None:
@@ -61,7 +61,7 @@ class WordPieces:
 def encode_words(
     words: Sequence[str], space: str, transformer: Transformer
 ) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-    """Each word's first piece, and its number of pieces."""
+    """Give each word's first subword, and its number of subwords."""
     firsts, lengths = np.empty(len(words), np.uint32), np.empty(len(words), np.intp)
     separator = transformer.tokenizer.encode(f"a{_SEPARATOR}").ids[-1]
     for start in range(0, len(words), _BATCH):
@@ -70,11 +70,11 @@ def encode_words(
         if _SEPARATOR in "".join(batch):
             batch = [word.replace(_SEPARATOR, "?") for word in batch]
         text = (_SEPARATOR + space).join(["", *batch]) + _SEPARATOR
-        pieces = np.array(transformer.tokenizer.encode(text).ids, np.uint32)
-        bounds = np.flatnonzero(pieces == separator)
+        subwords = np.array(transformer.tokenizer.encode(text).ids, np.uint32)
+        bounds = np.flatnonzero(subwords == separator)
         if len(bounds) != len(batch) + 1:
             raise ModelFileError(
                 "the network's tokenizer does not spell text byte by byte; choose another network"
             )
-        firsts[rows], lengths[rows] = pieces[bounds[:-1] + 1], np.diff(bounds) - 1
+        firsts[rows], lengths[rows] = subwords[bounds[:-1] + 1], np.diff(bounds) - 1
     return firsts, lengths
