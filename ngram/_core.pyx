@@ -1,4 +1,4 @@
-"""The counter: token ids to the counts of every order, by one truncated suffix sort.
+"""Count the n-grams of every order from token ids, with one truncated suffix sort.
 
 Sorted records (see store/_records.pyx) visit the n-grams of all orders in the trie's own order.
 """
@@ -14,7 +14,7 @@ cdef enum:
 
 
 def group(const u32[:] words, const i64[:, ::1] spans, const u32[::1] segment_of, int segments):
-    """The positions within `spans`, grouped by segment, and where each group starts."""
+    """Group the positions within `spans` by segment, and return where each group starts."""
     if words.shape[0] >> 32:
         raise ValueError("a block holds fewer than 2^32 records")
     sizes = np.zeros(segments + 1, np.int64)
@@ -153,8 +153,11 @@ cdef class Counter:
                         path[depth].left_words += last_seen < path[depth].opened
 
     def finish(self):
-        """Add the last nodes to the writer. Return how many n-grams of each order had the counts
-        1 to 4 before pruning, and the summed counts of the dropped unigrams."""
+        """Add the last nodes to the writer, and return two statistics.
+
+        They are how many n-grams of each order had the counts 1 to 4 before pruning, and the
+        total count of the dropped unigrams.
+        """
         self.close_down_to(0)
         self.add_unseen_words(self.stop_word)
         return np.array(self.spectrum, np.int64)[: self.order, 1:5], self.path[0].lost

@@ -1,1 +1,1 @@
-"""ARPA files in and out."""
+"""Read and write ARPA files, the usual text format for n-gram models."""

@@ -11,7 +11,7 @@ from ngram.text._strings cimport StringTable, strings_get
 
 
 cdef int append_log10(string *out, double value) except -1 nogil:
-    """Seven decimals, less trailing zeros. -99 is the format's name for a probability of 0."""
+    """Write seven decimals without trailing zeros, or ARPA's -99 for a probability of 0."""
     cdef long long steps = llround(log10(value) * LOG_STEPS) if value > 0 else -99 * LOG_STEPS
     cdef u64 rest = -steps if steps < 0 else steps
     cdef char digits[32]
@@ -57,7 +57,7 @@ cdef bint same_words(const u32 *one, const u32 *other, int length) noexcept nogi
 def entries(
     Scorer scorer not None, StringTable words not None, bint masked, const u32[:, ::1] ngrams
 ):
-    """`ngrams` come from the scorer's trie, and `words` are its vocabulary."""
+    """Write a line for each of these n-grams from the scorer's trie, whose words are `words`."""
     cdef int i, length = ngrams.shape[1]
     cdef Py_ssize_t row
     cdef const u32 *ngram

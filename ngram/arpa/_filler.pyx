@@ -37,7 +37,7 @@ cdef bint by_spelling(const Entry &one, const Entry &other) noexcept nogil:
 
 
 cdef double share_of(const vector[Entry] &entries, u32 spelling) noexcept nogil:
-    """`entries` are in order of spelling. One that has no entry counts as an even share."""
+    """Look up a spelling's share among sorted `entries`. A missing one gets an even share."""
     cdef size_t start = 0, stop = entries.size(), middle
     while start < stop:
         middle = (start + stop) // 2
@@ -48,7 +48,7 @@ cdef double share_of(const vector[Entry] &entries, u32 spelling) noexcept nogil:
 
 
 cdef class Filler:
-    """Every word of the segment must have a unigram record.
+    """Writes one segment's nodes. Every word of the segment must have a unigram record.
 
     With `spelled`, the records end in SPELLING_FIELDS, and an n-gram's spellings are summed.
     """
@@ -79,7 +79,7 @@ cdef class Filler:
         return 0
 
     cdef int drop_repeats(self, vector[Entry] &entries) except -1 nogil:
-        """As in KenLM, the first stands. `<unk>` and `<UNK>` may rightly have differed."""
+        """Keep the first of repeated entries, as KenLM does. `<unk>` and `<UNK>` may differ."""
         cdef size_t i, kept = 1
         cdef bint may_differ = False
         cdef Entry first

@@ -29,7 +29,7 @@ cdef struct Field:
 
 
 class MalformedLineError(Exception):
-    """Its arguments are the line's number and what is wrong with it."""
+    """A line of an ARPA file is wrong. The arguments are its number and the cause."""
 
 
 cpdef u32 stored_probability(double log10) noexcept nogil:
@@ -45,7 +45,7 @@ cdef inline bint is_space(u8 byte) noexcept nogil:
 
 
 cdef int split(const u8 *at, const u8 *end, Field *fields) noexcept nogil:
-    """Stops at one field more than any line may have."""
+    """Split a line into fields, stopping at one more than any line may have."""
     cdef int count = 0
     while count < MAX_ORDER + 3:
         while at < end and is_space(at[0]):
@@ -79,7 +79,7 @@ cdef i64 read_digits(Field *field, double *value) noexcept nogil:
 
 
 cdef bint read_decimal(Field field, double *value) noexcept nogil:
-    """strtod would do, but it follows the process's locale."""
+    """Parse a number without strtod, which depends on the process's locale."""
     cdef double sign = read_sign(&field), exponent = 0, exponent_sign = 1
     if spells(field, "inf", 3) or spells(field, "Inf", 3) or spells(field, "Infinity", 8):
         value[0] = sign * INFINITY
@@ -134,7 +134,7 @@ cdef Fault read_entry(
 
 
 cdef bint is_reachable(const u32 *record, int length) noexcept nogil:
-    """No sentence has `<s>` after its start or `</s>` before its end."""
+    """Say whether a sentence could hold the n-gram, with `<s>` only first and `</s>` only last."""
     cdef int i
     for i in range(1, length):
         if record[i] == BOS or record[i - 1] == EOS:
@@ -145,7 +145,7 @@ cdef bint is_reachable(const u32 *record, int length) noexcept nogil:
 def read_entries(
     bytes text not None, u64 line, int length, int order, StringTable words not None, bint masked
 ):
-    """The records of `text`, whose first line is `line`, and how many entries it had.
+    """Parse `text`, whose first line is `line`, into records, and count its entries.
 
     Unigrams are added to `words`. Longer n-grams only read it, so they may run in parallel.
     `words` always has the markers, so `masked` says whether `_UNK_` was among the unigrams.

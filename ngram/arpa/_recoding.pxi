@@ -19,7 +19,7 @@ cdef int recode(
 
 
 def recoded_segment(Trie trie not None, list levels):
-    """`trie` is one segment. `levels` has, for each order, each node's new value and backoff."""
+    """Copy a one-segment trie with the new value and backoff that `levels` gives each node."""
     cdef Reader readers[MAX_ORDER]
     cdef const u32 *numbers[MAX_ORDER]
     cdef const u32[:, ::1] level

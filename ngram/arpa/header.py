@@ -1,4 +1,4 @@
-"""How a model reads and spells text, as comments before an ARPA file's `\\data\\`."""
+"""Record how a model reads and spells text, in comments before an ARPA file's `\\data\\`."""
 
 import json
 import re
@@ -21,9 +21,9 @@ _COMMENT = re.compile(rb"(?m)^%s\s(.*)$" % re.escape(ARPA_COMMENT))
 class Header:
     text: TextSettings
     spellings: list[str]
-    """Each usual spelling that is not its word."""
+    """The usual spellings that differ from the folded word."""
     exceptions: list[list[str]]
-    """A word, and a spelling that is used after it."""
+    """Pairs of a word and a spelling that is used after it."""
 
     @classmethod
     def of(cls, vocabulary: StoredVocabulary, words: list[str]) -> "Header":
@@ -42,7 +42,7 @@ class Header:
         )
 
     def comments(self) -> bytes:
-        """JSON in ASCII and without spaces, so that no editor's tidying changes it."""
+        """Write the header as ASCII JSON without spaces, so that no editor's tidying changes it."""
         text = json.dumps(self, default=to_json, separators=(",", ":"))
         data = text.replace(" ", r"\u0020").encode()
         parts = (data[start : start + _WIDTH] for start in range(0, len(data), _WIDTH))
@@ -54,7 +54,7 @@ def own_comments(text: bytes) -> list[bytes]:
 
 
 def read_header(comments: list[bytes]) -> Header | None:
-    """From the `own_comments` of all that comes before `\\data\\`."""
+    """Parse the `own_comments` that come before `\\data\\`, or return None if there are none."""
     if not comments:
         return None
     try:

@@ -15,7 +15,7 @@ _COUNT = re.compile(rb"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,18})(?:\.0*)?\s*")
 
 
 class Chunk(NamedTuple):
-    """A heading such as `\\data\\`, or else whole lines without one."""
+    """Either a heading such as `\\data\\`, or some whole lines that contain no heading."""
 
     line: int
     text: bytes
@@ -27,7 +27,7 @@ def _chunks(blocks: Iterable[bytes]) -> Iterator[Chunk]:
     for text, _, stop in cut(blocks, paragraphs=False):
         if stop < len(text):
             raise MalformedLineError(line, f"it is longer than {PIECE_BYTES:,} bytes")
-        line -= 1  # for the line end that is put first, so that a heading may start the piece
+        line -= 1  # a line end is put first, so that a heading may start the piece
         parts = _HEADING.split(b"\n" + text) if b"\\" in text else [b"\n" + text]
         for place, part in enumerate(parts):
             line += place % 2
@@ -37,7 +37,7 @@ def _chunks(blocks: Iterable[bytes]) -> Iterator[Chunk]:
 
 
 class Sections:
-    """Reads the header at once. Then call `entries` for each order in turn, and `finish`."""
+    """Reads an ARPA file's header. Call `entries` for each order in turn, and then `finish`."""
 
     def __init__(self, blocks: Iterable[bytes]) -> None:
         self._chunks = _chunks(blocks)

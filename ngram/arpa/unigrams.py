@@ -34,7 +34,7 @@ class Unigrams:
     """
 
     def __init__(self, sections: Sections, scanner: Scanner, is_own: bool) -> None:
-        """In our own export, read by its own rules, every spelling is a word already."""
+        """Read the unigrams. `is_own` means that we exported the file, so none needs folding."""
         self._order = len(sections.counts)
         self.spellings, self.masked = StringTable(MARKERS), False
         records = self._read(sections, is_own)
@@ -101,6 +101,6 @@ class Unigrams:
         return records
 
     def parse(self, length: int, chunk: Chunk) -> tuple[Records, int]:
-        """The records of some longer n-grams, and how many entries they had."""
+        """Return the records of a chunk of longer n-grams, and the number of its entries."""
         records, count = self._entries(length, chunk)
         return self._numbered(records, length), count

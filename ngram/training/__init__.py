@@ -1,1 +1,1 @@
-"""The jobs that make a model: building, merging and importing."""
+"""Make a model by building from text, merging other models or importing an ARPA file."""

@@ -1,4 +1,4 @@
-"""The longest n-grams that begin with a shorter one."""
+"""Sum the counts of the longest n-grams that begin with a shorter one."""
 
 from ngram._types cimport u32, u64
 from ngram.store._level cimport ABSENT, Range, block_stop, followers_of, total_followers
@@ -6,8 +6,10 @@ from ngram.store._trie cimport Node, Trie, find_ngram
 
 
 def extensions(Trie trie not None, const u32[::1] ngram not None):
-    """The summed counts of the top order's n-grams that begin so, and whether some way on from
-    the n-gram stops short of that order."""
+    """Sum the counts of the top-order n-grams that begin with `ngram`.
+
+    Also return whether any continuation of `ngram` ends before the top order.
+    """
     if not 1 <= ngram.shape[0] <= trie.order:
         raise IndexError(f"the trie has no order {ngram.shape[0]}")
     cdef Node found = find_ngram(trie, &ngram[0], ngram.shape[0])

@@ -1,4 +1,4 @@
-"""Rank a trie's n-grams by what they contribute, and copy it without the lesser ones."""
+"""Rank a trie's n-grams by what they contribute, and copy it without the least useful."""
 
 from libc.math cimport log, log2, sqrt
 
@@ -28,7 +28,7 @@ cdef inline double chance_of_showing(double probability) noexcept nogil:
 cdef double contribution(
     Scorer scorer, const Context *context, int length, u64 count, double shorter
 ) noexcept nogil:
-    """The right suggestions that would be lost without this n-gram, and some relative entropy.
+    """Estimate the right suggestions, and some relative entropy, that this n-gram adds.
 
     `shorter` is its score after the context less its oldest word.
     """
@@ -45,7 +45,7 @@ cdef double contribution(
 
 
 cdef inline u16 priority_of(double gain) noexcept nogil:
-    """1,024 steps to a doubling."""
+    """Convert a gain to a priority, with 1,024 steps for each doubling."""
     return <u16>min(max(1024 * (log2(gain) + 30), 0), 65535) if gain > 0 else 0
 
 
@@ -119,7 +119,7 @@ cdef class Copier:
 def pruned_segment(
     Trie trie not None, const u16[::1] priorities, u32 least, bint keeps_lost, size_t segment
 ):
-    """The segment without the n-grams whose priority is below `least`, and its nodes per order."""
+    """Copy a segment without the n-grams below priority `least`, and count its nodes by order."""
     if segment >= trie.first_words.size() or <u64>priorities.shape[0] != trie.node_count:
         raise ValueError("the segment or the priorities do not belong to this trie")
     cdef Copier copier = Copier()

@@ -1,134 +1,130 @@
-"""From a tally of spellings, and the records behind it, to a model's contents."""
+"""Count training data into a model. Building and merging share these stages."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import MARKERS
-from ngram.store._packing import pack
-from ngram.store.file import SectionPart
-from ngram.store.metadata import KNESER_NEY, MAIN, RecordedOptions, source_trie
-from ngram.text._scanner import Scanner
+from ngram.store.metadata import KNESER_NEY, MAIN, source_trie
 from ngram.text.settings import TextSettings
+from ngram.training.estimates import finished_vocabulary
 from ngram.training.options import BuildOptions
 from ngram.training.preset.parts import Preset
-from ngram.training.runtime.scratch import Parcel, Scratch, Stored
+from ngram.training.runtime.scratch import Handle
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie, count_trie
 from ngram.training.stages.scanning import scanner_for
 from ngram.training.stages.segments import TriePlan, cut_segments
 from ngram.training.stages.shuffle import TrainingRecords
-from ngram.training.stages.spellings import Spellings
-from ngram.training.stages.tally import Numbering, Tally, number_words
+from ngram.training.stages.tally import Tally
+from ngram.training.stages.vocabulary import NumberedVocabulary
 from ngram.training.stages.word_list import WordList
 from ngram.training.widening import widen
 
 
-def _packed_counts(counts: NDArray[np.uint64]) -> bytes:
-    """The markers' counts, then how far each word's lies above the next one's."""
-    falls = counts.copy()
-    falls[len(MARKERS) : -1] -= counts[len(MARKERS) + 1 :]
-    return pack(falls)
+class TrainingData(Protocol):
+    """What a model is counted from: scanned text, tables of counts, or other models."""
+
+    @property
+    def tally(self) -> Handle[Tally]:
+        """How often each spelling occurs."""
+
+    def records(
+        self, id_of_spelling: NDArray[np.uint32], variant_of_spelling: NDArray[np.uint32] | None, /
+    ) -> TrainingRecords:
+        """Write the data in word ids. Pairs are left out if there are no variant numbers."""
 
 
-# A cluster's workers do the next four steps. Strings stay in parcels, which only they open.
+class Assembler:
+    """Makes a model from the same data as often as --max-size needs, each time with new options."""
 
+    def __init__(
+        self, data: TrainingData, settings: TextSettings, language: str | None, workspace: Workspace
+    ) -> None:
+        """Read the word list of `language`, if one is given."""
+        self._data, self._settings, self._workspace = data, settings, workspace
+        self._scanner = scanner_for(settings)
+        self._word_list = WordList.read(language, self._scanner, workspace) if language else None
+        self._vocabulary_bytes = workspace.memory.reserved
 
-def _number(
-    tally: Parcel[Tally], settings: TextSettings, most: int | None, min_count: int, scratch: Scratch
-) -> tuple[Parcel[Numbering], NDArray[np.uint64], NDArray[np.uint32]]:
-    numbering = number_words(tally(), scanner_for(settings), most, min_count)
-    return scratch.parcel(numbering), numbering.counts, numbering.id_of_spelling
+    def assemble(self, options: BuildOptions) -> Contents:
+        self._workspace.reserve(self._vocabulary_bytes, "the vocabulary")
+        contents = self._run_stages(options)
+        self._workspace.memory.tidy()
+        self._workspace.reserve(finished_vocabulary(self._vocabulary_bytes), "the vocabulary")
+        return contents
 
+    def _run_stages(self, options: BuildOptions) -> Contents:
+        workspace = self._workspace
 
-def _compress(
-    numbering: Parcel[Numbering], kept: int, settings: TextSettings, options: RecordedOptions
-) -> Contents:
-    return Contents.of_vocabulary(numbering(), kept, scanner_for(settings), options)
+        # 1. Number the words, and write the data in those numbers.
+        vocabulary = NumberedVocabulary(self._data.tally, self._settings, options, workspace)
+        records = self._data.records(vocabulary.id_of_spelling, vocabulary.variant_of_spelling)
+        plan = _main_plan(vocabulary, options, records.weighted)
 
+        # 2. Start the preset, whose network learns while the tries are counted.
+        preset = None
+        if options.preset:
+            preset = Preset(records.text, vocabulary.counts, plan, options.max_bytes, workspace)
 
-def _spell(
-    tally: Parcel[Tally],
-    numbering: Parcel[Numbering],
-    kept: int,
-    settings: TextSettings,
-    scratch: Scratch,
-) -> tuple[Parcel[Spellings], NDArray[np.uint32], TriePlan | None]:
-    numbered = numbering()
-    spellings = Spellings(tally(), numbered, kept, scanner_for(settings))
-    plan = spellings.variant_plan(len(numbered.words))
-    return scratch.parcel(spellings), spellings.variant_of_spelling, plan
+        # 3. Count all the data into the main trie.
+        main = count_trie(records.main, plan, workspace)
+        records = records._replace(main=(), text=())  # frees their memory
+        contents = vocabulary.contents().with_metadata(from_tables=options.counts is not None)
+        if records.sources or preset:
+            contents = contents.with_sections({"mixture.counts": [vocabulary.packed_counts()]})
 
+        # 4. Count each source into a trie of its own.
+        source_plan = _source_plan(plan, vocabulary, len(records.sources), preset)
+        contents, sources = _add_sources(contents, records, source_plan, workspace)
+        records = records._replace(sources={})
 
-def _spelling_sections(
-    spellings: Parcel[Spellings], variants: CountedTrie | None, main: list[Stored], mergeable: bool
-) -> dict[str, Sequence[SectionPart]]:
-    return spellings().sections(variants, main, mergeable)
-
-
-def assemble(
-    tally: Parcel[Tally],
-    feed: Callable[[NDArray[np.uint32], NDArray[np.uint32] | None], TrainingRecords],
-    scanner: Scanner,
-    options: BuildOptions,
-    workspace: Workspace,
-    word_list: WordList | None = None,
-) -> Contents:
-    """`feed` gets each spelling's word id and, if pairs are wanted, its variant number."""
-    settings, scratch, thresholds = scanner.settings, workspace.scratch, options.thresholds
-    workspace.memory.tidy()
-    numbering, counts, ids = workspace.call(
-        partial(_number, tally, settings, options.vocab_size, options.min_count, scratch)
-    )
-    workspace.memory.tidy()
-    words = len(counts)
-    kept = len(MARKERS) + int(np.count_nonzero(counts[len(MARKERS) :] > thresholds[0]))
-    finish = workspace.begin(partial(_compress, numbering, kept, settings, options.recorded()))
-    spellings = variant_of = variant_plan = None
-    if not settings.tokenized:
-        spell = partial(_spell, tally, numbering, kept, settings, scratch)
-        spellings, variant_of, variant_plan = workspace.call(spell)
-    if options.order == 1:
-        variant_of = variant_plan = None
-    records, pairs, sources, weighted, text = feed(ids, variant_of)
-
-    continuation = options.smoothing == KNESER_NEY
-    plan = TriePlan(cut_segments(counts), words, thresholds, kept, continuation, weighted)
-    preset = None
-    if options.preset:
-        preset = Preset(text, counts, plan, options.max_bytes, workspace)
-    del text
-    main = count_trie(records, plan, workspace)
-    counted = {MAIN: (main, plan)}
-    del records
-    contents = finish().with_metadata(from_tables=options.counts is not None)
-    if sources or preset:
-        contents.sections["mixture.counts"] = [_packed_counts(counts[:kept])]
-    if sources:
-        contents = contents.with_metadata(sources=tuple(sources))
-        bounds = cut_segments(counts // np.uint64(len(sources)))
-        plan = replace(plan, bounds=bounds, continuation=True)
-        plan = preset.for_sources(plan) if preset else plan
-    for number, label in enumerate(sources):
-        counted[source_trie(number)] = count_trie(sources[label], plan, workspace), plan
-        contents = contents.with_trie(counted[source_trie(number)][0], source_trie(number))
-    source_plan = plan if sources else None
-    del sources
-    if spellings:
-        variants = None
-        if variant_plan:
-            variants = count_trie(pairs, replace(variant_plan, weighted=weighted), workspace)
+        # 5. Choose how each word is spelled.
         mergeable = not (contents.metadata.limited or contents.metadata.is_pruned or preset)
-        sections = partial(_spelling_sections, spellings, variants, main.segments, mergeable)
-        contents.sections.update(workspace.call(sections))
-    contents = contents.with_trie(main)
-    if preset:
-        contents = preset.add_to(contents, source_plan)
-    if word_list:
-        widened = word_list.after(numbering().words.take(np.arange(kept)), options.vocab_size)
-        contents = widen(contents, counted, widened, scanner, workspace)
-    return contents
+        spellings = vocabulary.spelling_sections(records, main, mergeable)
+        contents = contents.with_sections(spellings).with_trie(main)
+
+        # 6. Add the preset's classes and network.
+        if preset:
+            contents = preset.add_to(contents, source_plan)
+
+        # 7. Add the listed words that the data lacks.
+        if self._word_list:
+            words = self._word_list.after(vocabulary.words(), options.vocab_size)
+            tries = {MAIN: (main, plan), **sources}
+            contents = widen(contents, tries, words, self._scanner, workspace)
+        return contents
+
+
+def _main_plan(vocabulary: NumberedVocabulary, options: BuildOptions, weighted: bool) -> TriePlan:
+    counts, continuation = vocabulary.counts, options.smoothing == KNESER_NEY
+    bounds = cut_segments(counts)
+    return TriePlan(
+        bounds, len(counts), options.thresholds, vocabulary.kept, continuation, weighted
+    )
+
+
+def _source_plan(
+    main: TriePlan, vocabulary: NumberedVocabulary, sources: int, preset: Preset | None
+) -> TriePlan | None:
+    """Plan the sources' tries. They use Kneser-Ney, which gives every word a probability."""
+    if not sources:
+        return None
+    bounds = cut_segments(vocabulary.counts // np.uint64(sources))
+    plan = replace(main, bounds=bounds, continuation=True)
+    return preset.for_sources(plan) if preset else plan
+
+
+def _add_sources(
+    contents: Contents, records: TrainingRecords, plan: TriePlan | None, workspace: Workspace
+) -> tuple[Contents, dict[str, tuple[CountedTrie, TriePlan]]]:
+    """Return the model with a trie for each source, and those tries by name."""
+    if plan is None:
+        return contents, {}
+    contents, tries = contents.with_metadata(sources=tuple(records.sources)), {}
+    for number, blocks in enumerate(records.sources.values()):
+        name, trie = source_trie(number), count_trie(blocks, plan, workspace)
+        contents, tries[name] = contents.with_trie(trie, name), (trie, plan)
+    return contents, tries

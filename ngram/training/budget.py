@@ -1,9 +1,10 @@
-"""Fit a model into --max-size, by a smaller vocabulary and by dropping its lesser n-grams."""
+"""Fit a model into --max-size by shrinking its vocabulary and dropping its least useful n-grams."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,12 @@ from ngram.store.file import ModelFile, file_size
 from ngram.store.metadata import CLASS_TRIES, KNESER_NEY, MAIN
 from ngram.system.parallel import thread_map
 from ngram.training._pruning import PRIORITIES, pruned_segment, rank_ngrams
+from ngram.training.assembly import Assembler
 from ngram.training.compacting import compacted
 from ngram.training.estimates import (
     RANK_BYTES,
     class_models,
     class_trie_size,
-    finished_vocabulary,
 )
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.workspace import Workspace
@@ -35,9 +36,9 @@ _BYTES_PER_WORD = 11
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.
 _EXCESS_PER_COUNT = 16
-_MOST_COMPACTED = 4  # no model is this many times smaller for being compact
-_SECANT_STEPS = 10  # then bisection, which is sure to end soon
-_FULL = 0.997  # of the budget
+_MOST_COMPACTED = 4  # compacting never shrinks a model by this factor
+_SECANT_STEPS = 10  # after these the search bisects, which is sure to end soon
+_FULL = 0.997  # the share of the budget that counts as filling it
 _HANDICAP = 2048  # an n-gram of a source or of classes must contribute four times as much
 
 
@@ -59,7 +60,7 @@ def _priorities(
 
 
 class _PrunableTrie:
-    """One of a file's tries, ready to be pruned."""
+    """A trie whose n-grams have been ranked, so that it can be pruned to any priority."""
 
     def __init__(self, file: ModelFile, name: str, workspace: Workspace) -> None:
         self._metadata, self._workspace = file.metadata.tries[name], workspace
@@ -71,7 +72,7 @@ class _PrunableTrie:
         self._trie, self._priorities = scorer.trie, _priorities(scorer, hidden, workspace)
 
     def sizes(self) -> NDArray[np.int64]:
-        """How many n-grams `keeping` leaves, for each `least` up to PRIORITIES."""
+        """Count the n-grams that `keeping` would leave, for each `least` up to PRIORITIES."""
         counts = np.zeros(PRIORITIES + 1 + self._handicap, np.int64)
         np.add.at(counts, self._priorities, 1)
         return np.cumsum(counts[::-1])[::-1][self._handicap :]
@@ -95,7 +96,7 @@ def _ranking(
     nodes = sum(sum(contents.metadata.tries[name].ngrams) for name in names)
     need = contents.size + RANK_BYTES * nodes + spare
     if contents.tuning is None:
-        workspace.memory.at_most = workspace.memory.reserved + need
+        workspace.memory.expect_at_most(need)
     with workspace.reserving(need, "pruning to --max-size"):
         file = contents.open(workspace)
         tries = {name: _PrunableTrie(file, name, workspace) for name in names}
@@ -106,7 +107,7 @@ def _ranking(
 def _search(
     keeping: Callable[[int], Contents], ngrams: NDArray[np.int64], whole: int, budget: int
 ) -> tuple[int, Contents]:
-    """A least priority that fills the budget, or else the highest, and what it keeps.
+    """Find the priority to prune at that best fills the budget, and return it with the model.
 
     Bytes are nearly linear in the n-grams kept, so the secant method takes only a few tries.
     """
@@ -129,7 +130,7 @@ def _search(
 
 
 def _prune(contents: Contents, budget: int, workspace: Workspace) -> Contents:
-    """The largest pruning that fits when compact, or else the smallest."""
+    """Return the largest compact model that fits, or the smallest one if none does."""
     to_compact = min(contents.size, 2 * budget)
     with _ranking(contents, contents.metadata.tries, to_compact, workspace) as tries:
 
@@ -160,14 +161,21 @@ def _refuse(budget: int, smallest: Contents) -> LimitError:
     )
 
 
-def _unpruned(contents: Contents, options: BuildOptions) -> tuple[int, int]:
-    """The bytes and the number of tries, with a guess for a preset that is yet to be added."""
+class _Unpruned(NamedTuple):
+    size: int
+    tries: int
+    words: int
+
+
+def _unpruned(contents: Contents, options: BuildOptions) -> _Unpruned:
+    """Describe the whole model, with a guess for a preset that is yet to be added."""
     metadata, classes = contents.metadata, 0
     if options.preset and metadata.mixture is None:
         tokens = metadata.tokens + 2 * (metadata.sentences or 0)
         classes = len(class_models(tokens, metadata.vocabulary, metadata.order))
     main = file_size(metadata, {"main": contents.sections[f"tries.{MAIN}"]})
-    return contents.size + classes * class_trie_size(main), len(metadata.tries) + classes
+    size = contents.size + classes * class_trie_size(main)
+    return _Unpruned(size, len(metadata.tries) + classes, metadata.vocabulary)
 
 
 def _affordable_words(budget: int, tries: int) -> int:
@@ -175,25 +183,16 @@ def _affordable_words(budget: int, tries: int) -> int:
     return int(_VOCABULARY_SHARE * budget / per_word)
 
 
-def fit_budget(
-    assemble: Callable[[BuildOptions], Contents], options: BuildOptions, workspace: Workspace
-) -> Contents:
-    budget, vocabulary = options.max_bytes, workspace.memory.reserved
-
-    def attempt(options: BuildOptions) -> Contents:
-        workspace.reserve(vocabulary, "the vocabulary")
-        contents = assemble(options)
-        workspace.memory.tidy()
-        workspace.reserve(finished_vocabulary(vocabulary), "the vocabulary")
-        return contents
-
+def fit_budget(assembler: Assembler, options: BuildOptions, workspace: Workspace) -> Contents:
+    """Assemble the model, and shrink it if it is larger than --max-size."""
+    budget = options.max_bytes
     if budget is None:
-        return attempt(options)
-    # A preset is slow to train, so the words alone tell whether it may fit whole.
-    contents = attempt(replace(options, preset=None))
+        return assembler.assemble(options)
+    # A preset is slow to train, so a model without it first shows whether it could fit whole.
+    contents = assembler.assemble(replace(options, preset=None))
     if options.preset and contents.size <= budget:
         del contents
-        contents = attempt(options)
+        contents = assembler.assemble(options)
     if contents.size <= budget and not options.compact:
         return contents
     is_complete = bool(options.preset) == bool(contents.metadata.mixture)
@@ -206,16 +205,28 @@ def fit_budget(
         contents = _prune(contents, budget, workspace)
         if contents.size <= budget:
             return contents
-    size, tries = _unpruned(contents, options)
-    recorded, excess = options.recorded(), size // (_EXCESS_PER_COUNT * budget)
-    most_words = min(contents.metadata.vocabulary, options.vocab_size or size)
-    words = min(_affordable_words(budget, tries), options.vocab_size or size)
+    unpruned = _unpruned(contents, options)
+    del contents
+    return _with_fewer_words(assembler, unpruned, budget, options, workspace)
+
+
+def _with_fewer_words(
+    assembler: Assembler,
+    unpruned: _Unpruned,
+    budget: int,
+    options: BuildOptions,
+    workspace: Workspace,
+) -> Contents:
+    """Assemble and prune with smaller or larger vocabularies until the model fills the budget."""
+    recorded, excess = options.recorded(), unpruned.size // (_EXCESS_PER_COUNT * budget)
+    allowed = options.vocab_size or unpruned.size
+    most_words = min(unpruned.words, allowed)
+    words = min(_affordable_words(budget, unpruned.tries), allowed)
     first, *rest = options.thresholds
     may_grow = True
     while True:
-        del contents
         prune = [first, *(max(threshold, excess) for threshold in rest)]
-        contents = attempt(replace(options, vocab_size=max(words, 1), prune=prune))
+        contents = assembler.assemble(replace(options, vocab_size=max(words, 1), prune=prune))
         counted = contents.metadata.tries
         contents = _prune(contents.with_metadata(options=recorded), budget, workspace)
         has_room = (
@@ -231,3 +242,4 @@ def fit_budget(
             words = min(2 * words + 1, most_words)
         else:
             return contents
+        del contents

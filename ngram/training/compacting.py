@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class _Section:
 
 
 def compacted(contents: Contents, workspace: Workspace) -> Contents:
-    """The same model in fewer bytes. A trie that lacks some n-gram's suffix stays as it is."""
+    """Store the same model in fewer bytes. A trie that lacks an n-gram's suffix is unchanged."""
     return _recoded(contents, contents.open(workspace), workspace)
 
 
@@ -56,7 +56,7 @@ def _recoded(contents: Contents, file: ModelFile, workspace: Workspace) -> Conte
             name: [pack(unpack(file.section(name)), compact=True)]
             for name in filter(_ARRAYS.fullmatch, file.sections)
         }
-    return replace(contents, sections={**contents.sections, **arrays})
+    return contents.with_sections(arrays)
 
 
 def _ranked_segments(file: ModelFile, name: str, workspace: Workspace) -> list[Stored] | None:

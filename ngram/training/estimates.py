@@ -1,4 +1,4 @@
-"""What a job's later stages will need, as far as that can be told before they run."""
+"""Estimate the memory and the file size that a job's stages will need, before they run."""
 
 from collections.abc import Sequence
 
@@ -12,29 +12,30 @@ from ngram.store.metadata import Metadata
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 
-CLASS_MODELS = ((80, 5), (224, 4), (608, 3))  # classes and order
+CLASS_MODELS = ((80, 5), (224, 4), (608, 3))  # the number of classes, and the order
 GATE_HIDDEN = 32
 GATE_BATCH_TOKENS = 8192
-GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to fit it, beside the model
-MOST_BIGRAMS = 2_500_000  # that are clustered
+GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top of the model
+MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
 RANK_BYTES = 2  # for each node that --max-size ranks
+WORD_LIST_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
 
-_TOKENS_PER_CLASS = 200  # at least; a class model that the text cannot fill is left out
+_TOKENS_PER_CLASS = 200  # a class model is left out if the text has fewer
 _WORDS_PER_CLASS = 3
-_CLASS_TRIE_SHARE = 0.28  # about, of the bytes of the main trie
+_CLASS_TRIE_SHARE = 0.28  # a class trie's usual size, as a share of the main trie's
 _BYTES_PER_BIGRAM = 32
 _BYTES_PER_CELL = 8
-_NETWORK_BYTES = 5_000_000  # at most, while it learns
-_NODE_BITS = 8  # at most, on average, beside those of the node's word
+_NETWORK_BYTES = 5_000_000  # the most that the network takes while it learns
+_NODE_BITS = 8  # the most that an average node takes, apart from its word
 
 
 def finished_vocabulary(vocabulary: int) -> int:
-    """What remains of a vocabulary's memory once its words are counted and compressed."""
+    """Return the memory that a vocabulary still needs after it has been compressed."""
     return 3 * vocabulary // 5
 
 
 def class_models(tokens: int, words: int, order: int) -> list[tuple[int, int]]:
-    """Those that a text can fill. `words` leaves the markers out."""
+    """Return the class models that a text is large enough for. `words` excludes the markers."""
     most = min(tokens // _TOKENS_PER_CLASS, words // _WORDS_PER_CLASS)
     return [model for model in CLASS_MODELS if model[0] <= most and order > 1]
 
@@ -48,8 +49,21 @@ def clustering_memory(bigrams: int, sizes: Sequence[int]) -> int:
     return _BYTES_PER_BIGRAM * min(bigrams, MOST_BIGRAMS) + _BYTES_PER_CELL * cells
 
 
+def network_memory(tokens: int, weights: int = 0) -> int:
+    """Return the memory that a network with this many weights needs to learn from these tokens."""
+    return 4 * tokens + 12 * weights
+
+
+def import_memory(ngrams: int) -> int:
+    """Return the working memory that keeps an import's tasks large and its threads busy.
+
+    More gains little, since records pass through temporary files about as fast as fresh memory.
+    """
+    return max(125_000_000, 8 * ngrams)
+
+
 def most_reserved(options: BuildOptions, vocabulary: int, tokens: int, labelled: bool) -> int:
-    """A bound on what any stage sets aside, which is reached if no n-gram repeats.
+    """Return the most memory that any stage can reserve, as it would if no n-gram repeated.
 
     `vocabulary` is the memory that the spellings need.
     """
@@ -70,7 +84,7 @@ def most_reserved(options: BuildOptions, vocabulary: int, tokens: int, labelled:
 
 
 def least_size(settings: TextSettings, options: BuildOptions) -> int:
-    """Any model with these options has more bytes, whatever its text."""
+    """Return a size in bytes that every model with these options exceeds, whatever its text."""
     sections: dict[str, list[SectionPart]] = {"words": [strings.compress(MARKERS).tobytes()]}
     names = ["words.ids", "words.hidden", "tries.main", "tries.main.directory"]
     if not settings.tokenized:

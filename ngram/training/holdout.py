@@ -14,11 +14,11 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.scanning import StoredPieces
 
 _BYTES_PER_TOKEN = 300
-_BYTES_PER_LOOKUP = 1 << 17  # Linux maps 64 kB around each page touched: an index, then a block
+_BYTES_PER_LOOKUP = 1 << 17  # Linux maps 64 kB at a time, for an index and then for a block
 
 
 class _InWindows:
-    """Scores with one trie, as many tokens at a time as there is memory for."""
+    """Scores text with one trie, taking as many tokens at a time as fit in memory."""
 
     reads_lines = False
 
@@ -44,7 +44,7 @@ def measure(file: ModelFile, held_out: StoredPieces, workspace: Workspace) -> Pe
     workspace.progress("Measuring", 0, None)
     scorer, memory = open_predictor(file), workspace.memory
     share = unknown_share(scorer.scanner, [scorer])
-    if file.metadata.is_blend:  # it reads all over its tries
+    if file.metadata.is_blend:  # a blend reads from all over its tries
         with workspace.reserving(file.size, "measuring the held-out text"):
             return perplexity(held_out.pieces(), WordScorer(scorer, share), memory.threads)
     windows = WordScorer(_InWindows(scorer, file, memory), share)

@@ -11,7 +11,7 @@ from ngram.arpa._filler import Filler
 from ngram.arpa._parser import MalformedLineError
 from ngram.arpa.header import Header
 from ngram.arpa.sections import Sections
-from ngram.arpa.spellings import likeliest_spellings, spelling_sections
+from ngram.arpa.spellings import likeliest_spellings
 from ngram.arpa.unigrams import Unigrams
 from ngram.errors import InputError
 from ngram.inputs.files import TextFile
@@ -21,26 +21,21 @@ from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
+from ngram.training.estimates import import_memory
 from ngram.training.options import BuildOptions, whole_number
 from ngram.training.pipeline import Job
 from ngram.training.quantising import LEAST_BITS, MOST_BITS, quantised
-from ngram.training.runtime.memory import MB
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie, map_segments
 from ngram.training.stages.segments import TriePlan, cut_segments
 from ngram.training.stages.shuffle import RecordBlock
-from ngram.training.stages.spellings import ALWAYS_CAPITALISED
+from ngram.training.stages.spellings import ALWAYS_CAPITALISED, given_spellings
 from ngram.training.stages.tally import Numbering, vocabulary_memory
-
-# Records pass through temporary files about as fast as through fresh memory, so without
-# --memory an import takes only what keeps its tasks large and its threads busy.
-_WORKING_BYTES = 125 * MB
-_WORKING_BYTES_PER_NGRAM = 8
 
 
 def _settings(options: BuildOptions, raw_text: bool | None, header: Header | None) -> TextSettings:
-    """What the file carries, unless the options ask for something else."""
+    """Return the text settings in the file's header, unless the options ask for others."""
     if header is None:
         return replace(options, tokenized=not raw_text).text_settings()
     carried = header.text
@@ -69,8 +64,7 @@ def _vocabulary(unigrams: Unigrams, scanner: Scanner, header: Header | None) -> 
     else:
         always = map(str.capitalize, ALWAYS_CAPITALISED.get(scanner.settings.language, ()))
         usual, exceptions = [*always, *likeliest_spellings(unigrams, scanner)], []
-    spellings = spelling_sections(words, scanner, usual, exceptions)
-    return replace(contents, sections=contents.sections | spellings)
+    return contents.with_sections(given_spellings(words, scanner, usual, exceptions))
 
 
 def _filler(plan: TriePlan, spelled: bool, segment: int) -> Filler:
@@ -83,7 +77,7 @@ def _read(
     counts, header = sections.counts, sections.header
     scanner = Scanner(_settings(options, raw_text, header))
     is_own = header is not None and header.text == scanner.settings and raw_text is not False
-    workspace.memory.economise(max(_WORKING_BYTES, _WORKING_BYTES_PER_NGRAM * sum(counts)))
+    workspace.memory.economise(import_memory(sum(counts)))
     workspace.reserve(vocabulary_memory(StringTable(), counts[0]), "this file's vocabulary")
     unigrams = Unigrams(sections, scanner, is_own)
     workspace.reserve(vocabulary_memory(unigrams.spellings), "this file's vocabulary")
@@ -137,7 +131,7 @@ def _import(
 
 
 def import_job(path: FilePath, flags: dict[str, Any]) -> Job:
-    """The flags are `raw_text`, `bits` and those of a build."""
+    """Plan an import. The flags are `raw_text`, `bits` and those of a build."""
     flags = dict(flags)
     raw_text, bits = flags.pop("raw_text", None), flags.pop("bits", None)
     if bits is not None:

@@ -18,7 +18,7 @@ from ngram.store.file import ModelFile
 from ngram.store.metadata import ARPA, KNESER_NEY, source_trie
 from ngram.system.permissions import strictest
 from ngram.text._strings import StringTable
-from ngram.training.assembly import assemble
+from ngram.training.assembly import Assembler
 from ngram.training.budget import fit_budget
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
@@ -26,10 +26,8 @@ from ngram.training.recounting import occurrences, unigram_counts, variant_pairs
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
-from ngram.training.stages.scanning import scanner_for
 from ngram.training.stages.shuffle import RecordBlock, Records, TrainingRecords
 from ngram.training.stages.tally import Tally, vocabulary_memory
-from ngram.training.stages.word_list import WordList
 
 _OPTIONS = {
     *("smoothing", "prune", "max_size", "compact", "vocab_size", "min_count"),
@@ -45,11 +43,11 @@ _INHERITED = (*_LIST_OPTIONS, "sample", "seed", "holdout")
 
 
 class _Input(NamedTuple):
-    """A model, with places in the merged tally."""
+    """A model to merge, with the places of its spellings in the merged tally."""
 
     file: ModelFile
     usual: Stored
-    """Of each word's usual spelling."""
+    """The place of each word's usual spelling."""
     variants: Stored
 
 
@@ -132,47 +130,66 @@ def _add_to_tally(file: ModelFile, tally: Tally, workspace: Workspace) -> _Input
     return _Input(file, keep(place_of_word), keep(places[~is_usual]))
 
 
-def _feed(
-    inputs: Sequence[_Input],
-    options: BuildOptions,
-    workspace: Workspace,
-    id_of_spelling: NDArray[np.uint32],
-    variant_of_spelling: NDArray[np.uint32] | None,
-) -> TrainingRecords:
-    """An input's usual spelling may be a variant of the merged model. Its pairs are then all the
-    word's bigrams, less (by weights that wrap around) those that the input lists as variants."""
-    main: list[RecordBlock] = []
-    pairs: list[RecordBlock] = []
-    sources: dict[str, list[RecordBlock]] = {}
-    continuation = options.smoothing == KNESER_NEY
+class _Models:
+    """Training data that is read back from finished models."""
 
-    def keep(blocks: list[RecordBlock], records: Records) -> None:
-        if len(records):
-            blocks.append(RecordBlock(workspace.scratch.keep(records)))
+    def __init__(
+        self, files: Sequence[ModelFile], options: BuildOptions, workspace: Workspace
+    ) -> None:
+        self._options, self._workspace = options, workspace
+        self._inputs: list[_Input] = []
+        tally = Tally()
+        for file in files:
+            # Reading a model's vocabulary takes about as much memory as building it did.
+            least = vocabulary_memory(tally.spellings, file.metadata.vocabulary)
+            workspace.reserve(least, "these models' vocabulary")
+            self._inputs.append(_add_to_tally(file, tally, workspace))
+        workspace.reserve(vocabulary_memory(tally.spellings), "these models' vocabulary")
+        self.tally = workspace.scratch.handle(tally)
 
-    for done, (file, usual, variants) in enumerate(inputs):
-        workspace.progress("Reading", done, len(inputs))
-        usual_places = usual.load()
-        ids = id_of_spelling[usual_places]
-        unusual = None if variant_of_spelling is None else variant_of_spelling[usual_places]
-        for previous, words, counts in occurrences(file, continuation):
-            before = ids[previous] if continuation else None
-            keep(main, weighted_records(ids.take(words), options.order, before, counts))
-            if unusual is not None and words.shape[1] > 1:
-                keep(pairs, variant_pairs(unusual[words[:, 1]], ids[words[:, 0]], counts))
-        for number, label in enumerate(file.metadata.sources):
-            for previous, words, counts in occurrences(file, True, source_trie(number)):
-                records = weighted_records(ids.take(words), options.order, ids[previous], counts)
-                keep(sources.setdefault(label, []), records)
-        if variant_of_spelling is None or unusual is None or "tries.variants" not in file:
-            continue
-        places = variants.load()
-        words_of_variants = _words_of_variants(file)
-        for rows, counts, _ in walk(open_trie(file, "variants"), 2):
-            variant, previous = rows[:, 0], ids[rows[:, 1]]
-            keep(pairs, variant_pairs(variant_of_spelling[places[variant]], previous, counts))
-            keep(pairs, variant_pairs(unusual[words_of_variants[variant]], previous, -counts))
-    return TrainingRecords(main, pairs, sources, weighted=True)
+    def records(
+        self, id_of_spelling: NDArray[np.uint32], variant_of_spelling: NDArray[np.uint32] | None
+    ) -> TrainingRecords:
+        """Turn each model's tries back into weighted records.
+
+        An input's usual spelling may be a variant in the merged model. Its pairs are then all the
+        word's bigrams, minus those that the input lists under other spellings. The subtraction
+        uses weights that wrap around.
+        """
+        main: list[RecordBlock] = []
+        pairs: list[RecordBlock] = []
+        sources: dict[str, list[RecordBlock]] = {}
+        continuation = self._options.smoothing == KNESER_NEY
+
+        def keep(blocks: list[RecordBlock], records: Records) -> None:
+            if len(records):
+                blocks.append(RecordBlock(self._workspace.scratch.keep(records)))
+
+        for done, (file, usual, variants) in enumerate(self._inputs):
+            self._workspace.progress("Reading", done, len(self._inputs))
+            usual_places = usual.load()
+            ids = id_of_spelling[usual_places]
+            unusual = None if variant_of_spelling is None else variant_of_spelling[usual_places]
+            for previous, words, counts in occurrences(file, continuation):
+                before = ids[previous] if continuation else None
+                keep(main, weighted_records(ids.take(words), self._options.order, before, counts))
+                if unusual is not None and words.shape[1] > 1:
+                    keep(pairs, variant_pairs(unusual[words[:, 1]], ids[words[:, 0]], counts))
+            for number, label in enumerate(file.metadata.sources):
+                for previous, words, counts in occurrences(file, True, source_trie(number)):
+                    records = weighted_records(
+                        ids.take(words), self._options.order, ids[previous], counts
+                    )
+                    keep(sources.setdefault(label, []), records)
+            if variant_of_spelling is None or unusual is None or "tries.variants" not in file:
+                continue
+            places = variants.load()
+            words_of_variants = _words_of_variants(file)
+            for rows, counts, _ in walk(open_trie(file, "variants"), 2):
+                variant, previous = rows[:, 0], ids[rows[:, 1]]
+                keep(pairs, variant_pairs(variant_of_spelling[places[variant]], previous, counts))
+                keep(pairs, variant_pairs(unusual[words_of_variants[variant]], previous, -counts))
+        return TrainingRecords(main, pairs, sources, weighted=True)
 
 
 def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:
@@ -182,25 +199,13 @@ def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:
 
 
 def _merge(files: Sequence[ModelFile], options: BuildOptions, workspace: Workspace) -> Contents:
-    tally, inputs = Tally(), []
-    for file in files:
-        # Reading a model's vocabulary takes about as much as building it did.
-        least = vocabulary_memory(tally.spellings, file.metadata.vocabulary)
-        workspace.reserve(least, "these models' vocabulary")
-        inputs.append(_add_to_tally(file, tally, workspace))
-    workspace.reserve(vocabulary_memory(tally.spellings), "these models' vocabulary")
-    scanner, parcel = scanner_for(files[0].metadata.text), workspace.scratch.parcel(tally)
-    word_list = WordList.read(options.word_list, scanner, workspace) if options.word_list else None
-
-    def attempt(options: BuildOptions) -> Contents:
-        feed = partial(_feed, inputs, options, workspace)
-        return assemble(parcel, feed, scanner, options, workspace, word_list)
-
-    return fit_budget(attempt, options, workspace)
+    models = _Models(files, options, workspace)
+    assembler = Assembler(models, files[0].metadata.text, options.word_list, workspace)
+    return fit_budget(assembler, options, workspace)
 
 
 def merge_job(files: Sequence[ModelFile], flags: dict[str, Any]) -> Job:
-    """`flags` may smooth, prune or limit the result."""
+    """Plan a merge. `flags` may smooth, prune or limit the result."""
     if not files:
         raise MergeError("no models were given; name at least one")
     for name in flags.keys() - _OPTIONS:

@@ -1,4 +1,4 @@
-"""The build options, checked before any work starts."""
+"""Check the options of a build before any work starts."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -20,12 +20,12 @@ from ngram.training.word_lists import list_language
 SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
 PRESETS = ("accurate",)
 
-_BY_PRESET: Any = None  # until the options are checked
+_BY_PRESET: Any = None  # stands for a default that depends on the preset
 _SIZE = re.compile(r"(?i)\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*")
 
 
 def parse_size(flag: str, size: int | str) -> int:
-    """Bytes, from a number or from text such as 5MB (decimal) or 2GiB (binary)."""
+    """Convert a number, or text such as 5MB (decimal) or 2GiB (binary), to bytes."""
     match = _SIZE.fullmatch(str(size))
     if match:
         number, unit, binary = match.groups()
@@ -60,7 +60,7 @@ def _texts(flag: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def _thresholds(prune: str | Sequence[int] | None, order: int) -> tuple[int, ...]:
-    """One for each order; the last one given repeats."""
+    """Return a pruning threshold for each order, repeating the last one that was given."""
     given: list[Any] = [prune or 0]
     if isinstance(prune, str):
         given = [int(part) if part.isdecimal() else part for part in re.findall(r"[^,\s]+", prune)]
@@ -77,7 +77,7 @@ def _thresholds(prune: str | Sequence[int] | None, order: int) -> tuple[int, ...
 
 @dataclass(frozen=True, kw_only=True)
 class BuildOptions:
-    """Named as the flags of `ngram build` are. docs/commands.md explains each."""
+    """The options of a build, named after the flags that docs/commands.md explains."""
 
     preset: str | None = None
     order: int = _BY_PRESET

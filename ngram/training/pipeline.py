@@ -19,13 +19,13 @@ from ngram.training.stages.contents import Contents
 
 
 class Job(NamedTuple):
-    """Building, importing or merging, with its inputs already found."""
+    """A build, import or merge whose input files have been found, and which is ready to run."""
 
     inputs: Sequence[str]
     options: BuildOptions
     run: Callable[[Workspace], Contents]
     skipped: Mapping[str, str] = {}
-    """What each file that was left out is, by name."""
+    """The files that were left out, each with a description of what it is."""
     permission_limit: int = PUBLIC
 
 
@@ -52,7 +52,7 @@ def compact_job(path: FilePath, flags: dict[str, Any]) -> Job:
 def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
     if options.cluster is None:
         return Workspace(options, progress)
-    from ngram.training.runtime.cluster import ClusterWorkspace
+    from ngram.training.cluster.workspace import ClusterWorkspace
 
     return ClusterWorkspace(options, progress)
 

@@ -27,7 +27,10 @@ _BATCH = 1 << 15
 
 
 def _rising(backoffs: Numbers) -> Numbers:
-    """From the stored form, whose lowest bit is the sign. As there, 0 stands for none."""
+    """Convert stored backoffs, whose lowest bit is the sign, to numbers that sort by value.
+
+    In both forms, 0 means that there is no backoff.
+    """
     steps = backoffs >> 1
     return np.where(steps, _ZERO + np.where(backoffs & 1, -steps, steps), 0)
 
@@ -37,7 +40,7 @@ def _stored(rising: Numbers) -> Numbers:
 
 
 def _cells(counts: Numbers, sums: NDArray[np.float64], most: int) -> list[int]:
-    """Where each run of bins starts. Each cut is the one that most lowers the squared error."""
+    """Cut the bins into cells, and return their starts. Each cut lowers squared error most."""
     below = np.concatenate([[0], np.cumsum(counts)])
     mass = np.concatenate([[0], np.cumsum(sums)])
     starts: list[int] = [0]
@@ -64,16 +67,16 @@ class _Quantiser(NamedTuple):
     bounds: Numbers
     """The least value of each cell after the first, which holds only 0."""
     codes: Numbers
-    """Of each cell."""
+    """The code of each cell."""
     values: Numbers
-    """Of each code: the mean of its cell."""
+    """The value of each code, which is the mean of its cell."""
 
     def encode(self, values: Numbers) -> Numbers:
         return self.codes[np.searchsorted(self.bounds, values, side="right")]
 
 
 class _Histogram:
-    """Of 32-bit values other than 0, which keeps the code 0 to itself."""
+    """A histogram of 32-bit values. It leaves out 0, which always has the code 0."""
 
     def __init__(self) -> None:
         self._counts, self._sums = np.zeros(_BINS, np.int64), np.zeros(_BINS, np.float64)
@@ -84,7 +87,7 @@ class _Histogram:
         np.add.at(self._sums, values >> _BIN_SHIFT, values.astype(np.float64))
 
     def quantiser(self, bits: int, keep_order: bool) -> _Quantiser:
-        """Without `keep_order` the commonest values get the smallest codes, which cost least."""
+        """Choose the codes. Without `keep_order`, the commonest values get the cheapest ones."""
         bins = np.flatnonzero(self._counts)
         starts = _cells(self._counts[bins], self._sums[bins], 2**bits - 1) if len(bins) else []
         counts = np.add.reduceat(self._counts[bins], starts)

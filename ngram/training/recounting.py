@@ -27,7 +27,7 @@ _BATCH = 1 << 16
 
 
 class Occurrences(NamedTuple):
-    """A count of 0 only witnesses that `previous` came before the words."""
+    """Rows of n-grams. A count of 0 only records that `previous` came before the words."""
 
     previous: NDArray[np.uint32]
     words: NDArray[np.uint32]
@@ -71,7 +71,7 @@ def weighted_records(
     previous: NDArray[np.uint32] | None,
     counts: NDArray[np.uint64],
 ) -> Records:
-    """Rows as `ngram._core` describes them."""
+    """Build records for the counter: the words, any previous word, and a 64-bit weight."""
     records = np.zeros((len(words), order + (previous is not None) + 2), np.uint32)
     records[:, : words.shape[1]] = words
     if previous is not None:
@@ -88,7 +88,7 @@ def variant_pairs(
 
 
 def _counted(batches: list[Occurrences], trie: Trie) -> Trie:
-    """A trie of the same shape, which counts these occurrences."""
+    """Count these occurrences into a trie with the same order and vocabulary."""
     order, totals = trie.order, _first_words(batches, trie)
     plan = TriePlan(cut_segments(totals), len(totals), (0,) * order, len(totals), weighted=True)
     with Workspace(BuildOptions()) as workspace:
@@ -100,12 +100,12 @@ def _counted(batches: list[Occurrences], trie: Trie) -> Trie:
 
 
 def raw_counts(file: ModelFile) -> Trie:
-    """A Kneser-Ney model's trie, with raw counts in place of adjusted ones."""
+    """Recount a Kneser-Ney model's trie with raw counts in place of adjusted ones."""
     return _counted(list(occurrences(file, witnesses=False)), open_trie(file))
 
 
 def ending_counts(file: ModelFile) -> Trie:
-    """Raw counts at the places that are too near a sentence's end to start a longest n-gram."""
+    """Count the positions that are too near a sentence's end to start a top-order n-gram."""
     trie = open_trie(file)
     batches = occurrences(file, witnesses=False)
     return _counted([each for each in batches if each.words.shape[1] < trie.order], trie)

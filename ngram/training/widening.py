@@ -9,11 +9,10 @@ from ngram.store._packing import pack, unpack
 from ngram.store._vocabulary import CAPITALISED
 from ngram.text._scanner import Scanner
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.contents import Contents
+from ngram.training.stages.contents import Contents, vocabulary_sections
 from ngram.training.stages.counting import CountedTrie, with_unseen_words
 from ngram.training.stages.segments import TriePlan
 from ngram.training.stages.spellings import ALWAYS_CAPITALISED
-from ngram.training.stages.vocabulary import vocabulary_sections
 from ngram.training.stages.word_list import WordList
 
 
@@ -24,7 +23,10 @@ def widen(
     scanner: Scanner,
     workspace: Workspace,
 ) -> Contents:
-    """`word_list` starts with the model's words. `tries` are those whose tokens are words."""
+    """Add the listed words that the model lacks, each with a count of 0.
+
+    `word_list` starts with the model's own words. `tries` are the tries whose tokens are words.
+    """
     words, known = word_list.words, contents.metadata.word_ids
     added = len(words) - known
     sections = contents.sections | vocabulary_sections(words, scanner.unsuggestible(words))

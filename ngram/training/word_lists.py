@@ -1,4 +1,4 @@
-"""The words of a language with their frequencies, from wordfreq, spelled as a typist would."""
+"""Read a language's words and their frequencies from wordfreq, spelled as people type them."""
 
 import re
 from collections.abc import Iterator
@@ -26,13 +26,13 @@ _SERBIAN_PAIR = re.compile(r"lj|nj(?!ekc|ekt|unk)(?!(?<=konj)ug)|dž(?!iv)(?!(?<
 _OWN_LIST = "build from text, or give a list of your own with --counts"
 # A borrowed word is rarer than this share of its frequency in English, plus this floor.
 _BORROWED_SHARE, _BORROWED_FLOOR = 0.3, 2e-6
-_OFTEN_MISTYPED = 10_000  # of the commonest words
+_OFTEN_MISTYPED = 10_000  # only this many of the commonest words are searched for slips
 # In centibels: how rare a slip is at least, and how much rarer than the word that was meant.
 _RARE, _RARER_IF_SWAPPED, _RARER_WITHOUT_APOSTROPHE = 580, 190, 100
 
 
 def list_language(name: object) -> str:
-    """The list that a name such as `pt-BR` stands for. A spelling that it lacks is refused."""
+    """Return the list that a name such as `pt-BR` means, refusing a script that it lacks."""
     language = language_code(str(name), "--word-list")
     parts = re.match(r"[a-z]+((?:-[a-z]{4}\b)?(?:-[a-z]{2}\b)?)", _tag(name))
     if not parts or not parts[1]:
@@ -79,7 +79,7 @@ def list_path(language: str) -> str:
 
 
 def listed_words(language: str) -> dict[str, float]:
-    """Spellings with their frequencies, commonest first."""
+    """Return each spelling with its frequency, commonest first."""
     path = list_path(language)
     import wordfreq
 
@@ -127,7 +127,7 @@ def listed_names(language: str, words: list[str]) -> list[str]:
 
 
 def _in_both_scripts(frequencies: dict[str, float]) -> dict[str, float]:
-    """Serbian is typed in Cyrillic and in Latin letters, and wordfreq files it all as Latin."""
+    """Spell Serbian in both Cyrillic and Latin letters, since wordfreq has only the Latin."""
     both: dict[str, float] = {}
     for word, frequency in frequencies.items():
         paired = _SERBIAN_PAIR.sub(lambda pair: _SERBIAN_PAIRS[pair[0]], word)
@@ -140,7 +140,7 @@ def _in_both_scripts(frequencies: dict[str, float]) -> dict[str, float]:
 
 
 def _english_slips(rarity: dict[str, int]) -> Iterator[str]:
-    """Such as `teh` and `dont`, which would stand in the way of their correction."""
+    """Find misspellings such as `teh` and `dont`, which would otherwise never be corrected."""
     for word, centibels in islice(rarity.items(), _OFTEN_MISTYPED):
         for at in range(len(word) - 1):
             swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]

@@ -21,10 +21,10 @@ import ngram
 from ngram.inputs.parts import FilePart
 from ngram.text._strings import StringTable
 from ngram.training.building import files_job
+from ngram.training.cluster.workspace import ClusterWorkspace
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import run_to_file
 from ngram.training.runtime import memory
-from ngram.training.runtime.cluster import ClusterWorkspace
 from ngram.training.runtime.scan_queue import ScanQueue
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.tally import Tally, VocabularySample, vocabulary_memory
@@ -293,7 +293,7 @@ def test_a_cluster_gives_the_same_bytes(tmp_path, cluster):
 
 @pytest.fixture
 def small_jobs(monkeypatch):
-    monkeypatch.setattr("ngram.training.stages.worker_reading._LARGEST_JOB", 100_000)
+    monkeypatch.setattr("ngram.training.cluster.reading._LARGEST_JOB", 100_000)
 
 
 def prose():
@@ -336,8 +336,8 @@ def test_workers_read_and_add_up_everything(monkeypatch, tmp_path, crawl, cluste
         "ngram.inputs.files.TextFile.read",
         "ngram.inputs.files.TextFile.read_range",
         "ngram.training.stages.tally.Tally.add",
-        "ngram.training.assembly.number_words",
-        "ngram.training.assembly.Spellings",
+        "ngram.training.stages.vocabulary.number_words",
+        "ngram.training.stages.vocabulary.Spellings",
     ):
         monkeypatch.setattr(work, lambda *_, work=work, **__: pytest.fail(f"the client ran {work}"))
     remote = {"cluster": cluster.scheduler_address, "temp_dir": tmp_path}
@@ -377,7 +377,7 @@ def test_a_cluster_refuses_a_vocabulary_beyond_the_cap(tmp_path, cluster):
 
 @pytest.mark.parametrize("stage", ["Reading", "Adding", "Numbering", "Counting"])
 def test_a_killed_worker_costs_only_time(monkeypatch, tmp_path, corpus, cluster, stage):
-    monkeypatch.setattr("ngram.training.stages.worker_reading._LARGEST_JOB", 1 << 20)
+    monkeypatch.setattr("ngram.training.cluster.reading._LARGEST_JOB", 1 << 20)
     victims = [cluster.workers[0].pid]
 
     def progress(now, done, total):
@@ -392,7 +392,7 @@ def test_a_killed_worker_costs_only_time(monkeypatch, tmp_path, corpus, cluster,
 
 
 def test_a_scheduler_that_is_gone_is_named(monkeypatch, tmp_path, cluster):
-    monkeypatch.setattr("ngram.training.runtime.cluster._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("ngram.training.cluster.workspace._CONNECT_SECONDS", 0.5)
     address = cluster.scheduler_address
     cluster.close()
     with pytest.raises(ngram.ClusterError, match=f"{address}: no Dask scheduler"):

@@ -14,6 +14,7 @@ from ngram.analysis.features.lemmas import DICTIONARY_BYTES, Lemmas
 from ngram.errors import InputError
 from ngram.inputs.files import TextFile
 from ngram.inputs.labels import check_labels
+from ngram.inputs.room import Reserve
 from ngram.markers import EOS, MARKERS, MASKED
 from ngram.store._trie import Trie
 from ngram.text._scanner import Scanner
@@ -84,7 +85,7 @@ def count_corpus(
 ) -> CorpusCounts:
     sources = {label: SourceCounts(len(group)) for label, group in files.items()}
     texts = [
-        Text(file.name, file.size, partial(_read, file, workspace, sources[label]), label)
+        Text(file.name, file.size, partial(_read, file, sources[label]), label)
         for label, group in files.items()
         for file in group
     ]
@@ -131,14 +132,10 @@ def _is_unspaced(token: str) -> bool:
 
 
 def _read(
-    file: TextFile,
-    workspace: Workspace,
-    source: SourceCounts,
-    advance: Callable[[int], None],
+    file: TextFile, source: SourceCounts, advance: Callable[[int], None], reserve: Reserve
 ) -> Iterator[bytes]:
     """Yield a file's text, and add its lines and characters to `source`."""
     last = b"\n"
-    reserve = workspace.reserve_for_reading
     for block in file.read(advance, reserve=reserve):
         line_ends = block.count(b"\n")
         source.lines += line_ends
@@ -153,7 +150,7 @@ def _number_lemmas(
 ) -> Numbering:
     """Give the forms of a word one id, and rewrite `blocks` with the new ids."""
     needed = DICTIONARY_BYTES + vocabulary_memory(tally.spellings)
-    workspace.reserve(workspace.memory.reserved + needed, "the lemmas")
+    workspace.reserve_more(needed, "the lemmas")
     workspace.progress("Finding lemmas", 0, None)
     choices, lemmas = lemma_of.of(tally.spellings), StringTable(MARKERS)
     ids = np.array([lemmas.add(form) for form in choices.forms], np.uint32)

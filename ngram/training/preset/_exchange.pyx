@@ -69,7 +69,7 @@ cdef class Side:
 
 
 def exchange(before, after, u32 size, passes):
-    """The class of each word. Markers, and the last word, keep classes of their own.
+    """Return the class of each word. The markers and the last word keep classes of their own.
 
     `before` and `after` are (starts, neighbours, counts). A pass moves so many of the first words.
     """

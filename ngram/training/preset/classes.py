@@ -1,4 +1,4 @@
-"""Group words that keep the same company into classes, and count n-grams of those."""
+"""Group words that occur in similar contexts into classes, and count n-grams of classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ _PASSES = (2_000, 2_000, 8_000, _CLUSTERED_WORDS, 4_000, 16_000)
 
 
 def _bigrams(trie: CountedTrie, rare: int) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
-    """Pairs and their counts, with words from `rare` on as one. Large tables lose their least."""
+    """Return bigrams and their counts, treating the words from `rare` on as one word.
+
+    If there are too many bigrams, the rarest are left out.
+    """
     least = 1 + trie.metadata.ngrams[1] // MOST_BIGRAMS
     pairs, counts = [np.empty((0, 2), np.uint16)], [np.empty(0, np.float32)]
     for segment in trie.segments:
@@ -53,7 +56,7 @@ def _cluster(before: _Neighbours, after: _Neighbours, size: int) -> Ids:
 def cluster_words(
     trie: CountedTrie, words: int, sizes: Sequence[int], workspace: Workspace
 ) -> list[Ids]:
-    """For each size, the classes of the commonest words. No class is empty."""
+    """Cluster the commonest words once for each number of classes. No class is empty."""
     words = min(words, _CLUSTERED_WORDS)
     need = clustering_memory(trie.metadata.ngrams[1], sizes)
     with workspace.reserving(need, "finding word classes"):
@@ -87,7 +90,7 @@ def count_classes(
     thresholds: tuple[int, ...],
     workspace: Workspace,
 ) -> CountedTrie:
-    """`classes` and `counts` cover every id in the blocks."""
+    """Count the n-grams of classes. `classes` and `counts` cover every id in the blocks."""
     totals = np.bincount(classes, counts).astype(np.uint64)
     plan = TriePlan(cut_segments(totals), len(totals), thresholds, len(totals), continuation=True)
     return count_trie([_ClassBlock(block, classes) for block in blocks], plan, workspace)

@@ -28,11 +28,11 @@ _STEPS_AT_A_TIME = 100_000
 
 _GATE_RATE = 0.015
 _GATE_EPOCHS = 3
-_NAMED_EVERY = 5  # lines, so that the gate also learns what to do with `source=`
+_NAMED_EVERY = 5  # one line in five names its source, so that the gate learns `source=`
 
 
 def _zeros(rows: int, width: int) -> NDArray[np.float32]:
-    """Rows that start on cache lines, so that no vector load straddles two."""
+    """Allocate rows that start on cache lines, so that no vector load straddles two lines."""
     room = np.zeros(rows * width + 16, np.float32)
     start = -room.ctypes.data % 64 // 4
     return room[start : start + rows * width].reshape(rows, width)
@@ -44,7 +44,7 @@ class Layers(NamedTuple):
 
     @classmethod
     def untrained(cls, inputs: int, hidden: int, outputs: int, spread: float) -> "Layers":
-        """All outputs are equal at first."""
+        """Make random layers whose outputs are all equal at first."""
         first = _zeros(inputs, hidden)
         first[:] = np.random.default_rng(0).uniform(-spread, spread, first.shape)
         return cls(first, _zeros(hidden, outputs))
@@ -57,7 +57,7 @@ class Layers(NamedTuple):
 
 
 def network_size(shape: NetworkShape, maps: Sequence[Ids]) -> tuple[int, int, int]:
-    """The inputs, hidden units and outputs."""
+    """Return the numbers of inputs, hidden units and outputs."""
     inputs = network_inputs(shape["own_rows"], int(maps[0].max()) + 1, int(maps[-1].max()) + 1)
     targets = int(target_classes(maps[0], shape["singled_out"]).max()) + 1
     return inputs, shape["hidden"], -(-targets // _OUTPUT_STRIDE) * _OUTPUT_STRIDE
@@ -96,14 +96,14 @@ def _examples(blend: Blend, scratch: Scratch, lines: Sequence[TuningLine]) -> St
 
 
 def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
-    """Make the lines that were kept out of the trial tries as likely as can be."""
+    """Train the gate to predict the tuning lines, using tries that have not seen them."""
     if contents.tuning is None or not contents.tuning.lines:
         return contents
     lines, trial = contents.tuning.lines, contents.on_trial()
     gate = untrained_gate(contents.tuning.class_sizes)
     count = -(-sum(len(line.tokens) for line in lines) // GATE_BATCH_TOKENS)
     # Measuring held-out text is all that may follow, and that holds the final model.
-    workspace.memory.at_most = workspace.memory.reserved + contents.size + GATE_BYTES
+    workspace.memory.expect_at_most(contents.size + GATE_BYTES)
     with workspace.reserving(trial.size + GATE_BYTES, "fitting the preset's weights"):
         file = trial.open(workspace)
         task = partial(_examples, open_blend(file), workspace.scratch)
@@ -117,4 +117,4 @@ def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
             order = np.argsort(shuffler.random(len(batch)), kind="stable")
             train_gate(network, batch.load(), order, done, steps, _GATE_RATE)
             done += len(batch)
-    return replace(contents, sections=contents.sections | gate.sections("gate"), tuning=None)
+    return replace(contents.with_sections(gate.sections("gate")), tuning=None)

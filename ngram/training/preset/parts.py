@@ -1,4 +1,4 @@
-"""What `--preset accurate` adds to a model's tries. See docs/accurate.md."""
+"""Train the parts that `--preset accurate` adds to a model. See docs/accurate.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +17,7 @@ from ngram.training.estimates import (
     class_models,
     clustering_memory,
     finished_vocabulary,
+    network_memory,
 )
 from ngram.training.preset.classes import cluster_words, count_classes
 from ngram.training.preset.networks import network_size, train_network, untrained_gate
@@ -31,13 +32,13 @@ _NETWORKS: tuple[NetworkShape, ...] = (  # the first that fits is taken
     {"hidden": 64, "own_rows": 512, "singled_out": 144},
     {"hidden": 32, "own_rows": 0, "singled_out": 144},
 )
-_NETWORK_SHARE = 0.15  # of --max-size
+_NETWORK_SHARE = 0.15  # the most of --max-size that the network may take
 _WEIGHTS_PER_TOKEN = 2
 _SAMPLE_TOKENS = 6_500_000
-_SURE_OF_NETWORK = 1_000_000  # tokens, which fill any of the shapes
+_SURE_OF_NETWORK = 1_000_000  # this many tokens are enough for any of the shapes
 _TUNING_TOKENS = 300_000
 _LARGE_TEXT = 1_000_000  # tokens
-_LONG_NGRAM = 3  # words of a source
+_LONG_NGRAM = 3  # a source's n-grams of this many words or more are thinned
 _LONGEST_LINE = 4096  # tokens of a tuning line
 
 
@@ -50,7 +51,7 @@ def _counted_part(block: TokenBlock) -> TokenBlock:
 
 
 def _tuning_lines(sources: Sequence[Sequence[TokenBlock]], kept: int) -> list[TuningLine]:
-    """An even sample of the lines that were set aside."""
+    """Take an even sample of the lines that were set aside for tuning."""
     blocks = [(number, block) for number, each in enumerate(sources) for block in each]
     total = sum(int(np.diff(block.spans[block.tuning]).sum()) for _, block in blocks)
     lines, seen, taken = [], 0, 0
@@ -70,7 +71,7 @@ def _span_tokens(sources: Sequence[Sequence[TokenBlock]]) -> int:
 
 
 def _sample(sources: Sequence[Sequence[TokenBlock]], kept: int) -> tuple[Ids, NDArray[np.int64]]:
-    """The same share of each piece of text, and where each source's tokens stop."""
+    """Take the same share of each piece of text, and return where each source's tokens end."""
     total = _span_tokens(sources)
     sample = np.empty(min(total, _SAMPLE_TOKENS), np.uint32)
     size, stops = 0, []
@@ -96,7 +97,10 @@ def _network_shape(maps: Sequence[Ids], tokens: int, budget: int | None) -> Netw
 
 
 class Preset:
-    """Its parts see none of the tuning lines. The network learns while the tries are counted."""
+    """Trains the preset's parts on all but the tuning lines.
+
+    The network learns in the background while the tries are counted.
+    """
 
     def __init__(
         self,
@@ -106,7 +110,7 @@ class Preset:
         budget: int | None,
         workspace: Workspace,
     ) -> None:
-        """`blocks` has a list for each source, and `plan` is the main trie's."""
+        """Start training. `blocks` has a list for each source, and `plan` is the main trie's."""
         self._workspace, self._counts, self._plan = workspace, counts, plan
         self._reserved, kept = workspace.memory.reserved, plan.kept_words
         self._sources = [list(map(_counted_part, each)) for each in blocks]
@@ -126,7 +130,7 @@ class Preset:
         self._shape = _network_shape(maps, tokens, budget)
         if self._shape:
             inputs, hidden, outputs = network_size(self._shape, maps)
-            need = 4 * min(tokens, _SAMPLE_TOKENS) + 12 * (inputs + outputs) * hidden
+            need = network_memory(min(tokens, _SAMPLE_TOKENS), (inputs + outputs) * hidden)
             workspace.reserve(self._reserved + need, "training the preset's network")
             weights = np.maximum(counts[:kept], 1).astype(np.float64)
             train = partial(train_network, self._shape, maps, weights)
@@ -142,7 +146,7 @@ class Preset:
         require = self._workspace.memory.require
         require(self._reserved + clustering_memory(0, sizes), "finding word classes")
         if self._whole and tokens >= _SURE_OF_NETWORK:
-            need = 4 * min(tokens, _SAMPLE_TOKENS)
+            need = network_memory(min(tokens, _SAMPLE_TOKENS))
             require(self._reserved + need, "training the preset's network")
 
     def _count_towards_model(self, segments: Sequence[Stored]) -> None:
@@ -153,7 +157,7 @@ class Preset:
             self._workspace.memory.require(need, "fitting the preset's weights")
 
     def _thinned(self, thresholds: Sequence[int], shortest: int) -> tuple[int, ...]:
-        """A large text's n-grams from this length on must occur twice.
+        """Raise a large text's thresholds, to drop n-grams of `shortest` words or more seen once.
 
         Those seen once take most of a trie, and say little that the main trie does not.
         """
@@ -166,7 +170,7 @@ class Preset:
         return replace(plan, thresholds=self._thinned(plan.thresholds, _LONG_NGRAM))
 
     def add_to(self, contents: Contents, source_plan: TriePlan | None) -> Contents:
-        """All but the gate's training, which has to wait for any pruning."""
+        """Add every part to the model. The gate stays untrained until any pruning is done."""
         workspace, plan = self._workspace, self._plan
         trial: dict[str, CountedTrie] = {MAIN: self._main}
         for number, blocks in enumerate(self._sources):

@@ -1,1 +1,1 @@
-"""Where tasks run, and where their results wait: threads, memory, disk and clusters."""
+"""Run a job's tasks on threads, and hold their results in memory or on disk."""

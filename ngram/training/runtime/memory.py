@@ -12,23 +12,23 @@ from ngram.system.machine import available_memory, container_room
 MB = 10**6
 SMALLEST_TASK = 24 * MB
 
-_DEFAULT_SHARE = 0.6  # of the memory that is available
-_GIVEN_SHARE = 0.9  # likewise, under a cap that is larger
-_SLACK = 8 * MB  # and a share of the rest: the allocator does not return all that is freed
+_DEFAULT_SHARE = 0.6  # the share of the available memory that is used without a cap
+_GIVEN_SHARE = 0.9  # the share that is used when the cap is larger than that
+_SLACK = 8 * MB  # the allocator does not return all that is freed
 _USABLE_SHARE = 0.9
 _TASK_SHARE = 0.45
 _LARGEST_TASK = 500 * MB
 _ROOMY = 4000 * MB
-_KEPT_PER_THREAD = 64 * MB  # by the allocator, unless it is told otherwise
+_KEPT_PER_THREAD = 64 * MB  # what the allocator keeps by default
 
 
 def _word_tables(reserved: int) -> int:
-    """A counter also keeps about 30 bytes for each word, an eighth of what the vocabulary takes."""
+    """Estimate a counter's own tables: 30 bytes a word, or an eighth of the vocabulary's memory."""
     return reserved // 8
 
 
 class MemoryPlan:
-    """Plans for a safe share of what is available, and goes up to the limit only out of need.
+    """Divides a safe share of the available memory, and goes up to the limit only if it must.
 
     The limit is the cap, or else all that is available. It never lies above a container's.
     """
@@ -47,21 +47,25 @@ class MemoryPlan:
         self.can_sample = True
         self.reserved = 0
         self.reading = 0
-        """What a file's reader holds."""
+        """The bytes that a file's reader holds."""
         self.scanning = 0
-        """What the batches of text that are under way may come to, with their results."""
+        """The most bytes that the batches being scanned and their results can take."""
         self.at_most: int | None = None
-        """A bound on all that is yet to be reserved, once one is known."""
+        """The most that any later stage will reserve, once that is known."""
         if cap and cap == self._limit:
             self.require(0, "any build")
 
     def expect_tasks(self, size: int) -> None:
-        """No task needs more than this. A small job can then run in a small container."""
+        """Note that no task needs over `size` bytes, so that a small job fits a small container."""
         if self._limit != self._given:
             self._least_task = min(size, SMALLEST_TASK)
 
+    def expect_at_most(self, size: int) -> None:
+        """Note that no later stage reserves over `size` more bytes, for a refusal to name a cap."""
+        self.at_most = self.reserved + size
+
     def economise(self, size: int) -> None:
-        """More than this for tasks and waiting arrays gains little. A given cap is still used."""
+        """Use at most `size` bytes for tasks and waiting arrays, unless a cap was given."""
         if not self._given:
             self._most_free = size
 
@@ -81,7 +85,7 @@ class MemoryPlan:
             self._cap = (self._cap_for(size) + self._limit) // 2
 
     def refusal(self, size: int, purpose: str) -> LimitError:
-        # With a little to spare, since a process starts at a slightly varying size.
+        # Add a little, since the size of a new process varies.
         least, enough = (
             self._cap_for(each, SMALLEST_TASK) // MB + 3
             for each in (size, max(size, self.at_most or 0))
@@ -99,13 +103,13 @@ class MemoryPlan:
         )
 
     def tidy(self) -> None:
-        """Between stages. With memory to spare, reusing what was freed is quicker."""
+        """Return freed memory to the system between stages, unless there is plenty to spare."""
         if self._free < _ROOMY:
             return_freed_memory()
 
     @contextmanager
     def frugal(self) -> Iterator[None]:
-        """While fewer and fewer threads may run, an idle one must not keep what it has freed."""
+        """Stop idle threads from keeping the memory that they have freed, if memory is short."""
         kept = (self._limit - self._cap + (self._usable - SMALLEST_TASK) // 12) // self.threads
         if kept > _KEPT_PER_THREAD:
             yield
@@ -135,7 +139,7 @@ class MemoryPlan:
 
     @property
     def scanning_bytes(self) -> int:
-        """What `scanning` may reach, however far those batches then make the tally grow.
+        """The most that `scanning` may reach, however much those batches add to the tally.
 
         A tally takes under half of what is set aside for its vocabulary, even as it doubles.
         """
@@ -148,12 +152,12 @@ class MemoryPlan:
 
     @property
     def task_bytes(self) -> int:
-        """What each running task may use for its text or records."""
+        """The memory that each running task may use for its text or records."""
         share = int(self._free * _TASK_SHARE) // self.threads
         return min(max(share - _word_tables(self.reserved), SMALLEST_TASK), _LARGEST_TASK)
 
     @property
     def waiting_bytes(self) -> int:
-        """What arrays may take up between tasks. The rest go to disk."""
+        """The memory that arrays may take between tasks. The rest go to disk."""
         tasks = self.threads * (self.task_bytes + _word_tables(self.reserved))
         return max(0, self._free - max(tasks, self.scanning))

@@ -1,4 +1,4 @@
-"""Scanning tasks that are under way, as many at a time as the memory allows."""
+"""Run as many scanning tasks at a time as fit in memory."""
 
 from collections import deque
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from ngram.training.runtime.workspace import SCANNING_BYTES, Workspace
 
 
 class ScanQueue(Generic[Item, Result]):
-    """A task counts at its worst, from before it starts until `take` is done with its result."""
+    """Reserves each task's worst-case memory from its start until `take` has used its result."""
 
     def __init__(
         self, task: Callable[[Item], Result], take: Callable[[Result], None], workspace: Workspace
@@ -27,7 +27,7 @@ class ScanQueue(Generic[Item, Result]):
             workspace.memory.require(excess, "scanning this text")
         self.make_way(text_bytes)
         workspace.memory.scanning = self._memory(text_bytes)
-        workspace.scratch.set_limit(workspace.memory.waiting_bytes)
+        workspace.limit_scratch()
         self._pending.append((workspace.submit(self._task, item), text_bytes))
         while len(self._pending) >= workspace.window():
             self._take_oldest()

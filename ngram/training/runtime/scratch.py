@@ -1,4 +1,4 @@
-"""Arrays that wait between stages: in memory while there is room, else on disk."""
+"""Hold arrays between stages, in memory while there is room and otherwise on disk."""
 
 import math
 import os
@@ -24,22 +24,22 @@ from ngram.system.portable import map_at, read_at, write_at
 
 Array = NDArray[Any]
 Value = TypeVar("Value")
-Parcel: TypeAlias = Callable[[], Value]
-"""Gives a value in whichever process calls it, and is small to send there."""
+Handle: TypeAlias = Callable[[], Value]
+"""A small stand-in for a large value. Calling it, in any process, gives the value."""
 
 _CHUNK_BYTES = 1 << 21
 _LARGE_FILES_FOLDER = "/var/tmp"
 
 
-class Place(Protocol):
+class Location(Protocol):
     def opened(self) -> AbstractContextManager[tuple[int, int]]:
-        """A file descriptor, and the array's offset in that file."""
+        """Open the file, and give its descriptor and the array's offset in it."""
 
 
 class Stored:
-    """An array, wherever it is."""
+    """An array that is held in memory or on disk."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike, where: Array | Place) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike, where: Array | Location) -> None:
         self.shape = shape
         self.dtype = np.dtype(dtype)
         self.where = where
@@ -73,18 +73,18 @@ class Stored:
         return array
 
     def take(self, indices: NDArray[np.uint32]) -> Array:
-        """Some items of a flat array, without reading the rest."""
+        """Read some items of a flat array without reading the rest."""
         return np.frombuffer(self.mapped(), self.dtype).take(indices)
 
     def chunks(self) -> Iterator[Array]:
-        """An array of bytes, a little at a time."""
+        """Read an array of bytes in small chunks."""
         for start in range(0, len(self), _CHUNK_BYTES):
             chunk = np.empty(min(_CHUNK_BYTES, len(self) - start), np.uint8)
             self.read(start, chunk)
             yield chunk
 
     def mapped(self) -> memoryview:
-        """An array of bytes, of which only the parts that are read take up memory."""
+        """Map an array of bytes, so that only the parts that are read take up memory."""
         where = self.where
         if isinstance(where, np.ndarray):
             return where.data
@@ -101,7 +101,7 @@ def _is_writable(folder: str) -> bool:
 
 
 def temporary_folder(given: FilePath | None) -> str:
-    """The user's choice, or else the system's, on a disk if it has one."""
+    """Return the folder that the user chose, or else a system folder, preferably on a disk."""
     folder = os.fspath(given or tempfile.gettempdir())
     if not _is_writable(folder):
         raise OutputError(f"{folder}: is not a writable folder; choose another --temp-dir")
@@ -134,7 +134,7 @@ class Scratch(ABC):
     folder: str
 
     @abstractmethod
-    def _write(self, size: int, parts: Iterable[Array]) -> Place: ...
+    def _write(self, size: int, parts: Iterable[Array]) -> Location: ...
 
     @abstractmethod
     def close(self) -> None:
@@ -150,17 +150,17 @@ class Scratch(ABC):
         return self.write(array.shape, array.dtype, [array])
 
     def share(self, array: Array) -> Stored:
-        """For tasks to read an array that the caller holds anyway."""
+        """Let tasks read an array that the caller holds in memory anyway."""
         return self.keep(array)
 
-    def parcel(self, value: Value) -> Parcel[Value]:
+    def handle(self, value: Value) -> Handle[Value]:
         return partial(_unpickle, self.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)))
 
     def write_bytes(self, data: bytes) -> Stored:
         return self.write((len(data),), np.uint8, [np.frombuffer(data, np.uint8)])
 
     def join(self, parts: Sequence[SectionPart]) -> Stored:
-        """One array of bytes. If any part is on disk, so is the whole."""
+        """Join parts into one array of bytes, which is on disk if any of the parts is."""
         chunks = chain.from_iterable(map(part_chunks, parts))
         if all(isinstance(part, bytes) for part in parts):
             return self.keep(np.concatenate(list(chunks)))
@@ -184,10 +184,10 @@ class _Span:
 
 
 class LocalScratch(Scratch):
-    """Spills to one file without a name, so that even a killed process leaves nothing behind."""
+    """Spills to one unnamed file, so that even a killed process leaves nothing behind."""
 
     def __init__(self, folder: str, spare_memory: Callable[[], int]) -> None:
-        """If the folder's files are memory, they may take up `spare_memory()` bytes."""
+        """Limit the files to `spare_memory()` bytes if the folder is itself in memory."""
         self.folder = folder
         self._spare_memory = spare_memory if is_in_memory(folder) else None
         self._limit = self._held_bytes = self._end = 0
@@ -195,7 +195,7 @@ class LocalScratch(Scratch):
         self._held: weakref.WeakSet[Stored] = weakref.WeakSet()
         self._file: IO[bytes] | None = None
 
-    def _write(self, size: int, parts: Iterable[Array]) -> Place:
+    def _write(self, size: int, parts: Iterable[Array]) -> Location:
         with self._lock:
             self._file = file = self._file or tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
             start = self._end
@@ -211,7 +211,7 @@ class LocalScratch(Scratch):
     def share(self, array: Array) -> Stored:
         return Stored(array.shape, array.dtype, array)
 
-    def parcel(self, value: Value) -> Parcel[Value]:
+    def handle(self, value: Value) -> Handle[Value]:
         return lambda: value
 
     def _count(self, size: int) -> None:

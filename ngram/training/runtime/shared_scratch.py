@@ -1,4 +1,4 @@
-"""Arrays that a cluster's processes pass to each other, in a folder that only the user can read."""
+"""Pass arrays between a cluster's processes, through a folder that only the user can read."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ngram.system.permissions import is_own, private_opener
 from ngram.system.portable import create_held, remove_unless_held
-from ngram.training.runtime.scratch import Array, Place, Scratch, disk_errors, write_arrays
+from ngram.training.runtime.scratch import Array, Location, Scratch, disk_errors, write_arrays
 
 _PREFIX = "ngram-cluster-"
 _LOCK = "lock"  # a file, since NFS shares no locks on folders
@@ -49,14 +49,14 @@ class _File:
 
 
 class SharedScratch(Scratch):
-    """A new file for each array, so that a task that is run again disturbs nothing."""
+    """Writes each array to a new file, so that rerunning a task disturbs nothing."""
 
     def __init__(self, parent: str) -> None:
         with disk_errors(parent):
             self.folder = tempfile.mkdtemp(prefix=_PREFIX, dir=os.path.abspath(parent))
             self._lock = create_held(os.path.join(self.folder, _LOCK))
 
-    def _write(self, size: int, parts: Iterable[Array]) -> Place:
+    def _write(self, size: int, parts: Iterable[Array]) -> Location:
         path = os.path.join(self.folder, os.urandom(12).hex())
         with open(path, "xb", opener=private_opener) as file:
             write_arrays(file.fileno(), 0, parts)

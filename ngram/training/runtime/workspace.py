@@ -1,9 +1,9 @@
-"""Where a build's tasks run and where their results wait."""
+"""Give a job a place to run its tasks and to hold their results."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Self, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 from ngram.system.machine import usable_cores
 from ngram.system.parallel import Item, Result, in_order
@@ -14,17 +14,21 @@ from ngram.training.runtime.shared_scratch import remove_abandoned
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 
-SCANNING_BYTES = 28  # for each byte of text, reached when no word repeats
+SCANNING_BYTES = 28  # memory for each byte of text, if no word repeats
 
 _QUEUED_PER_SLOT = 4  # lets short tasks pass a long one
 
 
-class Workspace:
-    """Threads of this process. Tasks must not depend on where or in what order they run."""
+class Scan(Protocol):
+    def run(self) -> None:
+        """Read all of a corpus in this process."""
 
-    closed = False  # a long task asks, so that it does not hold up the end
-    batch_bytes = 4 << 20  # of text for one scanning task, memory permitting
-    is_distributed = False
+
+class Workspace:
+    """Runs tasks on this process's threads. No task may depend on where or when it runs."""
+
+    closed = False  # long tasks check this, so that they stop when the job does
+    batch_bytes = 4 << 20  # the text for one scanning task, if memory allows
 
     def __init__(self, options: BuildOptions, progress: Progress | None = None) -> None:
         folder = temporary_folder(options.temp_dir)
@@ -33,7 +37,7 @@ class Workspace:
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.scratch: Scratch = LocalScratch(folder, lambda: self.memory.spare_bytes)
         self._make_way: Callable[[], None] | None = None
-        self.scratch.set_limit(self.memory.waiting_bytes)
+        self.limit_scratch()
         self._pool = ThreadPoolExecutor(self.memory.threads)
         self._side = ThreadPoolExecutor(1)
         self._pool_threads = self.memory.threads
@@ -57,27 +61,35 @@ class Workspace:
         return self.memory.task_bytes
 
     def scanning_memory(self, batches: Sequence[int]) -> int:
-        """What this process may need for scanning tasks with so many bytes of text each."""
+        """Return the memory that this process needs to scan batches of these sizes."""
         return SCANNING_BYTES * sum(batches)
 
+    def limit_scratch(self, held: int = 0) -> None:
+        """Give waiting arrays the memory that is free now, minus `held` bytes. The rest spill."""
+        self.scratch.set_limit(self.memory.waiting_bytes - held)
+
+    def reserve_more(self, size: int, purpose: str) -> None:
+        """Set `size` bytes aside on top of what is reserved already."""
+        self.reserve(self.memory.reserved + size, purpose)
+
     def reserve(self, size: int, purpose: str) -> None:
-        """Set memory aside for the coordinator, moving waiting arrays to disk if need be."""
+        """Set `size` bytes aside in all, and move waiting arrays to disk to make room."""
         self.memory.reserve(size, purpose)
-        self.scratch.set_limit(self.memory.waiting_bytes)
+        self.limit_scratch()
 
     @contextmanager
-    def reading(self, make_way: Callable[[], None]) -> Iterator[None]:
-        """`make_way` finishes the tasks that no longer fit beside the reader."""
+    def reading(self, make_way: Callable[[], None] | None = None) -> Iterator[None]:
+        """Let readers reserve memory. `make_way` finishes the tasks that then no longer fit."""
         self._make_way = make_way
         yield
         self._make_way = None
         self.memory.reading = 0
-        self.scratch.set_limit(self.memory.waiting_bytes)
+        self.limit_scratch()
 
     def reserve_for_reading(self, size: int, purpose: str) -> None:
-        """The reader needs this on top of all else, until it says otherwise or scanning ends."""
+        """Set memory aside for a reader, until it asks for another size or reading ends."""
         self.memory.reading = size
-        self.reserve(self.memory.reserved, purpose)
+        self.reserve_more(0, purpose)
         if self._make_way:
             self._make_way()
 
@@ -85,7 +97,7 @@ class Workspace:
     def reserving(self, size: int, purpose: str) -> Iterator[None]:
         """Set some more memory aside for a while."""
         before = self.memory.reserved
-        self.reserve(before + size, purpose)
+        self.reserve_more(size, purpose)
         yield
         self.reserve(before, purpose)
 
@@ -93,20 +105,20 @@ class Workspace:
         return self._pool.submit(task, item)
 
     def window(self, queued: int = 0) -> int:
-        """How many tasks may be unfinished, with `queued` more than usual waiting for a thread."""
+        """Return how many tasks may be unfinished, with `queued` extra ones waiting to start."""
         threads = self.memory.threads
         return threads + 1 + queued if threads == self._pool_threads else threads
 
-    def fits_worker(self, size: int) -> bool:
-        """Whether another process has room for a task that needs `size` bytes."""
-        return False
+    def scan(self, scan: Scan) -> None:
+        """Read and scan a corpus. A cluster lets its workers read the files that they can reach."""
+        scan.run()
 
     def call(self, task: Callable[[], Result]) -> Result:
         """Do work that needs no more than the memory reserved, wherever there is room for it."""
         return task()
 
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
-        """As `call`, but beside the stages. Call the result to get it."""
+        """Start work as `call` does, but in the background. Call the result to wait for it."""
         if self.memory.threads == 1:
             return task
         return self._side.submit(task).result
@@ -114,7 +126,7 @@ class Workspace:
     def stream(
         self, task: Callable[[Item], Result], items: Iterable[Item], queued: int = 0
     ) -> Iterator[Result]:
-        """The results in order."""
+        """Run `task` on each item, and yield the results in order."""
         return in_order((self.submit(task, item) for item in items), lambda: self.window(queued))
 
     def run(

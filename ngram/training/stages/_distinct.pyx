@@ -1,4 +1,4 @@
-"""Tell how many strings there are without storing them."""
+"""Count distinct strings without storing them."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from ngram.text._strings cimport StringTable, key_of, strings_find, strings_get
 
 
 def unseen(StringTable known not None, StringTable other not None):
-    """How many of `other`'s strings `known` lacks, and their summed lengths."""
+    """Return how many of `other`'s strings `known` lacks, and their total length."""
     cdef u64 id_, count = 0, text_bytes = 0
     cdef size_t length = 0
     cdef const u8* text
@@ -21,7 +21,7 @@ def unseen(StringTable known not None, StringTable other not None):
 
 
 def lots(StringTable strings not None, u64 start, u64 stop):
-    """For each of these ids, a number in (0, 1] that its string alone decides, and its length."""
+    """Return a hash in (0, 1] and the length of each string from `start` up to `stop`."""
     stop = min(stop, strings.table.size)
     start = min(start, stop)
     drawn, lengths = np.empty(stop - start), np.empty(stop - start)

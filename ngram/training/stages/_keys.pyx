@@ -24,7 +24,7 @@ def each_word(StringTable words not None):
 
 
 def ids_of_keys(trie, StringTable words not None):
-    """The id in `words` of each of the trie's keys. Listing them beats looking each word up."""
+    """Return the id in `words` of each of the trie's keys, which is quicker than lookups."""
     ids = np.empty(len(trie), np.uint32)
     cdef u32[::1] out = ids
     cdef Py_ssize_t length, key

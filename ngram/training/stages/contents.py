@@ -1,8 +1,8 @@
-"""A finished model before it is written."""
+"""Hold a model's metadata and sections until they are written."""
 
 import io
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -10,19 +10,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MARKERS, MASKED
+from ngram.store import strings
+from ngram.store._packing import pack
 from ngram.store.atomic import FilePath, replacing
 from ngram.store.file import ModelFile, SectionPart, file_size, with_directory, write_file
 from ngram.store.metadata import MAIN, Metadata, RecordedOptions
 from ngram.system.permissions import PUBLIC
 from ngram.text._scanner import Scanner
+from ngram.text._strings import StringTable
 from ngram.training.runtime.scratch import disk_errors
 from ngram.training.runtime.workspace import Workspace
+from ngram.training.stages._keys import each_word, ids_of_keys
 from ngram.training.stages.counting import CountedTrie
 from ngram.training.stages.scanning import StoredPieces
 from ngram.training.stages.tally import Numbering
-from ngram.training.stages.vocabulary import vocabulary_sections
 
 NAME_IN_MEMORY = "the new model"
+
+
+def vocabulary_sections(
+    words: StringTable, hidden_ids: NDArray[np.uint32]
+) -> dict[str, Sequence[SectionPart]]:
+    """Compress the words into the sections that `StoredVocabulary` reads."""
+    hidden = np.zeros(len(words), np.uint8)
+    hidden[hidden_ids] = 1
+    trie = strings.compress(each_word(words))
+    return {
+        "words": [trie.tobytes()],
+        "words.ids": [pack(ids_of_keys(trie, words))],
+        "words.hidden": [pack(hidden)],
+    }
 
 
 class TuningLine(NamedTuple):
@@ -31,11 +48,11 @@ class TuningLine(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """What it takes to fit the preset's gate."""
+    """The data that the preset's gate is fitted on."""
 
     lines: list[TuningLine]
     trial: dict[str, CountedTrie]
-    """By name, the tries as they are without these lines."""
+    """The tries as they would be without these lines, by name."""
     class_sizes: list[int]
 
 
@@ -51,7 +68,7 @@ class Contents:
     def of_vocabulary(
         cls, numbering: Numbering, kept: int, scanner: Scanner, options: RecordedOptions
     ) -> Self:
-        """The first `kept` words, and what describes the text."""
+        """Start a model with the first `kept` words and the metadata that describes the text."""
         words, counts = numbering.words, numbering.counts
         masked = bool(counts[MASKED]) or not scanner.settings.tokenized
         hidden = scanner.unsuggestible(words)
@@ -74,13 +91,15 @@ class Contents:
     def with_metadata(self, **fields: Any) -> Self:
         return replace(self, metadata=replace(self.metadata, **fields))
 
+    def with_sections(self, sections: Mapping[str, Sequence[SectionPart]]) -> Self:
+        return replace(self, sections={**self.sections, **sections})
+
     def with_trie(self, trie: CountedTrie, name: str = MAIN) -> Self:
-        sections = self.sections | with_directory(f"tries.{name}", trie.segments)
         described = self.with_metadata(tries=self.metadata.tries | {name: trie.metadata})
-        return replace(described, sections=sections)
+        return described.with_sections(with_directory(f"tries.{name}", trie.segments))
 
     def on_trial(self) -> Self:
-        """The model as it is without its tuning lines."""
+        """Return the model as it would be without its tuning lines."""
         contents = self
         for name, trie in self.tuning.trial.items() if self.tuning else ():
             contents = contents.with_trie(trie, name)
@@ -95,7 +114,7 @@ class Contents:
             write_file(stream, self.metadata, self.sections)
 
     def open(self, workspace: Workspace) -> ModelFile:
-        """In memory if it fits, else mapped from a file that has no name."""
+        """Open the model in memory if it fits, or else from an unnamed temporary file."""
         if 2 * self.size <= workspace.scratch.room:
             buffer = io.BytesIO()
             write_file(buffer, self.metadata, self.sections)

@@ -20,7 +20,7 @@ from ngram.training.stages.sorting import sorted_batches
 
 Outcome = TypeVar("Outcome", covariant=True)
 
-_SORTING_SHARE = 0.6  # of a task's memory; the counter and its output take the rest
+_SORTING_SHARE = 0.6  # the share of a task's memory; the counter and its output take the rest
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _encode_segment(
     segment, slices = job
     encoder = new_encoder(segment)
     for batch in sorted_batches(slices, plan, segment, memory, scratch):
-        if any(encoder.writer.nodes):  # what is sorted in parts may not fit compressed either
+        if any(encoder.writer.nodes):  # a segment this large may not fit even compressed
             encoder.writer.set_aside(scratch.write_bytes)
         encoder.add(*batch)
         del batch
@@ -62,14 +62,14 @@ def map_segments(
     plan: TriePlan,
     workspace: Workspace,
 ) -> tuple[list[Stored], list[int], list[Result]]:
-    """The segments that have words, the n-grams of each order, and each encoder's outcome."""
+    """Return the non-empty segments, each order's n-gram count and each encoder's outcome."""
     runs = shuffle(sources, plan, workspace)
     memory = int(_SORTING_SHARE * workspace.task_bytes)
     task = partial(_encode_segment, new_encoder, plan, memory, workspace.scratch)
     jobs = ((segment, slices_of(runs, segment)) for segment in range(plan.segments))
     done = workspace.run("Counting", task, jobs, plan.segments)
     runs.clear()
-    workspace.scratch.set_limit(workspace.memory.waiting_bytes)
+    workspace.limit_scratch()
     return (
         [data for data, nodes, _ in done if nodes[0]],
         np.sum([nodes for _, nodes, _ in done], axis=0).tolist(),
@@ -86,7 +86,7 @@ def _counter(plan: TriePlan, segment: int) -> Counter:
 def with_unseen_words(
     trie: CountedTrie, plan: TriePlan, stop: int, scratch: Scratch
 ) -> CountedTrie:
-    """The trie with a unigram of count 0 for each further id below `stop`."""
+    """Extend the trie with a unigram of count 0 for each further id below `stop`."""
     first, *longer = trie.metadata.ngrams
     if first == stop:
         return trie

@@ -1,4 +1,4 @@
-"""The second pass: each block's own spelling ids become the model's word ids."""
+"""Replace each block's own spelling ids with the model's word ids: the second pass."""
 
 from functools import partial
 
@@ -35,7 +35,7 @@ def renumber(
     id_of_spelling: NDArray[np.uint32],
     variant_of_spelling: NDArray[np.uint32] | None,
 ) -> TrainingRecords:
-    """Empties `blocks` to free them early."""
+    """Turn the blocks into records to count. `blocks` is emptied, to free its memory early."""
     scratch = workspace.scratch
     variants = None if variant_of_spelling is None else scratch.share(variant_of_spelling)
     task = partial(_renumber, scratch, scratch.share(id_of_spelling), variants)

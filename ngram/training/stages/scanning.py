@@ -1,15 +1,16 @@
-"""Batches of text to blocks of tokens, each with a count of its own spellings."""
+"""Scan batches of text into blocks of tokens, each with a count of its own spellings."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ngram.inputs.files import TextFile
+from ngram.inputs.room import Reserve
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.paragraphs import line_ends
@@ -23,14 +24,18 @@ _TUNING_SHARE = 0.04
 
 
 class Text(NamedTuple):
-    """`read` yields blocks of UTF-8, and tells its argument how much of `size` it has consumed."""
+    """A text to build from.
+
+    `read(advance, reserve)` yields blocks of UTF-8. It tells `advance` how much of `size` it has
+    consumed, and `reserve` how much memory it needs.
+    """
 
     name: str
     size: int | None
-    read: Callable[[Callable[[int], None]], Iterable[bytes]]
+    read: Callable[[Callable[[int], None], Reserve], Iterable[bytes]]
     source: str | None = None
     file: TextFile | None = None
-    """What `read` reads, if a worker may do so instead."""
+    """The file behind `read`, which a cluster's worker may read instead."""
 
 
 class ScannedBlock(NamedTuple):
@@ -41,7 +46,11 @@ class ScannedBlock(NamedTuple):
     source: str | None
     tuning: NDArray[np.bool_]
     onward: tuple[Stored, ...] = ()
-    """If that tally was added to another, and so on: the next place of each place."""
+    """The places in each larger tally that this block's tally was added to, in turn."""
+
+    def moved(self, places: Stored) -> Self:
+        """Return the block after its tally was added to another, which gave it these places."""
+        return self._replace(onward=(*self.onward, places))
 
     def tally_places(self) -> NDArray[np.uint32]:
         places = self.places.load()
@@ -51,7 +60,7 @@ class ScannedBlock(NamedTuple):
 
 
 class StoredPieces(list[tuple[Stored, int, int]]):
-    """Pieces of text, kept where there is room."""
+    """Pieces of text that wait in scratch space."""
 
     def add(self, piece: Piece, scratch: Scratch) -> None:
         self.append((scratch.keep(np.frombuffer(piece.text, np.uint8)), piece.start, piece.stop))
@@ -80,13 +89,13 @@ def scanner_for(settings: TextSettings) -> Scanner:
 
 
 def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:
-    """Most of a piece, and then each of its last lines as a piece of its own."""
+    """Split a piece's last lines off as pieces of their own, to tune the preset's gate on."""
     text, start, stop = piece
     if start or stop < len(text):  # part of a line that is longer than a piece
         return [piece]
     ends = line_ends(paragraphs, text, int(stop * (1 - _TUNING_SHARE)))
     if not ends or not text[ends[0] :].strip():
-        # A short file has no line that starts so late. Its last one goes aside by lot.
+        # A short file has no line that starts so late, so a hash decides about its last line.
         last = max(line_ends(paragraphs, text.rstrip()), default=0)
         chosen = xxh3_64_intdigest(text) / 2**64 * (stop - last) < _TUNING_SHARE * stop
         return (

@@ -1,4 +1,4 @@
-"""The shape of a trie to be counted, and how its first words are cut into segments."""
+"""Plan the shape of a trie, and cut its first words into segments."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,7 @@ _SEGMENTS_WANTED = 2048  # beyond this, segments grow instead
 
 
 def cut_segments(counts: NDArray[np.uint64]) -> NDArray[np.int64]:
-    """Bounds on first words. They follow from the counts alone, so that the file's bytes do."""
+    """Return each segment's first word. Only the counts decide, so builds are reproducible."""
     ends = np.cumsum(counts, dtype=np.int64)
     tokens = max(SEGMENT_TOKENS, int(ends[-1]) // _SEGMENTS_WANTED)
     bounds = [0]
@@ -32,7 +32,7 @@ class TriePlan:
     continuation: bool = False
     weighted: bool = False
     payload: int = 0
-    """Further fields that only travel with the words."""
+    """The number of further fields in a record, which sorting carries along."""
 
     @property
     def order(self) -> int:
@@ -40,7 +40,7 @@ class TriePlan:
 
     @property
     def width(self) -> int:
-        """The fields in a record."""
+        """The number of fields in a record."""
         return self.order + self.continuation + 2 * self.weighted + self.payload
 
     @property

@@ -24,7 +24,7 @@ class RecordReader(Protocol):
 
 
 class GroupedRecords(NamedTuple):
-    """Segment i has the records from starts[i] up to starts[i + 1]."""
+    """Records in segment order. Segment i has those from starts[i] up to starts[i + 1]."""
 
     records: RecordReader
     starts: NDArray[np.int64]
@@ -38,7 +38,7 @@ class Slice(NamedTuple):
 
 class RecordSource(Protocol):
     def run_bytes(self, plan: TriePlan) -> int:
-        """The memory that `run` adds for as long as its result lives."""
+        """Return the memory that the result of `run` takes up."""
 
     def run(self, plan: TriePlan) -> GroupedRecords: ...
 
@@ -62,7 +62,7 @@ class TokenBlock:
     tokens: Stored
     spans: NDArray[np.int64]
     tuning: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
-    """For the preset, whether each span is a line to fit its weights on."""
+    """Whether each span is a line that the preset's gate is tuned on."""
 
     def run_bytes(self, plan: TriePlan) -> int:
         return self.tokens.nbytes * (1 if self.tokens.in_memory else 2)
@@ -75,7 +75,7 @@ class TokenBlock:
 
 @dataclass(frozen=True)
 class RecordBlock:
-    """Records that are spelled out."""
+    """Records that are stored whole, one in each row."""
 
     records: Stored
 
@@ -120,7 +120,7 @@ def slices_of(runs: Sequence[GroupedRecords], segment: int) -> list[Slice]:
 
 
 def read_slices(slices: Sequence[Slice], width: int, capacity: int) -> Iterator[Records]:
-    """The records in batches of up to `capacity`. Each batch overwrites the one before."""
+    """Yield the records in batches of up to `capacity`. Each overwrites the one before."""
     total = sum(stop - start for _, start, stop in slices)
     batch, filled = np.empty((min(total, capacity), width), np.uint32), 0
     for records, start, stop in slices:
@@ -150,10 +150,10 @@ def _spill(plan: TriePlan, scratch: Scratch, sources: list[RecordSource]) -> Gro
 def shuffle(
     sources: Sequence[RecordSource], plan: TriePlan, workspace: Workspace
 ) -> list[GroupedRecords]:
-    """The runs stay in memory if they fit, at the cost of the scratch space's allowance."""
+    """Group each source's records by segment, in memory if they fit and otherwise on disk."""
     sizes = [source.run_bytes(plan) for source in sources]
     if sum(sizes) < workspace.scratch.room:
-        workspace.scratch.set_limit(workspace.memory.waiting_bytes - sum(sizes))
+        workspace.limit_scratch(held=sum(sizes))
         return workspace.run("Sorting", partial(_group, plan), sources, len(sources))
     bundles: list[list[RecordSource]] = []
     room = 0
@@ -171,7 +171,7 @@ class TrainingRecords(NamedTuple):
     pairs: Sequence[RecordSource]
     """Records of (variant, previous word)."""
     sources: Mapping[str, Sequence[RecordSource]]
-    """The records of each label, for Kneser-Ney: a source must give every word a probability."""
+    """The records of each source, by its label."""
     weighted: bool
     text: Sequence[Sequence[TokenBlock]] = ()
-    """Each source's tokens in order, where the records come from text."""
+    """Each source's tokens in order, if the records come from text."""

@@ -19,7 +19,7 @@ _FEWEST_BUFFERED = 64
 def sorted_batches(
     slices: Sequence[Slice], plan: TriePlan, segment: int, memory: int, scratch: Scratch
 ) -> Iterator[Batch]:
-    """Records with their row numbers in order. No batch sorts before an earlier one."""
+    """Yield batches of records with their sorted row numbers. The batches are in order too."""
 
     def in_order(records: Records) -> Batch:
         return records, sort_records(records, plan.order, *plan.first_words(segment), plan.words)
@@ -37,7 +37,7 @@ def sorted_batches(
 
 
 def _merge(runs: list[Stored], order: int, buffered: int) -> Iterator[Records]:
-    """Each batch has every buffered record up to the least of the buffers' last ones."""
+    """Merge sorted runs. A batch ends at the smallest record that ends any run's buffer."""
 
     def words(record: Records) -> list[int]:
         return list(record[:order].tolist())

@@ -13,6 +13,7 @@ from ngram.store._vocabulary import CAPITALISED, IRREGULAR, LOWER
 from ngram.store._walk import walk
 from ngram.store.file import SectionPart, with_directory
 from ngram.text._scanner import Scanner
+from ngram.text._strings import StringTable
 from ngram.training.runtime.scratch import Stored
 from ngram.training.stages.counting import CountedTrie
 from ngram.training.stages.segments import TriePlan, cut_segments
@@ -26,7 +27,7 @@ ALWAYS_CAPITALISED = {"en": ("i", "i'm", "i'd", "i'll", "i've")}
 
 
 class Spellings:
-    """Every spelling seen is a row, in order of word and style. Unusual ones are variants."""
+    """A table of spellings by word and style. A variant is any but a word's usual spelling."""
 
     def __init__(self, tally: Tally, numbering: Numbering, kept: int, scanner: Scanner) -> None:
         ids = numbering.id_of_spelling
@@ -63,14 +64,14 @@ class Spellings:
         self.usual[len(MARKERS) :] = usual
 
     def variant_plan(self, words: int) -> TriePlan | None:
-        """To count records of (variant, previous word)."""
+        """Plan the trie that counts pairs of a variant and the word before it."""
         if not len(self._variants):
             return None
         bounds = cut_segments(self._counts[self._variants])
         return TriePlan(bounds, words, (0, 0), len(self._variants))
 
     def _exceptions(self, variants: CountedTrie | None, main: list[Stored]) -> NDArray[np.uint32]:
-        """Rows of (word, previous word, style), in order."""
+        """Find where a previous word calls for a variant, as (word, previous, style) rows."""
         found, counts = [np.empty((0, 2), np.uint32)], [np.empty(0, np.uint64)]
         for segment in variants.segments if variants else []:
             for pairs, seen, _ in walk(Trie([segment.mapped()]), 2):
@@ -97,20 +98,14 @@ class Spellings:
     ) -> dict[str, Sequence[SectionPart]]:
         words, previous, styles = self._exceptions(variants, main).T
         usual, irregular = self.usual, self._irregular
-        if not mergeable:  # then only the spellings in use are worth their space
+        if not mergeable:  # only a merge needs the spellings that are never shown
             used = np.concatenate([usual, styles])
             odd = used >= IRREGULAR
             texts = [irregular.restore_key(style - IRREGULAR) for style in used[odd].tolist()]
             irregular = strings.compress(texts)
             used[odd] = [IRREGULAR + irregular[text] for text in texts]
             usual, styles = np.split(used, [len(usual)])
-        sections: dict[str, Sequence[SectionPart]] = {
-            "styles": [pack(usual)],
-            "styles.irregular": [irregular.tobytes()],
-            "exceptions.words": [pack(np.diff(words, prepend=0))],
-            "exceptions.previous": [pack(previous)],
-            "exceptions.styles": [pack(styles)],
-        }
+        sections = _style_sections(usual, irregular.tobytes(), words, previous, styles)
         if mergeable:
             sections |= {
                 "spellings.words": [pack(np.diff(self._words, prepend=0))],
@@ -121,3 +116,51 @@ class Spellings:
             if variants:
                 sections |= with_directory("tries.variants", variants.segments)
         return sections
+
+
+def given_spellings(
+    words: StringTable, scanner: Scanner, usual: Sequence[str], exceptions: list[list[str]]
+) -> dict[str, Sequence[SectionPart]]:
+    """Store spellings that are listed rather than counted, as in an ARPA file.
+
+    Each exception is a previous word and a spelling. Spellings of unknown words are left out.
+    """
+    texts = StringTable([*MARKERS, *usual, *(spelling for _, spelling in exceptions)])
+    folded, places = scanner.fold(texts)
+    word_of = _ids(words, folded.strings())[places]
+    styles = scanner.styles(texts).astype(np.uint32)
+    odd = np.flatnonzero((styles == IRREGULAR) & (word_of >= len(MARKERS)))
+    irregular = strings.compress(texts.strings(odd))
+    styles[odd] += np.array([irregular[text] for text in texts.strings(odd)], np.uint32)
+
+    chosen = _ids(texts, usual)
+    chosen = chosen[word_of[chosen] >= len(MARKERS)]
+    style_of_word = np.zeros(len(words), np.uint32)
+    style_of_word[word_of[chosen]] = styles[chosen]
+
+    chosen = _ids(texts, [spelling for _, spelling in exceptions])
+    previous = _ids(words, [word for word, _ in exceptions])
+    rows = np.column_stack([word_of[chosen], previous, styles[chosen]])
+    rows = np.unique(rows[(rows[:, 0] >= len(MARKERS)) & (previous >= 0)], axis=0)
+    return _style_sections(style_of_word, irregular.tobytes(), *rows.T)
+
+
+def _ids(table: StringTable, texts: Sequence[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(table.find, texts), np.int64, len(texts))
+
+
+def _style_sections(
+    usual: NDArray[np.uint32],
+    irregular: bytes,
+    words: NDArray[np.integer],
+    previous: NDArray[np.integer],
+    styles: NDArray[np.integer],
+) -> dict[str, Sequence[SectionPart]]:
+    """Pack each word's usual style, the irregular spellings and the exceptions' three columns."""
+    return {
+        "styles": [pack(usual)],
+        "styles.irregular": [irregular],
+        "exceptions.words": [pack(np.diff(words, prepend=0))],
+        "exceptions.previous": [pack(previous)],
+        "exceptions.styles": [pack(styles)],
+    }

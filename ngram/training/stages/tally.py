@@ -1,4 +1,4 @@
-"""How often each spelling occurs in the whole corpus, and the word ids that follow from that."""
+"""Count how often each spelling occurs in the corpus, and number the words by those counts."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ _SAMPLING_MARGIN = 1.04  # five standard errors
 
 
 def vocabulary_memory(spellings: StringTable, more: int = 0, more_bytes: int = 0) -> int:
-    """What these spellings need, with room to read `more`."""
+    """Return the memory that these spellings need, with room for `more` of them."""
     text_bytes = spellings.text_bytes + more_bytes
     return _BYTES_PER_SPELLING * (len(spellings) + more) + _TEXT_COPIES * text_bytes
 
@@ -72,17 +72,17 @@ class Tally:
 
     @property
     def initial(self) -> NDArray[np.uint64]:
-        """The occurrences as the first word of a sentence."""
+        """How often each spelling is the first word of a sentence."""
         return self._counts[1, : len(self.spellings)]
 
     def memory_with(self, spellings: StringTable) -> int:
-        """What the vocabulary would need after adding these."""
+        """Return the memory that the vocabulary would need with these spellings added."""
         return vocabulary_memory(self.spellings, *unseen(self.spellings, spellings))
 
     def add(
         self, spellings: StringTable, counts: NDArray[np.uint64], initial: NDArray[np.uint64]
     ) -> NDArray[np.uint32]:
-        """Return the place in this tally of each of the spellings."""
+        """Add these counts, and return the place of each spelling in this tally."""
         places = self.spellings.absorb(spellings)
         if len(self.spellings) > MAX_SPELLINGS:
             raise LimitError(f"the text has over {MAX_SPELLINGS:,} distinct words; use --sample")
@@ -95,7 +95,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Numbering:
-    """Ids are the markers, then the words by falling count, then by UTF-8 bytes."""
+    """The words in id order: the markers first, then by falling count, then by UTF-8 bytes."""
 
     words: StringTable
     counts: NDArray[np.uint64]
@@ -103,7 +103,7 @@ class Numbering:
     limited: bool
     """Whether some words became `<unk>`."""
     unknown_words: int = 0
-    """Their occurrences, less those of context marks and listed words."""
+    """How often those words occurred, leaving out context marks and blocked words."""
 
 
 def number_words(tally: Tally, scanner: Scanner, most: int | None, min_count: int) -> Numbering:

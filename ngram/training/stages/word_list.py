@@ -1,4 +1,4 @@
-"""A word list's words, as a model's tokeniser reads them, to be numbered after the text's own."""
+"""Read a word list with a model's tokeniser, to number its words after the text's own."""
 
 from typing import NamedTuple, Self
 
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
+from ngram.training.estimates import WORD_LIST_BYTES
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.tally import vocabulary_memory
 from ngram.training.word_lists import borrowed_profanity, listed_names, listed_words
 
 _UNSPACED = ("ja", "zh")  # the tokeniser reads these a character at a time
-_SENTENCE_ENDS = 0.06  # for each word; a list has no figure for them
-_READING_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
+_SENTENCE_ENDS = 0.06  # sentence ends for each word, since a list gives no figure
 
 
 class WordList(NamedTuple):
@@ -28,17 +28,16 @@ class WordList(NamedTuple):
 
     @classmethod
     def read(cls, language: str, scanner: Scanner, workspace: Workspace) -> Self:
-        """Leaves memory reserved for the words' place in a vocabulary."""
+        """Read a language's list, and reserve the memory that it adds to the vocabulary."""
         workspace.progress("Reading", 0, None)
-        with workspace.reserving(_READING_BYTES, "the word list"):
+        with workspace.reserving(WORD_LIST_BYTES, "the word list"):
             words, frequencies = _read_words(language, scanner)
             names = listed_names(language, words.strings())
-        needed = workspace.memory.reserved + vocabulary_memory(words)
-        workspace.reserve(needed, "the word list")
+        workspace.reserve_more(vocabulary_memory(words), "the word list")
         return cls(language, words, _centibels(frequencies), names)
 
     def after(self, words: StringTable, most: int | None) -> Self:
-        """These words, and then the list's others up to `most` in all."""
+        """Return a list of these words followed by the other listed ones, up to `most` in all."""
         joined = words.take(np.arange(len(words)))
         ids = joined.absorb(self.words)
         centibels = np.zeros(len(joined), np.uint64)

@@ -1,1 +1,1 @@
-"""Building from tables of counts: `--counts`."""
+"""Build from tables of counts, for `--counts`."""

@@ -28,14 +28,14 @@ class Ngrams(NamedTuple):
     places: NDArray[np.uint32]
     """A row of places in the tally for each n-gram."""
     written: NDArray[np.uint32]
-    """How many tokens the table saw in it, which tells its tables of each order apart."""
+    """The number of tokens that the table wrote, which tells the tables of each order apart."""
     counts: NDArray[np.uint64]
 
 
 def read_entries(
     name: str, entries: Sequence[tuple[str, int]], scanner: Scanner, tally: Tally
 ) -> Iterator[Ngrams]:
-    """The n-grams of each length. An entry that spans sentences gives one for each."""
+    """Yield the entries' n-grams by length. An entry that spans sentences gives one for each."""
     written = np.array([len(entry.split()) for entry, _ in entries], np.uint32)
     counts = np.array([count for _, count in entries], np.uint64)
     if written.max() > LONGEST_ENTRY:
@@ -60,7 +60,7 @@ def read_entries(
 def _tokens(
     entries: list[str], scanner: Scanner, tally: Tally
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """The entries' tokens back to back, and the number of each one's entry."""
+    """Return all the entries' tokens in a row, and the number of the entry that each is from."""
     lines = "\n".join(f"{_EDGE} {entry} {_EDGE}" for entry in entries)
     lines = _MARKER.sub(lambda marker: _STAND_IN_FOR[marker[0].lower()], lines)
     if not scanner.settings.tokenized:  # a quote is a token only where it opens a word

@@ -19,7 +19,7 @@ from ngram.training.tables.reading import Ngrams
 
 # Where evidence comes from. A table of order n is _TABLE + n.
 _AS_PREFIX, _AS_SUFFIX, _TABLE = range(3)
-_WORKING_COPIES = 16  # of a part's evidence, while it is summed
+_WORKING_COPIES = 16  # copies of a part that exist while it is summed
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,7 +33,7 @@ class Reconciled(NamedTuple):
 
 
 class Evidence:
-    """Rows of an n-gram, where its count comes from, and that count. They wait in scratch space."""
+    """Collects rows of an n-gram, a count and that count's origin in scratch space."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -53,7 +53,10 @@ class Evidence:
         self._by_length[length].append(self._workspace.scratch.keep(rows))
 
     def reconciled(self, trust_words: bool) -> Iterator[Reconciled]:
-        """With `trust_words`, a word's own count stands although more n-grams end in it."""
+        """Yield the reconciled n-grams, longest first.
+
+        With `trust_words`, a word keeps its own count even if more n-grams end in it.
+        """
         for length in range(max(self._by_length, default=0), 0, -1):
             for rows in self._parts(length):
                 found = _summed(rows, length, trust_words and length == 1)
@@ -63,7 +66,7 @@ class Evidence:
                 yield found
 
     def _parts(self, length: int) -> Iterator[Records]:
-        """Each fits in memory, and has all the rows of its n-grams."""
+        """Split the rows into parts that fit in memory, keeping each n-gram's rows together."""
         blocks, workspace = self._by_length.pop(length), self._workspace
         count = 1 + _WORKING_COPIES * sum(each.nbytes for each in blocks) // workspace.task_bytes
         parts: dict[int, list[Stored]] = defaultdict(list)
@@ -81,7 +84,7 @@ class Evidence:
 
 
 def _summed(rows: Records, length: int, trusted: bool) -> Reconciled:
-    """Counts of one origin add up. Those of different origins describe the same text."""
+    """Sum each n-gram's counts by origin and take the largest, since all describe one text."""
     rows = rows[np.lexsort(rows.T[length::-1])]
     counts = np.ascontiguousarray(rows[:, -2:]).view(np.uint64).ravel()
     begins = np.append(True, (rows[1:, :length] != rows[:-1, :length]).any(axis=1))

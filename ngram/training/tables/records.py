@@ -1,4 +1,4 @@
-"""Count tables as weighted records, which the counter adds to those of any text."""
+"""Turn tables of counts into weighted records, which the counter adds to those of any text."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -13,11 +13,20 @@ from ngram.inputs.files import TextFile
 from ngram.markers import BOS, EOS
 from ngram.store.metadata import KNESER_NEY
 from ngram.text._scanner import Scanner
+from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 from ngram.training.recounting import variant_pairs, weighted_records
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.shuffle import RecordBlock, Records, TrainingRecords, Weighted
+from ngram.training.stages.collecting import ScannedText
+from ngram.training.stages.scanning import scanner_for
+from ngram.training.stages.shuffle import (
+    RecordBlock,
+    Records,
+    RecordSource,
+    TrainingRecords,
+    Weighted,
+)
 from ngram.training.stages.tally import Tally, vocabulary_memory
 from ngram.training.tables.reading import read_entries
 from ngram.training.tables.reconciling import Evidence, Reconciled
@@ -35,19 +44,20 @@ class _Block(NamedTuple):
 
 
 class CountTables:
-    """Reads the files, and adds their spellings to the tally."""
+    """Training data that consists of tables of counts, and of any text that was given too."""
 
     def __init__(
         self,
         files: Sequence[TextFile],
-        tally: Tally,
-        scanner: Scanner,
+        text: ScannedText,
+        settings: TextSettings,
         options: BuildOptions,
         workspace: Workspace,
     ) -> None:
         self._options, self._workspace, self._tokens = options, workspace, 0
+        self._text, tally, scanner = text, text.tally(), scanner_for(settings)
         evidence, keep = Evidence(workspace), workspace.scratch.keep
-        with workspace.reading(lambda: None):
+        with workspace.reading():
             for done, file in enumerate(files):
                 workspace.progress("Reading", done, len(files))
                 self._read(file, tally, scanner, evidence)
@@ -63,6 +73,7 @@ class CountTables:
             if length <= options.order:
                 self._blocks.append(_Block(keep(places), keep(np.column_stack(found[1:]))))
         np.minimum(tally.initial, tally.counts, out=tally.initial)
+        self.tally = workspace.scratch.handle(tally)
 
     def _read(self, file: TextFile, tally: Tally, scanner: Scanner, evidence: Evidence) -> None:
         workspace, has_words = self._workspace, False
@@ -81,25 +92,25 @@ class CountTables:
         if not has_words:
             raise InputError(f"{file.name}: has no words to learn from; give a word on each line")
 
-    def added_to(
-        self, text: TrainingRecords, ids: NDArray[np.uint32], variants: NDArray[np.uint32] | None
+    def records(
+        self, ids: NDArray[np.uint32], variants: NDArray[np.uint32] | None, /
     ) -> TrainingRecords:
-        """`ids` and `variants` have each spelling's word and variant."""
-        main, pairs = [*map(Weighted, text.main)], [*map(Weighted, text.pairs)]
+        """Return the text's records, each with a weight of 1, and those of the tables."""
+        text = self._text.records(ids, variants)
+        main: list[RecordSource] = [*map(Weighted, text.main)]
+        pairs: list[RecordSource] = [*map(Weighted, text.pairs)]
         keep, words = self._workspace.scratch.keep, int(ids.max()) + 1
-        own: list[RecordBlock] = []
-        own_pairs: list[RecordBlock] = []
         for block in self._blocks:
             places = block.places.load()
             found = Reconciled(ids[places], *block.numbers.load().T.copy())
-            own += (RecordBlock(keep(each)) for each in self._records(found, words) if len(each))
+            main += (RecordBlock(keep(each)) for each in self._records(found, words) if len(each))
             if variants is not None and places.shape[1] == 2:
                 rows = variant_pairs(variants[places[:, 1]], found.places[:, 0], found.counts)
-                own_pairs += [RecordBlock(keep(rows))] if len(rows) else []
-        return TrainingRecords([*main, *own], [*pairs, *own_pairs], {}, weighted=True)
+                pairs += [RecordBlock(keep(rows))] if len(rows) else []
+        return TrainingRecords(main, pairs, {}, weighted=True)
 
     def _records(self, found: Reconciled, unstated: int) -> Iterator[Records]:
-        """`unstated` is the counter's name for a previous word that no table gives."""
+        """Yield the records. `unstated` is the id for a previous word that no table gives."""
         ngrams, counts, continued, preceded = found
         order, length = self._options.order, ngrams.shape[1]
 

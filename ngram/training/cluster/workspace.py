@@ -15,10 +15,12 @@ from ngram.errors import ClusterError
 from ngram.system.machine import available_memory
 from ngram.system.parallel import Item, Result
 from ngram.system.portable import POSIX
+from ngram.training.cluster.reading import WorkerReading
 from ngram.training.options import BuildOptions
-from ngram.training.runtime.scratch import Parcel, Scratch
+from ngram.training.runtime.scratch import Handle, Scratch
 from ngram.training.runtime.shared_scratch import SharedScratch
-from ngram.training.runtime.workspace import Progress, Workspace
+from ngram.training.runtime.workspace import Progress, Scan, Workspace
+from ngram.training.stages.collecting import CorpusScan
 from ngram.version import __version__
 
 try:
@@ -33,18 +35,18 @@ LOCAL = "local"
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
-_WORKER_SHARE = 0.4  # of a worker's memory limit; Dask starts to spill at 0.6
+_WORKER_SHARE = 0.4  # the share of a worker's memory to use; Dask starts to spill at 0.6
 _IDLE_WORKER_BYTES = 100_000_000
-_COPIES_IN_TRANSIT = 4  # of a batch of text, until its result is back
+_COPIES_IN_TRANSIT = 4  # copies of a batch of text that exist until its result is back
 
 
 @contextmanager
 def _deaf_children() -> Iterator[None]:
-    """Ctrl-C goes to the whole process group. Workers started here leave it to the client."""
+    """Make the workers that start here ignore Ctrl-C, so that only the client handles it."""
     if not POSIX:
         yield
         return
-    resource_tracker.ensure_running()  # which would unblock the signal if it started later
+    resource_tracker.ensure_running()  # starting it later would unblock the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -58,7 +60,6 @@ def _inspect_worker(folder: str) -> tuple[str, bool]:
 
 class ClusterWorkspace(Workspace):
     batch_bytes = 8 << 20
-    is_distributed = True
 
     def __init__(self, options: BuildOptions, progress: Progress | None) -> None:
         super().__init__(options, progress)
@@ -99,7 +100,7 @@ class ClusterWorkspace(Workspace):
                         threads_per_worker=1,
                         memory_limit=0,
                         host="127.0.0.1",
-                        security=True,  # or any account on this machine could run code as ours
+                        security=True,  # or else other accounts could run code as ours
                         # Without these, Dask serves its dashboard on every interface.
                         dashboard_address="127.0.0.1:0",
                         worker_dashboard_address="127.0.0.1:0",
@@ -154,14 +155,19 @@ class ClusterWorkspace(Workspace):
         return min(self.memory.task_bytes, self._worker_bytes)
 
     def scanning_memory(self, batches: Sequence[int]) -> int:
-        """Results are fetched one at a time."""
+        """Count each batch while it is in transit, but only one result at a time."""
         return _COPIES_IN_TRANSIT * sum(batches) + super().scanning_memory(sorted(batches)[-1:])
 
     def submit(self, task: Callable[[Item], Result], item: Item) -> Any:
-        """Each task carries its whole input, so Dask can run it again if its worker dies."""
+        """Send a task with its whole input, so that Dask can rerun it if its worker dies."""
         return self._client.submit(_call, _Call(task, item), pure=False)
 
+    def scan(self, scan: Scan) -> None:
+        assert isinstance(scan, CorpusScan)
+        WorkerReading(scan, self).run(self.fits_worker)
+
     def fits_worker(self, size: int) -> bool:
+        """Say whether a worker has room for a task that needs `size` bytes."""
         return size <= self._worker_bytes and self.memory.fits(size)
 
     def call(self, task: Callable[[], Result]) -> Result:
@@ -170,7 +176,7 @@ class ClusterWorkspace(Workspace):
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
         if not self.fits_worker(self.memory.reserved):
             return super().begin(task)
-        future = self.submit(partial(_parcelled, self.scratch), task)
+        future = self.submit(partial(_with_handle, self.scratch), task)
         return lambda: future.result()()
 
     def window(self, queued: int = 0) -> int:
@@ -180,13 +186,13 @@ class ClusterWorkspace(Workspace):
         return max(2, min(2 * self._slots, affordable))
 
 
-def _parcelled(scratch: Scratch, task: Callable[[], Result]) -> Parcel[Result]:
-    """A large result would otherwise pass through the scheduler."""
-    return scratch.parcel(task())
+def _with_handle(scratch: Scratch, task: Callable[[], Result]) -> Handle[Result]:
+    """Run a task and return a handle, so that a large result avoids the scheduler."""
+    return scratch.handle(task())
 
 
 class _Call:
-    """Pickled once, and kept from Dask, which would unpickle it on the scheduler and search it."""
+    """A task that is already pickled, so that the scheduler does not unpickle and search it."""
 
     def __init__(self, task: Callable[[Any], Any], item: object) -> None:
         self.pickled = pickle.dumps((task, item), pickle.HIGHEST_PROTOCOL)

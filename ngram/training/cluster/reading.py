@@ -1,7 +1,8 @@
 """Let a cluster's workers read and scan the files that they can reach."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby, tee
@@ -11,11 +12,13 @@ from ngram.errors import InputError, LimitError
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import count_line_ends
 from ngram.inputs.parts import FilePart, parts_of
+from ngram.inputs.room import Reserve
 from ngram.text.pieces import PIECE_BYTES, Piece
 from ngram.text.settings import TextSettings
-from ngram.training.options import BuildOptions
+from ngram.training.cluster.subtotals import Subtotal, add_up
 from ngram.training.runtime.scratch import Scratch
 from ngram.training.runtime.workspace import Workspace
+from ngram.training.stages.collecting import CorpusScan
 from ngram.training.stages.scanning import (
     ScannedBlock,
     StoredPieces,
@@ -25,14 +28,13 @@ from ngram.training.stages.scanning import (
     scan_batch,
     splitter,
 )
-from ngram.training.stages.subtotals import Subtotal
 from ngram.training.stages.tally import Tally, vocabulary_memory
 
 _LARGEST_JOB = 64 << 20  # stored bytes
 _JOBS_PER_SLOT = 4
 
 
-class _Job(NamedTuple):
+class _Assignment(NamedTuple):
     source: str | None
     parts: list[FilePart]
 
@@ -43,7 +45,7 @@ class _Outcome:
     held_out: StoredPieces = field(default_factory=StoredPieces)
     unscanned: StoredPieces = field(default_factory=StoredPieces)
     lines: list[int] = field(default_factory=list)
-    """The line ends in each part."""
+    """The number of line ends in each part."""
     text_bytes: int = 0
     note: str | None = None
     coverage: dict[Hashable, tuple[str, Coverage]] = field(default_factory=dict)
@@ -57,10 +59,10 @@ class _Worker:
     batch_bytes: int
     task_bytes: int
     fair_share: int
-    """The bytes of text that a job scans. It leaves the rest of a large file to other workers."""
+    """The most text that one worker scans of what it reads. Other workers scan the rest."""
 
-    def read(self, job: _Job) -> _Outcome | None:
-        """None leaves the job to the client, which then also gives any error in its own words."""
+    def read(self, job: _Assignment) -> _Outcome | None:
+        """Read and scan some files, or return None to leave them and any error to the client."""
         if not all(part.is_in_reach() for part in job.parts):
             return None
         outcome = _Outcome()
@@ -112,15 +114,11 @@ class _Worker:
 
 
 class WorkerReading:
-    def __init__(
-        self,
-        texts: Sequence[Text],
-        settings: TextSettings,
-        options: BuildOptions,
-        workspace: Workspace,
-    ) -> None:
-        self.text_bytes = 0
-        self._texts, self._workspace, self._paragraphs = texts, workspace, settings.paragraphs
+    """Shares the reading of a corpus between the workers and the client, which is this process."""
+
+    def __init__(self, scan: CorpusScan, workspace: Workspace) -> None:
+        texts, settings, options = scan.texts, scan.settings, scan.options
+        self._scan, self._workspace, self._text_bytes = scan, workspace, 0
         share = sum(text.size or 0 for text in texts) // workspace.slots
         self._job_bytes = min(max(share // _JOBS_PER_SLOT, workspace.batch_bytes), _LARGEST_JOB)
         # A sample follows each line's position in its file, which a range does not know.
@@ -137,14 +135,23 @@ class WorkerReading:
         self._unscanned: list[tuple[str | None, StoredPieces]] = []
         self._lines: Counter[Hashable] = Counter()
 
-    def read(
-        self, advance: Callable[[int], None], held_out: StoredPieces
-    ) -> Generator[Text, None, None]:
-        """Yield what the client has to read, in its turn, so that notes and errors keep theirs."""
-        if not self._workspace.is_distributed:
-            yield from self._texts
-            return
-        parted = ((text, self._parts(text)) for text in self._texts)
+    def run(self, fits_worker: Callable[[int], bool]) -> None:
+        """Read and scan all the text, and give the scan's collector what the workers counted."""
+        with closing(self._texts_for_client()) as texts:
+            self._scan.read(texts)
+        if jobs := self._unscanned:
+            for found in self._workspace.run("Scanning", self._worker.scan, jobs, len(jobs)):
+                self._subtotals += found
+        subtotals = add_up(self._subtotals, self._workspace, fits_worker)
+        self._scan.count_text(self._text_bytes)
+        collector = self._scan.collector
+        if len(subtotals) != 1 or not collector.adopt_tally(*subtotals[0]):
+            for subtotal in subtotals:
+                collector.add_tally(subtotal.tally(), subtotal.blocks)
+
+    def _texts_for_client(self) -> Generator[Text, None, None]:
+        """Send files to the workers, and yield the rest in turn, so that errors stay in order."""
+        parted = ((text, self._parts(text)) for text in self._scan.texts)
         for for_workers, run in groupby(parted, lambda pair: bool(pair[1])):
             if not for_workers:
                 yield from (text for text, _ in run)
@@ -155,50 +162,45 @@ class WorkerReading:
             for job, outcome in zip(jobs, outcomes, strict=True):
                 if outcome:
                     self._take(job, outcome)
-                    held_out += outcome.held_out
-                    advance(sum(part.size for part in job.parts))
                 else:
                     for part in job.parts:
                         read = partial(self._read_here, job.source, part)
                         yield Text(part.file.name, part.size, read, job.source)
 
-    def finish(self) -> list[Subtotal]:
-        if jobs := self._unscanned:
-            for each in self._workspace.run("Scanning", self._worker.scan, jobs, len(jobs)):
-                self._subtotals += each
-        return self._subtotals
-
     def _parts(self, text: Text) -> list[FilePart]:
-        return parts_of(text.file, self._range_bytes, self._paragraphs) if text.file else []
+        paragraphs = self._scan.settings.paragraphs
+        return parts_of(text.file, self._range_bytes, paragraphs) if text.file else []
 
-    def _jobs(self, texts: Iterable[tuple[Text, list[FilePart]]]) -> Iterator[_Job]:
-        job, size = _Job(None, []), 0
+    def _jobs(self, texts: Iterable[tuple[Text, list[FilePart]]]) -> Iterator[_Assignment]:
+        job, size = _Assignment(None, []), 0
         for text, parts in texts:
             for part in parts:
                 if job.parts and (size + part.size > self._job_bytes or text.source != job.source):
                     yield job
-                    job, size = _Job(None, []), 0
+                    job, size = _Assignment(None, []), 0
                 job = job._replace(source=text.source)
                 job.parts.append(part)
                 size += part.size
         yield job
 
-    def _take(self, job: _Job, outcome: _Outcome) -> None:
+    def _take(self, job: _Assignment, outcome: _Outcome) -> None:
         job.parts[0].file.wraps.tell(outcome.note)
         job.parts[0].file.ledger.update(outcome.coverage)
         for part, lines in zip(job.parts, outcome.lines, strict=True):
             self._lines[job.source, part.file.identity] += lines
         self._subtotals += outcome.subtotals
-        self.text_bytes += outcome.text_bytes
+        self._text_bytes += outcome.text_bytes
+        self._scan.collector.held_out += outcome.held_out
+        self._scan.advance(sum(part.size for part in job.parts))
         step = max(1, self._job_bytes // PIECE_BYTES)
         for start in range(0, len(outcome.unscanned), step):
             pieces = StoredPieces(outcome.unscanned[start : start + step])
             self._unscanned.append((job.source, pieces))
 
     def _read_here(
-        self, source: str | None, part: FilePart, advance: Callable[[int], None]
+        self, source: str | None, part: FilePart, advance: Callable[[int], None], reserve: Reserve
     ) -> Iterator[bytes]:
         file = source, part.file.identity
-        for block in part.read(advance, self._workspace.reserve_for_reading, 1 + self._lines[file]):
+        for block in part.read(advance, reserve, 1 + self._lines[file]):
             self._lines[file] += count_line_ends(block)
             yield block

@@ -1,9 +1,10 @@
-"""Tallies of parts of the text, which workers add up among themselves."""
+"""Have the workers add up the tallies that they made of parts of the text."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Self
 
-from ngram.training.runtime.scratch import Parcel, Scratch, Stored
+from ngram.training.runtime.scratch import Handle, Scratch, Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.scanning import ScannedBlock
 from ngram.training.stages.tally import Tally, vocabulary_memory
@@ -12,21 +13,17 @@ _FAN_IN = 8
 
 
 class Subtotal(NamedTuple):
-    tally: Parcel[Tally]
+    tally: Handle[Tally]
     memory: int
-    """Its `vocabulary_memory`, which is over twice what the tally alone takes."""
+    """The tally's `vocabulary_memory`, which is over twice what the tally alone takes."""
     blocks: list[ScannedBlock]
 
     @classmethod
     def of(cls, tally: Tally, blocks: list[ScannedBlock], scratch: Scratch) -> Self:
-        return cls(scratch.parcel(tally), vocabulary_memory(tally.spellings), blocks)
-
-    def blocks_after(self, places: Stored) -> list[ScannedBlock]:
-        """The blocks, once the tally's spellings have these places in another."""
-        return [block._replace(onward=(*block.onward, places)) for block in self.blocks]
+        return cls(scratch.handle(tally), vocabulary_memory(tally.spellings), blocks)
 
 
-def _add(scratch: Scratch, tallies: list[Parcel[Tally]]) -> tuple[Subtotal, list[Stored]]:
+def _add(scratch: Scratch, tallies: list[Handle[Tally]]) -> tuple[Subtotal, list[Stored]]:
     total = Tally()
     places = [
         scratch.keep(total.add(tally.spellings, tally.counts, tally.initial))
@@ -35,28 +32,30 @@ def _add(scratch: Scratch, tallies: list[Parcel[Tally]]) -> tuple[Subtotal, list
     return Subtotal.of(total, [], scratch), places
 
 
-def _groups(subtotals: list[Subtotal], workspace: Workspace) -> list[list[Subtotal]]:
-    """Each fits a worker even if its tallies share no spelling."""
+def _groups(subtotals: list[Subtotal], fits_worker: Callable[[int], bool]) -> list[list[Subtotal]]:
+    """Group the subtotals so that each group fits a worker, even if no spelling is shared."""
     groups: list[list[Subtotal]] = []
     size = 0
     for each in subtotals:
         size += each.memory
-        if not groups or len(groups[-1]) == _FAN_IN or not workspace.fits_worker(size // 2):
+        if not groups or len(groups[-1]) == _FAN_IN or not fits_worker(size // 2):
             groups.append([])
             size = each.memory
         groups[-1].append(each)
     return groups
 
 
-def add_up(subtotals: list[Subtotal], workspace: Workspace) -> list[Subtotal]:
-    """Add in rounds, until one is left or no worker has room for more."""
-    while len(groups := _groups(subtotals, workspace)) < len(subtotals):
+def add_up(
+    subtotals: list[Subtotal], workspace: Workspace, fits_worker: Callable[[int], bool]
+) -> list[Subtotal]:
+    """Add tallies in rounds, until one is left or no worker has room for a larger sum."""
+    while len(groups := _groups(subtotals, fits_worker)) < len(subtotals):
         subtotals = [group[0] for group in groups if len(group) == 1]
         groups = [group for group in groups if len(group) > 1]
         jobs = ([each.tally for each in group] for group in groups)
         sums = workspace.run("Adding", partial(_add, workspace.scratch), jobs, len(groups))
         for group, (total, steps) in zip(groups, sums, strict=True):
             for each, places in zip(group, steps, strict=True):
-                total.blocks.extend(each.blocks_after(places))
+                total.blocks.extend(block.moved(places) for block in each.blocks)
             subtotals.append(total)
     return subtotals

@@ -1,0 +1,1 @@
+"""Run a build on a Dask cluster. Only `ClusterWorkspace` is used from outside this folder."""
