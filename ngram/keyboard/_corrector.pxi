@@ -3,10 +3,10 @@
 from ngram.keyboard.costs import KINDS
 
 from libc.math cimport INFINITY
-from libcpp.queue cimport priority_queue
 from libcpp.unordered_map cimport unordered_map
 
-from ngram.scoring._forecast cimport ScoredWord, keep_best, sort_best
+from ngram.scoring._forecast cimport ScoredWord
+from ngram.scoring._top cimport keep_best, sort_best
 from ngram.store._vocabulary cimport Vocabulary
 
 include "_word_tree.pxi"
@@ -14,7 +14,7 @@ include "_word_tree.pxi"
 cdef enum:
     LONGEST_CORRECTED = 64
     MOST_SLIPS = 3
-    ADDED_RARITY = 9 * STEPS_PER_NAT  # of the words that a typist adds to a model's
+    ADDED_RARITY = 9 * STEPS_PER_NAT  # the rarity of a word that a typist adds to a model's
 
 # Costs are minus the logarithms of likelihoods, and so is every limit on them.
 cdef struct Policy:
@@ -36,7 +36,7 @@ cdef struct Respelling:
 
 
 cdef vector[float] cost_table(dict costs, str without=None) except *:
-    """By letter. The first entry is for the letters beyond its end."""
+    """Make a table of costs by letter. The first entry serves the letters beyond its end."""
     cdef vector[float] table
     costs = {letter: cost for letter, cost in costs.items() if letter != without}
     table.resize(ord(max(costs)) + 2, costs[""])
@@ -61,7 +61,7 @@ cdef size_t write_letters(str text, u32 *out, size_t room) except? 0:
 
 @cython.final
 cdef class KeyCosts:
-    """A `Key`, as tables. They leave out its own letter, which for an emoji would take 2 MB."""
+    """The costs of a `Key`, as tables. Its own letter is left out: an emoji's would take 2 MB."""
 
     cdef vector[float] wrong, extra, swapped
     cdef vector[u8] is_accent
@@ -94,7 +94,10 @@ cdef struct Position:
 
 @cython.final
 cdef class Corrector:
-    """For one model's words, given their frequencies by id. Threads may share it."""
+    """Finds corrections among one model's words, given their frequencies by id.
+
+    Threads may share a corrector.
+    """
 
     cdef object slips, trees
     cdef dict keys
@@ -114,29 +117,36 @@ cdef class Corrector:
             self.rarities[word] = <u8>min(nats(frequencies[word]) * STEPS_PER_NAT, NO_WORD - 1)
 
     def corrections(self, Forecast forecast not None, str typed not None, size_t k, list rivals):
-        """(word id, score, order) of the k best words that do not start with `typed`.
+        """Return (word id, score, order) for the k best words that do not start with `typed`.
 
-        A score includes the slips' likelihood. It has to compete with the `rivals` scores.
+        A score includes the likelihood of the slips. Words far behind the `rivals` scores are left
+        out.
         """
-        cdef Hunt hunt = Hunt(self, forecast.vocabulary, k)
-        hunt.forecast = forecast
+        cdef SlipSearch search = SlipSearch(self, forecast.vocabulary, k)
+        search.forecast = forecast
         return [
-            (each.word, each.score, forecast.order(each.word)) for each in hunt.run(typed, rivals)
+            (each.word, each.score, forecast.order(each.word)) for each in search.run(typed, rivals)
         ]
 
     def whole_words(
         self, Vocabulary vocabulary not None, str typed not None, size_t k, list rivals, least
     ):
-        """(word id, likelihood, that times its frequency) of the k best, as far as `least`."""
-        cdef Hunt hunt = Hunt(self, vocabulary, k)
-        hunt.floor = nats(least)
+        """Return (word id, likelihood, likelihood * frequency) for the k best whole words.
+
+        The search does not look for words whose likelihood * frequency is below `least`.
+        """
+        cdef SlipSearch search = SlipSearch(self, vocabulary, k)
+        search.floor = nats(least)
         return [
-            (each.word, exp(-hunt.found[each.word].cost), each.score)
-            for each in hunt.run(typed, rivals)
+            (each.word, exp(-search.found[each.word].cost), each.score)
+            for each in search.run(typed, rivals)
         ]
 
     def splits(self, Vocabulary vocabulary not None, str typed not None, str space_keys not None):
-        """(first id, second id, whether a key stands between) of the model's words in `typed`."""
+        """List the ways to read `typed` as two of the model's words.
+
+        Each is (first id, second id, whether one of the `space_keys` stands between them).
+        """
         cdef u32 letters[LONGEST_CORRECTED]
         cdef u32 first = 0, second
         cdef size_t cut, start, count
@@ -191,11 +201,11 @@ cdef struct Found:
 
 
 @cython.final
-cdef class Hunt:
-    """One search. It follows the typed letters with no slip, then with one, two and three.
+cdef class SlipSearch:
+    """One search, which follows the typed letters with no slip, then with one, two and three.
 
     A branch is left once its commonest word, at the cost so far, is too far behind the best words
-    found. With a forecast, those are scored in context, and may go on beyond the typed letters.
+    found. With a forecast, words are scored in context, and may go on beyond the typed letters.
     """
 
     cdef Corrector corrector
@@ -213,7 +223,7 @@ cdef class Hunt:
     cdef u32 exact  # the branch of the letters as typed
     cdef bint is_model, may_go_on, thorough
     cdef float floor, best, widening, limit, unfinished_limit
-    cdef priority_queue[float] leaders  # the costs in all of the k best
+    cdef vector[float] leaders  # a heap of the total costs of the k best words
     cdef unordered_map[u32, Found] found
 
     def __cinit__(self, Corrector corrector, Vocabulary vocabulary, size_t k):
@@ -272,10 +282,11 @@ cdef class Hunt:
         return 0
 
     cdef int try_with(self, int slips, bint may_go_on, bint thorough) except -1:
-        """With two slips or more, an accent or apostrophe counts as one of them.
+        """Search for the words that are this many slips away.
 
-        Unless it is thorough, it tries no missing first letter, and a far key only as the last
-        slip. Those are most of the work, and seldom come with other slips.
+        With two slips or more, an accent or apostrophe counts as one of them. A search that is not
+        thorough tries no missing first letter, and a far key only as the last slip. Those are most
+        of the work, and seldom come with other slips.
         """
         cdef int at
         self.slips, self.may_go_on, self.thorough = slips, may_go_on, thorough
@@ -293,21 +304,20 @@ cdef class Hunt:
         )
         if self.leaders.size() == self.k:
             lift = 0 if self.forecast is None else self.policy.lift[self.slips]
-            self.limit = min(self.limit, self.leaders.top() + lift)
+            self.limit = min(self.limit, self.leaders.front() + lift)
         self.unfinished_limit = -INFINITY
         if self.may_go_on:
             self.unfinished_limit = min(self.limit, best + self.policy.unfinished_beam)
 
     cdef int compete(self, double score) except -1:
-        self.best = min(self.best, nats(score))
-        self.leaders.push(nats(score))
-        if self.leaders.size() > self.k:
-            self.leaders.pop()
+        cdef float cost = nats(score)
+        self.best = min(self.best, cost)
+        keep_best(&self.leaders, self.k, cost)
         self.set_limit()
         return 0
 
     cdef inline float room(self, int slips, float cost) noexcept:
-        """The greatest rarity that is still of interest, with so many slips yet to come."""
+        """Return the greatest rarity that is still of interest, with so many slips yet to come."""
         return (self.limit - cost - slips * self.policy.cheapest) * STEPS_PER_NAT
 
     cdef inline bint can_end(self, u32 node, int at, int slips, float cost) noexcept:
@@ -352,7 +362,7 @@ cdef class Hunt:
         return 0
 
     cdef int add_marks(self, u32 node, int at, int slips, float cost) except -1:
-        """An apostrophe was left out, or an accent is missing or wrong."""
+        """Try an apostrophe that was left out, or an accent that is missing or wrong."""
         cdef const Position *here = &self.positions[min(at, self.count - 1)]
         cdef u32 child, letter
         for child in range(self.tree.branches[node].first, self.tree.branches[node].stop):
@@ -365,7 +375,7 @@ cdef class Hunt:
         return 0
 
     cdef int try_other_letters(self, u32 node, int at, int slips, float cost) except -1:
-        """The next letter was left out, or another was typed for it."""
+        """Try each next letter as one that was left out, or for which another was typed."""
         cdef const Position *here = &self.positions[at] if at < self.count else NULL
         cdef u32 child, letter, before = self.tree.branches[node].letter
         cdef float price
@@ -387,7 +397,7 @@ cdef class Hunt:
         return 0
 
     cdef int slip_in_place(self, u32 node, int at, int slips, float cost) except -1:
-        """The letter typed here is one too many, belongs further on, or starts a respelling."""
+        """Try the typed letter as one too many, as out of order, or as starting a respelling."""
         cdef const Position *here = &self.positions[at]
         cdef const u32 *typed = &self.typed[at]
         cdef const Respelling *each

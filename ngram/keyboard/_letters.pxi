@@ -2,9 +2,10 @@
 
 
 def next_letters(Forecast forecast not None, str typed not None, barred=()):
-    """The summed probability for each next letter, and for " " that of the word as it stands.
+    """Sum the probabilities of the words that start with `typed`, by their next letter.
 
-    The words whose ids are `barred` do not count.
+    The key " " has the probability of `typed` as a whole word. Words whose ids are `barred` do not
+    count.
     """
     cdef u32 place, word, size = forecast.vocabulary.size
     cdef vector[u8] counted = vector[u8](size)  # layers may share words

@@ -11,7 +11,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32, u64
-from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection
+from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, as_tuples
 from ngram.store._bits cimport load64, low_bits
 from ngram.store._marisa cimport Bytes, list_keys
 from ngram.store._vocabulary cimport Vocabulary
@@ -21,7 +21,7 @@ cdef enum:
     APOSTROPHE = 40
     FIRST_BEYOND_ASCII = 129
     LAST_LATIN = 0x1F00
-    USUAL_BYTES = 24  # room for each word. What stays unused costs no memory
+    USUAL_BYTES = 24  # the room reserved for each word; unused pages cost no memory
 
 # The words at the places [start, stop) share their first `depth` bytes.
 cdef struct Prefix:
@@ -85,7 +85,7 @@ cdef class PrefixIndex:
         return 0
 
     cdef int select(self, u32 start, u32 stop, Selection *selection) except -1:
-        """The words at these places."""
+        """Select the words at the places from `start` to `stop`."""
         cdef u32 place
         if self.places.empty():
             self.places.resize(self.stop_id, self.ids.size())
@@ -112,7 +112,7 @@ cdef class PrefixIndex:
         return code + 1
 
     cdef inline u32 first_from(self, Prefix prefix, u32 letter) noexcept:
-        """The first place whose next letter is not below `letter`."""
+        """Return the first place whose next letter is not below `letter`."""
         cdef u32 half, candidates = prefix.stop - prefix.start + 1
         while candidates > 1:
             half = candidates >> 1
@@ -121,7 +121,10 @@ cdef class PrefixIndex:
         return prefix.start
 
     cdef inline Prefix first_branch(self, Prefix prefix, u32 letter) noexcept:
-        """`letter` is the next one of the first word. Few words share it, so search from there."""
+        """Extend the prefix by `letter`, which is the next letter of its first word.
+
+        Few words share that letter, so the search starts from the first word.
+        """
         cdef Prefix rest = Prefix(prefix.start + 1, prefix.start + 1, prefix.depth)
         while rest.stop < prefix.stop and self.letter(rest.stop, prefix.depth) == letter:
             rest.start, rest.stop = rest.stop + 1, min(
@@ -167,9 +170,9 @@ def starts_a_word(Vocabulary vocabulary not None, str letters not None):
 
 
 def best_matches(Forecast forecast not None, str typed not None, size_t k, str last=None):
-    """(word id, score, order) of the k best words that start with `typed`.
+    """Return (word id, score, order) for the k best words that start with `typed`.
 
-    With `last`, of those that start with anything from `typed` to that.
+    With `last`, a word may start with anything from `typed` to `last` in alphabetical order.
     """
     cdef Vocabulary vocabulary = forecast.vocabulary
     cdef vector[ScoredWord] best
@@ -190,7 +193,7 @@ def best_matches(Forecast forecast not None, str typed not None, size_t k, str l
             if layer is not vocabulary:
                 selection.hidden = &vocabulary.is_hidden[0]
             forecast.best(k, &selection, &best)
-            found += [(each.word, each.score, each.order) for each in best]
+            found += as_tuples(best)
             ranges += 1
     if ranges > 1:  # layers may share words
         return sorted(dict.fromkeys(found), key=itemgetter(1), reverse=True)[:k]

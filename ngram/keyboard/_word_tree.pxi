@@ -19,7 +19,7 @@ cdef struct Branch:
     Prefix prefix
     u32 letter
     u32 first, stop  # its branches, the commonest first
-    u32 letter_bits  # of those; all are set until it is opened
+    u32 letter_bits  # a bit for each branch's letter; all are set until it is opened
     u8 own  # the rarity of the word that ends here
     u8 least[LENGTHS]  # the least rarity among the words with at least so many more letters
 
@@ -42,18 +42,21 @@ cdef inline u32 letter_bit(u32 letter) noexcept:
 
 @cython.final
 cdef class WordTree:
-    """A branch is opened on the first visit, which moves `branches`. The GIL guards that."""
+    """The words of a prefix index, as a tree of letters.
+
+    A branch is opened on its first visit, which moves `branches`. The GIL guards that.
+    """
 
     cdef PrefixIndex index
     cdef vector[Branch] branches
-    cdef vector[u32] letters  # of the branches, close together for searching
+    cdef vector[u32] letters  # each branch's letter, close together for searching
     cdef vector[u8] rarities, lengths  # by place
     cdef vector[u8] endings  # the least rarity of the words that end alike, by the hash
     cdef int shift
     cdef unordered_map[u32, u32] bare  # letters without their accents, once asked for
 
     def __cinit__(self, PrefixIndex index not None, const u8[::1] rarities, u8 rarity):
-        """`rarities` is by id. Without it, every word has the same."""
+        """Make the root. `rarities` is by word id; if it is None, every word has `rarity`."""
         cdef Prefix every = index.starting_with("")
         cdef u32 place
         if rarities is not None and index.stop_id > <u64>rarities.shape[0]:
@@ -72,7 +75,7 @@ cdef class WordTree:
         self.letters.push_back(END)
 
     cdef inline u64 longer_ending(self, u64 ending, u32 letter) except? 0:
-        """A hash of a word's last letters, which takes them from the end and ignores accents."""
+        """Add one more letter, counting from the word's end, to a hash that ignores accents."""
         if letter >= FIRST_BEYOND_ASCII:
             if not self.bare.count(letter):
                 self.bare[letter] = ord(bare_letter(chr(letter - 1))) + 1
@@ -100,7 +103,7 @@ cdef class WordTree:
         return 0
 
     cdef int bound_endings(self, const u32 *letters, int count, u8 *least) except -1:
-        """No word that ends in letters[at:] has a rarity below least[at]."""
+        """Set least[at] to a lower bound on the rarity of words that end in letters[at:]."""
         cdef u64 ending = 0
         cdef int at, taken = 0
         least[count] = 0
@@ -128,7 +131,7 @@ cdef class WordTree:
         return made
 
     cdef int open(self, u32 node) except -1:
-        """Until now, its `stop` has held the number of letters that lead to it."""
+        """Make a node's branches. Until then, its `stop` holds the number of letters before it."""
         cdef Branch parent = self.branches[node]
         cdef Prefix longer, rest = parent.prefix
         cdef u32 letter, child, first = self.branches.size()
@@ -148,7 +151,7 @@ cdef class WordTree:
         return 0
 
     cdef inline u32 child(self, u32 node, u32 letter) except? 0xFFFFFFFF:
-        """0, which is the root, if there is none."""
+        """Return the node's branch for a letter, or 0 (the root) if there is none."""
         cdef u32 child
         if self.branches[node].first == UNOPENED:
             self.open(node)

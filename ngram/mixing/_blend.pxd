@@ -12,7 +12,7 @@ from ngram.store._trie cimport Node
 
 cdef enum:
     WINDOW = 256  # tokens of the line that the caches hold
-    EVIDENCE = 32  # tokens of the line that tell its source
+    EVIDENCE = 32  # tokens of the line from which its source is inferred
     BLENDED_SOURCES = 4
     CLASS_MODELS = 3
     # One for each order of each trie: the main one's MAX_ORDER, as many for each blended source,
@@ -35,8 +35,8 @@ cdef struct Sighting:
     void *scorer
     u32 symbol
     History history
-    u64 counts[MAX_ORDER]  # of the symbol after each context
-    Node nodes[MAX_ORDER + 1]  # of the contexts
+    u64 counts[MAX_ORDER]  # the symbol's count after each context
+    Node nodes[MAX_ORDER + 1]  # the node of each context
 
 # What one context adds to an interpolated Kneser-Ney probability.
 cdef struct Part:
@@ -55,7 +55,7 @@ cdef struct Weighing:
     double masses[SLOTS]  # each slot's sum over the vocabulary, before the gate
     double scales[SLOTS]  # the gate's factors, divided so that the blend sums to 1
     Active features  # CLASS_INPUT (116) at most, and 4 for classes: within MOST_INPUTS
-    float predicted[MOST_OUTPUTS]  # by the class network
+    float predicted[MOST_OUTPUTS]  # the class network's probabilities
     int cached_count
     u32 cached[WINDOW]  # a word for each of the line's last tokens, at most
     float cache_shares[WINDOW][CACHES]
@@ -87,7 +87,7 @@ cdef class Blend:
 
 
 cdef inline size_t context_length(const u32 *line, size_t count) noexcept nogil:
-    """How many of the last tokens are the next one's context."""
+    """Return how many of the last tokens are the next token's context."""
     cdef size_t length = 1
     while length < min(count, <size_t>MAX_ORDER - 1) and line[count - length] != BOS:
         length += 1

@@ -22,13 +22,14 @@ cdef double INFERRED_SHARE = 1, NAMED_SHARE = 6, CLASS_SHARE = 0.1, CACHE_SHARE 
 cdef double NETWORK_SHARE = 0.2
 
 cdef double TEMPER = 0.5  # a line's words are not independent evidence
-cdef double SHARED_FLOOR = 0.1  # of the main unigram, lest one rare word decide the source
-cdef double LEAST_SHARE = 0.02  # of the likeliest source's, for another to take part
+# The main unigram's share, so that one rare word cannot decide the source.
+cdef double SHARED_FLOOR = 0.1
+cdef double LEAST_SHARE = 0.02  # a source takes part from this fraction of the largest share
 cdef float RECENCY = 0.95
 
 cdef enum:
     COMMON_WORDS = 160  # by id
-    OPENED_CONTEXTS = 16384  # beforehand, since inferring the source needs many
+    OPENED_CONTEXTS = 16384  # contexts are opened in advance, since inferring the source needs many
 
 cdef enum:
     COMMON_CACHE
@@ -66,9 +67,9 @@ cdef Context after_word(Scorer scorer, u32 word) noexcept nogil:
 
 cdef void add_trie(
     Weighing *weighing, float *features, Scorer scorer, void *classes, const u32 *symbols,
-    size_t count, const Sighting *sighting, int slot, double weight, float say,
+    size_t count, const Sighting *sighting, int slot, double weight, float influence,
 ) noexcept nogil:
-    """Add a part for each context that was seen. `say` weighs its features."""
+    """Add a part for each context that was seen. Its features are multiplied by `influence`."""
     cdef History opened
     cdef const History *history = &sighting.history if sighting else &opened
     cdef const Context *context
@@ -91,9 +92,9 @@ cdef void add_trie(
         weighing.masses[slot + length] += weight * (1 - context.backoff if length else 1)
         if length:
             own = features + PER_SLOT * (slot + length)
-            own[0] += say * 0.5
-            own[1] += say * 0.2 * logf(context.total)
-            own[2] += say * 0.4 * logf(context.backoff)
+            own[0] += influence * 0.5
+            own[1] += influence * 0.2 * logf(context.total)
+            own[2] += influence * 0.4 * logf(context.backoff)
         weight *= context.backoff
 
 
@@ -101,7 +102,7 @@ cdef void add_sources(
     Blend blend, Weighing *weighing, float *features, const u32 *words, size_t count,
     const Sighting *sightings, const double *shares, bint named,
 ) noexcept nogil:
-    """Only the likeliest few take part, so that a blend's size is bounded."""
+    """Add the tries of the likeliest few sources, so that a blend's size is bounded."""
     cdef size_t chosen[BLENDED_SOURCES + 1]
     cdef size_t source, place, taken = 0
     cdef double share
@@ -148,7 +149,7 @@ cdef void add_network(
 cdef void add_caches(
     Blend blend, Weighing *weighing, float *features, const u32 *line, size_t count
 ) noexcept nogil:
-    """Each word of the line counts for as much as the network favours its class here."""
+    """Add the line's words to the caches, each weighted by how well its class fits here."""
     cdef double totals[CACHES]
     cdef float fit = 1, recency = 1
     cdef float *shares
@@ -191,9 +192,11 @@ cdef void add_caches(
 
 @cython.final
 cdef class Blend:
-    """`counts` has each word's count, or 1 if that is more. `classes` has (Classes, Scorer) pairs.
+    """The tries, networks and caches whose weighted sum predicts a word.
 
-    A `line` is the tokens so far, from a BOS on or at least WINDOW of them, the last not EOS.
+    `counts` has each word's count, or 1 if that is more. `classes` has (Classes, Scorer) pairs. A
+    `line` holds the tokens so far, from a BOS on or at least WINDOW of them. Its last token is not
+    EOS.
     """
 
     def __cinit__(
@@ -255,7 +258,7 @@ cdef class Blend:
             )
 
     cdef void infer(self, const double *evidence, size_t count, double *shares) noexcept nogil:
-        """Each source's probability, once the last EVIDENCE of `count` tokens are observed."""
+        """Set each source's probability from the last EVIDENCE of `count` observed tokens."""
         cdef size_t at, source, sources = self.sources.size()
         cdef double most = -1e300, total = 0
         for source in range(sources):
@@ -273,7 +276,7 @@ cdef class Blend:
         self, const u32 *line, size_t count, const Sighting *sightings, const double *shares,
         bint named, Weighing *weighing,
     ) noexcept nogil:
-        """Everything but the scales. `sightings` are those of the next token, or NULL."""
+        """Fill in the weighing, except its scales. `sightings` are the next token's, or NULL."""
         cdef float features[CLASS_INPUT]
         cdef u32 symbols[MAX_ORDER]
         cdef size_t i, model, length = context_length(line, count)
@@ -324,7 +327,7 @@ cdef class Blend:
             weighing.scales[slot] /= total
 
     cdef int split(self, const Weighing *weighing, u32 word, double *by_slot) noexcept nogil:
-        """What each slot gives a word before the gate. Return the longest n-gram that matched."""
+        """Set what each slot gives a word before the gate. Return the longest order matched."""
         cdef const Part *part
         cdef double score
         cdef int i, cache, order = 1

@@ -4,7 +4,7 @@ from ngram._types cimport u32, u64
 from ngram.mixing._network cimport Active, Network
 
 cdef enum:
-    SEEN_WORDS = 5  # by the class network
+    SEEN_WORDS = 5  # how many words the class network sees
     SOURCE_INPUTS = 16
 
 

@@ -14,7 +14,7 @@ cdef u64 LEAP = 2654435761  # a prime above any sample's size, so leaping visits
 
 @cython.final
 cdef class Classes:
-    """Within its class, a word's probability goes by its count, which is at least 1."""
+    """A class for each word. Within a class, probability follows the counts, each at least 1."""
 
     def __cinit__(self, of_word, counts):
         self.of_word = of_word
@@ -31,7 +31,11 @@ def network_inputs(u32 own_rows, u32 coarse, u32 fine):
 
 @cython.final
 cdef class ClassNetwork:
-    """It sees the source, and two classes of each of the last words; of common ones, the word."""
+    """Predicts the class of the next word.
+
+    Its inputs are the source, two classes of each of the last words, and each of those words itself
+    if it is common.
+    """
 
     def __cinit__(
         self, Network network not None, u32 own_rows, Classes coarse not None,

@@ -4,16 +4,9 @@
 
 cdef enum:
     STRETCH = 32  # tokens
-    BLOCK_LINES = 4  # of the processor's cache, which hold most blocks
+    BLOCK_LINES = 4  # the lines of the processor's cache that hold most blocks
     MEMO_BITS = 15
-    WORTH_A_MEMO = 8  # followers
-
-
-cdef inline void fetch_lines(const u8 *start, int lines) noexcept nogil:
-    cdef int line
-    for line in range(lines):
-        prefetch(start + 64 * line)
-
+    WORTH_A_MEMO = 8  # a context with this many followers is remembered
 
 # A context that takes long to decode.
 cdef struct Memo:
@@ -23,19 +16,19 @@ cdef struct Memo:
 # One trie's search for one token after one context.
 cdef struct Probe:
     Sighting *sighting
-    Memo *memo  # the context's place there, or NULL once it was found in it
+    Memo *memo  # where to remember the context, or NULL if it was remembered already
     Node node
     u32 key
     Range block  # the followers among which the symbol would be
 
 
-cdef inline void fetch_totals(Range followers) noexcept nogil:
+cdef inline void prefetch_totals(Range followers) noexcept nogil:
     cdef const Level *level = followers.level
     if followers.stop - followers.start > NARROW:
-        fetch_lines(level.summaries + level.wide[wide_number(followers)].offset, 2)
+        prefetch_lines(level.summaries + level.wide[wide_number(followers)].offset, 2)
     elif (followers.start ^ followers.stop - 1) >> BLOCK_SHIFT:
-        fetch_lines(block_of(level, followers.start), BLOCK_LINES)
-        fetch_lines(block_of(level, followers.stop - 1), BLOCK_LINES)
+        prefetch_lines(block_of(level, followers.start), BLOCK_LINES)
+        prefetch_lines(block_of(level, followers.stop - 1), BLOCK_LINES)
 
 
 @cython.final
@@ -53,7 +46,7 @@ cdef class Lookahead:
         self.memos.resize(1 << MEMO_BITS)
 
     cdef const Sighting *at(self, const u32 *line, size_t at, size_t count) noexcept nogil:
-        """Each trie's sighting of line[at]. Ask for 1, 2, and so on, of the `count` tokens."""
+        """Return each trie's sighting of line[at]. Call this for `at` = 1, 2 and so on, in turn."""
         cdef size_t trie, place = (at - 1) % STRETCH
         cdef int length
         if place == 0:
@@ -127,7 +120,7 @@ cdef class Lookahead:
                 probe.sighting.history.contexts[length] = probe.memo.context
                 probe.memo = NULL
             else:
-                fetch_lines(block_of(probe.node.level, probe.node.index), BLOCK_LINES)
+                prefetch_lines(block_of(probe.node.level, probe.node.index), BLOCK_LINES)
         for i in range(count):
             probe = &self.probes[i]
             context = &probe.sighting.history.contexts[length]
@@ -144,9 +137,9 @@ cdef class Lookahead:
             probe.block = probe.sighting.history.contexts[length].followers
             if probe.block.start < probe.block.stop:
                 probe.block = block_for(probe.block, probe.key, probe.block.level.ranked)
-                fetch_lines(block_of(probe.block.level, probe.block.start), BLOCK_LINES)
+                prefetch_lines(block_of(probe.block.level, probe.block.start), BLOCK_LINES)
                 if probe.memo:
-                    fetch_totals(probe.sighting.history.contexts[length].followers)
+                    prefetch_totals(probe.sighting.history.contexts[length].followers)
         for i in range(count):
             probe = &self.probes[i]
             context = &probe.sighting.history.contexts[length]

@@ -20,7 +20,7 @@ cdef inline void activate(Active *active, u32 row, float value) noexcept nogil:
 
 
 cdef inline void activate_all(Active *active, const float *values, u32 rows) noexcept nogil:
-    """As `activate` for each of the first rows, but with the count in a register."""
+    """Activate each of the first rows, keeping the count in a register."""
     cdef u32 row, count = active.count
     for row in range(rows):
         active.rows[count], active.values[count] = row, values[row]

@@ -7,7 +7,10 @@ from ngram.mixing._simd cimport STRIDE, dot_then_add, exponentiate, sum_rows
 
 @cython.final
 cdef class Network:
-    """`first` has a row for each input and `second` for each hidden unit. Learning changes them."""
+    """Two layers of weights, which learning changes in place.
+
+    `first` has a row for each input, and `second` a row for each hidden unit.
+    """
 
     def __cinit__(self, float[:, ::1] first not None, float[:, ::1] second not None):
         self.first, self.second = first, second
@@ -21,7 +24,7 @@ cdef class Network:
             raise ValueError("the layers have the wrong shapes")
 
     cdef float run(self, const Active *inputs, Active *hidden, float *out) noexcept nogil:
-        """The outputs are positive, and known only up to a factor. Return their sum."""
+        """Write the outputs, which are positive and not normalised, and return their sum."""
         cdef float sums[MOST_HIDDEN]
         cdef u32 unit, count = 0
         sum_rows(sums, self.hidden, &self.first[0, 0], inputs.rows, inputs.values, inputs.count)
@@ -36,7 +39,7 @@ cdef class Network:
     cdef void learn(
         self, const Active *inputs, const Active *hidden, const float *gradient, float rate
     ) noexcept nogil:
-        """One step against `gradient`, which is that of the loss by the outputs' logarithms."""
+        """Take one step of descent. `gradient` is the loss's, by the outputs' logarithms."""
         cdef float back[MOST_HIDDEN]
         cdef u32 i
         for i in range(self.hidden):

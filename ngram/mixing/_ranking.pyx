@@ -8,8 +8,7 @@ with that count.
 
 cimport cython
 from libc.math cimport log10
-from libcpp.algorithm cimport pop_heap, push_heap, sort
-from libcpp.pair cimport pair
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 import numpy as np
@@ -27,8 +26,10 @@ from ngram.mixing._blend cimport (
 from ngram.mixing._network cimport MOST_OUTPUTS
 from ngram.scoring._followers cimport Cursor, advance, has_passed, open_cursor
 from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, weight_of
+from ngram.scoring._pool cimport Pool
 from ngram.scoring._scorer cimport Scorer, root_score
 from ngram.scoring._selection cimport DECODES_PER_LOOKUP
+from ngram.scoring._top cimport keep_best, sort_best
 from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport (
     NARROW, Range, block_stop, follower_count, read_counts, read_words,
@@ -36,8 +37,6 @@ from ngram.store._level cimport (
 from ngram.store._vocabulary cimport Vocabulary
 
 include "_drawing.pxi"
-
-ctypedef pair[double, u32] Entry  # (-score, word), so that the best sorts first
 
 # A word context whose followers are read by falling count for as long as its summary lasts.
 cdef struct Wide:
@@ -51,25 +50,15 @@ cdef struct Root:
 
 cdef enum:
     GLANCE = 8  # followers of a wide context that may seed the search
-    VERY_WIDE = 1024  # followers, from which looking selected words up may beat decoding
-    FEW = 12  # selected words, which are simply all scored
-    LONG_RANGE = 1024  # words, from which they are sooner met by id than listed
+    VERY_WIDE = 1024  # from this many followers, looking selected words up may beat decoding
+    FEW = 12  # up to this many selected words are all scored
+    LONG_RANGE = 1024  # from this many words, a range is quicker to search by id than by its list
     SPARE_SEEDS = 1
 
 cdef double ROUNDING = 1 + 1e-6  # bounds are summed in another order than scores, and in floats
-cdef double UNREAD_SHARE = 0.6  # of the score to beat, for all that is left unread
+cdef double UNREAD_SHARE = 0.6  # the share of the score to beat that unread followers may add
 cdef double GUESS = 0.25  # a word's probability over its frequency, where no context has seen it
 cdef double SCORED = -1e300  # in `sums`, puts a word out of reach
-
-
-cdef inline void keep_best(vector[Entry] *heap, size_t size, Entry entry) noexcept:
-    if heap.size() == size:
-        if not entry < heap.front():
-            return
-        pop_heap(heap.begin(), heap.end())
-        heap.pop_back()
-    heap.push_back(entry)
-    push_heap(heap.begin(), heap.end())
 
 
 @cython.final
@@ -83,13 +72,13 @@ cdef class Ranker:
     cdef size_t wanted
     cdef vector[double] sums  # by word: what the caches and the followers read so far give it
     cdef vector[u32] touched
-    cdef vector[Entry] best, waiting
+    cdef vector[ScoredWord] best, waiting
     cdef vector[float] keys  # for each selected word, its weight times its count
-    cdef vector[Entry] strong  # (key, word) of those for which a wide context may matter
+    cdef vector[ScoredWord] strong  # the words that a wide context may lift, scored by their keys
     cdef Wide wide[MOST_PARTS]
     cdef size_t wide_count
-    cdef double unread, unread_slope  # bound a weighted score's rest: in all, and per key
-    # Words in general: what a class gives per count of a word, and the roots' weights.
+    cdef double unread, unread_slope  # what unread followers can add: in all, and per key
+    # What every word gets: from a class per count of the word, and from the weighted roots.
     cdef double per_count[CLASS_MODELS + 1][MOST_OUTPUTS]  # the class tries, and the network
     cdef vector[void *] classes
     cdef vector[Root] roots
@@ -127,7 +116,10 @@ cdef class Ranker:
     cdef void read(
         self, const Part *part, double *by_class, const Cursor *cursor, double least
     ) noexcept:
-        """Add followers by id; with a cursor, those it has not passed that count over `least`."""
+        """Add a part's followers in order of id.
+
+        With a cursor, add only those that it has not passed and whose count is over `least`.
+        """
         cdef double unit = self.unit(part)
         cdef Range block = part.context.followers
         cdef u32 words[BLOCK]
@@ -165,19 +157,19 @@ cdef class Ranker:
         if wide.cursor.width < VERY_WIDE:
             return False
         for i in range(self.strong.size()):
-            needed += self.strong[i].first > least_key
+            needed += self.strong[i].score > least_key
             if needed * DECODES_PER_LOOKUP > wide.cursor.width:
                 return False
         for i in range(self.strong.size()):
-            if self.strong[i].first > least_key:
-                word = self.strong[i].second
+            if self.strong[i].score > least_key:
+                word = self.strong[i].word
                 count = follower_count(wide.cursor.followers, word)
                 if count and not has_passed(&wide.cursor, word, count):
                     self.add(word, self.worth(wide.part, wide.unit, count))
         return True
 
     cdef void read_wide(self, const Selection *selection, double heaviest) noexcept:
-        """Leave no word more than a share of the score to beat to gain from the wide contexts."""
+        """Read the wide contexts until what is left of them can add little to any word."""
         cdef double allowed = UNREAD_SHARE * self.to_beat(), share, least, largest = 1e-300
         cdef Wide *wide
         cdef size_t i
@@ -189,7 +181,7 @@ cdef class Ranker:
         least = allowed / (largest * ROUNDING)
         for i in range(selection.count if selection and self.wide_count else 0):
             if self.keys[i] > least:
-                self.strong.push_back(Entry(self.keys[i], selection.words[i]))
+                self.strong.push_back(ScoredWord(selection.words[i], 0, self.keys[i]))
         for i in range(self.wide_count):
             wide, share = &self.wide[i], allowed / self.wide_count
             least = share / (heaviest * wide.unit)
@@ -256,11 +248,11 @@ cdef class Ranker:
         return total
 
     cdef inline double to_beat(self) noexcept:
-        return -self.best.front().first / ROUNDING if self.best.size() == self.wanted else 0
+        return self.best.front().score / ROUNDING if self.best.size() == self.wanted else 0
 
     cdef void score(self, u32 word) noexcept:
         cdef double score = self.blend.probability(self.weighing, word) * self.weight(word)
-        keep_best(&self.best, self.wanted, Entry(-score, word))
+        keep_best(&self.best, self.wanted, ScoredWord(word, 0, score))
         if self.sums[word] == 0:
             self.touched.push_back(word)
         self.sums[word] = SCORED
@@ -268,7 +260,7 @@ cdef class Ranker:
     cdef inline void seed(self, u32 word) noexcept:
         cdef double guess = self.sums[word] + self.counts[word] * (GUESS / self.blend.tokens)
         guess *= self.weight(word)
-        keep_best(&self.waiting, self.wanted + SPARE_SEEDS, Entry(-guess, word))
+        keep_best(&self.waiting, self.wanted + SPARE_SEEDS, ScoredWord(word, 0, guess))
 
     cdef double score_seeds(self, const Selection *selection) noexcept:
         """Score some likely words. Return the largest weight."""
@@ -291,9 +283,9 @@ cdef class Ranker:
             if self.keys[i] > least_key and self.sums[word] == 0:
                 self.seed(word)
                 if self.waiting.size() == self.wanted + SPARE_SEEDS:
-                    least_key = -self.waiting.front().first * self.blend.tokens / GUESS
+                    least_key = self.waiting.front().score * self.blend.tokens / GUESS
         for i in range(self.waiting.size()):
-            self.score(self.waiting[i].second)
+            self.score(self.waiting[i].word)
         self.waiting.clear()
         return heaviest
 
@@ -303,7 +295,7 @@ cdef class Ranker:
         if weight and bound + self.slope * key + weight * self.floor >= least:
             bound += weight * self.general(word)
             if bound >= least:
-                self.waiting.push_back(Entry(-bound, word))
+                self.waiting.push_back(ScoredWord(word, 0, bound))
 
     cdef void add_caches(self) noexcept:
         cdef const double *scales = &self.weighing.scales[CACHE_SLOT]
@@ -336,7 +328,7 @@ cdef class Ranker:
             self.skim(wide, GLANCE, 0)
 
     cdef void search(self, const Selection *selection) noexcept:
-        """Without a list of the words that have a weight, go through all words by id."""
+        """Find the best of the selected words. Without a selection, go through all words by id."""
         cdef size_t i
         cdef u32 word
         self.glance()
@@ -360,9 +352,9 @@ cdef class Ranker:
                 self.consider(word, least)
         sort(self.waiting.begin(), self.waiting.end())
         for i in range(self.waiting.size()):
-            if -self.waiting[i].first < self.to_beat():
+            if self.waiting[i].score < self.to_beat():
                 break
-            self.score(self.waiting[i].second)
+            self.score(self.waiting[i].word)
 
     cdef void add_all(self, const Weighing *weighing, double weight, double *out) noexcept:
         """Add weight times its probability to out[word], for every word."""
@@ -404,7 +396,7 @@ cdef class Ranker:
         for i in range(self.touched.size()):
             self.sums[self.touched[i]] = 0
         self.touched.clear()
-        sort(self.best.begin(), self.best.end())
+        sort_best(&self.best)
 
 
 cdef class BlendForecast(Forecast):
@@ -422,20 +414,25 @@ cdef class BlendForecast(Forecast):
         return self.predictor.drawer.draw(&self.weighing, random)
 
     cdef int add_scores(self, double weight, double *out) except -1:
-        cdef Ranker ranker = self.predictor.take_ranker()
+        cdef Ranker ranker = <Ranker>self.predictor.rankers.take()
         ranker.add_all(&self.weighing, weight, out)
-        self.predictor.idle.append(ranker)
+        self.predictor.rankers.give_back(ranker)
         return 0
 
     cdef int best(self, size_t k, const Selection *selection, vector[ScoredWord] *out) except -1:
-        cdef Ranker ranker = self.predictor.take_ranker()
-        cdef Entry entry
+        cdef Ranker ranker = <Ranker>self.predictor.rankers.take()
         ranker.run(&self.weighing, k, selection)
         out.clear()
-        for entry in ranker.best:
-            out.push_back(ScoredWord(entry.second, self.order(entry.second), -entry.first))
-        self.predictor.idle.append(ranker)
+        for each in ranker.best:
+            out.push_back(ScoredWord(each.word, self.order(each.word), each.score))
+        self.predictor.rankers.give_back(ranker)
         return 0
+
+
+def new_reader(blend):
+    from ngram.mixing._stream import BlendReader  # only whole texts need this module
+
+    return BlendReader(blend)
 
 
 cdef class BlendPredictor:
@@ -444,8 +441,7 @@ cdef class BlendPredictor:
     cdef Blend blend
     cdef Drawer drawer
     cdef tuple sources
-    cdef list idle  # rankers that no call is using
-    cdef list idle_readers
+    cdef Pool rankers, readers
 
     reads_lines = True
 
@@ -453,25 +449,14 @@ cdef class BlendPredictor:
         if vocabulary.size != blend.counts.shape[0] or <size_t>len(sources) != blend.sources.size():
             raise ValueError("the blend is over another vocabulary, or other sources")
         self.scanner, self.vocabulary, self.blend = scanner, vocabulary, blend
-        self.sources, self.idle = tuple(sources), [Ranker(blend, vocabulary.hidden)]
-        self.idle_readers = []
-        self.drawer = Drawer(blend)
-
-    cdef Ranker take_ranker(self):
-        try:
-            return self.idle.pop()
-        except IndexError:
-            return Ranker(self.blend, self.vocabulary.hidden)
+        self.sources, self.drawer = tuple(sources), Drawer(blend)
+        self.rankers, self.readers = Pool(Ranker, blend, vocabulary.hidden), Pool(new_reader, blend)
+        self.rankers.give_back(self.rankers.take())  # so that the first search does not wait
 
     def probabilities(self, tokens, lines):
-        try:
-            reader = self.idle_readers.pop()
-        except IndexError:
-            from ngram.mixing._stream import LineReader
-
-            reader = LineReader(self.blend)
+        reader = self.readers.take()
         found = reader.probabilities(tokens, lines, not self.scanner.settings.tokenized)
-        self.idle_readers.append(reader)
+        self.readers.give_back(reader)
         return found
 
     def forecast(self, str history not None, source=None):
@@ -488,11 +473,11 @@ cdef class BlendPredictor:
 
     @property
     def reach(self):
-        """The most tokens that bear on the next."""
+        """The largest number of earlier tokens that affect a forecast."""
         return EVIDENCE + 1 if self.blend.gate is None else WINDOW
 
     def step(self, list context not None, u32 word):
-        """The word's log10 probability after a line's tokens, and the longest n-gram matched."""
+        """Return a word's (log10, length of the n-gram matched) after a line's tokens so far."""
         if max(context + [word]) >= self.vocabulary.size:
             raise ValueError("a token is outside the vocabulary")
         if not context or context[0] != BOS:

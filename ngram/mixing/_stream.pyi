@@ -6,7 +6,7 @@ from ngram.mixing._network import Network
 
 EXAMPLE_BYTES: int
 
-class LineReader:
+class BlendReader:
     def __init__(self, blend: Blend) -> None: ...
     def probabilities(
         self, words: NDArray[np.uint32], starts: NDArray[np.int64], masks_as_unknown: bool

@@ -5,12 +5,12 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from ngram._types cimport BOS, EOS, MASKED, UNKNOWN, i64, u8, u16, u32, u64
+from ngram._types cimport BOS, EOS, MASKED, UNKNOWN, i64, u16, u32, u64
 from ngram.mixing._blend cimport EVIDENCE, SLOTS, Blend, Sighting, Weighing, context_length
 from ngram.mixing._classes cimport Classes
 from ngram.mixing._network cimport MOST_INPUTS, Active, Network
 from ngram.scoring._scorer cimport Context, Scorer, weigh_context
-from ngram.store._bits cimport BLOCK_SHIFT, prefetch
+from ngram.store._bits cimport BLOCK_SHIFT, prefetch, prefetch_lines
 from ngram.store._level cimport (
     ABSENT, NARROW, Level, Range, block_for, block_of, count_of, find_key, followers_of,
     prefetch_offset, rank_of, wide_number,
@@ -20,7 +20,7 @@ from ngram.store._trie cimport Node, find_unigram
 include "_lookahead.pxi"
 
 cdef struct Example:
-    float given[SLOTS]  # to the word that came
+    float given[SLOTS]  # what each slot gave the word that came
     float masses[SLOTS]
     float values[MOST_INPUTS]
     u16 rows[MOST_INPUTS]
@@ -30,7 +30,7 @@ EXAMPLE_BYTES = sizeof(Example)
 
 
 @cython.final
-cdef class LineReader:
+cdef class BlendReader:
     """Opens the blend before each token of a line in turn. It serves one call at a time."""
 
     cdef Blend blend
@@ -56,7 +56,10 @@ cdef class LineReader:
         return 0
 
     cdef bint reach(self, const u32 *line, size_t at, size_t count, i64 source) noexcept nogil:
-        """Whether line[at] is to be predicted. A `source` below 0 is inferred."""
+        """Open the blend before line[at], and return whether that token is to be predicted.
+
+        A `source` below 0 is inferred from the line.
+        """
         cdef const Sighting *sightings = self.lookahead.at(line, at, count) if at else NULL
         cdef bint predicted = at and line[at] != BOS and line[at - 1] != EOS
         cdef size_t i
@@ -74,7 +77,10 @@ cdef class LineReader:
     def probabilities(
         self, const u32[::1] words not None, const i64[::1] starts not None, bint masks_as_unknown
     ):
-        """Line i is words[starts[i]:starts[i + 1]]. Each `<s>` gets probability 1."""
+        """Return each token's probability, which is 1 for `<s>`.
+
+        Line i is words[starts[i]:starts[i + 1]].
+        """
         self.check(words, starts)
         found = np.ones(words.shape[0])
         cdef double[::1] out = found
@@ -92,8 +98,8 @@ cdef class LineReader:
 
 
 def examples(Blend blend not None, tokens, bounds, const i64[::1] sources not None):
-    """A row for each token but `<s>`. Each line has a source, or -1 to have it inferred."""
-    cdef LineReader reader = LineReader(blend)
+    """Return an example for each token but `<s>`. A line's source is inferred if it is -1."""
+    cdef BlendReader reader = BlendReader(blend)
     reader.check(tokens, bounds)
     if sources.shape[0] != len(bounds) - 1:
         raise ValueError("each line needs a source")
@@ -128,7 +134,10 @@ def train_gate(
     Network gate not None, const u32[:, ::1] rows, const i64[::1] order, u64 done, u64 steps,
     float rate,
 ):
-    """A step for each row in `order`, after `done` of `steps` over which the rate falls to 0."""
+    """Take a step for each row in `order`.
+
+    The rate falls to 0 over `steps` steps in all, of which `done` have been taken.
+    """
     if rows.shape[1] * 4 != sizeof(Example) or gate.outputs != SLOTS:
         raise ValueError("these are not examples for this gate")
     cdef const Example *example

@@ -17,5 +17,5 @@ class PieceForecast(Forecast):
         prior: NDArray[np.float64],
         pieces: FirstPieces,
         rates: NDArray[np.float32],
-        kept: float,
+        prior_weight: float,
     ) -> None: ...

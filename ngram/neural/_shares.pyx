@@ -4,15 +4,13 @@ cimport cython
 
 import numpy as np
 
-
 from libcpp.vector cimport vector
 
 from ngram._types cimport u32
-from ngram.scoring._forecast cimport (
-    Forecast, ScoredWord, Selection, keep_best, sort_best, weight_of,
-)
+from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, weight_of
+from ngram.scoring._top cimport keep_best, sort_best
 
-cdef float CAPITAL_ODDS = 2  # that the network must give, to overrule the model's lower case
+cdef float CAPITAL_ODDS = 2  # the odds at which the network overrules the model's lower case
 
 cdef struct Claims:
     u32 pieces[2]
@@ -45,7 +43,7 @@ cdef class FirstPieces:
                 self.words[word].weights[spelling] = weights[word, spelling]
 
     def claimed(self, const double[::1] prior not None):
-        """For each piece, the sum of the claims on it."""
+        """Return the sum of the claims on each piece."""
         if <size_t>prior.shape[0] < self.words.size():
             raise ValueError("each word needs a probability")
         sums = np.zeros(self.size, np.float32)
@@ -65,21 +63,22 @@ cdef inline float earned(const Claims *claims, int spelling, const float *rates)
 
 @cython.final
 cdef class PieceForecast(Forecast):
-    """A word scores `kept` times its prior, plus each of its claims times that piece's rate.
+    """A word scores `prior_weight` times its prior, plus each claim times its piece's rate.
 
-    Words beyond those of `pieces` score their prior. It does not change, so calls may share it.
+    Words beyond those of `pieces` score their prior. The forecast never changes, so calls may share
+    it.
     """
 
     cdef Forecast base
     cdef FirstPieces pieces
     cdef const float[::1] rates
     cdef float[::1] scores
-    cdef float kept
+    cdef float prior_weight
     cdef double total
 
     def __cinit__(
         self, Forecast base not None, const double[::1] prior not None, FirstPieces pieces not None,
-        const float[::1] rates not None, float kept,
+        const float[::1] rates not None, float prior_weight,
     ):
         cdef size_t word, size = prior.shape[0], covered = pieces.words.size()
         if base.vocabulary is None or size != base.vocabulary.size or not 0 < covered <= size:
@@ -87,7 +86,8 @@ cdef class PieceForecast(Forecast):
         if <size_t>rates.shape[0] != pieces.size:
             raise ValueError("each piece needs a rate")
         self.vocabulary, self.previous, self.first = base.vocabulary, base.previous, base.first
-        self.base, self.pieces, self.rates, self.kept = base, pieces, rates, kept
+        self.base, self.pieces, self.rates = base, pieces, rates
+        self.prior_weight = prior_weight
         self.scores = np.empty(size, np.float32)
         cdef float *scores = &self.scores[0]
         cdef const Claims *claims = pieces.words.data()
@@ -95,7 +95,8 @@ cdef class PieceForecast(Forecast):
         with nogil:
             for word in range(covered):
                 scores[word] = <float>prior[word] * (
-                    kept + earned(claims + word, 0, &rates[0]) + earned(claims + word, 1, &rates[0])
+                    prior_weight + earned(claims + word, 0, &rates[0])
+                    + earned(claims + word, 1, &rates[0])
                 )
                 total += scores[word]
             for word in range(covered, size):
@@ -131,16 +132,15 @@ cdef class PieceForecast(Forecast):
         return 0
 
     def spell(self, u32 word):
-        """With a capital where the network expects one, as in "the White House"."""
+        """Spell a word, with a capital where the network expects one, as in "the White House"."""
         spelling = self.base.spell(word)
         if word >= self.pieces.words.size() or self.vocabulary.is_hidden[word]:
             return spelling
         cdef const Claims *claims = &self.pieces.words[word]
-        cdef float lower = self.kept + earned(claims, 0, &self.rates[0])
+        cdef float lower = self.prior_weight + earned(claims, 0, &self.rates[0])
         if earned(claims, 1, &self.rates[0]) > CAPITAL_ODDS * lower and self.vocabulary.cased:
             if spelling.islower():
                 return self.vocabulary.alphabet.with_capital(spelling)
-            return spelling
         return spelling
 
     def spellings(self, size_t k):

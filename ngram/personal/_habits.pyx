@@ -9,9 +9,8 @@ from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32
-from ngram.scoring._forecast cimport (
-    Forecast, ScoredWord, Selection, keep_best, sort_best, weight_of,
-)
+from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, outranks, weight_of
+from ngram.scoring._top cimport keep_best, sort_best
 from ngram.store._vocabulary cimport Vocabulary
 
 cdef struct Counted:
@@ -29,7 +28,7 @@ cdef inline size_t scattered(u32 key) noexcept:
 
 @cython.final
 cdef class Tokens:
-    """The token of each id in the file whose uses count. It only grows."""
+    """Maps the ids of a personal file's counted words to tokens. Entries are never removed."""
 
     cdef vector[Counted] by_id  # a hash table, under half full
     cdef size_t count
@@ -59,7 +58,7 @@ cdef class Tokens:
         return self.slots[token] if token < self.slots.size() else 0
 
     cdef inline Counted *find(self, u32 id_) noexcept:
-        """Its entry, or the free one that it would take."""
+        """Return the entry of an id, or the free entry that it would take."""
         cdef size_t mask = self.by_id.size() - 1, at = scattered(id_) & mask
         while self.by_id[at].taken and self.by_id[at].id != id_:
             at = (at + 1) & mask
@@ -68,7 +67,7 @@ cdef class Tokens:
 
 @cython.final
 cdef class Weights:
-    """Of tokens, whatever the context. They do not change once they are made."""
+    """A weight for each token, whatever the context. The weights never change once made."""
 
     cdef Tokens tokens
     cdef vector[double] by_slot
@@ -83,7 +82,7 @@ cdef class Weights:
         return self.by_slot[slot] if slot < self.by_slot.size() else 0
 
     def updated(self, dict changes not None):
-        """With these weights by token. Only they are sorted."""
+        """Return a copy with the weights in `changes`, by token. Only the changes are sorted."""
         cdef Weights new = Weights(self.tokens)
         cdef vector[Ranked] moved
         cdef Ranked entry
@@ -135,10 +134,10 @@ cdef class Habits(Forecast):
     """Each habit takes a share of what those before it leave. `finish` adds the last."""
 
     cdef Weights weights
-    cdef double factor  # on the weights
+    cdef double factor  # multiplies the weights
     cdef double whole
     cdef readonly double left
-    cdef vector[ScoredWord] words  # of the other habits; distinct and fully scored by `finish`
+    cdef vector[ScoredWord] words  # the other habits' words, which `finish` merges and scores
     cdef vector[u32] cells  # a hash table of places in `words`, plus 1
 
     def __cinit__(self, Vocabulary vocabulary not None, Weights weights not None, double whole):
@@ -149,14 +148,14 @@ cdef class Habits(Forecast):
         self.words.reserve(512)
 
     cdef void share_out(self, size_t start, double total, double share) noexcept:
-        """Among the words from `start` on, whose scores sum to `total`."""
+        """Divide a share among the words from `start` on, whose scores sum to `total`."""
         cdef size_t i
         for i in range(start, self.words.size()):
             self.words[i].score *= self.left * share / total
         self.left *= 1 - share
 
     def add_context(self, Trust trust not None, double uses, bytes followers not None):
-        """From a row of the table `contexts`, less the uses of words that do not count."""
+        """Add the followers in a row of the table `contexts`, except words that do not count."""
         cdef const u8 *data = followers
         cdef size_t i, size = len(followers) // 8, start = self.words.size()
         cdef const Counted *word
@@ -175,7 +174,7 @@ cdef class Habits(Forecast):
             self.share_out(start, total, trust.share(max(uses, 1), self.words.size() - start))
 
     def add_echoes(self, Trust trust not None, list typed not None, dict ids not None, str after):
-        """The offered words among those typed; unless `after` is None, only those after it."""
+        """Add the offered words among those typed. With `after`, add only those that follow it."""
         cdef size_t start = self.words.size()
         cdef const Counted *word
         cdef str each, before = None
@@ -189,7 +188,7 @@ cdef class Habits(Forecast):
         self.share_out(start, uses, trust.share(uses))
 
     def finish(self, double share):
-        """Give this share to the weights."""
+        """Give this share of what is left to the weights, and merge the habits' words."""
         cdef size_t i, size = 1, distinct = 0
         cdef ScoredWord each
         cdef u32 *cell
@@ -261,7 +260,7 @@ cdef class Habits(Forecast):
         return 0
 
     cdef int best(self, size_t k, const Selection *selection, vector[ScoredWord] *out) except -1:
-        """Only the words that have a weight."""
+        """Find the k best among the words that have a score above 0."""
         cdef ScoredWord each
         out.clear()
         if k == 0:
@@ -270,9 +269,7 @@ cdef class Habits(Forecast):
             self.offer(each, k, selection, out)
         for entry in self.weights.ranked:
             each = ScoredWord(entry.second, 1, -entry.first * self.factor)
-            if out.size() == k and Ranked(-each.score, each.word) > Ranked(
-                -out.front().score, out.front().word
-            ):
+            if out.size() == k and outranks(out.front(), each):
                 break
             if selection and not weight_of(selection, each.word):
                 continue

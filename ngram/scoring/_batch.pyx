@@ -38,7 +38,7 @@ cdef class Batch:
     cdef const u32[::1] tokens
     cdef const u64[::1] positions
     cdef double[::1] scores, masses
-    cdef u32[::1] keys  # in a ranked trie: of each token, after a context of the current length
+    cdef u32[::1] keys  # in a ranked trie: each token's key after the current contexts
     cdef vector[Group] groups, longer
 
     cdef int group_unigrams(self) except -1 nogil:
@@ -146,7 +146,7 @@ cdef class Batch:
 
 
 def probabilities(Scorer scorer not None, tokens, bint masks_as_unknown=False):
-    """`tokens` are whole sentences, `<s>` to `</s>`. Each `<s>` gets probability 1."""
+    """Return each token's probability. `tokens` are whole sentences, and each `<s>` gets 1."""
     cdef Py_ssize_t count = len(tokens)
     scores = np.ones(count)
     if count == 0:

@@ -1,4 +1,4 @@
-"""A context's followers one at a time, by falling count and then by id."""
+"""Read a context's followers one at a time, by falling count and then by id."""
 
 from libcpp.algorithm cimport partial_sort
 from libcpp.vector cimport vector
@@ -59,7 +59,7 @@ cdef inline int open_cursor(Cursor *cursor, Range followers) except -1 nogil:
 
 
 cdef inline int sort_more(Cursor *cursor, vector[Follower] *decoded) except -1 nogil:
-    """The summary has run out: decode the whole context, and sort eight times as far."""
+    """Decode the whole context once its summary has run out, and sort eight times as far."""
     cdef Range part = cursor.followers
     cdef u32 i, done = cursor.ready
     cdef u32 words[BLOCK]
@@ -81,7 +81,7 @@ cdef inline int sort_more(Cursor *cursor, vector[Follower] *decoded) except -1 n
 
 
 cdef inline int advance(Cursor *cursor, vector[Follower] *decoded) except -1 nogil:
-    """`decoded` is this cursor's own room."""
+    """Move to the next follower. No other cursor may use the buffer `decoded`."""
     cdef u64 fall
     cursor.passed += 1
     if cursor.passed == cursor.stop:
@@ -102,7 +102,7 @@ cdef inline int advance(Cursor *cursor, vector[Follower] *decoded) except -1 nog
 cdef inline int keep_selected(
     Cursor *cursor, vector[Follower] *decoded, const Selection *selection
 ) except -1 nogil:
-    """Go on from the summary's last follower, to the selected ones alone."""
+    """Continue after the summary's last follower, with only the selected followers."""
     cdef Range part = cursor.followers
     cdef u32 words[BLOCK]
     cdef size_t i, kept = 0

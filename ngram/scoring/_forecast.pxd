@@ -6,24 +6,31 @@ from ngram.store._vocabulary cimport Vocabulary
 
 cdef struct ScoredWord:
     u32 word
-    int order  # of the longest n-gram that matched
+    int order  # the length of the longest n-gram that matched
     double score
 
-# Some words, each with a weight of at most 1 on its score: see `weight_of`. None is listed twice.
-# A range of an index is made without a visit to its words, which weigh 1, or 0 if hidden.
+# A selection lists distinct words, each with a weight of at most 1 on its score: see `weight_of`. A
+# range of a prefix index is selected without visiting its words, which weigh 1, or 0 if hidden.
 cdef struct Selection:
     const u32 *words
     size_t count
     u32 stop_word  # no word is this large
     const float *by_word  # the weights, or NULL for a range
-    const u32 *places  # of a range: by word, where the index has it
+    const u32 *places  # in a range: each word's place in the index
     u32 first_place
     u32 width
-    const u8 *hidden  # of a range: by word, or NULL
+    const u8 *hidden  # in a range: a flag for each word, or NULL
+
+
+cdef inline bint outranks "operator<"(
+    const ScoredWord &one, const ScoredWord &other
+) noexcept nogil:
+    """Order words by falling score, and those with equal scores by id."""
+    return one.score > other.score or (one.score == other.score and one.word < other.word)
 
 
 cdef inline float weight_of(const Selection *selection, u32 word) noexcept nogil:
-    """0 for a word that is not selected, even if it is listed."""
+    """Return the word's weight, which is 0 if the word is listed but not selected."""
     if selection.by_word:
         return selection.by_word[word]
     return (
@@ -39,7 +46,10 @@ cdef class WordSet:
     cdef vector[float] weights
 
     cdef inline void add(self, u32 word, float weight) noexcept:
-        """`words` has room for every id, so this allocates nothing."""
+        """Add a word, or raise its weight.
+
+        `words` has room for every id, so nothing is allocated.
+        """
         if self.weights[word] == 0:
             self.words.push_back(word)
         self.weights[word] = max(self.weights[word], weight)
@@ -50,18 +60,17 @@ cdef class Forecast:
     cdef readonly u32 previous  # the word before, or BOS
     cdef readonly bint first  # whether a sentence starts here
 
-    # For any word but BOS. Divided by `mass`, it is a probability.
+    # Score any word but BOS. The score divided by `mass` is a probability.
     cdef double score(self, u32 word) noexcept
     cdef int order(self, u32 word) noexcept
     cpdef double mass(self) noexcept
     # Add weight * score(word) to out[word], for every word. What BOS gets means nothing.
     cdef int add_scores(self, double weight, double *out) except -1
-    # The k best, best first: of the selection by weighted score, or if it is NULL of all words
-    # that are not hidden.
+    # Put the k best words in `out`, best first. They are chosen from the selection by weighted
+    # score or, if the selection is NULL, from all words that are not hidden.
     cdef int best(self, size_t k, const Selection *selection, vector[ScoredWord] *out) except -1
     cdef list best_of(self, size_t k, WordSet words)
 
 
 cdef WordSet empty_word_set(Vocabulary vocabulary)
-cdef int keep_best(vector[ScoredWord] *best, size_t k, ScoredWord word) except -1
-cdef void sort_best(vector[ScoredWord] *best) noexcept
+cdef list as_tuples(const vector[ScoredWord] &words)

@@ -6,55 +6,35 @@ cimport cython
 import numpy as np
 
 from ngram._types cimport BOS, MASKED
-
-cdef extern from "<algorithm>" namespace "std" nogil:
-    ctypedef bint (*Before)(const ScoredWord &, const ScoredWord &) noexcept nogil
-    void push_heap(ScoredWord *, ScoredWord *, Before)
-    void pop_heap(ScoredWord *, ScoredWord *, Before)
-    void sort_heap(ScoredWord *, ScoredWord *, Before)
-
-cdef list idle_word_sets = []
+from ngram.scoring._pool cimport Pool
+from ngram.scoring._top cimport keep_best, sort_best
 
 
 @cython.final
 cdef class WordSet:
-    """Words with weights. It belongs to one call, from `empty_word_set` to `best_of`."""
+    """A set of weighted words, which one call holds from `empty_word_set` until `best_of`."""
+
+
+cdef Pool word_sets = Pool(WordSet)
 
 
 cdef WordSet empty_word_set(Vocabulary vocabulary):
-    cdef WordSet words
-    try:
-        words = idle_word_sets.pop()
-    except IndexError:
-        words = WordSet()
+    cdef WordSet words = <WordSet>word_sets.take()
     if words.weights.size() < vocabulary.size:
         words.weights.resize(vocabulary.size)
         words.words.reserve(vocabulary.size)
     return words
 
 
-cdef bint outranks(const ScoredWord &one, const ScoredWord &other) noexcept nogil:
-    return one.score > other.score or (one.score == other.score and one.word < other.word)
-
-
-cdef int keep_best(vector[ScoredWord] *best, size_t k, ScoredWord word) except -1:
-    """`best` is a heap of at most k words, k > 0, with the worst in front."""
-    if best.size() == k:
-        if not outranks(word, best.front()):
-            return 0
-        pop_heap(best.data(), best.data() + k, outranks)
-        best.pop_back()
-    best.push_back(word)
-    push_heap(best.data(), best.data() + best.size(), outranks)
-    return 0
-
-
-cdef void sort_best(vector[ScoredWord] *best) noexcept:
-    sort_heap(best.data(), best.data() + best.size(), outranks)
+cdef list as_tuples(const vector[ScoredWord] &words):
+    return [(words[i].word, words[i].score, words[i].order) for i in range(words.size())]
 
 
 cdef class Forecast:
-    """A subclass gives `score`, and may give a `best` that need not score every word."""
+    """The scores of all words at one place in a text.
+
+    A subclass defines `score`, and may define a `best` that need not score every word.
+    """
 
     cdef double score(self, u32 word) noexcept:
         return 0
@@ -99,8 +79,8 @@ cdef class Forecast:
         for i in range(selection.count):
             words.weights[selection.words[i]] = 0
         words.words.clear()
-        idle_word_sets.append(words)
-        return [(each.word, each.score, each.order) for each in best]
+        word_sets.give_back(words)
+        return as_tuples(best)
 
     def probabilities(self, const u32[::1] words not None):
         found = np.zeros(words.shape[0])
@@ -115,7 +95,7 @@ cdef class Forecast:
         return found
 
     def distribution(self):
-        """The probability of every word id, far quicker than one by one."""
+        """Return the probability of every word id, far quicker than asking for each."""
         found = np.zeros(self.vocabulary.size)
         cdef double[::1] out = found
         self.add_scores(1 / self.mass(), &out[0])
@@ -130,13 +110,16 @@ cdef class Forecast:
         return 0.0 if word == BOS else self.score(word) / self.mass()
 
     def top(self, size_t k, among=None):
-        """(word id, score, order) of the k best words that are not hidden, or of those `among`."""
+        """Return (word id, score, order) for the k best words that are not hidden.
+
+        With `among`, only those word ids are considered.
+        """
         cdef vector[ScoredWord] best
         cdef WordSet words
         cdef u32 word
         if among is None:
             self.best(k, NULL, &best)
-            return [(each.word, each.score, each.order) for each in best]
+            return as_tuples(best)
         words = empty_word_set(self.vocabulary)
         for word in among:
             if word >= self.vocabulary.size:
@@ -154,9 +137,10 @@ cdef class Forecast:
         return self.vocabulary.spell(word, self.previous, self.first)
 
     def draw(self, random):
-        """A word by its probability, or None for what those lack of 1. `random()` is in [0, 1).
+        """Draw a word by its probability. `random()` must give numbers in [0, 1).
 
-        A subclass may give a `draw` that need not score every word.
+        If the probabilities sum to less than 1, the rest is the chance of None. A subclass may
+        define a `draw` that need not score every word.
         """
         cdef double left = <double>random() * self.mass()
         cdef u32 word
@@ -169,7 +153,7 @@ cdef class Forecast:
 
 
 cdef class DenseForecast(Forecast):
-    """From a probability for each word id. This is all that a predictor in Python has to make."""
+    """A forecast made from a probability for each word id, as a predictor in Python gives it."""
 
     cdef const double[::1] table
 

@@ -21,14 +21,14 @@ from ngram.system.machine import usable_cores
 cdef enum:
     WAYS = 5  # entries in a bucket
     FILL_BITS = 3
-    TAG_BITS = 5  # of a key, beside the 32 of its check and those that choose its bucket
+    TAG_BITS = 5  # the bits of a key that are stored besides its 32-bit check
     PENDING = 16  # entries whose buckets are on their way from memory
 
 cdef double LOAD = 0.77
 
 cdef struct Entry:
     u32 term  # packed
-    u32 context  # 0 if it bears on nothing; else the packed backoff, or the added mass as a float
+    u32 context  # 0 if the n-gram affects no later token; else its packed backoff or added mass
 
 cdef struct Bucket:  # one cache line
     u32 checks[WAYS]
@@ -53,7 +53,7 @@ cdef struct Filling:
 
 
 cdef inline u32 packed(double value) noexcept nogil:
-    """Rounded to 22 significant bits. A float's exponent is too short for an imported -99."""
+    """Pack a number into 22 significant bits. A float's exponent is too short for an ARPA -99."""
     cdef u64 bits
     memcpy(&bits, &value, 8)
     return (bits + (1 << 30)) >> 31
@@ -67,7 +67,7 @@ cdef inline double unpacked(u32 number) noexcept nogil:
 
 
 cdef inline u32 packed_mass(float mass) noexcept nogil:
-    """An added mass has a sign. The lowest bit is set, so that none is 0."""
+    """Pack an added mass, which has a sign. The lowest bit is set, so the result is never 0."""
     cdef u32 bits
     memcpy(&bits, &mass, 4)
     return bits | 1
@@ -80,7 +80,7 @@ cdef inline double unpacked_mass(u32 bits) noexcept nogil:
 
 
 cdef inline u64 longer_key(u64 key, u32 word) noexcept nogil:
-    """An n-gram's key, from that of its context. The empty context's is 0."""
+    """Return an n-gram's key, given its context's key. The empty context's key is 0."""
     key = (key + word + 1) * 0x9E3779B97F4A7C15ULL
     key = (key ^ key >> 32) * 0xD6E8FEB86659FD93ULL
     return key ^ key >> 32
@@ -104,7 +104,7 @@ cdef inline void prefetch_home(const Table *table, u64 key) noexcept nogil:
 
 
 cdef inline Entry find_entry(const Table *table, u64 key) noexcept nogil:
-    """Zeros if it is absent."""
+    """Return the entry of a key, or zeros if it is absent."""
     cdef Bucket *bucket = home(table, key)
     cdef u32 way, equal, check = <u32>key
     while True:
@@ -124,7 +124,7 @@ cdef inline Entry find_entry(const Table *table, u64 key) noexcept nogil:
 
 
 cdef void insert(const Insertion *new) noexcept nogil:
-    """Threads may insert at once."""
+    """Put an entry in its table. Several threads may do so at once."""
     cdef Bucket *bucket = home(new.table, new.key)
     cdef atomic[u32] *head
     cdef u32 seen, way, tag
@@ -155,7 +155,7 @@ cdef inline void postpone(Filling *filling, Insertion new) noexcept nogil:
 cdef class IndexLookup(Lookup):
     cdef Table tables[MAX_ORDER + 1]  # by length, from 2
     cdef Entry *unigrams
-    cdef list arrays  # which own that memory
+    cdef list arrays  # own the memory of the tables
 
     def __cinit__(self, Scorer scorer not None):
         from ngram.system.parallel import thread_map
@@ -171,7 +171,7 @@ cdef class IndexLookup(Lookup):
         list(thread_map(self.add_segment, range(len(sizes)), usable_cores()))
 
     cdef void *zeros(self, size_t size) except NULL:
-        """Aligned to a bucket. numpy asks for huge pages, which spare most misses of the TLB."""
+        """Allocate zeros aligned to a bucket. numpy asks for huge pages, which save TLB misses."""
         array = np.empty(size + sizeof(Bucket), np.uint8)
         array.fill(0)
         self.arrays.append(array)
@@ -198,7 +198,7 @@ cdef class IndexLookup(Lookup):
     cdef void add_followers(
         self, Filling *filling, const Context *context, const Context *shorter, int length, u64 key
     ) noexcept nogil:
-        """Add all that continues a context. Only stupid backoff needs the `shorter` one."""
+        """Add every n-gram that continues a context. Only stupid backoff needs `shorter`."""
         cdef Reader *reader = &filling.readers[length]
         cdef const Level *level = context.followers.level
         cdef Context child, suffix
@@ -239,7 +239,7 @@ cdef class IndexLookup(Lookup):
     cdef void open_suffix(
         self, Context *suffix, const Context *shorter, Finder *finder, int length, u32 key
     ) noexcept nogil:
-        """The context of `length` words that is `shorter` and then the word of `key`."""
+        """Open the context of `length` words that is `shorter` followed by the word of `key`."""
         cdef Node node
         if length == 0:
             suffix[0] = self.scorer.root
@@ -262,7 +262,7 @@ cdef class IndexLookup(Lookup):
         cdef u64 keys[WINDOW]
         cdef bint normalises = self.scorer.smoothing == STUPID_BACKOFF
         cdef bint interpolates = self.scorer.smoothing == KNESER_NEY
-        cdef int i, at, length, kept, live = 0
+        cdef int i, at, length, still_live, live = 0
         cdef TokenScore *score
         cdef Entry entry
         cdef double shorter
@@ -282,7 +282,7 @@ cdef class IndexLookup(Lookup):
                 prefetch_home(&self.tables[2], keys[live])
                 live += 1
         for length in range(2, self.order + 1):
-            kept = 0
+            still_live = 0
             for i in range(live):
                 at, entry = places[i], find_entry(&self.tables[length], keys[i])
                 score = &out[at]
@@ -296,10 +296,10 @@ cdef class IndexLookup(Lookup):
                 )
                 score.matched = length if entry.term else score.matched
                 if entry.context:
-                    score.kept = length
+                    score.state_length = length
                     if at + 1 < count and tokens[at + 1] != BOS:
-                        places[kept], contexts[kept] = at + 1, entry.context
-                        keys[kept] = longer_key(keys[i], tokens[at + 1])
-                        prefetch_home(&self.tables[length + 1], keys[kept])
-                        kept += 1
-            live = kept
+                        places[still_live], contexts[still_live] = at + 1, entry.context
+                        keys[still_live] = longer_key(keys[i], tokens[at + 1])
+                        prefetch_home(&self.tables[length + 1], keys[still_live])
+                        still_live += 1
+            live = still_live

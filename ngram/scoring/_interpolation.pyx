@@ -30,7 +30,7 @@ cdef bint scores_higher(const ScoredWord &one, const ScoredWord &other) noexcept
 
 
 cdef tuple revealed_words(Vocabulary whole, Vocabulary part):
-    """Those that `whole` offers and `part` hides."""
+    """Return the ids of the words that `whole` offers and `part` hides."""
     try:
         return revealed_by[whole][part]
     except KeyError:
@@ -127,7 +127,7 @@ cdef class Interpolation(Forecast):
             if rest >= 0:
                 bound = max(bound, 0) + self.factors[i] * rest
             if not selection and term.vocabulary is not self.vocabulary:
-                for word in revealed_words(self.vocabulary, term.vocabulary):  # it lists none
+                for word in revealed_words(self.vocabulary, term.vocabulary):  # the term hides them
                     found.push_back(ScoredWord(word, 0, 0))
             for each in found:
                 if not self.vocabulary.is_hidden[each.word] and seen.insert(each.word).second:
@@ -162,7 +162,10 @@ cdef class Interpolation(Forecast):
         return None
 
     def spell(self, u32 word):
-        """A first term that spells by context does so, unless the vocabulary respells the word."""
+        """Spell a word.
+
+        A first term with its own `spell` decides, unless the vocabulary respells the word.
+        """
         cdef Forecast term = self.terms[0]
         spelling = Forecast.spell(self, word)
         if type(term).spell is not Forecast.spell and word < term.vocabulary.size:

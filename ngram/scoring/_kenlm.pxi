@@ -10,12 +10,15 @@ cdef str as_text(data):
 
 
 cdef list spaced_words(str text):
-    """Only ASCII's white space parts words."""
+    """Split the text at ASCII white space only, as KenLM does."""
     return [word.decode() for word in text.encode().split()]
 
 
 cdef bint is_read_otherwise(str text) except -1:
-    """Our reader drops a byte order mark, and has rules for markers and for inner line breaks."""
+    """Whether the tokeniser may read this text otherwise than KenLM does.
+
+    The tokeniser drops a byte order mark, and has rules for markers and inner line breaks.
+    """
     text = text.rstrip("\r\n")
     return "<" in text or "\n" in text or "\r" in text or "\ufeff" in text
 
@@ -55,20 +58,20 @@ cdef class KenlmCalls:
         state.begin(False)
 
     def BaseScore(self, State in_state not None, str word not None, KenlmState out_state not None):
-        """The word's log10 probability. The state after it is written to `out_state`."""
-        cdef Reading reading = Reading(0, 0, False)
-        self.opened().read(in_state, word, out_state, &reading)
-        return <float>reading.log10
+        """Return the word's log10 probability, and write the state after it to `out_state`."""
+        cdef WordScore scored = WordScore(0, 0, False)
+        self.opened().read(in_state, word, out_state, &scored)
+        return <float>scored.log10
 
     def BaseFullScore(
         self, State in_state not None, str word not None, KenlmState out_state not None
     ):
-        cdef Reading reading = Reading(0, 0, False)
-        self.opened().read(in_state, word, out_state, &reading)
-        return FullScoreReturn(reading.log10, reading.matched, reading.unknown)
+        cdef WordScore scored = WordScore(0, 0, False)
+        self.opened().read(in_state, word, out_state, &scored)
+        return FullScoreReturn(scored.log10, scored.matched, scored.unknown)
 
     def score(self, sentence, bint bos=True, bint eos=True):
-        """The sentence's log10 probability."""
+        """Return the sentence's log10 probability."""
         cdef Stepper stepper = self.opened()
         cdef str text = as_text(sentence)
         if stepper.raw:
@@ -78,15 +81,15 @@ cdef class KenlmCalls:
         return <float>stepper.lines.score(text, bos, eos)
 
     def _word_scores(self, sentence, bint bos, bint eos):
-        """(log10, length of the n-gram matched, unknown) for each word, each read on its own."""
+        """Return (log10, length of the n-gram matched, unknown) for each word, read on its own."""
         cdef Stepper stepper = self.opened()
         cdef State state = stepper.start(bos)
-        cdef Reading reading
+        cdef WordScore scored
         cdef list found = []
         for word in spaced_words(as_text(sentence)) + ["</s>"] * eos:
-            reading = Reading(0, 0, False)
-            stepper.read(state, word, state, &reading)
-            found.append((<float>reading.log10, reading.matched, reading.unknown))
+            scored = WordScore(0, 0, False)
+            stepper.read(state, word, state, &scored)
+            found.append((<float>scored.log10, scored.matched, scored.unknown))
         return found
 
     def __contains__(self, word):

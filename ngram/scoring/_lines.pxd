@@ -2,6 +2,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32
+from ngram.scoring._pool cimport Pool
 from ngram.scoring._scorer cimport Scorer
 from ngram.store._vocabulary cimport Vocabulary
 from ngram.text._scanner cimport LineReader, Scanner
@@ -15,7 +16,7 @@ cdef struct TokenScore:
     double probability
     double mass  # what stupid backoff's score is divided by
     u8 matched
-    u8 kept  # how many tokens, up to and with this one, bear on the next
+    u8 state_length  # how many tokens, ending with this one, affect the next token
 
 
 cdef class Lookup:
@@ -30,7 +31,7 @@ cdef class Lookup:
 
 cdef class Scratch:
     cdef LineReader reader
-    cdef vector[u32] ids  # of each spelling that the reader has met
+    cdef vector[u32] ids  # the word id of each spelling that the reader has met
     cdef string text
     cdef vector[size_t] text_ends, token_ends
     cdef vector[u32] tokens
@@ -45,13 +46,15 @@ cdef class LineScorer:
     cdef Lookup lookup
     cdef StringTable words  # the whole vocabulary by id, if `indexed`
     cdef bint masks_as_unknown
-    cdef list idle  # scratch that no call is using
-    cdef public double unknown_share  # in a text's scores; `step` and `probabilities` give all
+    cdef Pool scratches
+    # The share of `<unk>` that an unknown word gets in a text's scores. `step` and `probabilities`
+    # give it the whole.
+    cdef public double unknown_share
 
-    # Of a token as it stands; UNKNOWN if it is absent.
+    # Return the id of a token as it is written, or UNKNOWN.
     cdef u32 token_id(self, str token) except? 0
-    # Contexts have their oldest word first, and at most order - 1 words. `next_context` is the
-    # shortest that scores alike, and may be `context` itself.
+    # Score a word after a context of at most order - 1 words, oldest first. `next_context` is set
+    # to the shortest context that gives the same scores, and may be `context` itself.
     cdef Step step(
         self, const u32 *context, int length, u32 word, u32 *next_context, int *next_length
     ) noexcept nogil

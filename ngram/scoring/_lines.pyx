@@ -17,8 +17,8 @@ cdef extern from "Python.h":
 
 
 cdef enum:
-    REMEMBERED_SPELLINGS = 1 << 18  # by a scratch, between calls
-    KEPT_BYTES = 1 << 19  # scratch that a longer text has grown is let go
+    REMEMBERED_SPELLINGS = 1 << 18  # the most that a scratch keeps between calls
+    REUSED_BYTES = 1 << 19  # a scratch that held a longer text is freed
 
 # An imported model's -99s can multiply to less than a float holds.
 cdef double LEAST = 1e-300
@@ -53,19 +53,15 @@ cdef int add_text(Scratch scratch, str text) except -1:
 
 
 cdef Scratch take_scratch(LineScorer lines):
-    cdef Scratch scratch
-    try:
-        scratch = lines.idle.pop()
-    except IndexError:
-        return Scratch(lines.scanner)
+    cdef Scratch scratch = <Scratch>lines.scratches.take()
     scratch.text.clear()
     scratch.text_ends.clear()
     return scratch
 
 
 cdef int give_back(LineScorer lines, Scratch scratch) except -1:
-    if scratch.ids.size() < REMEMBERED_SPELLINGS and scratch.text.size() < KEPT_BYTES:
-        lines.idle.append(scratch)
+    if scratch.ids.size() < REMEMBERED_SPELLINGS and scratch.text.size() < REUSED_BYTES:
+        lines.scratches.give_back(scratch)
     return 0
 
 
@@ -118,7 +114,7 @@ cdef int read_texts(LineScorer lines, Scratch scratch) except -1 nogil:
 cdef void score_window(
     LineScorer lines, const u32 *tokens, int first, int count, TokenScore *out
 ) noexcept nogil:
-    """As `Lookup.score`, but normalised, and with masked text scored as an unknown word."""
+    """Call `Lookup.score`, then normalise, and score masked text as an unknown word."""
     cdef u32 ngram[MAX_ORDER]
     cdef TokenScore unknown[MAX_ORDER]
     cdef int at, length
@@ -129,7 +125,7 @@ cdef void score_window(
             memcpy(ngram, tokens + at - length, length * sizeof(u32))
             ngram[length] = UNKNOWN
             lines.lookup.score(ngram, length, length + 1, unknown)
-            unknown[length].kept = out[at].kept
+            unknown[length].state_length = out[at].state_length
             out[at] = unknown[length]
         out[at].probability = max(out[at].probability / out[at].mass, LEAST)
 
@@ -176,7 +172,7 @@ cdef int score_text(LineScorer lines, Scratch scratch, bint bos, bint eos) excep
 cdef Scratch scored_text(LineScorer lines, str text, bint bos, bint eos):
     cdef Scratch scratch = take_scratch(lines)
     add_text(scratch, text[1:] if text and text[0] == "\ufeff" else text)
-    if scratch.text.size() < 1000:  # over before another thread could wake
+    if scratch.text.size() < 1000:  # the call ends before another thread could wake
         score_text(lines, scratch, bos, eos)
     else:
         with nogil:
@@ -185,7 +181,10 @@ cdef Scratch scored_text(LineScorer lines, str text, bint bos, bint eos):
 
 
 cdef double summed_log10(Scratch scratch, size_t start, size_t stop) noexcept nogil:
-    """A logarithm costs as much as a lookup, so one is taken only before a product underflows."""
+    """Return the summed log10 probability of the tokens from `start` to `stop`.
+
+    A logarithm costs as much as a lookup, so one is taken only before a product underflows.
+    """
     cdef double total = 0, product = 1, longer
     cdef size_t at
     for at in range(start, stop):
@@ -215,13 +214,13 @@ cdef void sum_lines(LineScorer lines, Scratch scratch, double *reals, i64 *count
 
 
 cdef class LineScorer:
-    """Safe to share between threads, once `build_index` has returned."""
+    """Scores text on one trie. Threads may share it once `build_index` has returned."""
 
     def __cinit__(
         self, Scanner scanner not None, Vocabulary vocabulary not None, Scorer scorer not None
     ):
         self.scanner, self.vocabulary, self.order = scanner, vocabulary, scorer.trie.order
-        self.lookup, self.idle = TrieLookup(scorer), []
+        self.lookup, self.scratches = TrieLookup(scorer), Pool(Scratch, scanner)
         self.masks_as_unknown, self.unknown_share = not scanner.tokenized, 1
 
     def build_index(self):
@@ -243,7 +242,7 @@ cdef class LineScorer:
             ngram[i] = context[i]
         ngram[length] = word
         score_window(self, ngram, length, length + 1, scores)
-        next_length[0] = scores[length].kept
+        next_length[0] = scores[length].state_length
         for i in range(next_length[0]):
             next_context[i] = ngram[length + 1 - next_length[0] + i]
         return Step(log10(scores[length].probability), scores[length].matched)
@@ -271,7 +270,7 @@ cdef class LineScorer:
         return found
 
     def score_lines(self, lines, Py_ssize_t most_characters):
-        """The columns of a LineScores, or None unless this is a short list of plain lines."""
+        """Return the columns of a LineScores, or None unless given a short list of plain lines."""
         if not isinstance(lines, (list, tuple)) or not lines:
             return None
         cdef Scratch scratch = take_scratch(self)
@@ -293,7 +292,7 @@ cdef class LineScorer:
         return reals[0], counts[0], counts[1], reals[1], counts[2]
 
     def probabilities(self, const u32[::1] tokens):
-        """As a `TextScorer`'s."""
+        """Return the probability of each token after those before it. Each `<s>` gets 1."""
         cdef size_t at, start = 0, stop, count = tokens.shape[0]
         if count and np.max(tokens) >= self.lookup.scorer.trie.stop_word:
             raise ValueError("the tokens are not of this vocabulary")

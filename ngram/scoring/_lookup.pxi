@@ -1,15 +1,15 @@
-"""Score a window of tokens from the trie, with the lookups of all its positions in flight."""
+"""Score a window of tokens from the trie, overlapping the lookups of all its positions."""
 
 cimport cython
 from libcpp.atomic cimport atomic, memory_order
 
-from ngram._types cimport BOS, u8, u32, u64
+from ngram._types cimport BOS, u32, u64
 from ngram.scoring._scorer cimport (
     STUPID_BACKOFF, Context, Scorer, backed_off, extend, root_score, term, weigh_context,
 )
-from ngram.store._bits cimport BLOCK_SHIFT, Run, prefetch, read_number
+from ngram.store._bits cimport BLOCK_SHIFT, Run, prefetch, prefetch_lines, read_number
 from ngram.store._level cimport (
-    ABSENT, NARROW, Level, Range, block_for, block_of, count_of, find_key, followers_of,
+    ABSENT, NARROW, Range, block_for, block_of, count_of, find_key, followers_of,
     open_words, prefetch_offset, rank_of,
 )
 from ngram.store._trie cimport Node, find_unigram
@@ -18,6 +18,7 @@ import numpy as np
 
 cdef enum:
     WINDOW = 64
+    BLOCK_LINES = 5  # the lines of the processor's cache that are fetched for a block
 
 # A context that is slow to open, remembered once it has been. Threads that race to fill it
 # write the same values, `stop` last.
@@ -37,15 +38,11 @@ cdef struct Path:
     Range candidates  # those of the followers that share a block with the next token
 
 
-cdef inline void prefetch_whole_block(const Level *level, u32 node) noexcept nogil:
-    cdef const u8 *block = block_of(level, node)
-    cdef int line
-    for line in range(5):
-        prefetch(block + 64 * line)
-
-
 cdef inline bint bears_on_next(Scorer scorer, const Context *context) noexcept nogil:
-    """Stupid backoff's factor alone does not, since it cancels against the mass."""
+    """Whether a context changes the probabilities of the next token.
+
+    Stupid backoff's factor alone does not, since it cancels against the mass.
+    """
     return context.followers.start < context.followers.stop or (
         context.backoff != 1 and scorer.smoothing != STUPID_BACKOFF
     )
@@ -68,7 +65,7 @@ cdef inline void remember(Remembered *known, const Context *context) noexcept no
 
 
 cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
-    """As `find_key`, for what `block_for` gave."""
+    """Return the node of `key`, or ABSENT, within a range that `block_for` gave."""
     cdef u32 node = block.start, last = block.stop - 1, found
     cdef Run gaps
     if block.start == block.stop:
@@ -89,14 +86,14 @@ cdef class Lookup:
     cdef void score(
         self, const u32 *tokens, int first, int count, TokenScore *out
     ) noexcept nogil:
-        """Each way of looking n-grams up gives its own."""
+        """Score a window of tokens. Each subclass defines this."""
 
 
 @cython.final
 cdef class TrieLookup(Lookup):
     cdef Remembered *by_word
-    cdef Remembered *by_block  # of wide contexts: no two have their first follower in one block
-    cdef object array  # which owns that memory
+    cdef Remembered *by_block  # for wide contexts, no two of which start in one block
+    cdef object array  # owns the memory of both tables
 
     def __cinit__(self, Scorer scorer not None):
         # Pages that no context reaches are never touched.
@@ -131,11 +128,11 @@ cdef class TrieLookup(Lookup):
         # Each loop asks for the memory that the next one reads.
         cdef Path paths[WINDOW]
         cdef Context contexts[2][WINDOW]  # by the parity of their length, and their last token
-        cdef u32 keys[WINDOW]  # of each token, after a context of the current length
+        cdef u32 keys[WINDOW]  # each token's key after a context of the current length
         cdef Path *path
         cdef Context *shorter
         cdef TokenScore *score
-        cdef int i, length, kept, live = count
+        cdef int i, length, still_live, live = count
         cdef double own
         cdef u64 seen
         for i in range(count):
@@ -161,8 +158,10 @@ cdef class TrieLookup(Lookup):
                     path.candidates = block_for(
                         path.candidates, keys[path.at + 1], path.candidates.level.ranked
                     )
-                    prefetch_whole_block(path.candidates.level, path.candidates.start)
-            kept = 0
+                    prefetch_lines(
+                        block_of(path.candidates.level, path.candidates.start), BLOCK_LINES
+                    )
+            still_live = 0
             for i in range(live):
                 path = &paths[i]
                 if first <= path.at + 1 < count or path.candidates.start == path.candidates.stop:
@@ -170,7 +169,7 @@ cdef class TrieLookup(Lookup):
                 contexts[length & 1][path.at] = path.context
                 if not bears_on_next(self.scorer, &path.context):
                     continue
-                out[path.at].kept = length
+                out[path.at].state_length = length
                 path.at += 1
                 if path.at == count or tokens[path.at] == BOS:
                     continue
@@ -194,7 +193,7 @@ cdef class TrieLookup(Lookup):
                             &path.context, shorter, length
                         )
                 if path.node.index != ABSENT:
-                    paths[kept].at, paths[kept].node = path.at, path.node
-                    paths[kept].remembered = NULL
-                    kept += 1
-            live = kept
+                    paths[still_live].at, paths[still_live].node = path.at, path.node
+                    paths[still_live].remembered = NULL
+                    still_live += 1
+            live = still_live

@@ -7,17 +7,19 @@ from libcpp.vector cimport vector
 from ngram._types cimport BOS, MASKED, MAX_ORDER, u32
 from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection
 from ngram.scoring._lines cimport LineScorer
+from ngram.scoring._pool cimport Pool
 from ngram.scoring._sampling cimport RunningSums, Urn, draw_from, open_urn, place_of
 from ngram.scoring._scorer cimport KNESER_NEY, History, Scorer, score_word
-from ngram.scoring._search cimport Search
 from ngram.scoring._selection cimport score_selection
 from ngram.store._level cimport follower_count
 from ngram.store._vocabulary cimport Vocabulary
 from ngram.text._scanner cimport Scanner
 
+include "_search.pxi"
+
 cdef enum:
-    SHORT_RANGE = 24  # words, which are quicker all scored than searched
-    PROPOSALS = 200  # that a draw may refuse, before it scores every word
+    SHORT_RANGE = 24  # up to this many words, scoring them all is quicker than a search
+    PROPOSALS = 200  # how many words a draw may refuse before it scores every word
 
 
 cdef class TriePredictor:
@@ -25,7 +27,7 @@ cdef class TriePredictor:
     cdef readonly Vocabulary vocabulary
     cdef readonly Scorer scorer
     cdef readonly LineScorer lines
-    cdef list idle  # searches that no call is using
+    cdef Pool searches
     cdef RunningSums running_sums
 
     reads_lines = False
@@ -35,7 +37,8 @@ cdef class TriePredictor:
     ):
         self.scanner, self.vocabulary, self.scorer = scanner, vocabulary, scorer
         self.lines = LineScorer(scanner, vocabulary, scorer)
-        self.idle = [Search(scorer, vocabulary.hidden)]
+        self.searches = Pool(Search, scorer, vocabulary.hidden)
+        self.searches.give_back(self.searches.take())  # Search checks that the sizes agree
 
     def forecast(self, str history not None, source=None):
         cdef TrieForecast forecast = TrieForecast.__new__(TrieForecast)
@@ -59,12 +62,6 @@ cdef class TriePredictor:
 
         return probabilities(self.scorer, tokens, not self.scanner.tokenized)
 
-    cdef Search take_search(self):
-        try:
-            return self.idle.pop()
-        except IndexError:
-            return Search(self.scorer, self.vocabulary.hidden)
-
 
 cdef class TrieForecast(Forecast):
     cdef TriePredictor predictor
@@ -87,8 +84,11 @@ cdef class TrieForecast(Forecast):
         return self.known_mass
 
     def draw(self, random):
-        """Pick a context, then a follower. Where scores back off rather than add up, a word that
-        a longer context has is refused, since that context alone gives its score."""
+        """Draw a word by picking a context and then one of its followers.
+
+        Where scores back off rather than add up, a word that a longer context has is refused, since
+        that context alone gives its score.
+        """
         cdef Scorer scorer = self.predictor.scorer
         cdef Urn urns[MAX_ORDER]
         cdef double sums[MAX_ORDER]
@@ -114,18 +114,18 @@ cdef class TrieForecast(Forecast):
         return Forecast.draw(self, random)
 
     cdef int add_scores(self, double weight, double *out) except -1:
-        cdef Search search = self.predictor.take_search()
+        cdef Search search = <Search>self.predictor.searches.take()
         cdef u32 word, size = self.vocabulary.size
         search.scores.resize(size)
         cdef double *scores = search.scores.data()
         score_selection(self.predictor.scorer, &self.history, NULL, scores)
         for word in range(size):
             out[word] += weight * scores[word]
-        self.predictor.idle.append(search)
+        self.predictor.searches.give_back(search)
         return 0
 
     cdef int best(self, size_t k, const Selection *selection, vector[ScoredWord] *out) except -1:
-        cdef Search search = self.predictor.take_search()
+        cdef Search search = <Search>self.predictor.searches.take()
         cdef size_t i
         if selection and (selection.by_word or selection.count <= max(k, <size_t>SHORT_RANGE)):
             search.among(&self.history, k, selection)
@@ -136,5 +136,5 @@ cdef class TrieForecast(Forecast):
             out[0][i] = ScoredWord(
                 search.best[i].word, search.best[i].order, search.best[i].scores[0]
             )
-        self.predictor.idle.append(search)
+        self.predictor.searches.give_back(search)
         return 0

@@ -9,11 +9,11 @@ from ngram.scoring._scorer cimport Context, Scorer, root_score, term
 from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport Range, read_counts, read_words, wide_number
 
-# For the root and the wide contexts that were met, by address: the terms summed up to the end of
-# each BLOCK of followers. The GIL guards it.
+# The running sums of a context's terms, at the end of each BLOCK of followers. They are saved by
+# address for the root and for each wide context that was met. The GIL guards them.
 ctypedef unordered_map[size_t, vector[double]] RunningSums
 
-# The followers of a context. The root's are all word ids.
+# An urn holds the followers of a context. The root's followers are all the word ids.
 cdef struct Urn:
     void *scorer
     const Context *context
@@ -24,7 +24,7 @@ cdef struct Urn:
 
 
 cdef inline u32 sum_terms(const Urn *urn, u32 first, double total, double *sums) noexcept:
-    """Running sums from `total`, over up to BLOCK followers from `first`. Return how many."""
+    """Write running sums from `total` for up to BLOCK followers from `first`. Return how many."""
     cdef u32 i, count = min(urn.width - first, <u32>BLOCK)
     cdef u64 counts[BLOCK]
     cdef Range part
@@ -69,12 +69,12 @@ cdef inline int open_urn(
 
 
 cdef inline size_t place_of(double *sums, size_t count, double point) noexcept:
-    """The first of some running sums to pass `point`, or else the last."""
+    """Return the index of the first running sum above `point`, or else of the last."""
     return upper_bound(sums, sums + count - 1, point) - sums
 
 
 cdef inline u32 draw_from(const Urn *urn, double uniform) noexcept:
-    """The urn's mass is above 0."""
+    """Return the follower that a number in [0, 1) picks. The urn's mass must be above 0."""
     cdef double point = uniform * urn.mass, before = 0
     cdef double sums[BLOCK]
     cdef u32 words[BLOCK]

@@ -36,7 +36,7 @@ cdef struct Context:
     double total
     double backoff
 
-# Its contexts point to each other, so it is used where it was opened.
+# A history's contexts point to each other, so it must not be copied once it is opened.
 cdef struct History:
     int length
     Context contexts[MAX_ORDER]  # by their number of words; the first is the root
@@ -91,7 +91,7 @@ cdef inline double term(
 cdef inline double extend(
     Scorer scorer, const Context *context, double own, double shorter
 ) noexcept nogil:
-    """A word's score, from its term and its score after the shorter context."""
+    """Combine a word's term with its score after the shorter context."""
     return own if own > 0 and scorer.smoothing != KNESER_NEY else own + context.backoff * shorter
 
 
@@ -102,7 +102,7 @@ cdef inline double root_score(Scorer scorer, u32 word) noexcept nogil:
 cdef inline void discount(
     Scorer scorer, Context *context, int length, CountTotals totals, u64 width, u64 lost
 ) noexcept nogil:
-    """Kneser-Ney's gamma: the discounts and the pruned counts, over the unpruned total."""
+    """Set Kneser-Ney's backoff: the discounts and the pruned counts, over the unpruned total."""
     cdef const double *taken = scorer.discounts[length]
     context.total = totals.total + lost
     context.backoff = 1 if context.total == 0 else (
@@ -146,7 +146,7 @@ cdef inline void open_context(
 
 
 cdef inline double score_word(Scorer scorer, const History *history, u32 word) noexcept nogil:
-    """The probability, once divided by `scorer.mass(history)`."""
+    """Return a word's score, which divided by `scorer.mass(history)` is its probability."""
     cdef double score = root_score(scorer, word)
     cdef const Context *context
     cdef int length

@@ -15,9 +15,12 @@ SMOOTHINGS = {"stupid-backoff": STUPID_BACKOFF, "kneser-ney": KNESER_NEY, "arpa"
 
 
 cdef class Scorer:
-    """`discounts` has D1, D2 and D3 for each order; `lost` sums the pruned unigrams' counts;
-    `masked` says whether MASKED is in the vocabulary. `smoothed` stands in for the trie's
-    unigram counts, and is not discounted. `codebooks` are a quantised trie's."""
+    """Turns the counts of one trie into scores.
+
+    `discounts` has D1, D2 and D3 for each order. `lost` sums the pruned unigrams' counts, and
+    `masked` says whether MASKED is in the vocabulary. `smoothed` stands in for the trie's unigram
+    counts, and is not discounted. A quantised trie needs its `codebooks`.
+    """
 
     def __cinit__(
         self, Trie trie not None, str smoothing, discounts, u64 lost, bint masked, smoothed=None,
@@ -70,9 +73,10 @@ cdef class Scorer:
     cdef double added_mass(
         self, const Context *context, const Context *shorter, int length
     ) noexcept nogil:
-        """Z(h) - 0.4 Z(h') for stupid backoff: the sum of S(w|h) - 0.4 S(w|h') over h's followers.
+        """Return what a context h adds to stupid backoff's mass Z, which is Z(h) - 0.4 Z(h').
 
-        Each of them also follows h', since pruning keeps suffixes.
+        That is the sum of S(w|h) - 0.4 S(w|h') over h's followers. Each of them also follows h',
+        since pruning keeps suffixes.
         """
         cdef Range part = context.followers
         cdef atomic[double] *known = NULL
@@ -111,7 +115,7 @@ cdef class Scorer:
         return mass
 
     cdef double mass(self, const History *history) noexcept nogil:
-        """The sum of score_word over the vocabulary."""
+        """Return the sum of `score_word` over the vocabulary."""
         cdef double mass = self.root_mass
         cdef int length
         if self.smoothing == STUPID_BACKOFF:

@@ -15,7 +15,8 @@ from ngram.scoring._lines cimport LineScorer, Step
 from ngram.scoring._scorer cimport ARPA, CERTAIN, LOG_STEPS, decoded
 from ngram.store._vocabulary cimport Vocabulary
 
-cdef struct Reading:
+# The score of a word as a program gives it, which may be several tokens.
+cdef struct WordScore:
     double log10
     int matched
     bint unknown
@@ -25,7 +26,7 @@ cdef class State:
     """The tokens that bear on the next word. Equal states of one model score alike."""
 
     cdef vector[u32] words  # oldest first
-    cdef u32 size  # of the vocabulary that the ids belong to, or 0 for a start, which fits any
+    cdef u32 size  # the size of the ids' vocabulary, or 0 for a start, which fits any model
 
     def __richcmp__(self, other, int operation):
         if not isinstance(other, State):
@@ -68,7 +69,7 @@ cdef class Stepper:
     cdef readonly size_t reach  # the most tokens that a state holds
     cdef readonly bint raw  # whether the model reads raw text
     cdef bint reads_lines
-    cdef double share_log10  # of `<unk>`'s probability, for one unknown word
+    cdef double share_log10  # log10 of the share of `<unk>` that one unknown word gets
 
     def __cinit__(self, predictor, double unknown_share=1):
         self.share_log10 = log10(unknown_share)
@@ -84,8 +85,8 @@ cdef class Stepper:
     cdef inline bint is_unknown(self, u32 word) noexcept:
         return word == UNKNOWN or (word == MASKED and self.raw)
 
-    cdef int push(self, State state, u32 word, State out, Reading *reading) except -1:
-        """Add a token to the reading. `out` may be `state`."""
+    cdef int push(self, State state, u32 word, State out, WordScore *scored) except -1:
+        """Add a token's score to `scored`, and write the next state. `out` may be `state`."""
         cdef u32 following[MAX_ORDER]
         cdef size_t count = min(state.words.size(), self.reach)
         cdef const u32 *context = state.words.data() + state.words.size() - count
@@ -107,17 +108,17 @@ cdef class Stepper:
             words.append(word)
             out.words = words[count == self.reach:]
         out.size = self.vocabulary.size
-        reading.log10 += step.log10 + (self.share_log10 if self.is_unknown(word) else 0)
-        reading.matched = step.matched
-        reading.unknown |= self.is_unknown(word)
+        scored.log10 += step.log10 + (self.share_log10 if self.is_unknown(word) else 0)
+        scored.matched = step.matched
+        scored.unknown |= self.is_unknown(word)
         return 0
 
     cdef double bos_log10(self, State state) except? 1:
-        """Of `<s>` given as a word: its entry in the ARPA file, after all the context's backoffs.
+        """Score `<s>` given as a word: its entry in the ARPA file, after the context's backoffs.
 
         An unknown word meets the same backoffs.
         """
-        cdef Reading after = Reading(0, 0, False), alone = after
+        cdef WordScore after = WordScore(0, 0, False), alone = after
         self.push(state, UNKNOWN, State(), &after)
         self.push(State(), UNKNOWN, State(), &alone)
         cdef double entry = -99  # the format's name for a probability of 0
@@ -127,18 +128,18 @@ cdef class Stepper:
             entry = (<double>stored - <double>CERTAIN) / <double>LOG_STEPS
         return entry + after.log10 - alone.log10
 
-    cdef int read(self, State state, str word, State out, Reading *reading) except -1:
-        """As `push`, for what stands between spaces. In raw text that is any number of tokens."""
+    cdef int read(self, State state, str word, State out, WordScore *scored) except -1:
+        """Push the tokens of what stands between spaces. In raw text there may be any number."""
         cdef u32 id_ = self.token_id(word)
         if id_ != UNKNOWN or not self.raw:
-            return self.push(state, id_, out, reading)
+            return self.push(state, id_, out, scored)
         out.words, out.size = state.words, state.size
         for token in word_tokens(word, self.scanner):
-            self.push(out, self.token_id(token), out, reading)
+            self.push(out, self.token_id(token), out, scored)
         return 0
 
     cdef u32 word_id(self, str word) except? 0:
-        """As `probability` reads it, but masked text stays so, for the words after it."""
+        """Return a word's id as `probability` reads it, but MASKED for masked text."""
         cdef u32 id_ = self.token_id(word)
         return candidate_id(word, self.scanner, self.vocabulary, MASKED) if id_ == UNKNOWN else id_
 
@@ -153,12 +154,12 @@ cdef class Stepper:
         state.begin(bos and self.reach > 0)
         return state
 
-    cdef State after(self, State state, u32 word, Reading *reading):
-        """As `push`, but `</s>` opens the next sentence."""
+    cdef State after(self, State state, u32 word, WordScore *scored):
+        """Push a token and return the new state. After `</s>`, that opens the next sentence."""
         cdef State out = State.__new__(State)
         if word >= self.vocabulary.size:
             raise ValueError("the word is outside the vocabulary")
-        self.push(state, word, out, reading)
+        self.push(state, word, out, scored)
         if word == EOS and self.reads_lines:
             out.words.push_back(BOS)
             if out.words.size() > self.reach:
@@ -168,32 +169,32 @@ cdef class Stepper:
         return out
 
     def advance(self, State state not None, str word not None):
-        cdef Reading reading = Reading(0, 0, False)
-        state = self.after(state, self.word_id(word), &reading)
-        if reading.unknown and word == "<unk>":  # the marker itself is all unknown words
-            reading.log10 -= self.share_log10
-        return reading.log10, state
+        cdef WordScore scored = WordScore(0, 0, False)
+        state = self.after(state, self.word_id(word), &scored)
+        if scored.unknown and word == "<unk>":  # the marker stands for all unknown words
+            scored.log10 -= self.share_log10
+        return scored.log10, state
 
     def scores(self, State state not None, words):
-        """(log10, length of the n-gram matched, unknown) for each id in turn, other than `<s>`."""
-        cdef Reading reading
+        """Return (log10, length of the n-gram matched, unknown) for each id other than `<s>`."""
+        cdef WordScore scored
         cdef list found = []
         for word in words:
             if word != BOS:
-                reading = Reading(0, 0, False)
-                state = self.after(state, word, &reading)
-                found.append((reading.log10, reading.matched, reading.unknown))
+                scored = WordScore(0, 0, False)
+                state = self.after(state, word, &scored)
+                found.append((scored.log10, scored.matched, scored.unknown))
         return found
 
     def advance_text(self, State state not None, str word not None):
-        """(log10, unknown, state) for what stands between two spaces, whatever it is."""
+        """Return (log10, unknown, next state) for any text that stands between two spaces."""
         cdef State out = State.__new__(State)
-        cdef Reading reading = Reading(0, 0, False)
-        self.read(state, word, out, &reading)
-        return reading.log10, reading.unknown, out
+        cdef WordScore scored = WordScore(0, 0, False)
+        self.read(state, word, out, &scored)
+        return scored.log10, scored.unknown, out
 
     def step(self, list context not None, u32 word):
-        """(log10, length of the n-gram matched) after a line's tokens so far."""
+        """Return a word's (log10, length of the n-gram matched) after a line's tokens so far."""
         if self.lines is None:
             return self.predictor.step(context, word)
         cdef State state = State.__new__(State)

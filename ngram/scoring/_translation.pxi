@@ -3,16 +3,17 @@
 
 @cython.final
 cdef class Renumbering:
-    """`ids` has each own word's id in the whole. Several words may share one.
+    """Maps a model's own words to their ids in a larger vocabulary, the whole.
 
-    `first` has the first own word for each id of the whole, and `next` the next own word with
-    the same id. In both, BOS stands for none: it never follows, so it has no probability.
+    `ids` has each own word's id in the whole, which several words may share. `first` has the first
+    own word for each id of the whole, and `next` the next own word with the same id. In both, BOS
+    stands for none: it never follows, so it has no probability.
     """
 
     cdef Vocabulary own, whole
     cdef readonly object first, next
     cdef const u32[::1] ids, first_of, next_of
-    cdef u32 most  # own words that share one offered word
+    cdef u32 most  # the most own words that share one offered word
 
     def __cinit__(self, Vocabulary own not None, Vocabulary whole not None, ids):
         self.own, self.whole, self.ids = own, whole, ids
@@ -75,7 +76,10 @@ cdef class Translation(Forecast):
     cdef double propose(
         self, size_t depth, const Selection *selection, vector[ScoredWord] *out
     ) except -2:
-        """The ids of the `depth` best own words. Return the most that another can score, or -1."""
+        """Put the ids of the `depth` best own words in `out`.
+
+        Return the most that another word can score, or -1 if there is no other.
+        """
         cdef size_t i
         cdef u32 word
         cdef float weight

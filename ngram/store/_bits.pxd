@@ -55,8 +55,15 @@ cdef inline u16 load16(const u8 *at) noexcept nogil:
     return value
 
 
+cdef inline void prefetch_lines(const u8 *start, int lines) noexcept nogil:
+    """Ask for this many lines of the processor's cache, from `start` on."""
+    cdef int line
+    for line in range(lines):
+        prefetch(start + 64 * line)
+
+
 cdef inline u64 low_bits(u32 count) noexcept nogil:
-    """A mask of fewer than 64 bits."""
+    """Return a mask of the lowest `count` bits. `count` is below 64."""
     return (<u64>1 << count) - 1
 
 
@@ -74,7 +81,7 @@ cdef inline u32 extra_bits(const u64 *numbers, u64 count) noexcept nogil:
 cdef inline u8 *write_run(
     const u64 *numbers, u64 count, u32 extra, u8 *classes, u8 *mantissas
 ) noexcept nogil:
-    """Return the end of the mantissas. Up to 8 bytes past it are overwritten."""
+    """Write a run and return the end of its mantissas. Up to 8 bytes past it are overwritten."""
     cdef u64 i, pending = 0
     cdef u32 kind, filled = 0, pair = 0
     for i in range(count):
@@ -111,7 +118,7 @@ cdef inline u64 read_number(Run *run) noexcept nogil:
 
 
 cdef inline u64 mantissa_bits(u64 classes, u32 extra) noexcept nogil:
-    """The summed widths of 16 classes."""
+    """Return the summed widths of the mantissas of 16 classes."""
     cdef u64 low = 0x0F0F0F0F0F0F0F0FULL
     cdef u64 widest = classes & classes >> 2
     widest &= widest >> 1 & 0x1111111111111111ULL

@@ -1,4 +1,7 @@
-"""Whether sizes and offsets from a file can be followed. 8 readable bytes must follow a `stop`."""
+"""Check that a file's sizes and offsets can be followed.
+
+8 readable bytes must follow every `stop`.
+"""
 
 from ngram._types cimport u8, u32, u64
 from ngram.store._bits cimport (
@@ -19,7 +22,7 @@ cdef enum:
 cdef inline const u8 *golomb_end(
     const u8 *at, u32 count, u32 shift, const u8 *stop
 ) noexcept nogil:
-    """The end of a Golomb run, or NULL unless it lies before `stop` and has readable numbers."""
+    """Return the end of a Golomb run, or NULL unless it lies before `stop` and can be read."""
     cdef Py_ssize_t one, bit = 0, loaded = 0, room = 8 * (stop - at)
     cdef u64 ones = load64(at)
     for _ in range(count):
@@ -37,7 +40,7 @@ cdef inline const u8 *golomb_end(
 
 
 cdef inline const u8 *column_end(const u8 *at, u32 count, const u8 *stop) noexcept nogil:
-    """The end of a column of 1 to 64 numbers, or NULL unless it lies before `stop`."""
+    """Return the end of a column of 1 to 64 numbers, or NULL unless it lies before `stop`."""
     if stop <= at:
         return NULL
     cdef u32 code = at[0] >> 2
@@ -56,7 +59,7 @@ cdef inline const u8 *column_end(const u8 *at, u32 count, const u8 *stop) noexce
 
 
 cdef inline u32 last_column(const u8 *block, u32 header) noexcept nogil:
-    """Where a block's last column starts, or 0 if its columns overlap."""
+    """Return where a block's last column starts, or 0 if its columns overlap."""
     cdef u32 start = load16(block + COUNTS_AT)
     if start < header:
         return 0
@@ -108,7 +111,10 @@ cdef inline bint blocks_fit(const Level *level, u32 words) noexcept nogil:
 
 
 cdef inline bint followers_end_with_level(const Level *level, u32 filled) noexcept nogil:
-    """`filled` counts the nodes of the last block."""
+    """Whether the last block's followers end where the next level does.
+
+    `filled` counts the nodes of the last block.
+    """
     cdef const u8 *block = block_of(level, level.nodes - 1)
     cdef u64 widths[BLOCK]
     cdef u64 stop = load32(block + FIRST_CHILD)

@@ -125,7 +125,7 @@ cdef inline u64 read_other(Column *column) noexcept nogil:
 
 
 cdef inline u64 read_place(Column *column, u32 place) noexcept nogil:
-    """The column has been read or sought up to `place`."""
+    """Read the number at `place`. The column must have been read or sought up to there."""
     return read_other(column) if column.others >> place & 1 else column.common
 
 
@@ -143,7 +143,7 @@ cdef inline u64 column_number(const u8 *at, u32 place) noexcept nogil:
 
 
 cdef inline u64 sum_before(Column column, u32 place, u64 *number) noexcept nogil:
-    """The sum of the numbers before `place`. `number` is set to the one there."""
+    """Return the sum of the numbers before `place`, and set `number` to the one there."""
     cdef u32 others = popcount(column.others & low_bits(place))
     cdef u64 total = (place - others) * column.common
     if column.golomb:

@@ -23,7 +23,7 @@ cdef inline u32 golomb_bits(const u64 *numbers, u32 count, u32 shift) noexcept n
 
 
 cdef inline u32 best_shift(const u64 *numbers, u32 count, u32 shifts, u32 *bits) noexcept nogil:
-    """The shift, below `shifts`, after which the run's `bits` stop falling."""
+    """Return the shift, below `shifts`, after which the run's `bits` stop falling."""
     cdef u32 shift = 0, fewer
     bits[0] = golomb_bits(numbers, count, 0)
     while shift + 1 < shifts:
@@ -35,7 +35,7 @@ cdef inline u32 best_shift(const u64 *numbers, u32 count, u32 shifts, u32 *bits)
 
 
 cdef inline u8 *write_golomb(const u64 *numbers, u32 count, u32 shift, u8 *out) noexcept nogil:
-    """Return the end. Up to 8 bytes past it are overwritten."""
+    """Write a run and return its end. Up to 8 bytes past the end are overwritten."""
     cdef u64 number, pending = 0
     cdef u32 i, kind, filled = 0
     for i in range(2 * count):
@@ -55,13 +55,13 @@ cdef inline u8 *write_golomb(const u64 *numbers, u32 count, u32 shift, u8 *out) 
 
 
 cdef inline u32 bytes_at_most(u64 values, u64 limit) noexcept nogil:
-    """How many of 8 bytes are at most `limit`. All are below 128."""
+    """Count the bytes of `values` that are at most `limit`. Every byte is below 128."""
     cdef u64 tops = 0x8080808080808080ULL
     return popcount(((limit * 0x0101010101010101ULL | tops) - values) & tops)
 
 
 cdef inline u32 select_one(u64 bits, u32 rank) noexcept nogil:
-    """The place of the one that has `rank` ones below it, by running sums over bytes, then bits."""
+    """Find the set bit that has `rank` set bits below it, by running sums of bytes, then bits."""
     cdef u64 each = 0x0101010101010101ULL, sums = bits - (bits >> 1 & 0x5555555555555555ULL)
     sums = (sums & 0x3333333333333333ULL) + (sums >> 2 & 0x3333333333333333ULL)
     sums = ((sums + (sums >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * each
@@ -72,7 +72,7 @@ cdef inline u32 select_one(u64 bits, u32 rank) noexcept nogil:
 
 
 cdef inline u32 class_bits(const u8 *classes, u32 count) noexcept nogil:
-    """The length of the first `count` classes."""
+    """Return the length in bits of the first `count` classes."""
     cdef u32 bit = 0
     if count == 0:
         return 0

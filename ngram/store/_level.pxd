@@ -56,8 +56,8 @@ cdef struct Mark:
 cdef struct Level:
     const Mark *index  # a ranked level has the offsets alone
     const u32 *offsets
-    const u8 *origin  # of the offsets: `blocks`, less what each block leaves out
-    u32 stride  # between offsets
+    const u8 *origin  # what the offsets count from: `blocks`, less what each block leaves out
+    u32 stride  # the distance between entries of `offsets`
     bint ranked
     const u8 *blocks
     const Mark *wide
@@ -65,7 +65,7 @@ cdef struct Level:
     u32 nodes
     u32 wide_count
     u32 header
-    u64 nodes_before  # in the whole trie, to number every node
+    u64 nodes_before  # the nodes before this level in the whole trie, to number every node
     u64 wide_before
 
 # The followers of one context. The next level of a segment is always `level + 1`.
@@ -79,7 +79,7 @@ cdef struct Range:
 cdef struct Finder:
     u32 node
     u32 key
-    u32 last  # node of this block
+    u32 last  # the last node of this block
     u32 limit  # the next block's first key
     Column gaps  # a plain level has only the run
 
@@ -126,7 +126,7 @@ cdef inline u64 backoff_of(const Level *level, u32 node) noexcept nogil:
 
 
 cdef inline Range followers_of(const Level *level, u32 node) noexcept nogil:
-    """`level` is not the last one."""
+    """Return the range of a node's followers. `level` must not be the last one."""
     cdef const u8 *block = block_of(level, node)
     cdef u64 width, before = column_sum(column_of(block, CHILDREN_AT), node & (BLOCK - 1), &width)
     cdef Range followers
@@ -160,7 +160,7 @@ cdef inline u32 open_ranks(const Level *level, u32 node, Column *gaps) noexcept 
 
 
 cdef inline u32 open_keys(const Level *level, u32 node, Column *gaps, bint ranked) noexcept nogil:
-    """The key of a node that starts a range or a block. `gaps` then leads to the next ones."""
+    """Return the key of a node that starts a range or a block, and open `gaps` at the next keys."""
     return open_ranks(level, node, gaps) if ranked else open_words(level, node, &gaps.run)
 
 
@@ -175,7 +175,7 @@ cdef inline u32 block_stop(u32 node, u32 stop) noexcept nogil:
 
 
 cdef inline Range block_for(Range followers, u32 key, bint ranked) noexcept nogil:
-    """The followers in the block that would hold `key`. `followers` is not empty."""
+    """Return the followers in the block that would hold `key`. `followers` is not empty."""
     cdef u32 block = followers.start >> BLOCK_SHIFT, half
     cdef u32 blocks = ((followers.stop - 1) >> BLOCK_SHIFT) - block + 1
     while blocks > 1:
@@ -206,7 +206,7 @@ cdef inline u32 find_rank(Finder *finder, Range followers, u32 rank) noexcept no
 
 
 cdef inline u32 find_next(Finder *finder, Range followers, u32 key) noexcept nogil:
-    """The node of `key`, or ABSENT. Start with a limit of 0, and ask for ascending keys."""
+    """Return the node of `key`, or ABSENT. Start with a limit of 0, and ask for ascending keys."""
     if followers.start == followers.stop:
         return ABSENT
     if unlikely(followers.level.ranked):
@@ -280,7 +280,7 @@ cdef inline void ranks_to_keys(const Range *followers, u32 *ranks, u32 count) no
 
 
 cdef inline void read_words(Range followers, u32 *out) noexcept nogil:
-    """`followers` is not empty."""
+    """Write the word ids of some followers to `out`. `followers` must not be empty."""
     if not unlikely(followers.level.ranked):
         read_keys(followers, out, False)
         return
@@ -304,7 +304,7 @@ cdef inline void read_counts(Range followers, u64 *out) noexcept nogil:
 
 
 cdef inline u32 wide_number(Range followers) noexcept nogil:
-    """Which of its level's wide contexts this is."""
+    """Return the number of this context among its level's wide contexts."""
     cdef const Mark *wide = followers.level.wide
     cdef u32 number = 0, half, candidates = followers.level.wide_count
     while candidates > 1:

@@ -28,7 +28,7 @@ cdef struct Bits:
 
 cdef struct Louds:
     Bits shape  # 10, then for each node a 1 for each child, and a 0
-    Bits keys  # the nodes where one ends. Its id is its rank
+    Bits keys  # marks the nodes where a key ends; a key's id is its node's rank
     Bits links
     Bytes labels  # by node: its label, or its link's low byte
     Bytes high_links  # packed, by rank among the links
@@ -90,7 +90,7 @@ cdef inline bint bit_at(Bits bits, u64 place) noexcept:
 
 
 cdef inline i64 count_ones(Bits bits, vector[u32] *before) except -1:
-    """Return all the ones, and give those before each 64 bits."""
+    """Count the set bits, and note in `before` how many precede each group of 64 bits."""
     cdef u64 i
     before.resize(bits.size // 64 + 1)
     for i in range(bits.size // 64):
@@ -108,7 +108,7 @@ cdef inline u32 high_link(const Louds *trie, u64 number) noexcept:
 
 
 cdef inline int find_children(const Louds *trie, vector[u32] *first) except -1:
-    """The children of node n are those from first[n] up to first[n + 1]."""
+    """Fill `first` so that the children of node n are those from first[n] up to first[n + 1]."""
     cdef u64 i, zeros, node = 0, nodes = trie.labels.size
     first.resize(nodes + 1)
     cdef u32 *out = first.data()
@@ -128,7 +128,7 @@ cdef inline int make_room(vector[u8] *buffer, u64 size) except -1:
 
 
 cdef inline void copy_bytes(u8 *to, const u8 *source, u64 size) noexcept:
-    """The source ends before `to`, or lies elsewhere."""
+    """Copy bytes in chunks. The source must end before `to`, or lie in another buffer."""
     cdef u8 chunk[CHUNK]
     if size <= CHUNK:
         memcpy(chunk, source, CHUNK)
@@ -192,10 +192,10 @@ cdef inline int list_keys(
     Bytes rest, const u32 *id_of_key, const u8 *hidden, u32 key_count,
     string *text, vector[u64] *starts, vector[u32] *ids,
 ) except -1:
-    """The keys that are not hidden by id, in order of their bytes, and where each starts.
+    """List the keys whose ids are not hidden, in order of their bytes, and where each starts.
 
-    Whether a node has a key, a link or children cannot be foreseen. So the work for each is always
-    done, and counts only if it does.
+    The processor cannot predict whether a node has a key, a link or children. So the work for each
+    is always done, and counts only if the node has one.
     """
     cdef Louds trie, second
     cdef vector[u8] labels, path

@@ -31,7 +31,7 @@ def pack(numbers, bint compact=False):
 
 
 cdef u64 checked_length(const u8[::1] packed) except? 0:
-    """How many numbers there are. Raises ValueError unless their columns fill the bytes."""
+    """Return how many numbers there are. Raise ValueError unless their columns fill the bytes."""
     if packed.shape[0] < 16:
         raise ValueError("the array has no length")
     cdef u64 count = load64(&packed[0]), left = count
@@ -57,7 +57,7 @@ def unpack(const u8[::1] packed not None):
 
 
 def survey(const u8[::1] packed not None):
-    """(length, sum modulo 2^64, largest number). Only the uncommon numbers are decoded."""
+    """Return (length, sum modulo 2^64, largest number), decoding only the uncommon numbers."""
     cdef u64 block, number, total = 0, largest = 0, count = checked_length(packed)
     cdef u32 others, common
     cdef const u8 *at = &packed[8]

@@ -41,7 +41,7 @@ cdef class Ranker:
 
 
 def ranked_segment(Trie trie not None, size_t segment):
-    """The parts of the new segment, or None if the trie lacks the suffix of one of its n-grams."""
+    """Return the parts of a ranked copy of a segment, or None if an n-gram's suffix is missing."""
     if trie.ranked or segment >= trie.first_words.size():
         raise ValueError("that is no segment of a plain trie")
     cdef Ranker ranker = Ranker()

@@ -16,7 +16,7 @@ cdef enum:
 
 
 def look_up(const u32[::1] table, const u32[::1] tokens):
-    """table[tokens], without numpy's 64-bit copy of the indices."""
+    """Return table[tokens], without numpy's 64-bit copy of the indices."""
     found = np.empty(tokens.shape[0], np.uint32)
     cdef u32[::1] out = found
     cdef Py_ssize_t i
@@ -85,7 +85,10 @@ cdef void sort_ties(const Sorting *job, u64 *keys, size_t count, int depth) noex
 
 
 def sort_records(const u32[:, ::1] records, int order, u32 first_word, u32 stop_word, u32 words):
-    """The row numbers in order of their words. First words lie in [first_word, stop_word)."""
+    """Return the row numbers in order of their words.
+
+    First words lie in [first_word, stop_word).
+    """
     cdef size_t i, count = records.shape[0]
     if count >> 32 or records.shape[1] < order:
         raise ValueError("too many records, or too narrow ones")

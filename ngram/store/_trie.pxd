@@ -10,7 +10,7 @@ cdef struct Node:
 
 cdef class Trie:
     cdef readonly int order
-    cdef readonly bint ranked  # whether the levels from trigrams up are
+    cdef readonly bint ranked  # whether the levels from trigrams up store ranks in place of words
     cdef readonly u32 stop_word  # one past the last id that has a unigram
     cdef readonly u64 node_count, wide_count
     cdef readonly list segments
@@ -52,7 +52,7 @@ cdef inline void find_suffixes(Trie trie, const u32 *words, int length, Node *no
 
 
 cdef inline Node find_ngram(Trie trie, const u32 *words, int length) noexcept nogil:
-    """`length` is from 1 to the trie's order."""
+    """Return the node of an n-gram. `length` is from 1 to the trie's order."""
     cdef Node suffixes[MAX_ORDER + 1]
     if trie.ranked and length > 2:
         find_suffixes(trie, words, length, suffixes)

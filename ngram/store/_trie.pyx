@@ -15,12 +15,12 @@ HIGHEST_ORDER = MAX_ORDER
 
 
 cdef const u8 *levels_end(const u8[::1] segment) noexcept:
-    """The last 8 bytes are there for readers that load beyond a run."""
+    """Return where the levels must end. 8 bytes follow, for readers that load beyond a run."""
     return &segment[segment.shape[0] - 8]
 
 
 cdef int add_segment(Trie trie, const u8[::1] segment) except -1:
-    """Raises ValueError unless its levels lie in it, one after the other."""
+    """Add a segment. Raise ValueError unless its levels lie in it, one after the other."""
     if segment.shape[0] < 8 or segment.shape[0] % 8:
         raise ValueError("a segment has an impossible size")
     cdef const u32 *fields = <const u32 *>&segment[0]
@@ -71,7 +71,7 @@ cdef int add_segment(Trie trie, const u8[::1] segment) except -1:
 
 
 cdef class Trie:
-    """Segments as SegmentWriter made them, at least one, over consecutive first words."""
+    """A trie made of one or more segments from SegmentWriter, over consecutive first words."""
 
     def __cinit__(self, segments):
         self.segments = [memoryview(buffer) for buffer in segments]
@@ -122,7 +122,7 @@ cdef class Trie:
         return counts
 
     def counts(self, const u32[:, ::1] ngrams, bint followers=False):
-        """Each row's count, or with `followers` the sum over what followed it, pruned or not."""
+        """Return each row's count or, with `followers`, the unpruned sum over what followed it."""
         cdef int length = ngrams.shape[1]
         counts = np.zeros(ngrams.shape[0], np.uint64)
         if not 1 <= length <= self.order - followers:

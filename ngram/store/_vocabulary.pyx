@@ -18,7 +18,7 @@ cdef enum:
 
 
 cdef tuple both_ways(const u64[::1] id_of_key, u32 size):
-    """The id of each key and the key of each id. Raises ValueError unless they pair off."""
+    """Return the id of each key and the key of each id. Raise ValueError unless they pair off."""
     if id_of_key.shape[0] != size:
         raise ValueError("the length of words.ids is impossible")
     tables = np.empty(size, np.uint32), np.full(size, size, np.uint32)
@@ -32,10 +32,10 @@ cdef tuple both_ways(const u64[::1] id_of_key, u32 size):
 
 
 cdef class Vocabulary:
-    """The markers and the words, by id. A subclass gives `id`, `word` and `spell`.
+    """The markers and the words, by id. A subclass defines `id`, `word` and `spell`.
 
     `masked` says whether `_UNK_` can follow, and `cased` whether a word stands for all its
-    spellings. It does not change once it is made.
+    spellings. A vocabulary never changes once it is made.
     """
 
     def __init__(self, hidden, bint masked, bint cased, alphabet=Alphabet()):
@@ -43,18 +43,18 @@ cdef class Vocabulary:
         self.masked, self.cased, self.alphabet = masked, cased, alphabet
 
     cpdef u32 id(self, str word) except? 0:
-        """A folded word's id, or UNKNOWN."""
+        """Return a folded word's id, or UNKNOWN."""
         raise NotImplementedError
 
     cpdef str word(self, u32 id_):
         raise NotImplementedError
 
     cpdef str spell(self, u32 id_, u32 previous, bint first):
-        """The spelling after the word `previous`, or as the `first` word of a sentence."""
+        """Spell a word after the word `previous`, or as the `first` word of a sentence."""
         raise NotImplementedError
 
     def folded(self, str word):
-        """A word as it is counted."""
+        """Fold a word to the form in which it is counted."""
         return self.alphabet.fold(word) if self.cased else word
 
     def follows_capitals(self, u32 id_):
@@ -62,19 +62,19 @@ cdef class Vocabulary:
         return self.cased
 
     def is_added(self, u32 id_):
-        """Whether a typist has said that it is a word."""
+        """Whether a typist has added the word."""
         return False
 
     def is_habitual(self, u32 id_):
-        """Whether a typist has added it or used it again, so that rarity says nothing of it."""
+        """Whether a typist has added or reused the word, so its rarity is no sign of a slip."""
         return False
 
     def word_start(self, str text, start):
-        """Where the word being typed starts: before the tokeniser's `start` if it has symbols."""
+        """Return where the word being typed starts: before `start` if the word has symbols."""
         return start
 
     def shortcut(self, str text):
-        """(start, its own spelling, phrase) of a shortcut that the text ends with, or None."""
+        """Return (start, spelling, phrase) for a shortcut that the text ends with, or None."""
         return None
 
     def ids(self, list words):
@@ -96,11 +96,11 @@ cdef class Vocabulary:
 
     @property
     def layers(self):
-        """Together their `suggestible` words include all of this vocabulary's."""
+        """The layers whose `suggestible` words together include all of this vocabulary's."""
         return (self,)
 
     def suggestible(self):
-        """(word, id) in order of code points."""
+        """List (word, id) for the words that may be suggested, in order of code points."""
         return sorted([(self.word(id_), id_) for id_ in np.flatnonzero(self.hidden == 0).tolist()])
 
 

@@ -55,7 +55,7 @@ cdef inline void read_key(Reader *reader, bint first_sibling) noexcept nogil:
 cdef inline void read_node(
     Trie trie, Reader *readers, int depth, bint first_sibling
 ) noexcept nogil:
-    """`readers` has one for each level of a segment. Nodes are read depth first."""
+    """Read the next node, depth first. `readers` has one reader for each level of a segment."""
     cdef Reader *reader = readers + depth
     cdef const Range *suffix
     cdef Node last

@@ -57,6 +57,6 @@ cdef class Walk:
 
 
 def walk(Trie trie not None, int length, Py_ssize_t batch=1 << 17):
-    """The batches of one order over all segments."""
+    """Yield the batches of one order over all segments."""
     for segment in range(len(trie.segments)):
         yield from Walk(trie, segment, length, batch)

@@ -69,5 +69,5 @@ cdef inline int add_keyed_node(
 cdef inline int add_node(
     SegmentWriter writer, int depth, u32 word, u64 count, u64 backoff
 ) except -1 nogil:
-    """For a writer that does not rank."""
+    """Add a node whose key is its word, as in a trie that is not ranked."""
     return add_keyed_node(writer, depth, word, word, count, backoff)

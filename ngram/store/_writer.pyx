@@ -38,7 +38,10 @@ cdef bytes copied(const void *data, size_t size):
 
 
 cdef class SegmentWriter:
-    """Every id from `first_word` on gets a unigram. `backoffs` adds a number to each context."""
+    """Writes one segment, in which every id from `first_word` on gets a unigram.
+
+    With `backoffs`, each context stores one more number.
+    """
 
     def __cinit__(self, int order, u32 first_word, bint backoffs, bint compact=False):
         if not 1 <= order <= MAX_ORDER:
@@ -153,7 +156,7 @@ cdef class SegmentWriter:
             self.blocks[depth].clear()
 
     def finish(self):
-        """The parts of the segment. Their bytes come to a multiple of 8."""
+        """Return the parts of the segment. Their bytes come to a multiple of 8."""
         cdef int depth
         cdef u64 size, offset = (SEGMENT_FIELDS + LEVEL_FIELDS * self.order + 1) // 2 * 8
         fields, parts = [self.first_word, self.order], []

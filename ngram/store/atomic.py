@@ -40,14 +40,14 @@ def check_output(path: FilePath, kind: str, is_kind: Callable[[FilePath], bool])
 
 
 def check_unprotected(name: str) -> None:
-    """A rename, or root, would pass over the protection that the owner asked for."""
+    """Refuse a write-protected file, which a rename or the root user could otherwise replace."""
     if os.path.exists(name) and not (os.stat(name).st_mode & 0o222 and os.access(name, os.W_OK)):
         raise OutputError(f"{name}: is read-only; choose another name, or make it writable")
 
 
 @contextmanager
 def replacing(path: FilePath, limit: int = PUBLIC) -> Iterator[IO[bytes]]:
-    """A stream whose bytes take the place of `path` if the block ends without an error.
+    """Give a stream whose bytes take the place of `path` if the block ends without an error.
 
     The file gets the old one's mode or else the usual one, within the permission `limit`.
     """
@@ -69,7 +69,7 @@ def replacing(path: FilePath, limit: int = PUBLIC) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _draft(folder: Path, limit: int) -> Iterator[IO[bytes]]:
-    """A new file, locked for as long as its writer lives."""
+    """Open a new file that stays locked for as long as its writer lives."""
 
     def create(name: str, flags: int) -> int:
         return os.open(name, flags, 0o666 & limit)

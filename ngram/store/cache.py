@@ -10,7 +10,7 @@ from ngram.system.permissions import PRIVATE
 
 
 def cache_folder() -> Path:
-    """NGRAM_CACHE, or else the system's usual place. It is made if need be."""
+    """Return NGRAM_CACHE, or else the system's usual cache folder, and make it if need be."""
     folder = Path(os.environ.get("NGRAM_CACHE") or user_cache_path("ngram-predict"))
     try:
         folder.mkdir(PRIVATE, parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
-"""Hold a model file's sections to its header and its metadata. docs/format.md lists the checks.
+"""Check a model file's sections against its header and metadata, as docs/format.md lists.
 
-Each raises a ValueError that says what is wrong.
+Each check raises a ValueError that says what is wrong.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def section_ranges(tensors: dict[str, Any], start: int, stop: int) -> dict[str, slice]:
-    """Where the header's sections lie. They fill the bytes from `start` to `stop`, in order."""
+    """Return where the sections lie. They must fill the bytes from `start` to `stop`, in order."""
     ranges, offset = {}, 0
     for name, tensor in tensors.items():
         match tensor:
@@ -74,7 +74,7 @@ def _count_strings(file: "ModelFile", name: str) -> int:
 def _check_array(
     file: "ModelFile", name: str, length: int | None = None, below: int = 2**64
 ) -> tuple[int, int]:
-    """Return its length and its sum."""
+    """Check a packed array, and return its length and its sum."""
     packed = file.section(name)
     try:
         found, total, largest = survey(packed)
@@ -86,7 +86,7 @@ def _check_array(
 
 
 def _check_rows(file: "ModelFile", table: str, **limits: int) -> int:
-    """A table has the gaps between its words, and a column below each limit. Return its rows."""
+    """Check a table's words and that each column is below its limit. Return the row count."""
     words = file.metadata.word_ids
     rows, last_word = _check_array(file, f"{table}.words", below=words)
     require(last_word < words, f"a number in {table}.words")

@@ -56,7 +56,7 @@ def _padded_size(parts: Sequence[SectionPart]) -> int:
 
 
 def _header(metadata: Metadata, sections: Sections) -> tuple[bytes, int]:
-    """The file's first bytes, and its whole size."""
+    """Return the file's first bytes and its whole size."""
     sizes = {name: _padded_size(parts) for name, parts in sections.items()}
     tensors, offset = {}, 0
     for name, size in (sizes | {"checksum": _TRAILER_BYTES}).items():
@@ -108,7 +108,7 @@ def check_model_output(path: FilePath) -> None:
 
 @contextmanager
 def _opened(name: str) -> Iterator[tuple[IO[bytes], int]]:
-    """The file and its permission limit."""
+    """Open a model file, and give the stream and its permission limit."""
     try:
         if os.path.exists(name) and not os.path.isfile(name):
             raise ModelFileError(f"{name}: is not a regular file; give a model file's path")
@@ -129,7 +129,7 @@ def _parsed(text: bytes | str) -> Any:
 
 
 def _read_header(view: memoryview) -> tuple[int, Metadata, dict[str, slice]]:
-    """The format, the metadata and where the sections lie. Raises ValueError."""
+    """Return the format, the metadata and where the sections lie, or raise ValueError."""
     start = 8 + int.from_bytes(view[:8], "little")
     require(start % 8 == 0 and start <= len(view) - _TRAILER_BYTES, "the header's length")
     tensors = _parsed(bytes(view[8:start]))
@@ -175,7 +175,7 @@ class ModelFile:
 
     @classmethod
     def open_copy(cls, path: FilePath, folder: FilePath | None) -> Self:
-        """Mapped from a copy without a name: it takes no memory, and nothing can change it."""
+        """Map a nameless copy of the file, which takes no memory and which nothing can change."""
         name = os.fspath(path)
         with _opened(name) as (stream, limit):
             try:
@@ -203,7 +203,7 @@ class ModelFile:
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """Within it, a ValueError says what is wrong with this file."""
+        """Report a ValueError from the block as a fault of this file."""
         try:
             yield
         except ValueError as error:
@@ -222,14 +222,14 @@ class ModelFile:
         return self._view[self._ranges[name]]
 
     def segments(self, name: str) -> list[memoryview]:
-        """A section's parts, as its directory lists them."""
+        """Return a section's parts, as its directory lists them."""
         data = self.section(name)
         stops = np.frombuffer(self.section(f"{name}.directory"), np.uint64).tolist()
         require(stops == sorted(stops) and stops[-1:] == [len(data)], f"{name}.directory")
         return [data[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
 
     def strides(self, part: memoryview | None = None) -> Iterator[memoryview]:
-        """The bytes in turn, without their staying in this process's memory."""
+        """Yield the bytes in parts, without keeping them in this process's memory."""
         view = self._view if part is None else part
         for start in range(0, len(view), _STRIDE):
             yield view[start : start + _STRIDE]
@@ -267,6 +267,6 @@ class ModelFile:
 
 
 def with_directory(name: str, segments: Sequence[SectionPart]) -> dict[str, Sequence[SectionPart]]:
-    """The two sections that `ModelFile.segments` reads."""
+    """Make the two sections that `ModelFile.segments` reads."""
     stops = np.cumsum([part_size(segment) for segment in segments], dtype=np.uint64)
     return {name: segments, f"{name}.directory": [stops.tobytes()]}

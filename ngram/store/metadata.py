@@ -27,10 +27,10 @@ def class_trie(number: int) -> str:
 
 @dataclass(frozen=True)
 class Codebooks:
-    """For each order of a quantised trie, the stored value that each code stands for."""
+    """The stored value that each code stands for, in each order of a quantised trie."""
 
     probabilities: list[list[int]]
-    """Rising, so that codes rank as their values do."""
+    """Each list rises, so that codes rank as their values do."""
     backoffs: list[list[int]]
 
 
@@ -38,11 +38,11 @@ class Codebooks:
 class TrieMetadata:
     smoothing: str
     ngrams: list[int]
-    """Of each order."""
+    """The number of n-grams of each order."""
     lost: int
     """The summed counts of the pruned unigrams."""
     spectra: list[list[int]] | None = None
-    """For Kneser-Ney: how many n-grams of each order had the counts 1 to 4, before pruning."""
+    """Kneser-Ney needs how many n-grams of each order had the counts 1 to 4, before pruning."""
     codebooks: Codebooks | None = None
 
 
@@ -81,7 +81,7 @@ class RecordedOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Metadata:
-    """The fields are named as in the file."""
+    """What a model file says about itself. The fields are named as in the file."""
 
     text: TextSettings
     options: RecordedOptions
@@ -101,11 +101,11 @@ class Metadata:
     from_tables: bool = False
     """Whether some counts came from tables."""
     non_words: int = 0
-    """Context marks and masked text. Format 1 counts them among its `words`."""
+    """The number of context marks and masked tokens. Format 1 counts them among its `words`."""
 
     @property
     def tokens(self) -> int:
-        """In the training text, less the sentence markers."""
+        """The number of tokens in the training text, without the sentence markers."""
         return (self.words or 0) + self.non_words
 
     @property
@@ -114,7 +114,7 @@ class Metadata:
 
     @property
     def word_ids(self) -> int:
-        """The words and all the markers."""
+        """The number of ids, which covers the words and all the markers."""
         return self.tries[MAIN].ngrams[0]
 
     @property
@@ -123,7 +123,7 @@ class Metadata:
 
     @property
     def ngrams(self) -> list[int]:
-        """Every marker has a unigram, but only those that occur are n-grams of the text."""
+        """The number of n-grams of each order. A marker counts only if it occurs in the text."""
         unigrams, *longer = self.tries[MAIN].ngrams
         return [unigrams - self.unseen_markers, *longer]
 
@@ -139,7 +139,7 @@ class Metadata:
 
 
 def to_json(record: Any) -> dict[str, Any]:
-    """For `json.dumps(default=...)`. A field is left out while it has its default."""
+    """Convert a record for `json.dumps(default=...)`, leaving out fields at their defaults."""
     if isinstance(record, TextSettings):  # whole, to show how the model reads text
         return vars(record)
     values = {each: getattr(record, each.name) for each in fields(record)}
@@ -152,7 +152,7 @@ def require(holds: object, subject: str) -> None:
 
 
 def read_metadata(values: object) -> Metadata:
-    """Raises ValueError unless the values have their types and agree with each other."""
+    """Read parsed JSON. Raise ValueError unless its values have their types and agree."""
     metadata: Metadata = from_json(Metadata, values, "metadata")
     check_text(metadata.text)
     _check_tries(metadata)
@@ -221,7 +221,7 @@ def _check_tries(metadata: Metadata) -> None:
 
 
 def from_json(kind: Any, value: Any, name: str) -> Any:
-    """`value` as the annotated type `kind`. Raises ValueError. No number is negative."""
+    """Convert `value` to the annotated type `kind`, or raise ValueError. No number is negative."""
     origin, inner = get_origin(kind), get_args(kind)
     if origin is UnionType:  # with None
         return None if value is None else from_json(inner[0], value, name)

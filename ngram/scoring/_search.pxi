@@ -1,36 +1,39 @@
-"""Exact top-k by Fagin's threshold algorithm.
+# Find the exact top k of one trie, by Fagin's threshold algorithm.
+#
+# Each context offers its followers by falling count, and the root offers every word by id. The
+# search ends when no word that is yet to be offered can reach the k-th best score. A search within
+# a range of a prefix index passes over the words outside that range.
 
-Each context offers its followers by falling count, and the root offers every word by id. The
-search ends when no word that is yet to be offered can reach the k-th best score. Within a range of
-an index, they all pass over the other words.
-"""
-
+cimport cython
 from libcpp cimport algorithm
+from libcpp.vector cimport vector
 
+from ngram._types cimport MAX_ORDER, u8, u32, u64
 from ngram.scoring._followers cimport (
-    advance, advance_within, has_passed, narrow_count, open_cursor,
+    Cursor, advance, advance_within, has_passed, narrow_count, open_cursor,
 )
-from ngram.scoring._forecast cimport weight_of
+from ngram.scoring._forecast cimport Selection, weight_of
 from ngram.scoring._scorer cimport (
     BACKOFF_DENOMINATOR, BACKOFF_NUMERATOR, CEILING_SHIFT, KNESER_NEY, STUPID_BACKOFF, Context,
-    extend, root_score, term,
+    History, Scorer, extend, root_score, term,
 )
 from ngram.scoring._selection cimport score_selection
-from ngram.store._level cimport NARROW, follower_count
-
-cdef extern from "<algorithm>" namespace "std" nogil:
-    ctypedef bint (*Before)(const Candidate &, const Candidate &) noexcept nogil
-    void push_heap(Candidate *, Candidate *, Before)
-    void pop_heap(Candidate *, Candidate *, Before)
-    void sort_heap(Candidate *, Candidate *, Before)
+from ngram.scoring._top cimport keep_best, sort_best
+from ngram.store._level cimport NARROW, Follower, follower_count
 
 cdef enum:
     STEPS_PER_WORD = 4  # putting a word in a heap takes about as long as passing over this many
 
 cdef double ROUNDING = 1 + 1e-12  # a bound and a score are summed in different orders
 
+cdef struct Candidate:
+    double scores[MAX_ORDER]  # after the whole context, then after each shorter one
+    u32 word
+    int order  # the length of the longest n-gram that matched
 
-cdef inline bint outranks(const Candidate &one, const Candidate &other) noexcept nogil:
+
+cdef inline bint outranks "operator<"(const Candidate &one, const Candidate &other) noexcept nogil:
+    """Order words by score, then by their scores after ever shorter contexts, then by id."""
     cdef int i
     for i in range(MAX_ORDER):
         if one.scores[i] != other.scores[i]:
@@ -38,8 +41,25 @@ cdef inline bint outranks(const Candidate &one, const Candidate &other) noexcept
     return one.word < other.word
 
 
+@cython.final
 cdef class Search:
     """Working memory for one search at a time. Words flagged in `hidden` are passed over."""
+
+    cdef Scorer scorer
+    cdef const u8[::1] hidden
+    cdef const History *history
+    cdef Cursor cursors[MAX_ORDER]
+    cdef vector[vector[Follower]] decoded
+    cdef double weights[MAX_ORDER]  # the product of the longer contexts' backoffs
+    cdef double bounds[MAX_ORDER]  # the most that a context can give a word it has yet to offer
+    cdef const Selection *within  # a range, or NULL
+    cdef u32 next_unigram
+    # How many words outside the range may be passed before `waiting` is filled.
+    cdef size_t steps_left
+    cdef vector[u32] waiting  # the range's remaining words, as a heap of ~id
+    cdef size_t wanted
+    cdef vector[Candidate] best
+    cdef vector[double] scores  # by word id, for a selection
 
     def __cinit__(self, Scorer scorer not None, const u8[::1] hidden not None):
         if hidden.shape[0] != scorer.trie.stop_word:
@@ -76,7 +96,7 @@ cdef class Search:
         return bound * ROUNDING < self.best[0].scores[0]
 
     cdef inline int next_context(self) noexcept nogil:
-        """The context whose next follower is likeliest to lower the bound."""
+        """Return the length of the context whose next follower is likeliest to lower the bound."""
         cdef int length, chosen = 0
         cdef double gain, best_gain = self.bounds[0]
         cdef const Cursor *cursor
@@ -115,13 +135,7 @@ cdef class Search:
                 )
             candidate.scores[longest - length] = score
         candidate.scores[0] *= weight
-        if self.best.size() == self.wanted:
-            if not outranks(candidate, self.best[0]):
-                return 0
-            pop_heap(self.best.data(), self.best.data() + self.wanted, outranks)
-            self.best.pop_back()
-        self.best.push_back(candidate)
-        push_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        keep_best(&self.best, self.wanted, candidate)
         return 0
 
     cdef int consider(self, u32 word, int offered_by) except -1 nogil:
@@ -133,7 +147,7 @@ cdef class Search:
             return 0
         if offered_by and word < self.next_unigram:
             return 0
-        for i in range(min(self.best.size(), <size_t>8)):  # spares most repeats their lookups
+        for i in range(min(self.best.size(), <size_t>8)):  # saves looking up most repeats
             if self.best[i].word == word:
                 return 0
         for length in range(1, self.history.length + 1):
@@ -212,13 +226,13 @@ cdef class Search:
                 if within:
                     self.seek_unigram()
             self.set_bound(length)
-        sort_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        sort_best(&self.best)
         return 0
 
     cdef int among(
         self, const History *history, size_t wanted, const Selection *selection
     ) except -1 nogil:
-        """As `run`, by scoring every word of a selection."""
+        """Leave the `wanted` best words in `best`, by scoring every word of a selection."""
         cdef u64 counts[MAX_ORDER]
         cdef double weight
         cdef u32 word
@@ -241,5 +255,5 @@ cdef class Search:
             for length in range(1, history.length + 1):
                 counts[length] = follower_count(history.contexts[length].followers, word)
             self.offer(word, counts, weight)
-        sort_heap(self.best.data(), self.best.data() + self.best.size(), outranks)
+        sort_best(&self.best)
         return 0
