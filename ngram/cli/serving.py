@@ -40,7 +40,7 @@ def serve(
     model: ModelChoice, host: str, port: int, personal: str | None, names: tuple[str, ...]
 ) -> None:
     """Serve predictions over HTTP, with a page to type in."""
-    if not all(map(find_spec, ("httptools", "orjson", "starlette"))):
+    if not all(map(find_spec, ("orjson", "starlette", "uvicorn"))):
         raise NgramError(
             "serving needs the `serve` extra; in the project's folder, run: pip install '.[serve]'"
         )

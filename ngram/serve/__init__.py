@@ -1,4 +1,4 @@
-"""Predictions over HTTP, and a page to type in. Needs the `serve` extra."""
+"""Serve predictions over HTTP, with a page to type in. This needs the `serve` extra."""
 
 from ngram.serve.application import create_app
 

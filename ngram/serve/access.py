@@ -1,4 +1,7 @@
-"""Who may ask. A browser lets any site send requests here, and even point its own name here."""
+"""Decide who may use the server.
+
+A browser lets any web site send requests to a local server, so a local client is not enough.
+"""
 
 import re
 from functools import lru_cache
@@ -24,7 +27,10 @@ def is_loopback(name: str) -> bool:
 
 @lru_cache(64)
 def check_host(header: bytes, allowed: frozenset[str]) -> None:
-    """A page that had its own name resolve to this machine still sends that name."""
+    """Refuse a Host that is neither loopback nor allowed.
+
+    This stops DNS rebinding: a site that points its own name at this machine still sends that name.
+    """
     host = _HOST.fullmatch(header.decode("latin-1").lower())
     name = (host[1] or host[2]) if host else ""
     if not (is_loopback(name) or name in allowed):
@@ -34,7 +40,7 @@ def check_host(header: bytes, allowed: frozenset[str]) -> None:
 
 
 def check_owner(scope: Scope, headers: dict[bytes, bytes]) -> None:
-    """Personal data is for programs on this machine, and in a browser for our own page."""
+    """Refuse a request that comes from another machine, through a proxy or from another site."""
     client = scope.get("client")
     if not (client and is_loopback(client[0]) and _PROXY_HEADERS.isdisjoint(headers)):
         raise RefusedError(403, "a personal server answers only its own machine, with no proxy")

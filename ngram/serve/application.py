@@ -31,7 +31,8 @@ from ngram.serve.actions import (
     is_lengthy,
     refusal,
 )
-from ngram.serve.fields import Fields, RefusedError, read_fields
+from ngram.serve.bodies import BodyReader, UnreadBodyError, discard_body
+from ngram.serve.fields import Fields, RefusedError, parse_fields
 from ngram.serve.secret import check_token, owners_token
 from ngram.serve.served import Combine, Served, log
 from ngram.store.atomic import FilePath
@@ -77,13 +78,14 @@ def create_app(
     personal: FilePath | None = None,
     hosts: Collection[str] | None = None,
 ) -> "App":
-    """An ASGI app for any keyboard, a model file that it watches, or else the default model.
+    """Make an ASGI app that serves a keyboard, a model file, or else the default model.
 
-    Several are mixed equally, unless `combine` makes the keyboard from the list of them. It is
-    called again whenever a file changes.
+    The app watches a model file, and loads it again when it changes. Several models are mixed
+    equally, unless you give `combine`, a function that makes the keyboard from the list of them.
+    That function is called again whenever a file changes.
 
-    With `hosts`, it answers only to those names and to loopback ones. With a `personal` file, it
-    answers only its own machine, and only requests that carry the app's `token`.
+    With `hosts`, the app answers only to those names and to loopback ones. With a `personal` file,
+    it answers only its own machine, and only requests that carry the app's `token`.
     """
     if personal is not None:
         if hosts:
@@ -96,8 +98,8 @@ def create_app(
     return App(Served(given, combine, personal), hosts, token)
 
 
-class _Lane:
-    """A few threads, and a bounded queue: whatever waits holds a body and a descriptor."""
+class _ThreadPool:
+    """Runs actions on a few threads. The queue is bounded, since waiting requests hold memory."""
 
     def __init__(self, threads: int = _THREADS) -> None:
         self._threads = CapacityLimiter(threads)
@@ -114,16 +116,17 @@ class _Lane:
 
 
 class App:
-    """The API bypasses starlette's routing and middleware, which cost more than a prediction."""
+    """The ASGI app. API requests skip starlette's routing, which costs more than a prediction."""
 
     def __init__(self, served: Served, hosts: Collection[str] | None, token: str | None) -> None:
         self.served, self.token = served, token
         self._personal = served.is_personal
         self._hosts = None if hosts is None else frozenset(map(str.lower, hosts))
         self._headers = _PRIVATE_HEADERS if self._personal else _JSON_HEADERS
-        # Changes may take seconds, so they have threads of their own, and never hold up queries.
-        self._changing, self._asking = _Lane(), _Lane()
-        self._lengthy = _Lane(1)  # more threads would only take turns from the keystrokes
+        self._bodies = BodyReader()
+        # Changes to the personal file may take seconds, so queries do not share their threads.
+        self._changes, self._queries = _ThreadPool(), _ThreadPool()
+        self._lengthy = _ThreadPool(1)  # more threads would only slow the short queries
         files = (Path(__file__).parent / "static").iterdir()
         routes = [_file_route(file) for file in files if file.suffix in _MEDIA_TYPES]
         self._site = Starlette(
@@ -134,16 +137,20 @@ class App:
 
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[None]:
-        """Watches the model file. An app that mounts this one must run it."""
+        """Watch the model files. An app that mounts this one must run this as its lifespan."""
         with self.served.watching():
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._site(scope, receive, send)
-        status, reply_headers = 200, self._headers
+        status, reply_headers, is_unread = 200, self._headers, False
         try:
             headers = dict(scope["headers"])
+            if b"transfer-encoding" in headers and b"content-length" in headers:
+                # A proxy might disagree about where this body ends (RFC 9112, section 6.1).
+                reply_headers = [*reply_headers, (b"connection", b"close")]
+                raise RefusedError(400, "send Content-Length or Transfer-Encoding, not both")
             if self._hosts is not None:
                 check_host(headers.get(b"host", b""), self._hosts)
             path = scope["path"].removeprefix(scope.get("root_path", ""))
@@ -165,28 +172,33 @@ class App:
             if scope["method"] != method:
                 reply_headers = [*reply_headers, (b"allow", method.encode())]
                 raise RefusedError(405, f"{path} takes {method}")
-            fields = await read_fields(headers, receive) if method == "POST" else {}
+            fields = (
+                parse_fields(await self._bodies.read(headers, receive)) if method == "POST" else {}
+            )
             if self._personal:
                 action = partial(self._act_personally, path, fields)
-                answer = await self._lane(path, fields).run(action)
+                answer = await self._pool(path, fields).run(action)
             elif not (model := self.served.model).predictor.is_slow and is_instant(path, fields):
                 answer = QUERIES[path](model, fields)  # quicker than handing it to a thread
             else:
-                answer = await self._lane(path, fields).run(partial(QUERIES[path], model, fields))
+                answer = await self._pool(path, fields).run(partial(QUERIES[path], model, fields))
             body = orjson.dumps(answer)
         except ClientDisconnect:
             return None
         except Exception as error:
             status, reason = _explain(error)
-            body = refusal(reason)
+            body, is_unread = refusal(reason), isinstance(error, UnreadBodyError)
         reply_headers = [*reply_headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": reply_headers})
-        await send({"type": "http.response.body", "body": body})
+        await send({"type": "http.response.body", "body": body, "more_body": is_unread})
+        if is_unread:
+            await discard_body(receive)
+            await send({"type": "http.response.body"})
 
-    def _lane(self, path: str, fields: Fields) -> _Lane:
+    def _pool(self, path: str, fields: Fields) -> _ThreadPool:
         if path in CHANGES:
-            return self._changing
-        return self._lengthy if is_lengthy(path, fields) else self._asking
+            return self._changes
+        return self._lengthy if is_lengthy(path, fields) else self._queries
 
     def _act_personally(self, path: str, fields: Fields) -> Fields:
         with self.served.personal() as personal:
@@ -218,6 +230,7 @@ async def _http_error(_: Request, error: Exception) -> Response:
 
 
 def _explain(error: Exception) -> tuple[int, str]:
+    """Return the status and the reason to send for an error."""
     if isinstance(error, RefusedError):
         return error.status, str(error)
     if isinstance(error, OptionError | LimitError):

@@ -4,12 +4,8 @@ import json
 import re
 from typing import Any
 
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive
-
 from ngram.prose.formats import FORMATS
 
-MAX_BODY_BYTES = 1_000_000
 MAX_K = 100
 MAX_CANDIDATES = 1000
 MAX_RANGES = 10_000
@@ -23,26 +19,14 @@ _decode = json.JSONDecoder().raw_decode  # `decode` spends longer on white space
 
 
 class RefusedError(Exception):
+    """A request is refused, with this HTTP status and a reason that the client is shown."""
+
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(reason)
         self.status = status
 
 
-def check_body_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise RefusedError(413, "the body is over 1 MB; send less text at a time")
-
-
-async def read_fields(headers: dict[bytes, bytes], receive: Receive) -> Fields:
-    check_body_size(int(headers.get(b"content-length", 0)))
-    body, more = bytearray(), True
-    while more:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ClientDisconnect
-        body += message.get("body", b"")
-        more = message.get("more_body", False)
-        check_body_size(len(body))  # a chunked body declares no length
+def parse_fields(body: bytes | bytearray) -> Fields:
     try:
         document = body.decode().strip("\ufeff \t\r\n")
         fields, end = _decode(document)
@@ -60,7 +44,7 @@ async def read_fields(headers: dict[bytes, bytes], receive: Receive) -> Fields:
 
 
 def string(fields: Fields, name: str) -> str:
-    """Half a surrogate pair becomes one U+FFFD, so that positions in the string hold."""
+    """Return a required string. A lone surrogate becomes U+FFFD, so positions do not move."""
     value = fields.get(name)
     if type(value) is not str:
         raise RefusedError(400, f'"{name}" must be given, as a string')
@@ -130,7 +114,7 @@ def flag(fields: Fields, name: str, default: bool) -> bool:
 
 
 def query(fields: Fields) -> tuple[str, int, str | None]:
-    """The text, k and source."""
+    """Return the fields that every query has: `text`, `k` and `source`."""
     k = fields.get("k", 3)
     if type(k) is not int or not 1 <= k <= MAX_K:
         raise RefusedError(400, f'"k" must be a whole number from 1 to {MAX_K}')

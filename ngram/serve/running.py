@@ -1,30 +1,26 @@
-"""Listen, and run the app until a signal stops it."""
+"""Open the server's socket, and run the app under uvicorn until a signal stops it."""
 
-import asyncio
 import errno
 import signal
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+import uvicorn
 from starlette.types import ASGIApp
 
 from ngram.errors import NgramError
-from ngram.serve.connections import MAX_CONNECTIONS, Connection, Connections
+from ngram.serve import stalls
 from ngram.system.portable import STOP_SIGNALS
-
-try:
-    from uvloop import run as run_loop
-except ImportError:  # it has no build for Windows
-    from asyncio import run as run_loop  # type: ignore[assignment]
 
 # On Windows, SO_REUSEADDR would let two programs listen on one port.
 _ADDRESS_OPTION = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
 _GRACE_SECONDS = 8  # container runtimes kill a process 10 s after SIGTERM
+_MAX_HEAD_BYTES = 32_768
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Connections queue from here on, so none is refused while the model loads."""
+    """Open the socket. Clients can then queue, so none is refused while the model loads."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, kind, protocol, _, address = min(found, key=lambda each: each[0])  # IPv4 first
@@ -32,7 +28,7 @@ def listen(host: str, port: int) -> socket.socket:
         try:
             listener.setsockopt(socket.SOL_SOCKET, _ADDRESS_OPTION, 1)
             listener.bind(address)
-            listener.listen(MAX_CONNECTIONS)
+            listener.listen(stalls.MAX_CONNECTIONS)
         except OSError:
             listener.close()
             raise
@@ -47,35 +43,36 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(app: ASGIApp, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    """Return once the requests that were under way at the signal are answered."""
-    run_loop(_serve(app, listener, announce))
+    """Serve until a signal comes and the requests under way are answered.
 
-
-async def _serve(app: ASGIApp, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    loop = asyncio.get_running_loop()
-    signalled = asyncio.Event()
-
-    def on_signal(*_: object) -> None:
-        if not signalled.is_set():  # else the loop may have closed
-            loop.call_soon_threadsafe(signalled.set)
-
-    for number in STOP_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:
-            try:
-                loop.add_signal_handler(number, signalled.set)
-            except NotImplementedError:  # on Windows
-                signal.signal(number, on_signal)
-    host, port = listener.getsockname()[:2]
-    connections = Connections(app)
-    server = await loop.create_server(
-        lambda: Connection(connections), sock=listener, backlog=MAX_CONNECTIONS
+    `announce` is called with the server's address.
+    """
+    config = uvicorn.Config(
+        app,
+        http=stalls.TimedConnection,  # built on h11; httptools loses the body of an h2c request
+        ws="none",
+        lifespan="off",
+        proxy_headers=False,  # a header must not change which client the app sees
+        server_header=False,
+        log_config=None,
+        log_level="critical",  # uvicorn's messages may quote typed text
+        access_log=False,
+        backlog=stalls.MAX_CONNECTIONS,
+        h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
+        timeout_keep_alive=stalls.TIMEOUT_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    sweeping = asyncio.create_task(connections.sweep())
-    announce(f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/")
-    await signalled.wait()
-    server.close()
-    connections.stopping = True
-    with suppress(TimeoutError):
-        await asyncio.wait_for(sweeping, _GRACE_SECONDS)
-    for connection in list(connections.open):
-        connection.drop()
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+    class Server(uvicorn.Server):
+        @contextmanager
+        def capture_signals(self) -> Iterator[None]:
+            """Stop normally on a signal, where uvicorn would raise it again and so exit with it."""
+            for number in STOP_SIGNALS:
+                if signal.getsignal(number) != signal.SIG_IGN:  # nohup leaves one ignored
+                    signal.signal(number, lambda *_: setattr(self, "should_exit", True))
+            announce(url)
+            yield
+
+    Server(config).run([listener])

@@ -1,6 +1,6 @@
-"""The secret that shows a personal server its owner.
+"""Make and check the token, a secret by which a personal server recognises its owner.
 
-It is no cookie, since a browser sends a cookie to every port of localhost, whoever listens there.
+The token is not a cookie, since a browser sends a cookie to every port of localhost.
 """
 
 import os
@@ -18,15 +18,15 @@ _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # needs no escaping in an addres
 
 
 def owners_token() -> str:
-    """NGRAM_TOKEN, or else one that is kept, so that an app's workers share it."""
-    token = os.environ.get("NGRAM_TOKEN") or _kept_token()
+    """Return NGRAM_TOKEN, or else a token that is stored so that an app's workers share it."""
+    token = os.environ.get("NGRAM_TOKEN") or _stored_token()
     if not _TOKEN.fullmatch(token):
         raise OptionError("NGRAM_TOKEN needs 16 or more letters, digits or marks among _ . ~ -")
     return token
 
 
 def retire_token() -> None:
-    """A page that was left open has sent the last one to whoever took the port meanwhile."""
+    """Delete the stored token, which an open page may have sent to another program on the port."""
     if not os.environ.get("NGRAM_TOKEN"):
         path = cache_folder() / "token"
         try:
@@ -35,7 +35,7 @@ def retire_token() -> None:
             raise OutputError(f"{path}: cannot be renewed ({error.strerror}); remove it") from None
 
 
-def _kept_token() -> str:
+def _stored_token() -> str:
     path = cache_folder() / "token"
     remedy = "remove it, or set NGRAM_TOKEN to a secret of your own"
     try:

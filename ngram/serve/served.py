@@ -1,4 +1,4 @@
-"""The keyboard in use, and its replacement when a model file changes."""
+"""Hold the keyboard that is served, and replace it when a model file changes."""
 
 import gc
 import logging
@@ -21,11 +21,14 @@ _POLL_SECONDS = 0.25
 log = logging.getLogger("ngram.serve")
 
 Combine = Callable[[list[Any]], Keyboard]
-"""From the keyboards and the loaded files that were given, to the keyboard to serve."""
+"""A function that makes the keyboard to serve from the given keyboards and loaded files."""
 
 
 class Served:
-    """A request reads `model` once, so it sees either the old model or the new one."""
+    """The keyboard that is served, which is replaced when one of its files changes.
+
+    A request reads `model` once, so it sees either the old model or the new one.
+    """
 
     def __init__(
         self, given: Sequence[Keyboard | FilePath], combine: Combine, personal_path: FilePath | None
@@ -34,7 +37,7 @@ class Served:
         self._combine = combine
         self._personal_path = personal_path
         self._personal: Personal | None = None
-        self._in_use: list[Personal] = []  # once for each request under way
+        self._in_use: list[Personal] = []  # has one entry for each request under way
         self._use_changed = threading.Condition()
         self._stopping = threading.Event()
         self._given = [each if isinstance(each, Keyboard) else os.fspath(each) for each in given]
@@ -55,7 +58,10 @@ class Served:
 
     @contextmanager
     def personal(self) -> Iterator[Personal]:
-        """It is not closed while in use. This may wait for the disk: keep it off the event loop."""
+        """Lend the personal keyboard, which stays open until the block ends.
+
+        Using it may wait for the disk, so do not call this on the event loop.
+        """
         with self._use_changed:
             personal = self._personal
             assert personal is not None
@@ -69,6 +75,7 @@ class Served:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
+        """Watch the model files during the block, and close the personal file after it."""
         self._stopping.clear()
         watcher = threading.Thread(target=self._watch, name="model watcher", daemon=True)
         watcher.start()
@@ -131,7 +138,7 @@ class Served:
 
 
 def _version_of(path: str) -> tuple[int, ...]:
-    """Changes whenever the file is replaced or written to. Empty if it is out of reach."""
+    """Return numbers that change whenever the file does, or none if it cannot be reached."""
     try:
         status = os.stat(path)
     except OSError:

@@ -1,4 +1,4 @@
-"""`ngram serve` on loopback: its speed against an empty handler, and a long run with a swap."""
+"""Compare `ngram serve` with an empty handler, and swap its model during a long run."""
 
 import asyncio
 import json
@@ -61,7 +61,7 @@ def started(*command: object) -> Iterator[Server]:
 
 
 def contexts(files: list[Path]) -> list[str]:
-    """Held-out lines, cut after each of their words."""
+    """Return the beginnings of held-out lines, cut after each of their words."""
     found = []
     for file in files:
         with open(file, encoding="utf-8", errors="replace") as stream:
@@ -90,7 +90,7 @@ def speed(folder: Path, model: Path, texts: list[str]) -> Iterator[Figure]:
         started(NGRAM, "serve", "-m", model, "--port", 0) as ours,
         started(sys.executable, HERE / "empty_server.py") as empty,
     ):
-        # In turns, so that a busy spell slows both.
+        # The servers take turns, so that a busy spell slows both.
         turns = [[rate(each, script, bodies) for each in (ours, empty)] for _ in range(TURNS)]
     rates = map(statistics.median, zip(*turns, strict=True))
     yield Figure("`POST /predict`; the peer is an empty starlette handler", "requests/s", *rates)
@@ -99,12 +99,12 @@ def speed(folder: Path, model: Path, texts: list[str]) -> Iterator[Figure]:
 
 
 class LongRun:
-    """Each answer must be that of the old model or of the new one."""
+    """Sends requests during a model swap, and counts the answers that match either model."""
 
     def __init__(self, server: Server, served: Path, new: Path, texts: list[str]) -> None:
         self.server, self.served, self.new = server, served, new
         models = [ngram.load(served), ngram.load(new)]
-        # Alternately a prediction, and a completion of the last word less its last letter.
+        # Predictions alternate with completions of the last word without its last letter.
         self.cases = [
             ("complete", text[:-1], *(model.complete(text[:-1]) for model in models))
             if number % 2

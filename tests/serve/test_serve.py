@@ -186,7 +186,7 @@ def test_a_fault_logs_no_text(want_model, monkeypatch, caplog):
 
 
 def test_refusals_at_start(server, tmp_path, model_path):
-    hide = "import sys, ngram.cli; sys.modules['httptools'] = None; ngram.cli.main()"
+    hide = "import sys, ngram.cli; sys.modules['uvicorn'] = None; ngram.cli.main()"
     serve = [*NGRAM, "serve", "--port", "0"]
     for command, status, reason in [
         ([*serve, "--host", "0.0.0.0", "--personal", tmp_path / "me.db"], 2, "loopback"),

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import resource
+import select
 import socket
 import sys
 import threading
@@ -28,13 +29,14 @@ STALLS = [b"", b"POST /pre", START, START + SIZED[:-1], START + CHUNKS]
 
 
 @contextmanager
-def limited(folder, model, **limits):
+def limited(folder, model, timeout, unfinished_bytes=64_000_000):
     """A server with a container's 1,024 descriptors."""
     model.save(folder / "want.ngram")
     program = (
-        "import resource, ngram.cli, ngram.serve.connections as limits;"
+        "import resource, ngram.cli; from ngram.serve import bodies, stalls;"
         "resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024));"
-        f"vars(limits).update({limits}); ngram.cli.main()"
+        f"stalls.TIMEOUT_SECONDS = {timeout}; bodies.MAX_UNFINISHED_BYTES = {unfinished_bytes};"
+        "ngram.cli.main()"
     )
     command = [sys.executable, "-c", program, "serve"]
     with serving(folder, "-m", folder / "want.ngram", command=command) as server:
@@ -45,13 +47,13 @@ def limited(folder, model, **limits):
 @pytest.fixture(scope="module")
 def patient(tmp_path_factory, want_model):
     """Nothing times out, so whoever is answered did not have to wait for that."""
-    with limited(tmp_path_factory.mktemp("patient"), want_model, PATIENCE_SECONDS=1000) as server:
+    with limited(tmp_path_factory.mktemp("patient"), want_model, timeout=1000) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
 def impatient(tmp_path_factory, want_model):
-    with limited(tmp_path_factory.mktemp("impatient"), want_model, PATIENCE_SECONDS=1) as server:
+    with limited(tmp_path_factory.mktemp("impatient"), want_model, timeout=1) as server:
         yield server
 
 
@@ -70,6 +72,12 @@ def reply(connection):
 def rest(connection):
     with connection.makefile("rb") as stream:
         return stream.read()
+
+
+def is_closed(connection):
+    with suppress(ConnectionError):
+        return rest(connection) == b""
+    return True
 
 
 def is_answered(server):
@@ -95,7 +103,6 @@ def test_an_upgrade_is_declined_and_the_request_answered(patient, upgrade, endin
     ("start", "filling"),
     [
         (b"GET /", b"a"),
-        (b"", b"\r\n"),
         (START, b"a"),
         (START + b"Cookie: ", b"a"),
         (START, b"a: b\r\n"),
@@ -105,18 +112,37 @@ def test_an_upgrade_is_declined_and_the_request_answered(patient, upgrade, endin
     ],
 )
 def test_an_endless_head_or_trailer_is_refused_before_its_end(patient, start, filling):
-    for size in (50_000, 5_000_000):
-        with connect(patient, start + filling * (size // len(filling))) as connection:
-            status, answer = reply(connection)
-        assert status == 431
-        assert "32 kB" in answer["error"]
+    with connect(patient, start + filling * (33_000 // len(filling))) as connection:
+        assert rest(connection).startswith(b"HTTP/1.1 400")
 
 
-@pytest.mark.parametrize(("size", "status"), [(32_768, 200), (32_769, 431)])
-def test_the_longest_head(patient, size, status):
-    cookie = (START + b"Cookie: ").ljust(size + len(BODY) - len(SIZED) - 2, b"a")
-    with connect(patient, cookie + b"\r\n" + SIZED) as connection:
-        assert reply(connection)[0] == status
+def test_a_head_of_32_kb_is_answered(patient):
+    with connect(patient, (START + b"Cookie: ").ljust(32_700, b"a")) as connection:
+        assert is_answered(patient)
+        connection.sendall(b"\r\n" + SIZED)
+        assert reply(connection)[0] == 200
+
+
+@pytest.mark.parametrize("sent", [0, 20_000_000])
+@pytest.mark.parametrize("header", [b"", CLOSE, b"Expect: 100-continue\r\n"])
+def test_a_refusal_of_a_large_body_reaches_the_client(patient, header, sent):
+    head = START + header + b"Content-Length: 20000000\r\n\r\n"
+    with connect(patient, head + b" " * sent) as connection:
+        assert reply(connection)[0] == 413
+
+
+def test_a_body_that_goes_wrong_after_its_answer_is_not_logged(patient):
+    with connect(patient, START.replace(b"predict", b"nothing") + CHUNKS[:-3]) as connection:
+        assert reply(connection)[0] == 404
+        connection.sendall(b"confidential\r\n")
+        assert is_closed(connection)
+    assert "confidential" not in patient.log.read_text()
+
+
+def test_a_client_that_stops_sending_is_still_answered(patient):
+    with connect(patient, (START.replace(b"predict", b"letters") + SIZED) * 3) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        assert rest(connection).count(b'"letters"') == 3
 
 
 def test_a_trailer_is_no_header(patient):
@@ -129,9 +155,9 @@ def test_a_trailer_is_no_header(patient):
     [
         b"\x16\x03\x01",
         b"CONNECT localhost:1 HTTP/1.1\r\n\r\n",
-        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
         START + b"Content-Length: 1\r\n" + CHUNKS,
-        START + UPGRADE + b"Content-Length: 1\r\n" + CHUNKS,
+        START + b"Content-Length: 1\r\n" + SIZED,
+        START + UPGRADE + b"Content-Length: 1\r\n" + SIZED,
         START + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n",
     ],
 )
@@ -156,49 +182,52 @@ def test_more_stalled_clients_than_descriptors(patient, stall):
         stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
         stalled = [stack.enter_context(connect(patient, stall)) for _ in range(1100)]
         assert is_answered(patient)
-        with suppress(ConnectionResetError):
-            assert rest(stalled[0]) == b""
+        assert eventually(lambda: select.select(stalled[:500], [], [], 0)[0])
 
 
 @pytest.mark.parametrize("stall", STALLS)
 def test_stalled_clients_time_out(impatient, stall):
     with connect(impatient, stall) as connection:
-        assert rest(connection)[:12] == (b"HTTP/1.1 408" if stall else b"")
+        assert is_closed(connection)
 
 
 @pytest.mark.parametrize("start", [START + b"Cookie: ", START + b"Content-Length: 9999\r\n\r\n"])
 def test_a_trickle_earns_no_time(impatient, start):
-    def trickle():
-        connection.send(b"a")
-        with suppress(BlockingIOError):
-            return connection.recv(12)
-
-    with connect(impatient, start) as connection:
-        connection.setblocking(False)
-        assert eventually(trickle) == b"HTTP/1.1 408"
+    with connect(impatient, start) as connection, pytest.raises(ConnectionError):
+        eventually(lambda: connection.sendall(b"a"))
 
 
 def test_unfinished_bodies_share_a_budget(tmp_path, want_model):
-    limits = {"MAX_UNFINISHED_BYTES": 150_000, "PATIENCE_SECONDS": 1000}
     request = START + b"Content-Length: 100000\r\n\r\n" + BODY.ljust(100_000)
-    with limited(tmp_path, want_model, **limits) as server, connect(server, request[:-1]) as first:
+    with (
+        limited(tmp_path, want_model, timeout=1000, unfinished_bytes=150_000) as server,
+        connect(server, request[:-1]) as first,
+    ):
         for _ in range(50):  # each takes a turn of the server's loop, in which the first is read
             assert is_answered(server)
-        with connect(server) as second:
-            for _ in range(3):
-                second.sendall(request)
-                assert reply(second)[0] == 200
-        assert rest(first) == b""
+        with connect(server, request[:-1]) as second:
+            assert reply(second)[0] == 503
+        assert is_answered(server)
+        first.sendall(request[-1:])
+        assert reply(first)[0] == 200
+        for _ in range(3):
+            first.sendall(request)
+            assert reply(first)[0] == 200
 
 
-def test_a_client_that_never_reads_is_dropped(impatient):
+@pytest.mark.parametrize(
+    "sent",
+    [b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", START.replace(b"predict", b"letters") + SIZED],
+    ids=["page", "threaded"],
+)
+def test_a_client_that_never_reads_is_dropped_and_fills_no_memory(impatient, sent):
     process = psutil.Process(impatient.process.pid)
+    impatient.post("/letters", content=BODY)
     before = process.memory_info().rss
-    requests = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n" * 30_000
     with connect(impatient) as connection, pytest.raises(ConnectionError):
         for _ in range(100):
-            connection.sendall(requests)
-    assert process.memory_info().rss - before < 20e6
+            connection.sendall(sent * 30_000)
+            assert process.memory_info().rss - before < 20e6
     assert is_answered(impatient)
 
 
