@@ -11,6 +11,7 @@ from ngram.arpa._parser import (
 )
 from ngram.arpa.sections import Chunk, Sections
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
+from ngram.store._vocabulary import CAPITALISED, LOWER, UPPER
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 
@@ -21,6 +22,8 @@ CAPITAL_UNKNOWN = "<UNK>"
 _MISSING_UNKNOWN_LOG10 = -100  # as KenLM fills it in
 _VALUE = -2  # the field of a record
 _MIXER = np.uint32(0x9E3779B1)
+# Sentences start with capitals, so those must be five times as likely as the lower case.
+_LOWER_CASE_LEAD = stored_probability(0) - stored_probability(-0.7)
 
 
 def _in_order(count: int) -> NDArray[np.uint32]:
@@ -99,6 +102,16 @@ class Unigrams:
         if len(self.words) < len(self.spellings):
             records[:, :length] = self.word_of[records[:, :length]]
         return records
+
+    def likeliest_spellings(self, scanner: Scanner) -> list[str]:
+        """Return each usual spelling that is not lower case, unless the file is in capitals."""
+        styles = scanner.styles(self.spellings)
+        if 2 * np.count_nonzero(styles == UPPER) > len(styles) - len(MARKERS):
+            return []
+        votes = self.values.astype(np.int64) - _LOWER_CASE_LEAD * (styles == CAPITALISED)
+        ranked = np.argsort(-votes, kind="stable")
+        best = ranked[np.unique(self.word_of[ranked], return_index=True)[1]]
+        return self.spellings.strings(best[styles[best] != LOWER])
 
     def parse(self, length: int, chunk: Chunk) -> tuple[Records, int]:
         """Return the records of a chunk of longer n-grams, and the number of its entries."""

@@ -17,7 +17,6 @@ from ngram.store._packing import unpack
 from ngram.store._walk import walk
 from ngram.store.file import ModelFile, file_size
 from ngram.store.metadata import CLASS_TRIES, KNESER_NEY, MAIN
-from ngram.system.parallel import thread_map
 from ngram.training._pruning import PRIORITIES, pruned_segment, rank_ngrams
 from ngram.training.assembly import Assembler
 from ngram.training.compacting import compacted
@@ -53,7 +52,7 @@ def _priorities(
         return len(batch[0])
 
     for length in range(trie.order, 1, -1):
-        for count in thread_map(rank, walk(trie, length, 1 << 15), workspace.memory.threads):
+        for count in workspace.map_here(rank, walk(trie, length, 1 << 15)):
             done += count
             workspace.progress("Ranking", done, trie.node_count)
     return priorities
@@ -83,7 +82,7 @@ class _PrunableTrie:
         keeps_lost = self._metadata.smoothing == KNESER_NEY
         copy = partial(pruned_segment, trie, self._priorities, least + self._handicap, keeps_lost)
         segments, ngrams = [], np.zeros(trie.order, np.int64)
-        for data, nodes in thread_map(copy, range(len(trie.segments)), workspace.memory.threads):
+        for data, nodes in workspace.map_here(copy, range(len(trie.segments))):
             segments.append(workspace.scratch.keep(np.frombuffer(data, np.uint8)))
             ngrams += nodes
         return CountedTrie(segments, replace(self._metadata, ngrams=ngrams.tolist()))

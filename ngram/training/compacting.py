@@ -12,7 +12,6 @@ from ngram.scoring.tries import open_trie
 from ngram.store._packing import pack, unpack
 from ngram.store._writer import ranked_segment
 from ngram.store.file import ModelFile
-from ngram.system.parallel import thread_map
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
@@ -70,7 +69,7 @@ def _ranked_segments(file: ModelFile, name: str, workspace: Workspace) -> list[S
 
     segments, count = [], len(trie.segments)
     # Each segment looks into all the others, so even a cluster's client does this itself.
-    for segment in thread_map(rank, range(count), workspace.memory.threads):
+    for segment in workspace.map_here(rank, range(count)):
         if segment is None:
             return None
         segments.append(segment)

@@ -9,6 +9,7 @@ from ngram.mixing._stream import EXAMPLE_BYTES
 from ngram.store import strings
 from ngram.store.file import SectionPart, file_size
 from ngram.store.metadata import Metadata
+from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 
@@ -19,6 +20,9 @@ GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top 
 MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
 RANK_BYTES = 2  # for each node that --max-size ranks
 WORD_LIST_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
+# Measured peaks over numbering, spelling and compressing the vocabulary.
+BYTES_PER_SPELLING = 250
+TEXT_COPIES = 7
 
 _TOKENS_PER_CLASS = 200  # a class model is left out if the text has fewer
 _WORDS_PER_CLASS = 3
@@ -27,6 +31,12 @@ _BYTES_PER_BIGRAM = 32
 _BYTES_PER_CELL = 8
 _NETWORK_BYTES = 5_000_000  # the most that the network takes while it learns
 _NODE_BITS = 8  # the most that an average node takes, apart from its word
+
+
+def vocabulary_memory(spellings: StringTable, more: int = 0, more_bytes: int = 0) -> int:
+    """Return the memory that these spellings need, with room for `more` of them."""
+    text_bytes = spellings.text_bytes + more_bytes
+    return BYTES_PER_SPELLING * (len(spellings) + more) + TEXT_COPIES * text_bytes
 
 
 def finished_vocabulary(vocabulary: int) -> int:

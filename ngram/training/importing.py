@@ -11,7 +11,6 @@ from ngram.arpa._filler import Filler
 from ngram.arpa._parser import MalformedLineError
 from ngram.arpa.header import Header
 from ngram.arpa.sections import Sections
-from ngram.arpa.spellings import likeliest_spellings
 from ngram.arpa.unigrams import Unigrams
 from ngram.errors import InputError
 from ngram.inputs.files import TextFile
@@ -21,7 +20,7 @@ from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import import_memory
+from ngram.training.estimates import import_memory, vocabulary_memory
 from ngram.training.options import BuildOptions, whole_number
 from ngram.training.pipeline import Job
 from ngram.training.quantising import LEAST_BITS, MOST_BITS, quantised
@@ -31,7 +30,7 @@ from ngram.training.stages.counting import CountedTrie, map_segments
 from ngram.training.stages.segments import TriePlan, cut_segments
 from ngram.training.stages.shuffle import RecordBlock
 from ngram.training.stages.spellings import ALWAYS_CAPITALISED, given_spellings
-from ngram.training.stages.tally import Numbering, vocabulary_memory
+from ngram.training.stages.tally import Numbering
 
 
 def _settings(options: BuildOptions, raw_text: bool | None, header: Header | None) -> TextSettings:
@@ -63,7 +62,7 @@ def _vocabulary(unigrams: Unigrams, scanner: Scanner, header: Header | None) -> 
         usual, exceptions = header.spellings, header.exceptions
     else:
         always = map(str.capitalize, ALWAYS_CAPITALISED.get(scanner.settings.language, ()))
-        usual, exceptions = [*always, *likeliest_spellings(unigrams, scanner)], []
+        usual, exceptions = [*always, *unigrams.likeliest_spellings(scanner)], []
     return contents.with_sections(given_spellings(words, scanner, usual, exceptions))
 
 

@@ -20,6 +20,7 @@ from ngram.system.permissions import strictest
 from ngram.text._strings import StringTable
 from ngram.training.assembly import Assembler
 from ngram.training.budget import fit_budget
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
 from ngram.training.recounting import occurrences, unigram_counts, variant_pairs, weighted_records
@@ -27,7 +28,7 @@ from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.shuffle import RecordBlock, Records, TrainingRecords
-from ngram.training.stages.tally import Tally, vocabulary_memory
+from ngram.training.stages.tally import Tally
 
 _OPTIONS = {
     *("smoothing", "prune", "max_size", "compact", "vocab_size", "min_count"),

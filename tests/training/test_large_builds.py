@@ -22,12 +22,13 @@ from ngram.inputs.parts import FilePart
 from ngram.text._strings import StringTable
 from ngram.training.building import files_job
 from ngram.training.cluster.workspace import ClusterWorkspace
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import run_to_file
 from ngram.training.runtime import memory
 from ngram.training.runtime.scan_queue import ScanQueue
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.tally import Tally, VocabularySample, vocabulary_memory
+from ngram.training.stages.tally import Tally, VocabularySample
 
 DATA = Path(__file__).parents[2] / "data"
 TEXTS = [DATA / f"{name}.txt" for name in ("blogs", "news", "twitter")]

@@ -20,6 +20,7 @@ from ngram.store._trie import Trie
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.spacing import UNSPACED_SCRIPTS
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.collecting import scan_corpus
@@ -27,7 +28,7 @@ from ngram.training.stages.counting import count_trie
 from ngram.training.stages.renumbering import renumber
 from ngram.training.stages.scanning import ScannedBlock, Text, scanner_for
 from ngram.training.stages.segments import TriePlan, cut_segments
-from ngram.training.stages.tally import Numbering, Tally, number_words, vocabulary_memory
+from ngram.training.stages.tally import Numbering, Tally, number_words
 
 _NO_PRUNING = (0, 0, 0)
 

@@ -16,6 +16,7 @@ from ngram.inputs.room import Reserve
 from ngram.text.pieces import PIECE_BYTES, Piece
 from ngram.text.settings import TextSettings
 from ngram.training.cluster.subtotals import Subtotal, add_up
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.runtime.scratch import Scratch
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.collecting import CorpusScan
@@ -28,7 +29,7 @@ from ngram.training.stages.scanning import (
     scan_batch,
     splitter,
 )
-from ngram.training.stages.tally import Tally, vocabulary_memory
+from ngram.training.stages.tally import Tally
 
 _LARGEST_JOB = 64 << 20  # stored bytes
 _JOBS_PER_SLOT = 4

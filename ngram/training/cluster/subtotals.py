@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Self
 
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.runtime.scratch import Handle, Scratch, Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.scanning import ScannedBlock
-from ngram.training.stages.tally import Tally, vocabulary_memory
+from ngram.training.stages.tally import Tally
 
 _FAN_IN = 8
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Protocol, Self, TypeAlias
 
 from ngram.system.machine import usable_cores
-from ngram.system.parallel import Item, Result, in_order
+from ngram.system.parallel import Item, Result, in_order, thread_map
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.memory import MemoryPlan
 from ngram.training.runtime.scratch import LocalScratch, Scratch, temporary_folder
@@ -128,6 +128,10 @@ class Workspace:
     ) -> Iterator[Result]:
         """Run `task` on each item, and yield the results in order."""
         return in_order((self.submit(task, item) for item in items), lambda: self.window(queued))
+
+    def map_here(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield the results in order from this process's threads, even on a cluster."""
+        return thread_map(task, items, self.memory.threads)
 
     def run(
         self, stage: str, task: Callable[[Item], Result], items: Iterable[Item], count: int

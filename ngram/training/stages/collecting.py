@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ngram.text._strings import StringTable
 from ngram.text.pieces import PIECE_BYTES, Piece
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import check_budget, most_reserved
+from ngram.training.estimates import check_budget, most_reserved, vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scan_queue import ScanQueue
 from ngram.training.runtime.scratch import Handle, Stored
@@ -28,7 +28,7 @@ from ngram.training.stages.scanning import (
     splitter,
 )
 from ngram.training.stages.shuffle import TrainingRecords
-from ngram.training.stages.tally import Tally, VocabularySample, vocabulary_memory
+from ngram.training.stages.tally import Tally, VocabularySample
 
 _READ_AHEAD = 2 * PIECE_BYTES
 _QUICK_BYTES = 4 << 20  # less text is built first, so that a refusal can be exact

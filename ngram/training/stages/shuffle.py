@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import methodcaller
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -135,10 +136,6 @@ def read_slices(slices: Sequence[Slice], width: int, capacity: int) -> Iterator[
         yield batch[:filled]
 
 
-def _group(plan: TriePlan, source: RecordSource) -> GroupedRecords:
-    return source.run(plan)
-
-
 def _spill(plan: TriePlan, scratch: Scratch, sources: list[RecordSource]) -> GroupedRecords:
     runs = [source.run(plan) for source in sources]
     starts = np.sum([run.starts for run in runs], axis=0)
@@ -154,7 +151,7 @@ def shuffle(
     sizes = [source.run_bytes(plan) for source in sources]
     if sum(sizes) < workspace.scratch.room:
         workspace.limit_scratch(held=sum(sizes))
-        return workspace.run("Sorting", partial(_group, plan), sources, len(sources))
+        return workspace.run("Sorting", methodcaller("run", plan), sources, len(sources))
     bundles: list[list[RecordSource]] = []
     room = 0
     for source, size in zip(sources, sizes, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import marisa_trie
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,9 +35,7 @@ class Spellings:
         places = np.flatnonzero((tally.counts > 0) & (ids >= len(MARKERS)) & (ids < kept))
         styles = scanner.styles(tally.spellings)[places].astype(np.uint32)
         odd = styles == IRREGULAR
-        irregular = tally.spellings.strings(places[odd])
-        self._irregular = strings.compress(irregular)
-        styles[odd] += np.array([self._irregular[text] for text in irregular], np.uint32)
+        self._irregular, styles[odd] = _irregular_styles(tally.spellings.strings(places[odd]))
         rows = np.argsort(ids[places].astype(np.uint64) << np.uint64(32) | styles)
         places = places[rows]
         self._words, self._styles = ids[places], styles[rows]
@@ -102,8 +101,7 @@ class Spellings:
             used = np.concatenate([usual, styles])
             odd = used >= IRREGULAR
             texts = [irregular.restore_key(style - IRREGULAR) for style in used[odd].tolist()]
-            irregular = strings.compress(texts)
-            used[odd] = [IRREGULAR + irregular[text] for text in texts]
+            irregular, used[odd] = _irregular_styles(texts)
             usual, styles = np.split(used, [len(usual)])
         sections = _style_sections(usual, irregular.tobytes(), words, previous, styles)
         if mergeable:
@@ -130,8 +128,7 @@ def given_spellings(
     word_of = _ids(words, folded.strings())[places]
     styles = scanner.styles(texts).astype(np.uint32)
     odd = np.flatnonzero((styles == IRREGULAR) & (word_of >= len(MARKERS)))
-    irregular = strings.compress(texts.strings(odd))
-    styles[odd] += np.array([irregular[text] for text in texts.strings(odd)], np.uint32)
+    irregular, styles[odd] = _irregular_styles(texts.strings(odd))
 
     chosen = _ids(texts, usual)
     chosen = chosen[word_of[chosen] >= len(MARKERS)]
@@ -143,6 +140,12 @@ def given_spellings(
     rows = np.column_stack([word_of[chosen], previous, styles[chosen]])
     rows = np.unique(rows[(rows[:, 0] >= len(MARKERS)) & (previous >= 0)], axis=0)
     return _style_sections(style_of_word, irregular.tobytes(), *rows.T)
+
+
+def _irregular_styles(texts: list[str]) -> tuple[marisa_trie.Trie, list[int]]:
+    """Compress spellings that no rule of case gives, and return the style that names each."""
+    irregular = strings.compress(texts)
+    return irregular, [IRREGULAR + irregular[text] for text in texts]
 
 
 def _ids(table: StringTable, texts: Sequence[str]) -> NDArray[np.int64]:

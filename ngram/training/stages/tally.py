@@ -9,21 +9,13 @@ from ngram.errors import LimitError
 from ngram.markers import MARKERS, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
+from ngram.training.estimates import BYTES_PER_SPELLING, TEXT_COPIES, vocabulary_memory
 from ngram.training.stages._distinct import lots, unseen
 
 MAX_SPELLINGS = 2**31
 
-# Measured peaks over numbering, spelling and compressing the vocabulary.
-_BYTES_PER_SPELLING = 250
-_TEXT_COPIES = 7
 _SAMPLED = 1 << 14  # spellings
 _SAMPLING_MARGIN = 1.04  # five standard errors
-
-
-def vocabulary_memory(spellings: StringTable, more: int = 0, more_bytes: int = 0) -> int:
-    """Return the memory that these spellings need, with room for `more` of them."""
-    text_bytes = spellings.text_bytes + more_bytes
-    return _BYTES_PER_SPELLING * (len(spellings) + more) + _TEXT_COPIES * text_bytes
 
 
 class VocabularySample:
@@ -39,7 +31,7 @@ class VocabularySample:
     def add(self, spellings: StringTable) -> None:
         for start in range(0, len(spellings), _SAMPLED):
             drawn, lengths = lots(spellings, start, start + _SAMPLED)
-            weights = _BYTES_PER_SPELLING + _TEXT_COPIES * lengths
+            weights = BYTES_PER_SPELLING + TEXT_COPIES * lengths
             chosen = drawn / weights < self._threshold
             ranks = np.append(self._ranks, (drawn / weights)[chosen])
             ranks, first = np.unique(ranks, return_index=True)

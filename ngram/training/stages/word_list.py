@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.training.estimates import WORD_LIST_BYTES
+from ngram.training.estimates import WORD_LIST_BYTES, vocabulary_memory
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.tally import vocabulary_memory
 from ngram.training.word_lists import borrowed_profanity, listed_names, listed_words
 
 _UNSPACED = ("ja", "zh")  # the tokeniser reads these a character at a time

@@ -14,6 +14,7 @@ from ngram.markers import BOS, EOS
 from ngram.store.metadata import KNESER_NEY
 from ngram.text._scanner import Scanner
 from ngram.text.settings import TextSettings
+from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.recounting import variant_pairs, weighted_records
 from ngram.training.runtime.scratch import Stored
@@ -27,7 +28,7 @@ from ngram.training.stages.shuffle import (
     TrainingRecords,
     Weighted,
 )
-from ngram.training.stages.tally import Tally, vocabulary_memory
+from ngram.training.stages.tally import Tally
 from ngram.training.tables.reading import read_entries
 from ngram.training.tables.reconciling import Evidence, Reconciled
 
