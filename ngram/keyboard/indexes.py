@@ -36,3 +36,4 @@ class Indexes:
         """Build now what completion needs for the model's words, or for a wrapper's."""
         self.channel.corrector.prepare(vocabulary)
         self.lexicon.dictionary.load()
+        raw_scanner(self.model.scanner)  # remembered for the gate

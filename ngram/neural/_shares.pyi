@@ -3,19 +3,19 @@ from numpy.typing import NDArray
 
 from ngram.scoring._forecast import Forecast
 
-class FirstPieces:
+class FirstSubwords:
     size: int
     def __init__(
-        self, pieces: NDArray[np.uint32], weights: NDArray[np.float32], size: int
+        self, subwords: NDArray[np.uint32], weights: NDArray[np.float32], size: int
     ) -> None: ...
     def claimed(self, prior: NDArray[np.float64]) -> NDArray[np.float32]: ...
 
-class PieceForecast(Forecast):
+class SubwordForecast(Forecast):
     def __init__(
         self,
         base: Forecast,
         prior: NDArray[np.float64],
-        pieces: FirstPieces,
+        subwords: FirstSubwords,
         rates: NDArray[np.float32],
         prior_weight: float,
     ) -> None: ...

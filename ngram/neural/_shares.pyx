@@ -1,4 +1,4 @@
-"""The loops over a vocabulary: from words to their first pieces, and back."""
+"""The loops over a vocabulary: from words to their first subwords, and back."""
 
 cimport cython
 
@@ -13,37 +13,37 @@ from ngram.scoring._top cimport keep_best, sort_best
 cdef float CAPITAL_ODDS = 2  # the odds at which the network overrules the model's lower case
 
 cdef struct Claims:
-    u32 pieces[2]
+    u32 subwords[2]
     float weights[2]
 
 
 @cython.final
-cdef class FirstPieces:
-    """The first piece of each of a word's two spellings, out of `size` pieces.
+cdef class FirstSubwords:
+    """The first subword of each of a word's two spellings, out of `size` subwords.
 
-    A word's claim on such a piece is the word's prior probability times the spelling's weight.
+    A word's claim on such a subword is the word's prior probability times the spelling's weight.
     """
 
     cdef vector[Claims] words
     cdef readonly size_t size
 
     def __cinit__(
-        self, const u32[:, ::1] pieces not None, const float[:, ::1] weights not None, size_t size
+        self, const u32[:, ::1] subwords not None, const float[:, ::1] weights not None, size_t size
     ):
         cdef Py_ssize_t word, spelling
         self.size = size
-        if (pieces.shape[0], pieces.shape[1], weights.shape[1]) != (weights.shape[0], 2, 2):
-            raise ValueError("each word needs two pieces and two weights")
-        self.words.resize(pieces.shape[0])
-        for word in range(pieces.shape[0]):
+        if (subwords.shape[0], subwords.shape[1], weights.shape[1]) != (weights.shape[0], 2, 2):
+            raise ValueError("each word needs two subwords and two weights")
+        self.words.resize(subwords.shape[0])
+        for word in range(subwords.shape[0]):
             for spelling in range(2):
-                if pieces[word, spelling] >= size:
-                    raise ValueError("a piece is outside the network's")
-                self.words[word].pieces[spelling] = pieces[word, spelling]
+                if subwords[word, spelling] >= size:
+                    raise ValueError("a subword is outside the network's")
+                self.words[word].subwords[spelling] = subwords[word, spelling]
                 self.words[word].weights[spelling] = weights[word, spelling]
 
     def claimed(self, const double[::1] prior not None):
-        """Return the sum of the claims on each piece."""
+        """Return the sum of the claims on each subword."""
         if <size_t>prior.shape[0] < self.words.size():
             raise ValueError("each word needs a probability")
         sums = np.zeros(self.size, np.float32)
@@ -52,45 +52,46 @@ cdef class FirstPieces:
         cdef size_t word
         with nogil:
             for word in range(self.words.size()):
-                out[claims[word].pieces[0]] += <float>prior[word] * claims[word].weights[0]
-                out[claims[word].pieces[1]] += <float>prior[word] * claims[word].weights[1]
+                out[claims[word].subwords[0]] += <float>prior[word] * claims[word].weights[0]
+                out[claims[word].subwords[1]] += <float>prior[word] * claims[word].weights[1]
         return sums
 
 
 cdef inline float earned(const Claims *claims, int spelling, const float *rates) noexcept nogil:
-    return claims.weights[spelling] * rates[claims.pieces[spelling]]
+    return claims.weights[spelling] * rates[claims.subwords[spelling]]
 
 
 @cython.final
-cdef class PieceForecast(Forecast):
-    """A word scores `prior_weight` times its prior, plus each claim times its piece's rate.
+cdef class SubwordForecast(Forecast):
+    """A word scores `prior_weight` times its prior, plus each claim times its subword's rate.
 
-    Words beyond those of `pieces` score their prior. The forecast never changes, so calls may share
-    it.
+    Words beyond those of `subwords` score their prior. The forecast never changes, so calls may
+    share it.
     """
 
     cdef Forecast base
-    cdef FirstPieces pieces
+    cdef FirstSubwords subwords
     cdef const float[::1] rates
     cdef float[::1] scores
     cdef float prior_weight
     cdef double total
 
     def __cinit__(
-        self, Forecast base not None, const double[::1] prior not None, FirstPieces pieces not None,
+        self, Forecast base not None, const double[::1] prior not None,
+        FirstSubwords subwords not None,
         const float[::1] rates not None, float prior_weight,
     ):
-        cdef size_t word, size = prior.shape[0], covered = pieces.words.size()
+        cdef size_t word, size = prior.shape[0], covered = subwords.words.size()
         if base.vocabulary is None or size != base.vocabulary.size or not 0 < covered <= size:
             raise ValueError("each word needs a probability")
-        if <size_t>rates.shape[0] != pieces.size:
-            raise ValueError("each piece needs a rate")
+        if <size_t>rates.shape[0] != subwords.size:
+            raise ValueError("each subword needs a rate")
         self.vocabulary, self.previous, self.first = base.vocabulary, base.previous, base.first
-        self.base, self.pieces, self.rates = base, pieces, rates
+        self.base, self.subwords, self.rates = base, subwords, rates
         self.prior_weight = prior_weight
         self.scores = np.empty(size, np.float32)
         cdef float *scores = &self.scores[0]
-        cdef const Claims *claims = pieces.words.data()
+        cdef const Claims *claims = subwords.words.data()
         cdef double total = 0
         with nogil:
             for word in range(covered):
@@ -134,9 +135,9 @@ cdef class PieceForecast(Forecast):
     def spell(self, u32 word):
         """Spell a word, with a capital where the network expects one, as in "the White House"."""
         spelling = self.base.spell(word)
-        if word >= self.pieces.words.size() or self.vocabulary.is_hidden[word]:
+        if word >= self.subwords.words.size() or self.vocabulary.is_hidden[word]:
             return spelling
-        cdef const Claims *claims = &self.pieces.words[word]
+        cdef const Claims *claims = &self.subwords.words[word]
         cdef float lower = self.prior_weight + earned(claims, 0, &self.rates[0])
         if earned(claims, 1, &self.rates[0]) > CAPITAL_ODDS * lower and self.vocabulary.cased:
             if spelling.islower():

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.neural._shares import PieceForecast
+from ngram.neural._shares import SubwordForecast
 from ngram.neural.subwords import WordSubwords
 from ngram.neural.transformer import Transformer
 from ngram.scoring._forecast import Forecast
@@ -65,7 +65,7 @@ class NeuralPredictor(Predictor):
         subwords = self._subwords.joined if piece_is_unspaced(history) else self._subwords.spaced
         rates = _rates(self._logits(history), subwords.claimed(prior))
         kept = (1 - weight) / (1 + _ECHO * len(set(used.tolist())))
-        return PieceForecast(base, prior, subwords, np.float32(weight) * rates, kept)
+        return SubwordForecast(base, prior, subwords, np.float32(weight) * rates, kept)
 
     def _used_words(self, history: str, vocabulary: Vocabulary) -> NDArray[np.uint32]:
         tokens = self.scanner.tokens(history[-_ECHO_CHARACTERS:])

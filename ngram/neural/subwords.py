@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ngram.errors import ModelFileError
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
-from ngram.neural._shares import FirstPieces
+from ngram.neural._shares import FirstSubwords
 from ngram.neural.transformer import Transformer
 from ngram.store._vocabulary import Vocabulary
 
@@ -54,8 +54,8 @@ class WordSubwords:
         textless = [BOS, UNKNOWN, MASKED]
         spaced[textless] = joined[textless] = transformer.size
         weights[textless] = 1, 0
-        self.spaced = FirstPieces(spaced, weights, transformer.size + 1)
-        self.joined = FirstPieces(joined, weights, transformer.size + 1)
+        self.spaced = FirstSubwords(spaced, weights, transformer.size + 1)
+        self.joined = FirstSubwords(joined, weights, transformer.size + 1)
 
 
 def encode_words(

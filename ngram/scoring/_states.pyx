@@ -76,7 +76,7 @@ cdef class Stepper:
         self.predictor, self.vocabulary = predictor, predictor.vocabulary
         self.scanner, self.reads_lines = predictor.scanner, predictor.reads_lines
         self.raw = not self.scanner.settings.tokenized
-        self.lines = getattr(predictor, "lines", None)
+        self.lines = predictor.lines
         self.reach = predictor.reach if self.lines is None else self.lines.order - 1
 
     cdef inline u32 token_id(self, str token) except? 0:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ngram.scoring._lines import LineScorer
 from ngram.scoring._predictor import TriePredictor
 from ngram.scoring._scorer import Scorer
 from ngram.scoring.listed import ListedCounts
@@ -16,6 +17,7 @@ _FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
 class TrieModel(TriePredictor, Predictor):
     """The native predictor of one trie, with the defaults that it cannot inherit in Cython."""
 
+    lines: LineScorer
     is_slow = False
 
     @property

@@ -11,7 +11,7 @@ from tiny_network import write_network
 import ngram
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.neural import predictor
-from ngram.neural._shares import FirstPieces, PieceForecast
+from ngram.neural._shares import FirstSubwords, SubwordForecast
 from ngram.neural.transformer import Transformer, open_transformer
 
 LINES = [
@@ -242,13 +242,13 @@ def test_a_language_with_few_known_words_has_less_weight(network):
 
 def test_native_code_checks_its_arrays(model):
     base, ones = model.predictor.forecast(""), np.ones((5, 2), np.float32)
-    subwords, prior = FirstPieces(np.ones((5, 2), np.uint32), ones, 2), base.distribution()
+    subwords, prior = FirstSubwords(np.ones((5, 2), np.uint32), ones, 2), base.distribution()
     for call in (
-        lambda: FirstPieces(np.ones((5, 2), np.uint32), ones, 1),
-        lambda: FirstPieces(np.ones((6, 2), np.uint32), ones, 2),
+        lambda: FirstSubwords(np.ones((5, 2), np.uint32), ones, 1),
+        lambda: FirstSubwords(np.ones((6, 2), np.uint32), ones, 2),
         lambda: subwords.claimed(prior[:4]),
-        lambda: PieceForecast(base, prior[:9], subwords, ones[0], 0.5),
-        lambda: PieceForecast(base, prior, subwords, ones[0, :1], 0.5),
+        lambda: SubwordForecast(base, prior[:9], subwords, ones[0], 0.5),
+        lambda: SubwordForecast(base, prior, subwords, ones[0, :1], 0.5),
     ):
-        with pytest.raises(ValueError, match=r"piece|word"):
+        with pytest.raises(ValueError, match="word"):
             call()
