@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 
@@ -30,7 +30,7 @@ class Ledger(dict[Hashable, tuple[str, Coverage]]):
     def totals(self) -> dict[str, Coverage]:
         totals: dict[str, Coverage] = {}
         for format, each in self.values():
-            total = totals.setdefault(format, replace(each, files=0, read=0, left_out=0))
+            total = totals.setdefault(format, Coverage(unit=each.unit))
             total.files += each.files
             total.read += each.read
             total.left_out += each.left_out

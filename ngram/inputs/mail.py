@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, cast
 
 from ngram.errors import InputError, InputWarning
 from ngram.inputs.charsets import declared_charset, labelled_encoding
+from ngram.inputs.compression import as_file
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.pages import page_passages
-from ngram.inputs.rows import split_lines
 from ngram.inputs.wraps import unwrapped
 from ngram.text.replies import ENVELOPE, FORWARDED, SIGNATURE_OR_ORIGINAL, own_lines
 
@@ -78,8 +78,7 @@ def mail_passages(
 
 def _stored_messages(blocks: Iterable[bytes]) -> Iterator[str]:
     """Yield each message as Latin-1 text. The mailbox module cannot read from a stream."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    lines = split_lines(newlines.decode(block.decode("latin-1")).encode() for block in blocks)
+    lines = io.TextIOWrapper(as_file(iter(blocks)), "latin-1")
     parted = (_JOINT.split(line) if ": " in line else [line] for line in lines)
     held: list[str] = []
     start, boundary, is_apple = None, "", False

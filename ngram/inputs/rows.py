@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import read_lines
 from ngram.text.paragraphs import unwrapped_paragraphs
 
@@ -16,23 +17,8 @@ NumberedRow: TypeAlias = tuple[int, list[str] | None]
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    """Yield the lines of decoded blocks, with their ends. No copy of a long line is kept."""
-    unfinished = bytearray()
-
-    def finished() -> str:
-        line = unfinished.decode()
-        unfinished.clear()
-        return line
-
-    for block in blocks:
-        first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
-        if first:
-            unfinished += block[:first]
-            yield finished()
-            yield from map(bytes.decode, io.BytesIO(block[first:last]))
-        unfinished += block[last:]
-    if unfinished:
-        yield finished()
+    """Yield the lines of decoded blocks, with their ends, each as soon as it has arrived."""
+    return io.TextIOWrapper(as_file(iter(blocks)), "utf-8", newline="\n")
 
 
 def row_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from ngram.errors import InputError
 from ngram.inputs import readers, tables
+from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES, read_lines, tapped
 from ngram.inputs.files import TextFile
 from ngram.inputs.rows import NumberedRow, row_text
@@ -45,8 +46,9 @@ class Selection:
             self._first, self._mark = (file.name, verbatim), _MARK * first.startswith(_MARK)
         first = first.removeprefix(_MARK)
         # As in scoring, a CR alone ends a line of text only in a file without LFs.
-        any_end = file.is_table or ("\r" in first and "\n" not in first)
-        lines = chain.from_iterable(_line_batches(chain([first], blocks), any_end))
+        newline = "" if file.is_table or ("\r" in first and "\n" not in first) else "\n"
+        encoded = (block.encode("utf-8", "surrogatepass") for block in chain([first], blocks))
+        lines = io.TextIOWrapper(as_file(encoded), "utf-8", "surrogatepass", newline)
         kept = (
             self._rows(file.name, file.format, lines)
             if file.is_table
@@ -128,16 +130,3 @@ def _as_written(
                 f"{name}: line {line} repeats the header with other columns or in another order, "
                 "so the rows cannot form one table; filter each part on its own"
             )
-
-
-def _line_batches(blocks: Iterable[str], any_end: bool) -> Iterator[list[str]]:
-    """Yield lists of lines with their ends, which are LFs and, with `any_end`, CRs too."""
-    newline = "" if any_end else "\n"
-    unfinished: list[str] = []
-    for block in blocks:
-        unfinished.append(block)
-        if "\n" in block or (any_end and "\r" in block):
-            lines = io.StringIO("".join(unfinished), newline).readlines()
-            unfinished = [] if lines[-1].endswith("\n") else [lines.pop()]
-            yield lines
-    yield io.StringIO("".join(unfinished), newline).readlines()
