@@ -16,15 +16,15 @@ class Scan:
     tokens: NDArray[np.uint32]
     """Whole sentences, `<s> ... </s>`, back to back."""
     owned: NDArray[np.int64]
-    """For each piece, the start and stop of the tokens that it owns. The others are context."""
+    """The start and stop of the tokens that each piece owns. The others are context."""
     spellings: StringTable
     """The markers, then normalised tokens in their own letter case. Masked ones have count 0."""
     counts: NDArray[np.uint64]
-    """For each spelling, how many owned tokens have it."""
+    """How many owned tokens have each spelling."""
     initial: NDArray[np.uint64]
-    """For each spelling, how many of those are the first word of a sentence."""
+    """How often each spelling is the first word of a sentence."""
     offsets: NDArray[np.uint32]
-    """For each token, the byte of its piece at which it begins. Empty unless it was asked for."""
+    """The byte of its piece at which each token begins. Empty unless it was asked for."""
 
 
 class Roles(NamedTuple):

@@ -50,7 +50,7 @@ class LemmaChoices(NamedTuple):
     forms: list[str]
     """Three lists in a row: lemmas inside a sentence, lemmas at its start, and folded words."""
     is_passed: NDArray[np.bool_]
-    """For each spelling, whether a word after it can still be the first of its sentence."""
+    """Whether a word after each spelling can still be the first of its sentence."""
     phrases: BlockedPhrases
     codes: NDArray[np.uint32]
 

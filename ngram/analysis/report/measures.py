@@ -61,7 +61,7 @@ class Profile:
     words_per_line: float
     masked_share: float
     coverage: dict[int, int]
-    """For each percent of the words, the fewest types that make it up."""
+    """The fewest distinct words that make up each percentage of the text."""
     zipf: Zipf | None
     curve: Curve
     distinctive: list[Entry]
