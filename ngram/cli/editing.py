@@ -20,8 +20,8 @@ def lsp(
     with needs_extra("lsp"):
         from ngram.lsp import transport
         from ngram.lsp.server import Server
-    from ngram.lsp.session import Desk
+    from ngram.lsp.session import Backend
 
     stdout = transport.take_stdout()
-    with closing(Desk(model.keyboard(), personal, ignore, dictionary)) as desk:
-        transport.run(Server(desk), stdout)
+    with closing(Backend(model.keyboard(), personal, ignore, dictionary)) as backend:
+        transport.run(Server(backend), stdout)

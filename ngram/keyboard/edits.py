@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -10,14 +11,14 @@ from ngram.errors import OptionError
 from ngram.keyboard.completion import suggestions
 from ngram.keyboard.context import NETWORK_FORECASTS, steps_after, steps_log_probability
 from ngram.keyboard.gaps import Gap
-from ngram.keyboard.gate import gate_of
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.phrases import extended
 from ngram.keyboard.suggestion import Kind, Suggestion
 from ngram.keyboard.typed import typed_start
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.text._scanner import Scanner
-from ngram.text.spacing import joined
+from ngram.text.spacing import joined, space_after
 
 _BEFORE, _AFTER = 4000, 300  # characters that are read, so that a long text is no slower
 _NEXT_WORDS, _COMPLETIONS = 300, 50  # how many suggestions the text to the right ranks again
@@ -25,6 +26,9 @@ _OTHER_ENDING = 1e-4  # scales a completion that drops the letters to the right 
 _PHRASE_STARTS = 3  # at least so many of the best words are tried as the start of a phrase
 _LONGEST_REST = 40  # characters
 _UP_TO_BREAK = re.compile(r"[^\s-]*")
+_NEXT_WORD = re.compile(r" *([\w'’]*)")
+_JOINED_PART = re.compile(r"[-'’]\w")
+_OPENED_WORD = re.compile(r"""[(\[{“„«¿¡]|["'‘*_]+\w""")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w|\Z)")
 _SECOND_PARTS = re.compile(r"(?<=\w)[- ]")
 
@@ -41,10 +45,11 @@ class Edit(NamedTuple):
     kind: Kind | Literal["phrase"]
 
 
-class Editor(NamedTuple):
+class Suggester(NamedTuple):
     """Turns a predictor's suggestions into edits."""
 
     predictor: Predictor
+    indexes: Indexes
     lookahead: Predictor
     """A quick predictor, which judges how well the text to the right follows each word."""
     source: str | None = None
@@ -59,11 +64,12 @@ class Editor(NamedTuple):
             raise OptionError(
                 f"caret is {caret} and end is {end}; they must be in order, from 0 to {len(text)}"
             )
-        first = max(caret - _BEFORE, 0)
         selected = text[caret:end]
+        if len(selected.split(None, 1)) > 1:  # one key must not wipe out several words
+            return []
         if selected.strip():  # a double click may select a space with the word
             caret, end = end - len(selected.lstrip()), caret + len(selected.rstrip())
-        before, after = text[max(first, caret - _BEFORE) : caret], text[end : end + _AFTER]
+        before, after = text[max(caret - _BEFORE, 0) : caret], text[end : end + _AFTER]
         starts = max(phrases, _PHRASE_STARTS) if phrases else 0
         words = list(self._words(before, after, max(k, starts)))
         found = words[:k] + list(islice(self._phrases(before, after, words[:starts]), phrases))
@@ -77,18 +83,28 @@ class Editor(NamedTuple):
         """Yield the best words as edits of before + after, as yet without spaces."""
         typed = before[typed_start(before, self.predictor.scanner) :]
         rest = _rest_of_word(self.predictor.scanner, typed, after)
-        gap = Gap(self.lookahead, after, self.source, self.pool)
-        if not rest or (not typed and self._is_known(rest)):
-            pool = _COMPLETIONS if typed else _NEXT_WORDS
-            best = gap.best(lambda count: self._suggest(before, count), before, k, pool)
-            found = [(each, len(before)) for each in best]
-        else:
+        if rest and (typed or not self._is_known(rest)):
             found = self._within_word(before, typed, rest, after[len(rest) :], k)
-        text, gate = before + after, gate_of(self.predictor.scanner)
+        else:
+            found = [(each, len(before)) for each in self._between_words(before, typed, after, k)]
+        text, gate = before + after, self.indexes.gate
         for each, end in found:
             if gate.admits(self.predictor.vocabulary, text[:end], each, text[end:]):
                 word = _with_apostrophes(each, text, end)
                 yield Edit(each.start, end + _repeated(word, text[end:]), word, word, each.kind)
+
+    def _between_words(self, before: str, typed: str, after: str, k: int) -> list[Suggestion]:
+        """Rank suggestions for a caret that is inside no word. The next word is not doubled."""
+        gap, offer = (
+            Gap(self.lookahead, self.indexes, after, self.source, self.pool),
+            partial(self._suggest, before),
+        )
+        if typed:
+            return gap.best(offer, before, k, _COMPLETIONS)
+        folded = self.predictor.vocabulary.folded
+        next_word = folded(_NEXT_WORD.findall(after)[0])
+        best = gap.best(offer, before, k + bool(next_word))
+        return [each for each in best if folded(each.word) != next_word][:k]
 
     def _within_word(
         self, before: str, typed: str, rest: str, beyond: str, k: int
@@ -100,9 +116,14 @@ class Editor(NamedTuple):
         """
         caret, whole, folded = len(before), before + rest, self.predictor.vocabulary.folded
         count = max(k, min(self.pool, _COMPLETIONS))
-        stands_alone = not rest[0].isalnum() or self._is_known(rest)
-        may_be_two = not typed or (stands_alone and not self._is_known(typed + rest))
-        for_whole = {each.word: each for each in self._suggest(whole, count) if each.start <= caret}
+        is_ending = not rest[0].isalnum()  # such as `'s`, which a plain word leaves in place
+        is_new_word = self._is_known(rest) and not self._is_known(typed + rest)
+        may_be_two = not typed or is_ending or is_new_word
+        for_whole = {
+            each.word: each
+            for each in self._suggest(whole, count)
+            if each.start <= caret and not (is_ending and each.word.isalnum())
+        }
         in_front: dict[str, Suggestion] = {}
         steps = steps_after(self.predictor.scanner, rest)
         for each in self._suggest(before, count):
@@ -113,11 +134,11 @@ class Editor(NamedTuple):
             elif each.word not in for_whole:
                 history = _lead(before, each.start, each.word) + each.word
                 fit = steps_log_probability(self.lookahead, history, steps, self.source)
-                both = each.word + (joined(each.word, rest) if rest[0].isalnum() else "") + rest
+                both = each.word + _space_before(each.word, rest) + rest
                 in_front[both] = each._replace(score=each.score * math.exp(fit))
         rivals = {both: each._replace(word=both) for both, each in in_front.items()} | for_whole
         ranked = sorted(rivals.values(), key=lambda each: (each.kind != "shortcut", -each.score))
-        gap = Gap(self.lookahead, beyond, self.source, count)
+        gap = Gap(self.lookahead, self.indexes, beyond, self.source, count)
         return [
             (each, len(whole)) if each.word in for_whole else (in_front[each.word], caret)
             for each in gap.best(lambda count: ranked[:count], whole, k)
@@ -126,12 +147,12 @@ class Editor(NamedTuple):
     def _phrases(self, before: str, after: str, words: list[Edit]) -> Iterator[Edit]:
         """Yield the phrases that go on from the words and fit the text to their right."""
         predictor = self.predictor if 3 * len(words) <= NETWORK_FORECASTS else self.lookahead
-        text, gate, shown = before + after, gate_of(predictor.scanner), {e.word for e in words}
+        text, gate, shown = before + after, self.indexes.gate, {e.word for e in words}
         for first in words:
-            if first.kind == "shortcut":
-                continue
             history, following = _lead(before, first.start, first.word), text[first.end :]
-            phrase = extended(predictor, history, first.word, self.source)
+            if first.kind == "shortcut" or _JOINED_PART.match(following):
+                continue
+            phrase = extended(predictor, self.indexes, history, first.word, self.source)
             phrase = _in_shape(phrase, text, first.start, first.end)
             if phrase in shown or _repeated(phrase, following):
                 continue
@@ -142,7 +163,7 @@ class Editor(NamedTuple):
             )
             trail = _space_before(phrase, following)
             is_barred = following.strip() and gate.bars(history, phrase, trail + following)
-            if with_phrase >= with_word and not is_barred:
+            if (with_phrase > with_word or not steps) and not is_barred:
                 shown.add(phrase)
                 yield Edit(first.start, first.end, phrase, phrase, "phrase")
 
@@ -151,13 +172,15 @@ class Editor(NamedTuple):
         word, end, following = edit.word, edit.end, after[edit.end - len(before) :]
         is_new = edit.start == len(before) and not replaces_selection
         lead, trail = joined(before, word) if is_new else "", _space_before(word, following)
-        if self.moves_on and following[:1] in ("", " ", "\n", "\r"):
-            trail = joined(word, word[-1])
+        if is_new and _OPENED_WORD.match(following):
+            trail = space_after(word)
+        elif self.moves_on and following[:1] in ("", " ", "\n", "\r"):
+            trail = space_after(word)
             end += bool(trail) and following.startswith(" ")
         return edit._replace(end=end, text=lead + word + trail)
 
     def _suggest(self, text: str, k: int) -> list[Suggestion]:
-        return suggestions(self.predictor, text, k, self.source, True)
+        return suggestions(self.predictor, self.indexes, text, k, self.source, True)
 
     def _is_known(self, word: str) -> bool:
         vocabulary = self.predictor.vocabulary
@@ -183,7 +206,7 @@ def _space_before(word: str, following: str) -> str:
 
 
 def _repeated(words: str, following: str) -> int:
-    """Count the characters of `following` that the words end with, as `well-known` does `-known`."""
+    """Count the next characters that the words already end with, such as `-known`."""
     for part in _SECOND_PARTS.finditer(words):
         tail = words[part.start() :]
         if following.startswith(tail) and not following[len(tail) :][:1].isalnum():
@@ -192,7 +215,7 @@ def _repeated(words: str, following: str) -> int:
 
 
 def _with_apostrophes(suggestion: Suggestion, text: str, end: int) -> str:
-    """Spell a suggestion with the writer's apostrophe. A shortcut's phrase stays as it was saved."""
+    """Spell a suggestion with the writer's apostrophe. A shortcut stays as it was saved."""
     word = suggestion.word
     return word if suggestion.kind == "shortcut" else _in_shape(word, text, suggestion.start, end)
 

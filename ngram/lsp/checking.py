@@ -17,11 +17,11 @@ class Batch(NamedTuple):
     first: int
     """The number of the excerpt's first line."""
     lines: list[Line]
-    """Those to check. The others are context."""
+    """The lines to check. The excerpt's other lines are context."""
 
 
 def next_batch(document: Document, start: int) -> Batch | None:
-    """The first unchecked lines from `start` on, else from the top. They count as checked."""
+    """Take the next unchecked lines, from `start` on or else from the top, and mark them done."""
     unchecked, lines = document.unchecked, document.lines
     if (first := unchecked.find(1, start)) < 0 and (first := unchecked.find(1)) < 0:
         first = document.lines_read
@@ -68,7 +68,7 @@ def record(batch: Batch, reviews: list[tuple[int, Review]]) -> set[str]:
             if placed := _placed(excerpt, offset + each.start, offset + each.end, each):
                 findings[placed[0]].append(placed[1])
         for start, word in review.new_words:
-            new_words[excerpt.lines[excerpt.place(offset + start).line]].append(word)
+            new_words[excerpt.lines[excerpt.position(offset + start).line]].append(word)
     words = frozenset[str]().union(*(review.words for _, review in reviews))
     for line in batch.lines:
         line.findings, line.words = tuple(findings.get(line, ())), words

@@ -1,4 +1,4 @@
-"""An open document, as lines. An edit costs in step with the lines that it touches.
+"""Keep an open document as lines, so that a change costs only the lines that it touches.
 
 pygls's own store splits the whole text at each edit, and also at form feeds and U+2028.
 """
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ngram.keyboard.proofreading.findings import Finding
-from ngram.lsp.origins import OPENED, Edit, Known, narrowed, origins_after
+from ngram.lsp.origins import OPENED, Change, Known, narrowed, origins_after
 from ngram.lsp.positions import Units
 from ngram.prose.lines import START, LineReading, LineState, Role, Syntax, has_text
 
@@ -18,21 +18,21 @@ _UNREAD = LineReading("", Role.CODE, START)
 _READ_AHEAD = 30  # lines. If an edit changes the meaning of more, they are read when needed
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     line: int
     column: int
 
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """An edit makes a new one, so what was worked out from its text is never stale."""
+    """A line and what is known about it. A change makes a new line, so nothing goes stale."""
 
     text: str
     ending: str
     origins: bytes
-    """Of the text and the ending."""
+    """The origin of each character of the text and the ending."""
     state: LineState | None = None
-    """The one in which it was read."""
+    """The markup reader's state at the start of the line, when it was last read."""
     reading: LineReading = _UNREAD
     findings: tuple[Finding, ...] = ()
     words: frozenset[str] = frozenset()
@@ -51,13 +51,13 @@ class Document:
         self.lines = _lines(text, OPENED * len(text))
         self.known = Known(text)
         self.unchecked = bytearray(b"\1" * len(self.lines))
-        """For each line, whether its findings are still to be found."""
+        """A flag for each line that has yet to be checked."""
         self.edited: dict[Line, None] = {}
         """The lines that have changed since this was last emptied."""
-        self.caret = Place(0, 0)
+        self.caret = Position(0, 0)
         """The end of the latest change."""
         self.is_typing = False
-        """Whether that change was of a letter or a few."""
+        """Whether the latest change typed or deleted only a few letters."""
         self.lines_read = 0
 
     @property
@@ -65,15 +65,15 @@ class Document:
         return "".join(line.text + line.ending for line in self.lines)
 
     @property
-    def end(self) -> Place:
-        return Place(len(self.lines) - 1, len(self.lines[-1].text))
+    def end(self) -> Position:
+        return Position(len(self.lines) - 1, len(self.lines[-1].text))
 
-    def place(self, line: int, units: int) -> Place:
+    def position(self, line: int, units: int) -> Position:
         if line >= len(self.lines):
             return self.end
-        return Place(line, self.units.column(self.lines[line].text, units))
+        return Position(line, self.units.column(self.lines[line].text, units))
 
-    def replace(self, start: Place, end: Place, new: str) -> None:
+    def replace(self, start: Position, end: Position, new: str) -> None:
         start, end = sorted((start, end))
         # A CR before the edit may meet an LF in it.
         first = start.line - (start.line > 0 and self.lines[start.line - 1].ending == "\r")
@@ -82,10 +82,10 @@ class Document:
         origins = b"".join([line.origins for line in old])
         low = start.column + (len(old[0].origins) if first < start.line else 0)
         high = len(text) - len(old[-1].origins) + end.column
-        low, high, new = edit = narrowed(text, Edit(low, high, new))
+        low, high, new = edit = narrowed(text, Change(low, high, new))
         origins = origins_after(text, origins, edit, self.known)
         lines = _lines(text[:low] + new + text[high:], origins)
-        self.caret = _place_in(lines, first, low + len(new))
+        self.caret = _position_in(lines, first, low + len(new))
         self.is_typing = (new.isalpha() and len(new) <= 3) or (not new and high - low == 1)
         if old[-1].ending:
             lines.pop()
@@ -99,7 +99,7 @@ class Document:
         self.lines_read = max(self.lines_read, stop)
 
     def joins(self, number: int) -> bool:
-        """Whether a line goes on with the paragraph of the line before. Both have been read."""
+        """Test whether a line continues the paragraph before it. Both must have been read."""
         if not 0 < number < len(self.lines):
             return False
         before, line = self.lines[number - 1 : number + 1]
@@ -107,7 +107,7 @@ class Document:
         return is_open and line.reading.role is Role.CONTINUES
 
     def paragraph(self, first: int, stop: int, reach: float) -> range:
-        """These lines, and on each side those of their paragraph within so many characters."""
+        """Widen a range of lines within its paragraph, by up to `reach` characters each way."""
         self.read(stop + 1)
         left = reach
         while self.joins(first) and (left := left - len(self.lines[first - 1].origins)) >= 0:
@@ -126,7 +126,7 @@ class Document:
                 self.unchecked[number] = True
 
     def _splice(self, first: int, old: list[Line], new: list[Line]) -> None:
-        """Lines at either end that are as they were stay, with what is known of them."""
+        """Replace lines. Unchanged lines at either end stay, and so keep their findings."""
         while old and new and _is_same(old[-1], new[-1]):
             del old[-1], new[-1]
         kept = 0
@@ -150,7 +150,7 @@ class Document:
                 break
 
     def _read_line(self, number: int) -> bool:
-        """False if it had been read in the same state."""
+        """Read a line's markup. Return False if it was already read in the same state."""
         line, state = self.lines[number], self.lines[number - 1].reading.state if number else START
         if line.state == state:
             return False
@@ -178,9 +178,9 @@ def _is_same(one: Line, other: Line) -> bool:
     return (one.text, one.ending, one.origins) == (other.text, other.ending, other.origins)
 
 
-def _place_in(lines: list[Line], first: int, offset: int) -> Place:
+def _position_in(lines: list[Line], first: int, offset: int) -> Position:
     for number, line in enumerate(lines, first):
         if offset < len(line.origins) or line is lines[-1]:
-            return Place(number, min(offset, len(line.text)))
+            return Position(number, min(offset, len(line.text)))
         offset -= len(line.origins)
     raise AssertionError("an edit leaves at least one line")

@@ -1,17 +1,11 @@
-"""A document's lines as running text, and the way back to their places."""
+"""Join a document's lines into running text, and map that text back to the lines."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import accumulate
 
-from ngram.keyboard.proofreading.passage import Passage
-from ngram.lsp.document import Document, Line, Place
-from ngram.markers import BOS
-from ngram.prose.visible import MASK, Visible, visible
-from ngram.text.sentences import ends_sentence
-
-__all__ = ["MASK", "Excerpt", "Sentence", "around", "sentences_of", "visible"]
+from ngram.lsp.document import Document, Line, Position
+from ngram.prose.visible import Visible, visible
 
 _HISTORY, _MOST_LINES, _AFTER = 500, 12, 100
 
@@ -25,40 +19,27 @@ class Excerpt:
         self.text = self._visible.text
         self._line_starts = [0, *accumulate(len(line.text) + 1 for line in lines[:-1])]
 
-    def place(self, at: int) -> Place:
+    def position(self, at: int) -> Position:
         """Find a character of `text`. Lines count from the excerpt's first."""
         at = self._visible.origin(at)
         line = bisect_right(self._line_starts, at) - 1
-        return Place(line, at - self._line_starts[line])
+        return Position(line, at - self._line_starts[line])
+
+    def index(self, position: Position) -> int:
+        """Find the first character of `text` that comes from this position or a later one."""
+        return bisect_left(range(len(self.text)), position, key=self.position)
 
     def spans(self, start: int, end: int) -> Iterator[tuple[Line, slice]]:
-        """The columns of each line that text[start:end] comes from."""
-        first, last = self.place(start), self.place(end - 1)
+        """Yield each line that text[start:end] comes from, with its columns."""
+        first, last = self.position(start), self.position(end - 1)
         for number in range(first.line, last.line + 1):
             line = self.lines[number]
             stop = last.column + 1 if number == last.line else len(line.text)
             yield line, slice(first.column if number == first.line else 0, stop)
 
 
-class Sentence(NamedTuple):
-    start: int
-    end: int
-    is_finished: bool
-
-
-def sentences_of(passage: Passage) -> list[Sentence]:
-    text = passage.text
-    starts = [passage.starts[at + 1] for at, ids in enumerate(passage.cells) if ids == (BOS,)]
-    is_closed = ends_sentence(passage.scanner, text + " ")
-    return [
-        Sentence(start, start + len(text[start:stop].rstrip()), stop < len(text) or is_closed)
-        for start, stop in pairwise([*starts, len(text)])
-        if text[start:stop].strip()
-    ]
-
-
-def around(document: Document, place: Place) -> tuple[str, str]:
-    """The text before a place, reaching into earlier paragraphs, and its own paragraph's after."""
+def around(document: Document, place: Position) -> tuple[str, str]:
+    """Return the prose before a position, and the prose after it in the same paragraph."""
     number, column = place
     document.read(number + 2)
     lines = document.lines

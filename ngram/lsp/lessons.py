@@ -1,18 +1,21 @@
-"""What a document teaches: its memory all of its prose, and the personal file what was written."""
+"""Pick text to learn: all prose for a document's memory, and typed text for the personal file."""
 
 import math
+import re
 from collections.abc import Iterator
 
-from ngram.keyboard.proofreading.passage import Passage
+from ngram.keyboard.lessons import Range, typed_sentences
 from ngram.lsp.checking import Batch
-from ngram.lsp.document import Document, Place
-from ngram.lsp.excerpts import Excerpt, sentences_of, visible
+from ngram.lsp.document import Document, Position
+from ngram.lsp.excerpts import Excerpt
 from ngram.lsp.origins import OPENED, OTHER, WRITTEN
 from ngram.lsp.reviewing import Review
+from ngram.prose.visible import visible
 from ngram.scoring.predictor import Predictor
 
 MOST_REMEMBERED = 2_000_000  # characters
 _NEAR = 300  # characters on each side of the caret
+_NOT_WRITTEN = re.compile(b"[^" + WRITTEN + b"]+")
 
 
 def all_prose(document: Document) -> str:
@@ -27,8 +30,8 @@ def all_prose(document: Document) -> str:
     return visible("".join(parts)[:MOST_REMEMBERED])
 
 
-def edited_prose(document: Document, caret: Place) -> str:
-    """Of the lines changed since the last call, less the word at the caret."""
+def edited_prose(document: Document, caret: Position) -> str:
+    """Return the prose of the lines changed since the last call, without the word being typed."""
     if not document.edited:
         return ""
     document.read(max(caret.line, document.caret.line) + 1)
@@ -44,38 +47,32 @@ def edited_prose(document: Document, caret: Place) -> str:
     return visible(" ".join(parts)[:MOST_REMEMBERED])
 
 
-def changed_sentences(batch: Batch, reviews: list[tuple[int, Review]], caret: Place) -> list[str]:
-    """The finished ones that the file did not have, but for one that the caret is inside."""
+def changed_sentences(
+    batch: Batch, reviews: list[tuple[int, Review]], caret: Position
+) -> list[str]:
+    """List a batch's finished sentences that are new or changed, unless the caret is in one."""
     excerpt, found = batch.excerpt, []
     if not any(line.origins.strip(OPENED) for line in batch.lines):
         return []
-    caret = Place(caret.line - batch.first, caret.column)
+    caret = Position(caret.line - batch.first, caret.column)
     for offset, each in reviews:
-        for start, end, is_finished in each.sentences:
+        for start, end in each.sentences:
             start, end = offset + start, offset + end
             spans = excerpt.spans(start, end)
-            if (
-                is_finished
-                and any(line.origins[at].strip(OPENED) for line, at in spans if line in batch.lines)
-                and not excerpt.place(start) <= caret <= excerpt.place(end - 1)
-            ):
+            if any(
+                line.origins[at].strip(OPENED) for line, at in spans if line in batch.lines
+            ) and not excerpt.position(start) <= caret <= excerpt.position(end - 1):
                 found.append(" ".join(excerpt.text[start:end].split()))
     return found
 
 
 def take_written(document: Document, predictor: Predictor) -> list[str]:
-    """The finished sentences that are the writer's throughout. None is ever given again."""
+    """List the finished sentences that the writer typed, and mark them so that none comes again."""
     found = []
-    for excerpt, is_left in _written_paragraphs(document):
-        for start, end, is_finished in sentences_of(Passage(predictor, excerpt.text)):
+    for excerpt, is_ended in _written_paragraphs(document):
+        text = excerpt.text + ("\n" if is_ended else " ")
+        for start, end in typed_sentences(predictor.scanner, text, _written_ranges(excerpt)):
             spans = list(excerpt.spans(start, end))
-            is_written = all(
-                origin == WRITTEN[0] or each.isspace()
-                for line, at in spans
-                for each, origin in zip(line.reading.prose[at], line.origins[at], strict=False)
-            )
-            if not (is_written and (is_finished or is_left)):
-                continue
             for line, at in spans:
                 origins = bytearray(line.origins)
                 origins[at] = OTHER * len(origins[at])
@@ -83,12 +80,29 @@ def take_written(document: Document, predictor: Predictor) -> list[str]:
             source = " ".join(line.text[at] for line, at in spans)
             if source not in document.known:
                 document.known.add(source)
-                found.append(excerpt.text[start:end])
+                found.append(text[start:end])
     return found
 
 
+def _written_ranges(excerpt: Excerpt) -> list[Range]:
+    """Find the parts of an excerpt's text that the writer typed. A space never ends one."""
+    edges = [0]
+    for number, line in enumerate(excerpt.lines):
+        for run in _NOT_WRITTEN.finditer(line.origins):
+            prose = line.reading.prose[run.start() : run.end()]
+            if prose.strip():
+                start = run.start() + len(prose) - len(prose.lstrip())
+                end = run.start() + len(prose.rstrip())
+                edges += (
+                    excerpt.index(Position(number, start)),
+                    excerpt.index(Position(number, end)),
+                )
+    edges.append(len(excerpt.text))
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def _written_paragraphs(document: Document) -> Iterator[tuple[Excerpt, bool]]:
-    """Each with whether the writer has ended its last line, which ends a title or a greeting."""
+    """Yield each paragraph with typed text, and whether the writer ended it with Enter."""
     stop = 0
     for number, line in enumerate(document.lines):
         if number >= stop and WRITTEN in line.origins:
@@ -96,5 +110,5 @@ def _written_paragraphs(document: Document) -> Iterator[tuple[Excerpt, bool]]:
             if line.is_text:
                 span = document.paragraph(number, number + 1, math.inf)
                 stop, last = span.stop, document.lines[span.stop - 1]
-                is_left = last.origins[len(last.text) :].endswith(WRITTEN)
-                yield Excerpt(document.lines[span.start : stop]), is_left
+                is_ended = last.origins[len(last.text) :].endswith(WRITTEN)
+                yield Excerpt(document.lines[span.start : stop]), is_ended

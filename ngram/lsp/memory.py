@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable
 
-from ngram.keyboard.keyboard import Keyboard, warm
-from ngram.lsp.excerpts import MASK
+from ngram.keyboard.keyboard import Keyboard
 from ngram.markers import UNKNOWN
 from ngram.personal.transient import TransientFile
+from ngram.prose.visible import MASK
 from ngram.public.personal import Personal
 
 
 class Memory(Personal):
-    """It starts as a copy of `own`, or empty, and touches no file."""
+    """A personal keyboard that is never saved. It starts as a copy of `own`, or empty."""
 
     def __init__(self, model: Keyboard, own: Personal | None = None) -> None:
         self._open(model, TransientFile(own._file if own else None))
         self.unwanted: frozenset[str] = frozenset()
-        """Folded words that it has met, but that are misspelled or no longer in the document."""
+        """Folded words that are not offered, as they are misspelt or have left the document."""
         self.met: set[str] = set()
         """Folded words that were new to the model, or marked as misspelt."""
         self._sentences: set[int] = set()
@@ -36,15 +36,15 @@ class Memory(Personal):
             self.learn("".join(f"{MASK} {found[n]} {MASK}\n\n" for n in sorted(new & found.keys())))
 
     def read(self, sentences: Iterable[str]) -> None:
-        """Learn those that it has not been given before."""
+        """Learn the sentences that have not been learned before."""
         new = {key: each for each in sentences if (key := hash(each)) not in self._sentences}
         if new:
             self._sentences.update(new)
             self.learn("\n\n".join(new.values()))
-            warm(self)
+            self.warm()
 
     def keep_only(self, wanted: set[str], own: Keyboard) -> None:
-        """Withhold the other words that it has met, unless they have become the writer's own."""
+        """Stop offering the met words that are not wanted, unless they are the writer's own."""
         vocabulary = own.predictor.vocabulary
         self.unwanted = frozenset(
             word for word in self.met - wanted if not vocabulary.is_habitual(vocabulary.id(word))

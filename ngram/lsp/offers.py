@@ -1,29 +1,23 @@
-"""What is offered at the caret, as edits of its line."""
+"""Fit the keyboard's edits to the caret's line, which may hold markup."""
 
-import re
-from functools import partial
 from typing import NamedTuple
 
 from ngram.keyboard.completion import suggestions
-from ngram.keyboard.gaps import Gap
-from ngram.keyboard.phrases import extended
-from ngram.keyboard.suggestion import Suggestion
-from ngram.keyboard.typed import typed_start
-from ngram.lsp.document import Document, Place
+from ngram.keyboard.edits import Edit, Suggester
+from ngram.lsp.document import Document, Position
 from ngram.lsp.excerpts import around
 from ngram.lsp.memory import Memory
 from ngram.prose.lines import OPAQUE, SILENT, Role
 from ngram.scoring.predictor import Predictor
-from ngram.text.spacing import joined
+from ngram.text.spacing import space_after
 
 _WORDS, _PHRASES = 8, 2
 _POOL = 16  # words that the text to the right ranks again
-_JOINING = re.compile(r"""(?:(?<![^\s(\[])["'‘„«]+|\S[/—–-])\Z""")  # no space follows these
 _BEFORE_TEXT = "{[*_"  # markup after which a word may start
 
 
 class Caret(NamedTuple):
-    """All that suggestions need of a document, which may change while they are made."""
+    """A copy of the text at the caret, since the document may change during a request."""
 
     line: str
     column: int
@@ -31,16 +25,8 @@ class Caret(NamedTuple):
     after: str
 
 
-class Offer(NamedTuple):
-    text: str
-    """It replaces line[start:end]."""
-    start: int
-    end: int
-    kind: str
-
-
-def caret_at(document: Document, place: Place) -> Caret | None:
-    """None where no prose is written."""
+def caret_at(document: Document, place: Position) -> Caret | None:
+    """Copy the text around a position. Return None in code and other text that is not prose."""
     before, after = around(document, place)
     line, column = document.lines[place.line], place.column
     prose, last = line.reading.prose, slice(max(column - 1, 0), column)
@@ -53,59 +39,53 @@ def caret_at(document: Document, place: Place) -> Caret | None:
     return Caret(line.text, column, before, after)
 
 
-def offers(memory: Memory, counted: Predictor, caret: Caret) -> list[Offer]:
-    """Best first. A phrase follows the word that it starts with.
+def offers(memory: Memory, counted: Predictor, caret: Caret) -> list[Edit]:
+    """List edits of the caret's line, best first. A phrase follows the word that it starts with.
 
-    The plain model reads the text to the right, since that takes a forecast for each word.
+    `counted` is the n-gram model, which reads the text to the right.
     """
     line, column, before, after = caret
-    predictor, folded = memory.predictor, counted.vocabulary.folded
-    offer = partial(suggestions, predictor, source=None, correct=True)
-    gap = Gap(counted, after, None, _POOL)
-    found = gap.completions(offer, before, _WORDS) if after else offer(before, _WORDS)
-    rest = gap.rest_of_word(before[typed_start(before, predictor.scanner) :])
-    end = column + len(rest) * line.startswith(rest, column)
-    found = [each for each in found if not _is_echo(predictor, counted, before, each)]
-    made: list[Offer] = []
-    for rank, each in enumerate(found):
-        history, typed = before[: each.start], before[each.start :]
-        # A replacement must not reach over markup or a line's end.
-        if not line.endswith(typed, 0, column) or folded(each.word) in memory.unwanted:
+    text, shift, folded = before + after, column - len(before), counted.vocabulary.folded
+    suggester = Suggester(memory.predictor, memory.indexes, counted, pool=_POOL, moves_on=False)
+    found: list[Edit] = []
+    for edit in suggester.edits(text, len(before), len(before), _WORDS, _PHRASES):
+        start, end = edit.start + shift, edit.end + shift
+        # An edit must not reach over markup or a line's end.
+        if start < 0 or line[start:end] != text[edit.start : edit.end]:
             continue
-        start = column - len(typed)
-        lead = (
-            ""
-            if typed or _JOINING.search(history, len(history) - 4)
-            else joined(history, each.word)
-        )
-        trail = joined(each.word, line[end]) if line[end : end + 1].isalnum() else ""
-        made.append(Offer(lead + each.word + trail, start, end, each.kind))
-        # Within a sentence, a phrase would mostly repeat or cross what follows.
-        if (
-            rank < _PHRASES
-            and each.kind != "shortcut"
-            and not after[len(rest) :].lstrip()[:1].isalnum()
-        ):
-            phrase = extended(predictor, history + lead, each.word, None)
-            if phrase != each.word and memory.unwanted.isdisjoint(folded(phrase).split()):
-                made.append(Offer(lead + phrase, start, end, "phrase"))
-    return made
+        if not memory.unwanted.isdisjoint(folded(edit.word).split()):
+            continue
+        placed = edit._replace(start=start, end=end)
+        if edit.kind == "phrase":
+            if (first := _first_word(found, placed)) is not None:
+                found.insert(first + 1, placed)
+        elif not _is_echo(memory, counted, text[: edit.end], edit):
+            found.append(placed)
+    return found
 
 
-def _is_echo(predictor: Predictor, counted: Predictor, text: str, found: Suggestion) -> bool:
-    """Whether it is offered only since the file had these very letters here, half typed."""
-    word = counted.vocabulary.folded(found.word)
-    if word != counted.vocabulary.folded(text[found.start :]):
+def _first_word(edits: list[Edit], phrase: Edit) -> int | None:
+    """Find the edit that a phrase goes on from."""
+    for rank, each in enumerate(edits):
+        if phrase.word.startswith(each.word + space_after(each.word)):
+            return rank
+    return None
+
+
+def _is_echo(memory: Memory, counted: Predictor, text: str, edit: Edit) -> bool:
+    """Test whether a word is offered only because the document has it here, half typed."""
+    word = counted.vocabulary.folded(edit.word)
+    if word != counted.vocabulary.folded(text[edit.start :]):
         return False
-    vocabulary = predictor.vocabulary
+    vocabulary = memory.predictor.vocabulary
     return not vocabulary.is_habitual(vocabulary.id(word)) and all(
         counted.vocabulary.folded(each.word) != word
-        for each in suggestions(counted, text, _WORDS, None, False)
+        for each in suggestions(counted, memory.indexes, text, _WORDS, None, False)
     )
 
 
-def continuation(caret: Caret, made: list[Offer]) -> Offer | None:
-    """The best that only adds to what is typed, as ghost text must: its phrase, if it has one."""
+def continuation(caret: Caret, made: list[Edit]) -> Edit | None:
+    """Pick the best edit that only adds to what is typed, or its phrase, to show as ghost text."""
     fitting = [
         each
         for each in made

@@ -1,12 +1,12 @@
-"""Where each character came from, as far as an editor's changes tell."""
+"""Track whether each character was typed, as far as an editor's changes tell."""
 
 from collections import deque
 from typing import NamedTuple
 
 OPENED, OTHER, WRITTEN = b"\0", b"\1", b"\2"
-"""It was in the file; it was pasted, moved or has been learned; it is the writer's, and new."""
+"""A character was in the opened file, or was pasted, moved or learned, or is newly typed."""
 
-# In one change. Editors gather keys, but only for a moment.
+# A change with more words or characters is a paste. Editors gather keys only for a moment.
 _MOST_TYPED_WORDS, _MOST_TYPED = 2, 30
 _REMEMBERED_OFFERS = 200
 _OPENINGS = ("\n", "\r", ". ", "! ", "? ")
@@ -28,34 +28,37 @@ class Known:
         return any(text in part for part in self._parts)
 
 
-class Edit(NamedTuple):
+class Change(NamedTuple):
     start: int
     end: int
     text: str
 
 
-def narrowed(text: str, edit: Edit) -> Edit:
-    """An editor may send more than what has changed, up to the whole document."""
+def narrowed(text: str, edit: Change) -> Change:
+    """Cut a change down to what differs. An editor may send up to the whole document."""
     old, new = text[edit.start : edit.end], edit.text
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    return Edit(edit.start + head, edit.end - tail, new[head : len(new) - tail])
+    return Change(edit.start + head, edit.end - tail, new[head : len(new) - tail])
 
 
-def origins_after(text: str, origins: bytes, edit: Edit, known: Known) -> bytes:
+def origins_after(text: str, origins: bytes, edit: Change, known: Known) -> bytes:
     start, end, new = _aligned(text, edit)
     inserted = _inserted(text[start:end], origins[start:end], new, known)
     return origins[:start] + inserted + origins[end:]
 
 
-def _aligned(text: str, edit: Edit) -> Edit:
-    """By differences alone, `The dog. ` before `The cat.` is `dog. The ` after its first word."""
+def _aligned(text: str, edit: Change) -> Change:
+    """Move an insertion back to the start of a sentence, if that gives the same text.
+
+    Putting `The dog. ` before `The cat.` looks just like putting `dog. The ` after `The `.
+    """
     start, end, new = edit
     for at in range(start, max(start - min(len(new), _MOST_TYPED), 0) - 1, -1):
         if start < end or not new.endswith(text[at:start]):
             break
         if at == 0 or text.endswith(_OPENINGS, 0, at):
-            return Edit(at, at, (text[at:start] + new)[: len(new)])
+            return Change(at, at, (text[at:start] + new)[: len(new)])
     return edit
 
 

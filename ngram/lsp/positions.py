@@ -1,22 +1,22 @@
-"""Columns in the units that the editor counts, and in characters."""
+"""Convert columns between characters and the code units that the editor counts."""
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 class Units:
-    """Of one of the protocol's position encodings."""
+    """The code units of one of the protocol's position encodings."""
 
     def __init__(self, encoding: str = "utf-16") -> None:
         self._codec, self._width = _CODECS[encoding]
 
     def count(self, line: str, column: int) -> int:
-        """The units before that column."""
+        """Count the code units before a column."""
         if line.isascii():
             return column
         return len(line[:column].encode(self._codec, "surrogatepass")) // self._width
 
     def column(self, line: str, units: int) -> int:
-        """A place beyond the line is its end, and one within a character is its start."""
+        """Find the column after so many units, rounding down to a character of the line."""
         low, high = 0, min(units, len(line))
         if line.isascii():
             return high

@@ -1,12 +1,13 @@
-"""Offers and findings in the protocol's terms."""
+"""Turn edits and findings into the protocol's objects."""
 
 from heapq import nsmallest
 
 from lsprotocol import types
 
+from ngram.keyboard.edits import Edit
 from ngram.keyboard.proofreading.findings import Finding, sure
-from ngram.lsp.document import Document, Place
-from ngram.lsp.offers import Caret, Offer
+from ngram.lsp.document import Document, Position
+from ngram.lsp.offers import Caret
 from ngram.lsp.positions import Units
 
 ADD_WORD = "ngram.addWord"
@@ -27,7 +28,7 @@ def span(units: Units, number: int, line: str, start: int, end: int) -> types.Ra
 
 
 def completion_items(
-    units: Units, number: int, caret: Caret, offers: list[Offer]
+    units: Units, number: int, caret: Caret, offers: list[Edit]
 ) -> list[types.CompletionItem]:
     places = {(each.start, each.end) for each in offers}
     ranges = {place: span(units, number, caret.line, *place) for place in places}
@@ -39,13 +40,15 @@ def completion_items(
             sort_text=f"{rank:02}",
             filter_text=_filter_text(caret.line[offer.start : caret.column], offer.text),
             text_edit=types.TextEdit(ranges[offer.start, offer.end], offer.text),
+            # Neovim replaces nothing to the right of the caret, so its set-up deletes this text.
+            data={"rest": rest} if (rest := caret.line[caret.column : offer.end]) else None,
         )
         for rank, offer in enumerate(offers)
     ]
 
 
 def _filter_text(typed: str, text: str) -> str | None:
-    """What is typed matches itself, so a client neither drops a correction nor reorders the list.
+    """Give the typed letters as the filter, so that a client neither drops nor reorders items.
 
     Neovim heeds an edit's start only if there is no filter text, which matters after `don'`.
     """
@@ -53,14 +56,14 @@ def _filter_text(typed: str, text: str) -> str | None:
 
 
 def diagnostics(document: Document) -> list[types.Diagnostic]:
-    """Those nearest the caret, if they are many. A word that is being typed has none."""
+    """List the findings nearest the caret, except one for the word being typed."""
     lines, caret = document.lines, document.caret
     found = [
         (number, each)
         for number, line in enumerate(lines)
         if line.findings
         for each in line.findings
-        if not (document.is_typing and Place(number, each.end) == caret)
+        if not (document.is_typing and Position(number, each.end) == caret)
     ]
     if len(found) > MOST_DIAGNOSTICS:
         found = sorted(nsmallest(MOST_DIAGNOSTICS, found, lambda x: abs(x[0] - caret.line)))
@@ -84,7 +87,7 @@ def _severity(found: Finding) -> types.DiagnosticSeverity:
 
 
 def fixes(units: Units, uri: str, number: int, line: str, found: Finding) -> list[types.CodeAction]:
-    """Editors apply a preferred fix without showing it, so only a sure one is preferred."""
+    """List a finding's fixes. Editors apply a preferred fix unseen, so it must be a sure one."""
     diagnostic, typed = _diagnostic(units, number, line, found), line[found.start : found.end]
     actions = [
         types.CodeAction(

@@ -1,4 +1,4 @@
-"""Proofread a document in pieces, by word counts that follow its edits."""
+"""Proofread a document in chunks, by word counts that follow its edits."""
 
 import re
 import sys
@@ -11,30 +11,31 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ngram.keyboard.dictionary import TERM_USES
+from ngram.keyboard.lessons import Range, typed_sentences
 from ngram.keyboard.proofreading.findings import Finding
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.proofreader import Proofreader
-from ngram.lsp.excerpts import Sentence, sentences_of
 from ngram.markers import UNKNOWN
 from ngram.prose.visible import visible
 from ngram.scoring.predictor import Predictor
 
 _FIXES = 3
-_REMEMBERED_PIECES = 2048
+_REMEMBERED_CHUNKS = 2048
 _COUNTED_AT_ONCE = 5000  # characters. A key may have to wait for so many
-_SHORTEST_PIECE, _LONGEST_PIECE = 400, 3000
+_SHORTEST_CHUNK, _LONGEST_CHUNK = 400, 3000
 _STOP = re.compile(r"(\w{4}[.!?][\"'”’]? |[。！？])")
 
 
 class Review(NamedTuple):
-    """What proofreading a text gives. Places count from its start."""
+    """The result of proofreading a text. Positions count from the text's start."""
 
     findings: list[Finding]
     words: frozenset[str]
     """The words on whose counts the findings depend."""
     new_words: list[tuple[int, str]]
     """The words that the model lacks, with their starts."""
-    sentences: list[Sentence]
+    sentences: list[Range]
+    """The finished sentences."""
 
 
 class Reviewer:
@@ -46,9 +47,9 @@ class Reviewer:
         self._uses: Counter[str] = Counter()
         self._lines: list[str] = []
         self._uncounted: Counter[str] = Counter()
-        """How many times each piece has been added, or if negative removed, since its count."""
-        self._words = lru_cache(_REMEMBERED_PIECES)(self._find_words)
-        self._review = lru_cache(_REMEMBERED_PIECES)(self._proofread)
+        """How many times each chunk has been added, or if negative removed, since its count."""
+        self._words = lru_cache(_REMEMBERED_CHUNKS)(self._find_words)
+        self._review = lru_cache(_REMEMBERED_CHUNKS)(self._proofread)
 
     def reset(self) -> None:
         """Forget all findings, since the writer's own words have changed."""
@@ -64,37 +65,39 @@ class Reviewer:
         changes = Counter(new[end:])
         changes.subtract(old[end:])
         for line, times in changes.items():
-            for _, piece in pieces(visible(line)) if times else ():
-                self._uncounted[piece] += times
+            for _, chunk in chunks(visible(line)) if times else ():
+                self._uncounted[chunk] += times
 
     def count(self) -> set[str] | None:
         """Count some changed text, and name the words to judge anew. Give None if none is left."""
         texts, size = defaultdict(list), 0
         while self._uncounted and size < _COUNTED_AT_ONCE:
-            piece, times = self._uncounted.popitem()
+            chunk, times = self._uncounted.popitem()
             if times:
-                texts[times].append(piece)
-                size += len(piece)
+                texts[times].append(chunk)
+                size += len(chunk)
         changes: Counter[str] = Counter()
         for times, each in texts.items():
             for word, uses in self._current().words("\n\n".join(each)).items():
                 changes[word] += times * uses
-        before = {word: self._standing(word) for word in changes}
+        before = {word: self._capped_uses(word) for word in changes}
         for word, change in changes.items():
             self._uses[word] += change
             if self._uses[word] <= 0:
                 del self._uses[word]
-        return {word for word in changes if self._standing(word) != before[word]} if size else None
+        return (
+            {word for word in changes if self._capped_uses(word) != before[word]} if size else None
+        )
 
     def has(self, word: str) -> bool:
         """Test whether the document uses a folded word."""
         return word in self._uses
 
     def review(self, text: str) -> Review:
-        return self._review(text, bytes(map(self._standing, self._words(text))))
+        return self._review(text, bytes(map(self._capped_uses, self._words(text))))
 
-    def _standing(self, word: str) -> int:
-        """Once a word is a term, further uses change no finding."""
+    def _capped_uses(self, word: str) -> int:
+        """Count a word's uses, up to the number that makes it a term. More change no finding."""
         return min(self._uses[word], TERM_USES)
 
     def _current(self) -> Proofreader:
@@ -107,12 +110,13 @@ class Reviewer:
     def _find_words(self, text: str) -> frozenset[str]:
         return frozenset(map(sys.intern, self._current().words(text)))
 
-    def _proofread(self, text: str, _standings: bytes) -> Review:
-        """The standings of the text's words only tell the cache when a review is out of date."""
+    def _proofread(self, text: str, _counts: bytes) -> Review:
+        """Proofread a text. The words' counts are passed only as part of the cache's key."""
         findings, passage = self._current().findings(text, _FIXES), Passage(self._predictor, text)
         unknown = ((passage.ids == UNKNOWN) & ~passage.masked).nonzero()[0].tolist()
         new_words = [(passage.starts[at], passage.words[at]) for at in unknown]
-        return Review(findings, self._words(text), new_words, sentences_of(passage))
+        sentences = typed_sentences(self._predictor.scanner, text + " ", [(0, len(text))])
+        return Review(findings, self._words(text), new_words, sentences)
 
 
 def _agreement(one: list[str], other: list[str]) -> int:
@@ -120,13 +124,13 @@ def _agreement(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
-def pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Cut a long line by its own words, so that an edit changes few pieces. Each has its start."""
+def chunks(text: str) -> Iterator[tuple[int, str]]:
+    """Yield a long line's chunks with their starts. Cuts follow the content, so few ever move."""
     start = 0
-    while len(text) - start > _LONGEST_PIECE:
-        limit = start + _LONGEST_PIECE
-        stops = _STOP.finditer(text, start + _SHORTEST_PIECE, limit)
-        stop = min(stops, key=_lot, default=None)
+    while len(text) - start > _LONGEST_CHUNK:
+        limit = start + _LONGEST_CHUNK
+        stops = _STOP.finditer(text, start + _SHORTEST_CHUNK, limit)
+        stop = min(stops, key=_checksum, default=None)
         end = stop.end() if stop else text.rfind(" ", start, limit) + 1 or limit
         yield start, text[start:end]
         start = end
@@ -134,5 +138,5 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
         yield start, text[start:]
 
 
-def _lot(stop: re.Match[str]) -> int:
+def _checksum(stop: re.Match[str]) -> int:
     return crc32(stop.string[stop.end() - 20 : stop.end()].encode(errors="replace"))

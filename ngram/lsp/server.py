@@ -1,4 +1,4 @@
-"""The protocol's methods."""
+"""Handle the protocol's requests and notifications."""
 
 import asyncio
 import logging
@@ -6,15 +6,17 @@ from functools import partial
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import lsp_method
 
 from ngram.errors import NgramError
 from ngram.lsp import lessons, replies
-from ngram.lsp.document import Document, Place
+from ngram.lsp.document import Document, Position
 from ngram.lsp.offers import continuation
 from ngram.lsp.positions import Units
-from ngram.lsp.session import Desk, Session
+from ngram.lsp.protocol import StrictProtocol
+from ngram.lsp.session import Backend, Session
 from ngram.prose import format_of
 from ngram.prose.formats import syntax_of
 from ngram.version import __version__
@@ -24,8 +26,8 @@ _MOST_FIXED = 20  # findings in a selection
 log = logging.getLogger("ngram.lsp")
 
 
-class _Protocol(LanguageServerProtocol):
-    """Keeps documents out of pygls's store."""
+class _Protocol(StrictProtocol):
+    """Passes documents to the server, instead of keeping them in pygls's store."""
 
     _server: "Server"
 
@@ -43,9 +45,9 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__("ngram", __version__, protocol_cls=_Protocol)
-        self._desk = desk
+        self._backend = backend
         self._sessions: dict[str, Session] = {}
         self._watchers: dict[str, asyncio.Task[None]] = {}
         completion = types.CompletionOptions(trigger_characters=[" "])
@@ -61,7 +63,9 @@ class Server(LanguageServer):
             self.feature(method, options)(partial(handler))
 
         @self.command(replies.ADD_WORD)
-        async def add_word(word: str) -> None:
+        async def add_word(word: Any) -> None:  # for `str`, pygls would turn any value into one
+            if not isinstance(word, str):
+                raise JsonRpcInvalidParams("the word must be a string")
             await self._add(word)
 
     def open(self, item: types.TextDocumentItem) -> None:
@@ -70,20 +74,22 @@ class Server(LanguageServer):
         units = Units(self.workspace.position_encoding or "utf-16")
         syntax = syntax_of(format_of(item.uri, item.text, item.language_id))
         document = Document(item.text, syntax, units)
-        session = self._sessions[item.uri] = Session(self._desk, document, item.version)
+        session = self._sessions[item.uri] = Session(self._backend, document, item.version)
         session.opening.add_done_callback(self._show_failure)
         self._watch(item.uri, session)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._desk.interrupt()
+        self._backend.interrupt()
         if (session := self._sessions.get(uri := params.text_document.uri)) is None:
             return
         document = session.document
         for change in params.content_changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = (_place(document, at) for at in (change.range.start, change.range.end))
+                start, end = (
+                    _position(document, at) for at in (change.range.start, change.range.end)
+                )
             else:
-                start, end = Place(0, 0), document.end
+                start, end = Position(0, 0), document.end
             document.replace(start, end, change.text)
         session.version = params.text_document.version
         session.changed.set()
@@ -110,20 +116,20 @@ class Server(LanguageServer):
             return
         session.document.is_typing = False
         session.changed.set()
-        if self._desk.learns:
-            written = lessons.take_written(session.document, self._desk.counted.predictor)
-            self._desk.run(self._desk.learn, written).add_done_callback(self._show_failure)
+        if self._backend.learns:
+            written = lessons.take_written(session.document, self._backend.counted.predictor)
+            self._backend.run(self._backend.learn, written).add_done_callback(self._show_failure)
 
     async def _finish(self, _: None) -> None:
-        """An editor may kill the server once it has this answer, so saves are learned first."""
+        """Finish learning saved text. An editor may kill the server once it has this answer."""
         for watcher in self._watchers.values():
             watcher.cancel()
-        await self._desk.run(lambda: None)
+        await self._backend.run(lambda: None)
 
     async def _complete(self, params: types.CompletionParams) -> types.CompletionList:
         items = []
         if session := self._sessions.get(params.text_document.uri):
-            place = _place(session.document, params.position)
+            place = _position(session.document, params.position)
             if found := await session.offers(place):
                 items = replies.completion_items(session.document.units, place.line, *found)
         return types.CompletionList(is_incomplete=True, items=items)  # each key ranks anew
@@ -131,7 +137,7 @@ class Server(LanguageServer):
     async def _inline(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
         items = []
         if session := self._sessions.get(params.text_document.uri):
-            place, units = _place(session.document, params.position), session.document.units
+            place, units = _position(session.document, params.position), session.document.units
             if (found := await session.offers(place)) and (best := continuation(*found)):
                 span = replies.span(units, place.line, found[0].line, best.start, best.end)
                 items.append(types.InlineCompletionItem(insert_text=best.text, range=span))
@@ -142,7 +148,7 @@ class Server(LanguageServer):
         if (session := self._sessions.get(uri)) is None or (only and "quickfix" not in only):
             return []
         document = session.document
-        start, end = _place(document, params.range.start), _place(document, params.range.end)
+        start, end = _position(document, params.range.start), _position(document, params.range.end)
         lines = document.lines[start.line : end.line + 1]
         await session.check_now(start.line)
         found = [
@@ -158,12 +164,12 @@ class Server(LanguageServer):
         sessions = list(self._sessions.values())
 
         def add() -> None:
-            for each in (self._desk.own, *(session.memory for session in sessions)):
+            for each in (self._backend.own, *(session.memory for session in sessions)):
                 each.add(word)
-            self._desk.reset_reviewers()
+            self._backend.reset_reviewers()
 
         try:
-            await self._desk.run(add)
+            await self._backend.run(add)
         except NgramError as error:
             self._show(error)
         for session in sessions:
@@ -181,5 +187,5 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(types.MessageType.Error, str(error)))
 
 
-def _place(document: Document, position: types.Position) -> Place:
-    return document.place(position.line, position.character)
+def _position(document: Document, position: types.Position) -> Position:
+    return document.position(position.line, position.character)

@@ -1,4 +1,4 @@
-"""An open document at work: its suggestions, and its checking in the writer's pauses."""
+"""Make an open document's suggestions, and check it while the writer pauses."""
 
 import asyncio
 import math
@@ -9,14 +9,14 @@ from functools import partial
 from time import monotonic
 from typing import TypeVar
 
-from ngram.keyboard.keyboard import Keyboard, warm
+from ngram.keyboard.edits import Edit
+from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp import checking, lessons
-from ngram.lsp.document import Document, Place
+from ngram.lsp.document import Document, Position
 from ngram.lsp.memory import Memory
-from ngram.lsp.offers import Caret, Offer, caret_at, offers
-from ngram.lsp.reviewing import Review, Reviewer, pieces
-from ngram.public.neural import Neural
+from ngram.lsp.offers import Caret, caret_at, offers
+from ngram.lsp.reviewing import Review, Reviewer, chunks
 from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
 
@@ -26,8 +26,8 @@ _PUBLISH_SECONDS = 1.0  # between reports on a long document that is still being
 Result = TypeVar("Result")
 
 
-class Desk:
-    """What all documents share. Keyboards work on one thread, in order, and never hold up edits."""
+class Backend:
+    """The keyboards that all documents share. They run on one thread, so typing never waits."""
 
     def __init__(
         self,
@@ -37,16 +37,16 @@ class Desk:
         dictionary: Sequence[FilePath] = (),
     ) -> None:
         self.keyboard = keyboard
-        self.counted = keyboard.model if isinstance(keyboard, Neural) else keyboard
+        self.counted = keyboard.innermost
         self.learns = personal is not None
         self.own = Memory(self.counted) if personal is None else Personal(self.counted, personal)
-        """It proofreads. A document's memory would take a slip that is made twice for a habit."""
+        """The keyboard that proofreads. A document's memory would accept a repeated slip."""
         self.proofreader = partial(
-            Proofreader, self.own.predictor, ignore=ignore, dictionary=dictionary
+            Proofreader, self.own.predictor, self.own.indexes, ignore=ignore, dictionary=dictionary
         )
         self.proofreader()  # refuses a bad dictionary at the start
         self.reviewers: set[Reviewer] = set()
-        """One for each open document. Only the keyboards' thread may use them."""
+        """Each open document's reviewer. Only the keyboards' thread may use them."""
         self._worker = ThreadPoolExecutor(1, "keyboard")
         self._unlearned: list[str] = []
         self._last_key = 0.0
@@ -63,7 +63,7 @@ class Desk:
             await asyncio.sleep(left)
 
     def learn(self, sentences: list[str]) -> None:
-        """After an error, the next call has these sentences too."""
+        """Add sentences to the personal file. After an error, the next call tries them again."""
         self._unlearned += sentences
         if self._unlearned:
             self.own.learn("\n\n".join(self._unlearned))
@@ -75,40 +75,40 @@ class Desk:
             each.reset()
 
     def close(self) -> None:
-        """Waits for what a save has begun."""
+        """Wait until saved text is learned, and then close the personal file."""
         self._worker.shutdown()
         self.own.close()
 
 
 class Session:
-    def __init__(self, desk: Desk, document: Document, version: int) -> None:
-        self.document, self.version, self._desk = document, version, desk
+    def __init__(self, backend: Backend, document: Document, version: int) -> None:
+        self.document, self.version, self._backend = document, version, backend
         self.changed = asyncio.Event()
-        self._reviewer = Reviewer(desk.own.predictor, desk.proofreader)
+        self._reviewer = Reviewer(backend.own.predictor, backend.proofreader)
         self._memory: Memory | None = None
         self._met: set[str] = set()
         self._unmet: deque[str] = deque()  # so that a cancelled request loses no word
-        self.opening = desk.run(self._open, lessons.all_prose(document))
+        self.opening = backend.run(self._open, lessons.all_prose(document))
 
     @property
     def memory(self) -> Memory:
-        """Only for the keyboards' thread."""
+        """The document's own words. Only the keyboards' thread may use them."""
         if self._memory is None:
-            self._memory = Memory(self._desk.keyboard, self._desk.own)
+            self._memory = Memory(self._backend.keyboard, self._backend.own)
         return self._memory
 
-    async def offers(self, place: Place) -> tuple[Caret, list[Offer]] | None:
-        self._desk.interrupt()
+    async def offers(self, place: Position) -> tuple[Caret, list[Edit]] | None:
+        self._backend.interrupt()
         if (caret := caret_at(self.document, place)) is None:
             return None
         self._unmet.append(lessons.edited_prose(self.document, place))
-        made = await self._desk.run(self._offers, caret)
+        made = await self._backend.run(self._offers, caret)
         self.document.known.offered.extend(each.text for each in made)
         return caret, made
 
     async def watch(self, publish: Callable[[], None]) -> None:
         """Check what has changed, nearest the caret first, until cancelled."""
-        folded = self._desk.counted.predictor.vocabulary.folded
+        folded = self._backend.counted.predictor.vocabulary.folded
         while True:
             due = math.inf
             self.changed.set()
@@ -124,11 +124,11 @@ class Session:
             publish()
             self._unmet.append(lessons.edited_prose(self.document, self.document.caret))
             self._met |= misspelt
-            await self._desk.run(self._settle, set(self._met), present, misspelt)
+            await self._backend.run(self._settle, set(self._met), present, misspelt)
             await self.changed.wait()
 
     async def check_now(self, number: int) -> None:
-        """For a quick fix, which cannot wait for a pause."""
+        """Check one line at once, since a quick fix cannot wait for a pause."""
         self.document.read(number + 2)
         self.document.recheck([number])
         line = self.document.lines[number]
@@ -140,13 +140,13 @@ class Session:
 
     def close(self) -> None:
         self.opening.cancel()
-        self._desk.run(self._close)
+        self._backend.run(self._close)
 
     async def _next_batch(self) -> checking.Batch | None:
         """Wait for a pause in which the whole document has been read, and its words counted."""
         document = self.document
         while True:
-            await self._desk.pause()
+            await self._backend.pause()
             if document.lines_read < len(document.lines):
                 document.read(document.lines_read + checking.READ_AT_ONCE)
             elif self.changed.is_set():
@@ -157,31 +157,31 @@ class Session:
 
     async def _count(self) -> None:
         prose = [line.reading.prose for line in self.document.lines]
-        await self._desk.run(self._reviewer.follow, prose)
+        await self._backend.run(self._reviewer.follow, prose)
         changed: set[str] = set()
-        while (words := await self._desk.run(self._reviewer.count)) is not None:
+        while (words := await self._backend.run(self._reviewer.count)) is not None:
             changed |= words
-            await self._desk.pause()
+            await self._backend.pause()
         checking.recheck_uses(self.document, changed)
 
     async def _check(self, batch: checking.Batch, patient: bool) -> None:
         reviews: list[tuple[int, Review]] = []
         caret = self.document.caret
-        for start, piece in pieces(batch.excerpt.text):
+        for start, chunk in chunks(batch.excerpt.text):
             if reviews and patient:
-                await self._desk.pause()
-            reviews.append((start, await self._desk.run(self._reviewer.review, piece)))
+                await self._backend.pause()
+            reviews.append((start, await self._backend.run(self._reviewer.review, chunk)))
         self._met |= checking.record(batch, reviews)
         if sentences := lessons.changed_sentences(batch, reviews, caret):
-            await self._desk.run(lambda: self.memory.read(sentences))
+            await self._backend.run(lambda: self.memory.read(sentences))
 
     def _open(self, prose: str) -> None:
-        self._desk.reviewers.add(self._reviewer)
+        self._backend.reviewers.add(self._reviewer)
         self.memory.learn(prose)
-        warm(self.memory)
+        self.memory.warm()
 
     def _close(self) -> None:
-        self._desk.reviewers.discard(self._reviewer)
+        self._backend.reviewers.discard(self._reviewer)
         if self._memory is not None:
             self._memory.close()
 
@@ -195,8 +195,8 @@ class Session:
         self._meet()
         self.memory.met |= met
         present |= set(filter(self._reviewer.has, self.memory.met))
-        self.memory.keep_only(present - misspelt, self._desk.own)
+        self.memory.keep_only(present - misspelt, self._backend.own)
 
-    def _offers(self, caret: Caret) -> list[Offer]:
+    def _offers(self, caret: Caret) -> list[Edit]:
         self._meet()
-        return offers(self.memory, self._desk.counted.predictor, caret)
+        return offers(self.memory, self._backend.counted.predictor, caret)

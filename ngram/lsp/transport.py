@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 
 def take_stdout() -> BinaryIO:
-    """From now on, whatever else is printed goes to standard error, also from native code."""
+    """Reserve standard output for the protocol. All other output goes to standard error."""
     sys.stdout.flush()
     stream = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -28,7 +28,7 @@ class _Reader(asyncio.StreamReader):
 
 
 def run(server: LanguageServer, stdout: BinaryIO) -> None:
-    """Until `exit`, or the end of the input. pygls's own loop would hang after a signal."""
+    """Serve until `exit` or the end of the input. pygls's own loop would hang after a signal."""
     logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of each late cancellation
     server.protocol.set_writer(StdoutWriter(stdout))
     asyncio.run(_serve(server))

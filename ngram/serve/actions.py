@@ -1,4 +1,4 @@
-"""What each route of the API does: from a request's fields to those of its answer."""
+"""Answer each route of the API. An action turns a request's fields into the answer's."""
 
 from collections.abc import Callable
 from typing import Any
@@ -36,7 +36,7 @@ def refusal(reason: str) -> bytes:
 
 
 def description(keyboard: Keyboard) -> Fields:
-    """Of the model or mix that a keyboard stands on, if any."""
+    """Describe the model or mix beneath a keyboard, if it has one."""
     keyboard = keyboard.innermost
     if not isinstance(keyboard, Model | Mix):
         return {"order": None, "smoothing": None, "bytes": None, "sources": (), "weights": None}
@@ -172,14 +172,14 @@ def _on_word(change: Callable[[Personal, str], None]) -> Callable[[Personal, Fie
 
 
 def is_instant(path: str, fields: Fields) -> bool:
-    """Whether it takes one search of an n-gram model."""
+    """Test whether a request takes only one search of an n-gram model."""
     return path in ("/predict", "/complete") and (
         not fields.get("after") and fields.get("repeat", True) is True
     )
 
 
 def is_lengthy(path: str, fields: Fields) -> bool:
-    """Whether it may take far longer than a keystroke does."""
+    """Test whether a request may take far longer than a keystroke does."""
     if path == "/choose":
         return len(str(fields.get("candidates"))) > _SHORT_CHARACTERS
     if path in ("/check", "/correct"):

@@ -1,4 +1,4 @@
-"""Tokens written out as text: what stands between them, and each script's form of a mark."""
+"""Decide where spaces go between words, and how each script writes its punctuation."""
 
 import re
 import unicodedata
@@ -21,10 +21,10 @@ _OPEN_TO_WORD = re.compile(
 )
 _LONGEST_OPENING = 8  # characters
 _LOOK_BACK = 40  # characters that tell a text's script
-_ONE_IN = 8  # of those letters must be in it
+_ONE_IN = 8  # more than one in so many of those letters must be in the script
 _MARKS = {",": ",", ":": ":", ";": ";", ".": ".", "-": " -", "&": " &"}
 _CHINESE = {",": "\uff0c", ":": "\uff1a", ";": "\uff1b", ".": "。", "-": "——"}
-# By how the Unicode names of a script's letters begin. The first that the text has decides.
+# A key is how the Unicode names of a script's letters begin. The first match decides.
 _MARKS_OF_SCRIPT = {
     _KANA: _CHINESE | {",": "、"},
     ("CJK",): _CHINESE,
@@ -47,7 +47,7 @@ _MARKS_OF_LANGUAGE = {
     "ur": {".": "\u06d4"},
 }
 WRITTEN_MARKS = frozenset(_MARKS)
-"""Opening quotes and brackets are not among them, since a model never learns to close them."""
+"""The marks that generated text may have. Quotes and brackets would never be closed."""
 
 
 @lru_cache(4096)
@@ -57,18 +57,23 @@ def _name(character: str) -> str:
 
 @lru_cache(4096)
 def _marked_letter(character: str) -> str:
-    """The name of a letter whose script has marks of its own, or nothing."""
+    """Return a letter's Unicode name if its script has its own punctuation, else nothing."""
     name = _name(character)
     return name if character.isalpha() and any(map(name.startswith, _MARKS_OF_SCRIPT)) else ""
 
 
 def joined(left: str, right: str) -> str:
-    """The separator between `left`, a token or a whole text, and the token `right`."""
+    """Return the space, if any, between a token or text `left` and the token `right`."""
     if not left[-1:].strip() or not right or right in (",", ":", ";", "."):
         return ""
     if not left[-1].isalnum() and _ends_with(_OPEN_TO_WORD, left):
         return ""
     return _between(left[-1], right[0])
+
+
+def space_after(word: str) -> str:
+    """Return what parts a word from a next one in its own script."""
+    return joined(word, "a" if word[-1:].isascii() else word[-1])
 
 
 def piece_is_unspaced(text: str) -> bool:
@@ -91,7 +96,7 @@ def _between(last: str, first: str) -> str:
 
 
 def written_mark(text: str, mark: str, language: str) -> str:
-    """One of WRITTEN_MARKS as it follows `text`, with any space before it. `.` ends a sentence."""
+    """Write one of WRITTEN_MARKS in the script of `text`, with any space that goes before it."""
     if own := _MARKS_OF_LANGUAGE.get(language, {}).get(mark):
         return own
     tail = text[-_LOOK_BACK:]

@@ -17,13 +17,17 @@ def position(line: int, character: int) -> dict[str, int]:
 class Editor:
     """Anything but the protocol on the server's standard output is an error."""
 
-    def __init__(self, command, capabilities=None, **options) -> None:
+    def __init__(self, command, capabilities=None, initialize=True, **options) -> None:
         self.process = subprocess.Popen(
             list(map(str, command)), 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
         )
         self.inbox: list[dict] = []
         self.versions: dict[str, int] = {}
         self._ids, self._held = count(1), b""
+        if initialize:
+            self.initialize(capabilities)
+
+    def initialize(self, capabilities=None) -> None:
         reply = self.request("initialize", processId=None, capabilities=capabilities or {})
         self.capabilities = reply["capabilities"]
         self.notify("initialized")

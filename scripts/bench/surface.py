@@ -65,6 +65,7 @@ KEYBOARD: dict[str, Call] = {
     "rank": lambda m, s: m.rank(s.context),
     "complete": lambda m, s: m.complete(s.typed),
     "suggest": lambda m, s: m.suggest(s.typed),
+    "edits": lambda m, s: m.edits(s.typed),
     "probability": lambda m, s: m.probability(s.word, s.context),
     "choose": lambda m, s: m.choose(s.context, s.candidates),
     "letters": lambda m, s: m.letters(s.typed),
@@ -179,6 +180,7 @@ LSP = "lsp"  # has a group of its own
 ROUTES: dict[str, Callable[[Sample], dict[str, object] | None]] = {
     "/predict": lambda s: {"text": s.context},
     "/complete": lambda s: {"text": s.typed},
+    "/edits": lambda s: {"text": s.typed},
     "/letters": lambda s: {"text": s.typed},
     "/phrases": lambda s: {"text": s.typed},
     "/choose": lambda s: {"text": s.context, "candidates": s.candidates},

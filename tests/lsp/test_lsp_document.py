@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp import checking
-from ngram.lsp.document import Document, Place
+from ngram.lsp.document import Document, Position
 from ngram.lsp.lessons import take_written
 from ngram.lsp.origins import OPENED
 from ngram.lsp.positions import Units
-from ngram.lsp.reviewing import Reviewer, pieces
+from ngram.lsp.reviewing import Reviewer, chunks
 from ngram.prose.latex import latex
 from ngram.prose.markdown import markdown
 from ngram.prose.plain import plain
@@ -30,7 +30,7 @@ def texts(*parts):
 
 def place(text, offset):
     *before, last = re.split(r"\r\n|\r|\n", text[:offset])
-    return Place(len(before), len(last))
+    return Position(len(before), len(last))
 
 
 def edit(document, start, end, new):
@@ -44,7 +44,7 @@ def swap(document, old, new):
 
 
 def reviewer_of(keyboard):
-    return Reviewer(keyboard.predictor, lambda: Proofreader(keyboard.predictor))
+    return Reviewer(keyboard.predictor, lambda: Proofreader(keyboard.predictor, keyboard.indexes))
 
 
 def check(document, reviewer):
@@ -55,7 +55,7 @@ def check(document, reviewer):
         checking.recheck_uses(document, words)
     size = 0
     while batch := checking.next_batch(document, max(document.caret.line - 1, 0)):
-        reviews = [(at, reviewer.review(each)) for at, each in pieces(batch.excerpt.text)]
+        reviews = [(at, reviewer.review(each)) for at, each in chunks(batch.excerpt.text)]
         checking.record(batch, reviews)
         size += len(batch.excerpt.text)
     return size
@@ -115,7 +115,7 @@ def test_checking_after_edits_agrees_with_checking_anew(mail_model, data):
     document, reviewer = Document(data.draw(lines), markdown, Units()), reviewer_of(mail_model)
     for _ in range(3):
         check(document, reviewer)
-        start, end = (Place(data.draw(st.integers(0, document.end.line)), 0) for _ in range(2))
+        start, end = (Position(data.draw(st.integers(0, document.end.line)), 0) for _ in range(2))
         document.replace(start, end, data.draw(lines))
     fresh, found = Document(document.text, markdown, Units()), []
     for each, its_reviewer in (document, reviewer), (fresh, reviewer_of(mail_model)):
@@ -135,16 +135,16 @@ def test_a_key_has_only_its_neighbourhood_read_and_checked(mail_model):
     reviewer = reviewer_of(mail_model)
     assert check(document, reviewer) > 80_000
     read.clear()
-    document.replace(Place(1500, 13), Place(1500, 15), "ie")
+    document.replace(Position(1500, 13), Position(1500, 15), "ie")
     assert check(document, reviewer) < 1000 and read == ["I want to recieve the mail."]
     assert [n for n, line in enumerate(document.lines) if line.findings] == [1500]
-    document.replace(Place(0, 0), Place(0, 0), "```\n")
+    document.replace(Position(0, 0), Position(0, 0), "```\n")
     assert len(read) < 50
 
 
-def test_a_long_line_is_checked_in_pieces_that_an_edit_leaves_alone(sample_files):
+def test_a_long_line_is_checked_in_chunks_that_an_edit_leaves_alone(sample_files):
     text = " ".join(sample_files[0].read_text(encoding="utf-8").split())
-    before, after = ([each for _, each in pieces(x)] for x in (text, "So. " + text))
+    before, after = ([each for _, each in chunks(x)] for x in (text, "So. " + text))
     assert "".join(before) == text and len(before) > 20
     assert len(set(after) - set(before)) <= 2
 

@@ -42,6 +42,7 @@ def test_typing_fixing_and_saving(tmp_path, mail_model, mail_model_path, ending)
         timeout=180,
     )
     assert result.returncode == 0, result.stderr
+    assert "deprecated" not in result.stderr
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert seen["marked"] == [[0, 15, 22]]  # in bytes
     assert seen["fixes"] == ['Change to "receive"', 'Add "recieve" to my words']

@@ -69,6 +69,8 @@ def save(editor):
         ("We will see you |\nthe morning.", "text", "We will see you in\nthe morning."),
         ("We will see you |the morning.", "text", "We will see you in the morning."),
         ("They come to|morrow.", "text", "They come tomorrow."),
+        ("I want to recie|ve it", "text", "I want to receive it"),
+        ("They don’|", "text", "They don’t"),
         ("They don'|", "text", "They don't"),
         ("I want to\n\n# Th|", "markdown", "I want to\n\n# Thanks"),
         ("> We *will* [see](x.md)\n> |", "markdown", "> We *will* [see](x.md)\n> you"),
@@ -409,3 +411,27 @@ def test_a_marked_slip_is_not_offered_although_the_corpus_has_it(tmp_path):
         place = opened(editor, "I want to recieve the mail.\n\nThey r|")
         assert marked(editor) == [(0, 10, 17)]
         assert "recieve" not in labels(editor.complete(*place))
+
+
+def test_requests_at_the_wrong_time_or_with_bad_parameters_get_errors(start):
+    editor, place = start(initialize=False), {"textDocument": DOCUMENT, "position": position(0, 0)}
+
+    def code(method, **params):
+        return editor.reply(editor.ask(method, **params))["error"]["code"]
+
+    editor.open("This notification is dropped.")
+    assert code("textDocument/completion", **place) == -32002
+    assert code("initialize", capabilities=1) == -32602
+    editor.initialize()
+    assert editor.complete(0, 0) == []
+    assert code("initialize", processId=None, capabilities={}) == -32600
+    assert code("textDocument/completion") == -32602
+    assert code("textDocument/completion", textDocument=DOCUMENT) == -32602
+    assert code("textDocument/completion", **place | {"position": position(-1, "x")}) == -32602
+    assert code("workspace/executeCommand", command="ngram.addWord", arguments=[]) == -32602
+    assert code("workspace/executeCommand", command="ngram.addWord", arguments=[1]) == -32602
+    assert code("no/such/method") == -32601
+    editor.request("shutdown")
+    assert code("textDocument/completion", **place) == -32600
+    editor.send(method="exit")
+    assert editor.process.wait(60) == 0

@@ -1,5 +1,6 @@
 -- Presses keys in Neovim as a writer would, and notes in seen.json what was shown.
 local seen = {}
+local clients = vim.lsp.get_clients or vim.lsp.get_active_clients
 
 local function marks()
   return vim.tbl_map(function(each)
@@ -25,17 +26,23 @@ local steps = {
     seen.menu = vim.tbl_map(function(item)
       return item.word
     end, vim.fn.complete_info().items)
-    return #seen.menu > 0 and vim.api.nvim_input("<C-y> Zorblatt.<Esc>:write<CR>")
+    return #seen.menu > 0 and vim.api.nvim_input("<C-y> Zorblatt.<Esc>gg0fci<C-x><C-o>")
+  end,
+  function() -- the caret is now inside the word that was fixed
+    local is_there = vim.fn.line(".") == 1 and #vim.fn.complete_info().items > 0
+    return is_there and vim.api.nvim_input("<C-y><Esc>:write<CR>")
   end,
   function()
     if vim.bo.modified then
       return false
     end
-    vim.lsp.stop_client(vim.lsp.get_active_clients())
+    for _, client in pairs(clients()) do
+      client.stop(vim.lsp.get_clients and client or nil) -- a method since Neovim 0.11
+    end
     return true
   end,
   function()
-    return #vim.lsp.get_active_clients() == 0
+    return #clients() == 0
   end,
 }
 

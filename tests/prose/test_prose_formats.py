@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngram.lsp.document import Document
-from ngram.lsp.excerpts import MASK, Excerpt
+from ngram.lsp.excerpts import Excerpt
+from ngram.prose.visible import MASK
 from ngram.lsp.lessons import all_prose
 from ngram.lsp.positions import Units
 from ngram.prose.formats import format_of, syntax_of
@@ -100,5 +101,5 @@ def test_every_letter_of_prose_leads_back_to_its_place(syntax, parts):
             assert read in (written, OPAQUE, SILENT, " ", "-", "\f", '"', "'")
     excerpt = Excerpt(document.lines)
     for at, character in enumerate(excerpt.text):
-        number, column = excerpt.place(at)
+        number, column = excerpt.position(at)
         assert not character.isalpha() or document.lines[number].text[column] == character

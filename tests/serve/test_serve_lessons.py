@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
+from ngram.keyboard.lessons import typed_sentences
 from ngram.serve import actions
 from ngram.serve.fields import RefusedError
-from ngram.serve.lessons import learn, typed_sentences
+from ngram.serve.lessons import learn
 
 
 @pytest.fixture
