@@ -28,7 +28,7 @@ def _add(scratch: Scratch, tallies: list[Handle[Tally]]) -> tuple[Subtotal, list
     total = Tally()
     places = [
         scratch.keep(total.add(tally.spellings, tally.counts, tally.initial))
-        for tally in (parcel() for parcel in tallies)
+        for tally in (handle() for handle in tallies)
     ]
     return Subtotal.of(total, [], scratch), places
 
