@@ -323,6 +323,16 @@ def test_the_copy_takes_the_whole_text(visit, page_server):
     assert page.evaluate("navigator.clipboard.readText()") == "😀 i want to go\nnow"
 
 
+def test_an_apostrophe_keeps_its_shape(visit, tmp_path):
+    ngram.build_from_lines(["I don't know"] * 9).save(tmp_path / "m.ngram")
+    with serving(tmp_path, "-m", tmp_path / "m.ngram") as server:
+        page = visit(server)
+        for apostrophe in "'’":
+            put(page, f"I don{apostrophe}|")
+            keys(page, "{Tab}")
+            shows(page, f"I don{apostrophe}t |")
+
+
 def test_words_stay_text(visit, tmp_path):
     ngram.build_from_lines([MARKUP], tokenized=True).save(tmp_path / "m.ngram")
     with serving(tmp_path, "-m", tmp_path / "m.ngram") as server:

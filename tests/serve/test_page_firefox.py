@@ -60,6 +60,8 @@ def test_taking_undoing_and_reloading(firefox, own_server):
     open_empty(firefox, own_server)
     for keys, text in [
         (f"i w{Keys.TAB}to sl{Keys.TAB},", "i want to sleep,|"),
+        (f"{SELECT_ALL}i w{Keys.TAB}{Keys.TAB}{UNDO}.", "i want.|"),
+        (f"{SELECT_ALL}i want to sl.{Keys.LEFT}{Keys.TAB}now", "i want to sleep now|."),
         (f"{SELECT_ALL}I thnk{Keys.TAB}{UNDO}s", "I thnks|"),
         (
             f"{SELECT_ALL}meet on  at six{Keys.LEFT * 7}Fr{Keys.TAB}ev{Keys.TAB}",

@@ -20,21 +20,24 @@ export function preparePersonal(learner, onChange) {
   let newest = 0;
   let turn = Promise.resolve();
   let back = []; // the calls that undo the last change
-  let asked; // the arguments of a `forget` that waits for a yes
+  let asked; // the `forget` that waits for a yes
 
-  async function load() {
-    const own = ++newest;
-    const lists = await call("words");
-    if (own === newest) draw(lists);
-  }
-
-  function reload() {
+  async function reload() {
     if (panel.hidden) return;
     onChange();
-    load().catch(() => {}); // the suggestions report it, and it is loaded again on recovery
+    const own = ++newest;
+    // The suggestions report a failure, and the lists are loaded again on recovery.
+    const lists = await call("words").catch(() => null);
+    if (lists && own === newest) draw(lists);
+  }
+
+  function reloadAllTabs() {
+    otherTabs.postMessage(null);
+    reload();
   }
 
   function say(message, calls = []) {
+    if (outcome.contains(document.activeElement)) outcome.focus({ preventScroll: true });
     byId("changed").textContent = message;
     back = calls;
     undo.hidden = !calls.length;
@@ -61,8 +64,7 @@ export function preparePersonal(learner, onChange) {
       } catch (error) {
         say(error.message, back);
       }
-      otherTabs.postMessage(null);
-      reload();
+      reloadAllTabs();
     });
   }
 
@@ -83,7 +85,7 @@ export function preparePersonal(learner, onChange) {
     if (words.some((word) => !agreed.includes(word))) {
       const others = words.filter((word) => word !== fields.word);
       say(`Forgetting “${fields.word}” also erases ${listed(others)}. Nothing is erased yet.`);
-      asked = [fields, words];
+      asked = () => forget(fields, words);
       agree.hidden = false;
       return;
     }
@@ -108,7 +110,6 @@ export function preparePersonal(learner, onChange) {
   undo.addEventListener("click", () => {
     const calls = back;
     say("");
-    outcome.focus({ preventScroll: true });
     inTurn(async () => {
       back = calls; // to be tried again, if one fails
       for (const [route, fields] of calls) await call(route, fields);
@@ -116,10 +117,8 @@ export function preparePersonal(learner, onChange) {
     });
   });
   agree.addEventListener("click", () => {
-    const given = asked;
     say("");
-    outcome.focus({ preventScroll: true });
-    inTurn(() => forget(...given));
+    inTurn(asked);
   });
   byId("add").addEventListener("submit", (event) => event.preventDefault()); // Enter only searches
   for (const route of ["add", "block"]) {
@@ -148,10 +147,7 @@ export function preparePersonal(learner, onChange) {
       );
     });
   });
-  learner.addEventListener("learned", () => {
-    otherTabs.postMessage(null);
-    reload();
-  });
+  learner.addEventListener("learned", reloadAllTabs);
   otherTabs.addEventListener("message", reload);
   window.addEventListener("focus", reload); // a command or an editor may have changed the file
   window.addEventListener("storage", showPause);

@@ -27,9 +27,8 @@ function runOf({ inputType = "" }) {
 function beside(text, at, way, byWord) {
   const near = way < 0 ? text.slice(Math.max(0, at - REACH), at) : text.slice(at, at + REACH);
   if (byWord) return at + way * near.match(way < 0 ? /\S*\s*$/ : /^\s*\S*/)[0].length;
-  const characters = Intl.Segmenter ? [...new Intl.Segmenter().segment(near)] : [...near];
-  const character = characters.at(way < 0 ? -1 : 0) ?? "";
-  return at + way * (character.segment ?? character).length;
+  const character = [...new Intl.Segmenter().segment(near)].at(way < 0 ? -1 : 0);
+  return at + way * (character?.segment.length ?? 0);
 }
 
 export function followTyping(editor, queue, space) {
