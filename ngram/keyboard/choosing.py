@@ -38,7 +38,7 @@ def choose(
     logs = {}
     for candidate, (first, *others) in steps.items():
         phrase = candidate.strip()
-        history = text + joined(text, phrase)
+        history = text + joined(text, phrase, predictor.scanner.settings.tokenized)
         logs[candidate] = (
             steps_log_probability(predictor, history, [first], source)
             + steps_log_probability(lookahead, history, others, source)

@@ -100,7 +100,7 @@ def log_probability(
     """Give the natural log probability of the words and of the next few tokens of `after`."""
     history, total, scanner = before[-HISTORY_CHARACTERS:], 0.0, predictor.scanner
     for word in words:
-        history += joined(history, word)
+        history += joined(history, word, scanner.settings.tokenized)
         total += steps_log_probability(predictor, history, phrase_steps(scanner, word), source)
         history += word
     return total + steps_log_probability(predictor, history, steps_after(scanner, after), source)

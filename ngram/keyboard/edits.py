@@ -23,6 +23,7 @@ from ngram.text.spacing import joined, space_after
 _BEFORE, _AFTER = 4000, 300  # characters that are read, so that a long text is no slower
 _NEXT_WORDS, _COMPLETIONS = 300, 50  # how many suggestions the text to the right ranks again
 _OTHER_ENDING = 1e-4  # scales a completion that drops the letters to the right of the caret
+_SURELY_TWO = 1000  # how much likelier two words must be than one, for the same suggestion
 _PHRASE_STARTS = 3  # at least so many of the best words are tried as the start of a phrase
 _LONGEST_REST = 40  # characters
 _UP_TO_BREAK = re.compile(r"[^\s-]*")
@@ -112,7 +113,7 @@ class Suggester(NamedTuple):
         """Rank suggestions for a caret between `typed` and `rest`, each with the end it replaces.
 
         The letters are one word, as in `togeh|ter`, or a new word is being typed in front of an
-        old one, as in `th|house`. A word that suits both cases replaces all the letters.
+        old one, as in `th|house`. When in doubt, a word replaces all the letters.
         """
         caret, whole, folded = len(before), before + rest, self.predictor.vocabulary.folded
         count = max(k, min(self.pool, _COMPLETIONS))
@@ -131,11 +132,14 @@ class Suggester(NamedTuple):
                 for_whole.setdefault(each.word, each)
             elif not may_be_two:
                 for_whole.setdefault(each.word, each._replace(score=each.score * _OTHER_ENDING))
-            elif each.word not in for_whole:
-                history = _lead(before, each.start, each.word) + each.word
+            else:
+                history = self._lead(before, each.start, each.word) + each.word
                 fit = steps_log_probability(self.lookahead, history, steps, self.source)
-                both = each.word + _space_before(each.word, rest) + rest
-                in_front[both] = each._replace(score=each.score * math.exp(fit))
+                score, rival = each.score * math.exp(fit), for_whole.get(each.word)
+                if rival is None or score > _SURELY_TWO * rival.score:
+                    for_whole.pop(each.word, None)
+                    both = each.word + _space_before(each.word, rest) + rest
+                    in_front[both] = each._replace(score=score)
         rivals = {both: each._replace(word=both) for both, each in in_front.items()} | for_whole
         ranked = sorted(rivals.values(), key=lambda each: (each.kind != "shortcut", -each.score))
         gap = Gap(self.lookahead, self.indexes, beyond, self.source, count)
@@ -149,7 +153,7 @@ class Suggester(NamedTuple):
         predictor = self.predictor if 3 * len(words) <= NETWORK_FORECASTS else self.lookahead
         text, gate, shown = before + after, self.indexes.gate, {e.word for e in words}
         for first in words:
-            history, following = _lead(before, first.start, first.word), text[first.end :]
+            history, following = self._lead(before, first.start, first.word), text[first.end :]
             if first.kind == "shortcut" or _JOINED_PART.match(following):
                 continue
             phrase = extended(predictor, self.indexes, history, first.word, self.source)
@@ -171,13 +175,20 @@ class Suggester(NamedTuple):
         """Give an edit the spaces that part it from its neighbours."""
         word, end, following = edit.word, edit.end, after[edit.end - len(before) :]
         is_new = edit.start == len(before) and not replaces_selection
-        lead, trail = joined(before, word) if is_new else "", _space_before(word, following)
+        lead = self._lead(before, edit.start, word)[len(before) :] if is_new else ""
+        trail = _space_before(word, following)
         if is_new and _OPENED_WORD.match(following):
             trail = space_after(word)
         elif self.moves_on and following[:1] in ("", " ", "\n", "\r"):
             trail = space_after(word)
             end += bool(trail) and following.startswith(" ")
         return edit._replace(end=end, text=lead + word + trail)
+
+    def _lead(self, before: str, start: int, word: str) -> str:
+        """Return all the text that will stand before a word which replaces before[start:]."""
+        if start < len(before):
+            return before[:start]
+        return before + joined(before, word, self.predictor.scanner.settings.tokenized)
 
     def _suggest(self, text: str, k: int) -> list[Suggestion]:
         return suggestions(self.predictor, self.indexes, text, k, self.source, True)
@@ -189,15 +200,11 @@ class Suggester(NamedTuple):
 
 def _rest_of_word(scanner: Scanner, typed: str, after: str) -> str:
     """Find the rest of the word at the caret. It stops at a hyphen, as each part can be changed."""
-    chunk, stop = _UP_TO_BREAK.findall(after[:_LONGEST_REST])[0], 0
+    chunk: str = _UP_TO_BREAK.findall(after[:_LONGEST_REST])[0]
+    stop = 0
     while stop < len(chunk) and typed_start(typed + chunk[: stop + 1], scanner) == 0:
         stop += 1
     return chunk[:stop].rstrip(".,:;'’")
-
-
-def _lead(before: str, start: int, word: str) -> str:
-    """Return all the text that will stand before a word which replaces before[start:]."""
-    return before[:start] if start < len(before) else before + joined(before, word)
 
 
 def _space_before(word: str, following: str) -> str:
@@ -224,5 +231,5 @@ def _in_shape(words: str, text: str, start: int, end: int) -> str:
     """Give apostrophes the shape of the one in text[start:end], or else of the last before it."""
     if "'" not in words:
         return words
-    shapes = _APOSTROPHE.findall(text[:end])
+    shapes: list[str] = _APOSTROPHE.findall(text[:end])
     return words.replace("'", shapes[-1]) if shapes else words

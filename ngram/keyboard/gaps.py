@@ -113,6 +113,6 @@ class Gap:
         start, word = suggestion.start, suggestion.word
         history = text[max(0, start - HISTORY_CHARACTERS) : start]
         if suggestion.kind == "next":
-            history += joined(history, word)
+            history += joined(history, word, self._predictor.scanner.settings.tokenized)
         fit = steps_log_probability(self._predictor, history + word, self._steps, self._source)
         return math.exp(fit)

@@ -47,7 +47,11 @@ def phrases(
     before = text[max(0, start - HISTORY_CHARACTERS) : start]
     found: list[str] = []
     for first in firsts[:k]:
-        history = before + joined(before, first) if start == len(text) else before
+        history = (
+            before + joined(before, first, predictor.scanner.settings.tokenized)
+            if start == len(text)
+            else before
+        )
         found.append(extended(lookahead, indexes, history, first, source))
     return list(dict.fromkeys(found))
 
@@ -63,7 +67,7 @@ def extended(
             break
         word = best[0][0]
         probability, spelling = forecast.probability(word), forecast.spell(word)
-        space = joined(phrase, spelling)
+        space = joined(phrase, spelling, predictor.scanner.settings.tokenized)
         confidence *= probability
         if (
             confidence < (_CONFIDENT if space else _CONFIDENT_UNSPACED)

@@ -62,18 +62,21 @@ def _marked_letter(character: str) -> str:
     return name if character.isalpha() and any(map(name.startswith, _MARKS_OF_SCRIPT)) else ""
 
 
-def joined(left: str, right: str) -> str:
-    """Return the space, if any, between a token or text `left` and the token `right`."""
+def joined(left: str, right: str, tokenized: bool = False) -> str:
+    """Return the space, if any, between a token or text `left` and the token `right`.
+
+    In tokenised text, an opening mark is a token of its own, so a space follows it.
+    """
     if not left[-1:].strip() or not right or right in (",", ":", ";", "."):
         return ""
-    if not left[-1].isalnum() and _ends_with(_OPEN_TO_WORD, left):
+    if not (tokenized or left[-1].isalnum()) and _ends_with(_OPEN_TO_WORD, left):
         return ""
     return _between(left[-1], right[0])
 
 
 def space_after(word: str) -> str:
     """Return what parts a word from a next one in its own script."""
-    return joined(word, "a" if word[-1:].isascii() else word[-1])
+    return joined(word, "a" if word[-1:].isascii() else word[-1], tokenized=True)
 
 
 def piece_is_unspaced(text: str) -> bool:

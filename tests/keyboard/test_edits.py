@@ -63,6 +63,7 @@ def results(keyboard, marked, **options):
         ("We had dinn|.", "dinner", "We had dinner|."),
         ("We had dinn|\nat", "dinner", "We had dinner |\nat"),
         ("I know my fri|'s dog", "friend", "I know my friend|'s dog"),
+        ("I know my friend|'s dog", "friend's", "I know my friend's |dog"),
         ("I don’|", "don’t", "I don’t |"),
         ("It’s so, I do|", "don’t", "It’s so, I don’t |"),
         ("I don'|", "don't", "I don't |"),
@@ -93,6 +94,12 @@ def test_nothing_repeats_the_text_to_its_right(model, marked):
     assert not [each for each in made if re.search(r"\b(\w+) \1\b|of days of", each[10:])]
 
 
+def test_an_opening_mark_is_a_token_of_tokenised_text():
+    model = ngram.build_from_lines(['he said " hello there "'] * 3, tokenized=True)
+    candidates = ["hello there", "hello he"]
+    assert model.choose('he said "', candidates) == model.choose('he said " ', candidates)
+
+
 def test_several_selected_words_are_left_alone(model):
     assert results(model, "We [work together] on it.") == {}
 
@@ -101,7 +108,8 @@ def test_no_edit_makes_masked_text():
     model = ngram.build_from_lines(["I like to blow bubbles.", "I like my job."] * 5)
     assert "blow" in results(model, "I like to | bubbles")
     assert "blow" not in results(model, "I like to | job")
-    assert "blow" not in results(model, "I like to bl|job")
+    assert results(model, "I like to bl|bubbles")["blow"] == "I like to blow |bubbles"
+    assert "I like to blow |job" not in results(model, "I like to bl|job").values()
     assert "blow" not in results(model, "I like to bl|ow job")
 
 

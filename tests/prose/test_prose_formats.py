@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from ngram.lsp.document import Document
 from ngram.lsp.excerpts import Excerpt
-from ngram.prose.visible import MASK
 from ngram.lsp.lessons import all_prose
 from ngram.lsp.positions import Units
 from ngram.prose.formats import format_of, syntax_of
@@ -15,6 +14,7 @@ from ngram.prose.lines import OPAQUE, SILENT
 from ngram.prose.markdown import markdown
 from ngram.prose.messages import commit, mail
 from ngram.prose.plain import plain
+from ngram.prose.visible import MASK
 
 
 def paragraphs(syntax, text):
