@@ -36,10 +36,6 @@ class Keyboard:
         self.indexes: Indexes = Indexes(predictor.model) if base is None else base.indexes
         self._gate = self.indexes.gate
 
-    def warm(self) -> None:
-        """Build the indexes now, so that no keystroke waits for them. Repeat after learning."""
-        self.indexes.build(self.predictor.forecast("").vocabulary)
-
     @property
     def innermost(self) -> "Keyboard":
         """The keyboard of `predictor.model`, beneath any network or personal file."""
@@ -274,6 +270,11 @@ class Keyboard:
         from ngram.keyboard.accuracy import measure_accuracy
 
         return measure_accuracy(self, [Lines(lines)], words, repeat)
+
+
+def warm(keyboard: Keyboard) -> None:
+    """Build a keyboard's indexes now, so that no keystroke waits. Repeat after learning."""
+    keyboard.indexes.build(keyboard.predictor.forecast("").vocabulary)
 
 
 def _next_words(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.keyboard import Keyboard, warm
 from ngram.markers import UNKNOWN
 from ngram.personal.transient import TransientFile
 from ngram.prose.visible import MASK
@@ -41,7 +41,7 @@ class Memory(Personal):
         if new:
             self._sentences.update(new)
             self.learn("\n\n".join(new.values()))
-            self.warm()
+            warm(self)
 
     def keep_only(self, wanted: set[str], own: Keyboard) -> None:
         """Stop offering the met words that are not wanted, unless they are the writer's own."""

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TypeVar
 
 from ngram.keyboard.edits import Edit
-from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.keyboard import Keyboard, warm
 from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.lsp import checking, lessons
 from ngram.lsp.document import Document, Position
@@ -178,7 +178,7 @@ class Session:
     def _open(self, prose: str) -> None:
         self._backend.reviewers.add(self._reviewer)
         self.memory.learn(prose)
-        self.memory.warm()
+        warm(self.memory)
 
     def _close(self) -> None:
         self._backend.reviewers.discard(self._reviewer)

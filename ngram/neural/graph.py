@@ -16,6 +16,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from ngram.neural.checkpoint import EMBEDDINGS, Checkpoint, Floats
 
 _BLOCK = 64  # weights that share a scale
+_ACCURACY_LEVEL = 4  # ONNX Runtime's name for 8-bit activations
 _ALIGNMENT = 64
 _CONTRIB = "com.microsoft"
 
@@ -156,7 +157,7 @@ class GraphWriter:
             N=len(codes),
             bits=8,
             block_size=_BLOCK,
-            accuracy_level=4,  # 8-bit activations
+            accuracy_level=_ACCURACY_LEVEL,
         )
 
     def _node(

@@ -10,7 +10,7 @@ from typing import Any
 
 import ngram
 from ngram.errors import NgramError
-from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.keyboard import Keyboard, warm
 from ngram.public.model import Model
 from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
@@ -107,7 +107,7 @@ class Served:
         self._close_when_unused(old)
 
     def _watch(self) -> None:
-        self.model.warm()
+        warm(self.model)
         return_freed_memory()
         seen = dict(self._tried)
         while seen and not self._stopping.wait(_POLL_SECONDS):
@@ -124,7 +124,7 @@ class Served:
         try:
             loaded = self._loaded | {path: ngram.load(path)}
             model = self._combined(loaded)
-            model.warm()
+            warm(model)
             self._use(model)
         except Exception as error:  # whatever is wrong with the new model, the old one serves
             cause = error if isinstance(error, NgramError) else f"{path}: {error!r}"

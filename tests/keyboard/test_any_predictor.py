@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ngram
-from ngram.keyboard.keyboard import Keyboard
+from ngram.keyboard.keyboard import Keyboard, warm
 from ngram.markers import BOS, UNKNOWN
 from ngram.public.language_model import LanguageModel
 from ngram.scoring._forecast import DenseForecast
@@ -152,7 +152,7 @@ def test_warming_builds_the_indexes(keyboard):
     fresh, lazy = Keyboard(keyboard.predictor), {"channel", "lexicon"}
     fresh.predict("to")
     assert lazy.isdisjoint(vars(fresh.indexes))
-    fresh.warm()
+    warm(fresh)
     assert lazy <= vars(fresh.indexes).keys()
 
 

@@ -36,6 +36,14 @@ def network(folder):
     return open_transformer(folder)
 
 
+@pytest.fixture(scope="module")
+def unrounded(tmp_path_factory):
+    """The same network with float activations. At 8 bits, a last bit can tip a rounding."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ngram.neural.graph._ACCURACY_LEVEL", 1)
+        return open_transformer(write_network(tmp_path_factory.mktemp("unrounded")))
+
+
 @pytest.fixture
 def passes(monkeypatch):
     """The number of subwords in each pass."""
@@ -86,15 +94,15 @@ def test_the_family_agrees_with_the_twin(tmp_path, settings):
 
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 30), TEXTS), max_size=20))
 def test_typists_who_edit_and_take_turns_get_answers_that_depend_on_their_text_alone(
-    folder, network, edits
+    folder, network, unrounded, edits
 ):
     texts, twin = [TEXT] * 12, TwinNetwork(folder)
     for typist, erased, typed in edits:
         texts[typist] = texts[typist][: len(texts[typist]) - erased] + typed
         subwords = network.encode(texts[typist])
-        logits = network.logits(subwords)
-        assert_close(logits, twin.logits(subwords))
-        np.testing.assert_allclose(logits, afresh(network, subwords), atol=1e-5)
+        assert_close(network.logits(subwords), twin.logits(subwords))
+        logits = unrounded.logits(subwords)
+        np.testing.assert_allclose(logits, afresh(unrounded, subwords), atol=1e-5)
     assert len(network._session._sequences) <= 8
 
 
