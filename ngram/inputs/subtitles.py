@@ -30,6 +30,8 @@ _VOICE = re.compile(r"<v[ .][^<>]*>")
 _MARKUP = re.compile(rf"<rt>[^<>]*|</?[a-zA-Z][^<>]*>|<{_TIME}>|\{{(?:\\|\w:)[^{{}}]*\}}")
 _SOUND = r"(?m)\[[^\[\]]*\]|\([A-Z ,'-]+\)|[♪♫]+|^[- ]*(?:\([^()]*\):?|\* [^*]+ \*|\*[^*]+\*$)"
 _ELLIPSIS = re.compile(r"^(?:\.\.\.|…)\s*|\s*(?:\.\.\.|…)$")
+# A pause of _PAUSE_MS between cues ends a sentence, unless the text shows that it goes on. A cue
+# shorter than _FLASH_MS that only repeats the last line is part of a caption that rolls up.
 _PAUSE_MS, _FLASH_MS = 3000, 100
 _Cue = tuple[int, int, str]  # the start and the end in milliseconds, and the text
 

@@ -61,7 +61,10 @@ cdef size_t write_letters(str text, u32 *out, size_t room) except? 0:
 
 @cython.final
 cdef class KeyCosts:
-    """The costs of a `Key`, as tables. Its own letter is left out: an emoji's would take 2 MB."""
+    """Holds the costs of a `Key` as tables.
+
+    The key's own letter is left out of them, since the tables for an emoji would take 2 MB.
+    """
 
     cdef vector[float] wrong, extra, swapped
     cdef vector[u8] is_accent
@@ -321,7 +324,7 @@ cdef class SlipSearch:
         return (self.limit - cost - slips * self.policy.cheapest) * STEPS_PER_NAT
 
     cdef inline bint can_end(self, u32 node, int at, int slips, float cost) noexcept:
-        """Whether a word of interest below the branch may fit the letters from `at`."""
+        """Tell whether a word below the branch may fit the letters from `at` within the limits."""
         cdef int more = min(self.count - at + 1, LENGTHS - 1)
         return slips or self.endings[at] <= self.room(0, cost) or (
             self.tree.branches[node].least[more]

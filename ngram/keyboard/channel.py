@@ -53,7 +53,7 @@ class Rival(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """A factor on the probability that a word was meant as typed."""
+    """A doubt multiplies the probability that a word was meant as typed by its `factor`."""
 
     factor: float = 1.0
     rival: Rival | None = None

@@ -1,4 +1,4 @@
-"""What slips cost: minus the natural logarithm of their likelihood, against typing right.
+"""A slip costs minus the natural logarithm of its likelihood, relative to typing correctly.
 
 `KINDS` holds in every language. `ENGLISH` adds to it for particular letters, as `meant>typed`.
 scripts/fit_slips.py writes both, from TOEFL-Spell and JFLEG, which docs/keyboard.md credits.

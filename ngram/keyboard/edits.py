@@ -35,7 +35,7 @@ _SECOND_PARTS = re.compile(r"(?<=\w)[- ]")
 
 
 class Edit(NamedTuple):
-    """A suggestion as a change: put `text` in place of start:end, and the caret after it."""
+    """An edit puts a suggestion's `text` in place of start:end, and the caret after it."""
 
     start: int
     end: int
@@ -57,7 +57,7 @@ class Suggester(NamedTuple):
     pool: int = _NEXT_WORDS
     """The most suggestions that are judged so."""
     moves_on: bool = True
-    """Whether an edit leaves the caret after a space, ready for the next word."""
+    """Tell whether an edit leaves the caret after a space, ready for the next word."""
 
     def edits(self, text: str, caret: int, end: int, k: int, phrases: int) -> list[Edit]:
         """List the k best words for the selection text[caret:end], and then some phrases."""

@@ -24,7 +24,10 @@ _LONGEST_REST = 40
 
 
 class Gap:
-    """The place before the text `after`. No more than `pool` suggestions are ranked again."""
+    """Ranks suggestions again by how well they fit before the text `after`.
+
+    No more than `pool` suggestions are ranked again.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The one check on all that a keyboard offers: would it be masked in the place where it goes?
+"""Check everything that a keyboard offers, and refuse what would be masked where it goes.
 
 A scan of the place decides. Few offers need one, since masked text runs from one word into the
 next only if the first opens a kind of run that the second closes.
@@ -35,7 +35,7 @@ _PLAIN_WORD = re.compile(r"(?i)[\"“]?(?!x)[^\W\d_]+(?:['’-][^\W\d_]+)*[,.!?]
 
 
 class _Closing:
-    """The words of a layer that close some kind of run."""
+    """Holds the words of a layer that can complete a run of masked text."""
 
     def __init__(self, layer: Layer, closed: Callable[[str], int]) -> None:
         found = [(word, id_, kinds) for word, id_ in layer.suggestible() if (kinds := closed(word))]

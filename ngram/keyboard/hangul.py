@@ -1,4 +1,4 @@
-"""What a Korean syllable may yet become. It is typed letter by letter, and changes on the way."""
+"""Find what a Korean syllable may yet become, since it changes with each letter typed."""
 
 import unicodedata
 

@@ -1,4 +1,4 @@
-"""The next character's distribution, summed from the next word's."""
+"""Predict the next character by summing the probabilities of the words that it would continue."""
 
 from collections import Counter
 

@@ -26,7 +26,7 @@ _LETTER_BINS = 64
 
 
 class Lexicon:
-    """The facts of one model's words."""
+    """Answers questions about one model's words, out of any context."""
 
     def __init__(self, channel: Channel, model: Predictor) -> None:
         vocabulary = model.vocabulary

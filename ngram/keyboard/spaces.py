@@ -14,7 +14,7 @@ from ngram.scoring.predictor import Predictor
 
 
 class TypedWord(NamedTuple):
-    """The word being typed: text[start:], with the forecast for its place."""
+    """The word being typed is text[start:], and `forecast` scores the words for its place."""
 
     forecast: Forecast
     text: str

@@ -18,7 +18,7 @@ class Suggestion(NamedTuple):
 
 
 class Share(NamedTuple):
-    """One of the candidates given to `choose`."""
+    """Holds one of the candidates given to `choose`, with its share of their probability."""
 
     candidate: str
     share: float

@@ -1,4 +1,4 @@
-"""Whether one use of a word was likely a slip, by the word itself and by its neighbours."""
+"""Judge whether one use of a word was a slip, from the word itself and from its neighbours."""
 
 from collections.abc import Sequence
 from math import log

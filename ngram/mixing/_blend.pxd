@@ -13,8 +13,8 @@ from ngram.store._trie cimport Node
 cdef enum:
     WINDOW = 256  # tokens of the line that the caches hold
     EVIDENCE = 32  # tokens of the line from which its source is inferred
-    BLENDED_SOURCES = 4
-    CLASS_MODELS = 3
+    BLENDED_SOURCES = 4  # only this many likeliest sources take part, which bounds a blend's size
+    CLASS_MODELS = 3  # the most tries over word classes that a blend can have
     # One for each order of each trie: the main one's MAX_ORDER, as many for each blended source,
     # and one for each class slot, which is 6 + 4 * 6 + 14.
     MOST_PARTS = 44

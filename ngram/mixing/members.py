@@ -56,7 +56,10 @@ def _context_ids(renumbering: Renumbering) -> Ids:
 
 
 class AdaptedMember:
-    """A member as its mix asks it. `ids` gives each of its words' id in the mix's vocabulary."""
+    """Adapts a member to the words of its mix.
+
+    `ids` gives each of its words' id in the mix's vocabulary.
+    """
 
     def __init__(self, member: Member, scanner: Scanner, whole: Vocabulary, ids: Ids) -> None:
         file, predictor = member

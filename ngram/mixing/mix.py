@@ -18,7 +18,10 @@ from ngram.scoring.predictor import Predictor, source_number
 
 
 class MixPredictor(Predictor):
-    """The weights sum to 1. A member of weight 0 brings its masks, and nothing else."""
+    """Predicts by a weighted sum of models, whose weights sum to 1.
+
+    A member of weight 0 brings its masks, and nothing else.
+    """
 
     def __init__(self, weights: Mapping[Member, float]) -> None:
         members = [each for each in weights if weights[each]]

@@ -9,12 +9,13 @@ from ngram.neural.subwords import encode_words
 from ngram.neural.transformer import Transformer
 from ngram.scoring.predictor import Predictor
 
-_COMMON_WORDS = 500
-_SHORT_WORD = 3
+_COMMON_WORDS = 500  # this many of the model's commonest words stand for its language
+_SHORT_WORD = 3  # up to this many letters, a whole word may be a subword in any language
 _KANA_OR_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 # Shares of whole words. To SmolLM2, English has over 0.9, French 0.2 and Turkish 0.02.
 _UNKNOWN_BELOW, _FOREIGN_BELOW, _KNOWN_FROM = 0.05, 0.3, 0.7
+# The network's weight up to _FOREIGN_BELOW, and from _KNOWN_FROM. Between them it rises linearly.
 _FOREIGN_WEIGHT, _KNOWN_WEIGHT = 0.3, 0.92
 
 

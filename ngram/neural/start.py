@@ -1,4 +1,4 @@
-"""The start token's pass, without quantisation.
+"""Run the network on the start token without quantisation.
 
 Networks give their first position activations in the thousands, which magnify the rounding of
 the weights, and every later subword attends to it.

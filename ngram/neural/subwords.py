@@ -15,7 +15,8 @@ from ngram.store._vocabulary import Vocabulary
 _SEPARATOR = "\x01"
 _BATCH = 20_000
 
-# The weights of a word's two spellings.
+# The factors on a word's probability when it claims the first subwords of its two spellings:
+# (without a capital, with one). A mark's two spellings are with a space and without one.
 _ORDINARY, _NAME, _MARK = (1, 0.2), (0.13, 1), (1, 1)
 
 

@@ -131,7 +131,11 @@ cdef inline u32 little_endian(const u8 *at) noexcept:
 
 @cython.final
 cdef class Habits(Forecast):
-    """Each habit takes a share of what those before it leave. `finish` adds the last."""
+    """Forecasts the next word from a typist's habits.
+
+    Each habit takes a share of the probability that those before it leave. `finish` adds the last
+    habit.
+    """
 
     cdef Weights weights
     cdef double factor  # multiplies the weights

@@ -18,7 +18,10 @@ _MOST_VOTES = 4
 
 
 class Learned(NamedTuple):
-    """What one call learned, and what the limits evicted, of its text or of earlier text."""
+    """Counts what one call learned, and what the size limits evicted.
+
+    The evicted words and n-grams may come from this call's text or from earlier text.
+    """
 
     tokens: int
     evicted_words: int

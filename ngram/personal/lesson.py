@@ -32,7 +32,7 @@ _LAST_VOTES = 16  # enough to settle a spelling, whatever came before
 
 @dataclass(slots=True)
 class WordUses:
-    """A word's part in a lesson. Its id and clock are the lesson's own."""
+    """Records how a lesson uses one word. The id and the clock are local to the lesson."""
 
     id: int
     spelling: str

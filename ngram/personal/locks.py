@@ -30,7 +30,7 @@ class Access:
 
     @property
     def closed(self) -> bool:
-        """A call that began before `close` may finish."""
+        """Tell whether the file is closed. A call that began before `close` may finish."""
         return self._closed and threading.get_ident() not in self._calls
 
     @contextmanager

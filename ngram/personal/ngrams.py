@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-HALF_LIFE = 50_000  # tokens
+HALF_LIFE = 50_000  # a word's weight halves each time this many tokens are learned
 MAX_FOLLOWERS = 256
 NO_WORD = 0
 ID_BITS = 32

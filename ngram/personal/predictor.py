@@ -25,7 +25,7 @@ LEFT JOIN contexts long ON long.last = nullif(?1, 0) AND long.earlier = nullif(?
 LEFT JOIN contexts short ON short.last = ?1 AND short.earlier = 0
 LEFT JOIN contexts gapped ON gapped.last = 0 AND gapped.earlier = ?2"""
 
-_ECHO_CHARACTERS = 1500
+_ECHO_CHARACTERS = 1500  # learned words in this much of the latest text get a lift
 # The reliance is fitted again after so much growth, and after every change while that is cheap.
 _REFIT_GROWTH, _REFIT_TOKENS, _FEW_TOKENS = 0.1, 10_000, 200
 

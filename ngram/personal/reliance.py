@@ -18,7 +18,7 @@ from ngram.personal.rows import FOLLOWER_BYTES
 from ngram.personal.words import Words
 from ngram.scoring.predictor import Predictor
 
-_DRAWS = 1500
+_DRAWS = 1500  # the reliance is fitted to a sample of about this many learned tokens
 _RELIANCES = 2 ** -np.arange(0, 6.1, 0.25)
 _PRIOR = 3.0  # the log likelihood that it takes to divide the reliance by e
 _BOLDNESS = 1.5  # top-3 peaks at more reliance than likelihood does: see scripts/bench/learning.py

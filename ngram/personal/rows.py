@@ -48,7 +48,7 @@ class Word:
 
     @property
     def is_doubted(self) -> bool:
-        """Whether the word's only use was taken for a slip."""
+        """Tell whether the word's only use was taken for a slip."""
         return self.uses == 1 and not (self.weight or self.added or self.blocked)
 
     def weight_at(self, clock: int) -> float:

@@ -9,7 +9,10 @@ from ngram.personal.file import PersonalFile
 
 
 class TransientFile(PersonalFile):
-    """A copy of `source`, or empty. A word that it learns later is offered from its first use."""
+    """A personal file in memory starts as a copy of `source`, or else empty.
+
+    A word that it learns later is offered from its first use.
+    """
 
     def __init__(self, source: PersonalFile | None = None) -> None:
         self.name = ":memory:"

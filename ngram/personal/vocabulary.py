@@ -83,7 +83,10 @@ class Entries:
 
 
 class PersonalVocabulary(Vocabulary):
-    """The entries may gain words later. Those are not in this vocabulary."""
+    """Joins a base vocabulary and a typist's words.
+
+    Words that the entries gain later are not in this vocabulary.
+    """
 
     def __init__(self, entries: Entries, shortcuts: Mapping[str, Shortcut]) -> None:
         base = self._base = entries.base

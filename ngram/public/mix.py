@@ -27,7 +27,10 @@ def _mixable(given: LanguageModel | Predictor) -> LanguageModel:
 
 
 class Mix(LanguageModel):
-    """A weighted sum of models. Immutable, and safe to share. `ngram.mix` makes one."""
+    """A mix predicts by a weighted sum of models.
+
+    It never changes, so threads may share it. `ngram.mix` makes one.
+    """
 
     def __init__(
         self,

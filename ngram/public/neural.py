@@ -12,7 +12,7 @@ from ngram.store.atomic import FilePath
 
 
 class Neural(Keyboard):
-    """A model's words, ranked with a pretrained network's help. Threads may share it.
+    """Ranks a model's words with the help of a pretrained network. Threads may share it.
 
     `model` is the default model if None. `name` is a network's name on the hub, or its folder.
     """
@@ -33,7 +33,10 @@ class Neural(Keyboard):
 
     @property
     def weight(self) -> float:
-        """The most that the network counts for: less, or 0, in a language that it hardly knows."""
+        """The network's weight is at most this.
+
+        The value is lower, or 0, in a language that the network hardly knows.
+        """
         return self._weight
 
     def __repr__(self) -> str:

@@ -21,7 +21,10 @@ from ngram.text.pieces import Piece
 
 
 class Personal(Keyboard):
-    """A base model and a typist's own file. Threads may share it, and processes the file."""
+    """Predicts from a base model and from what a typist's own file has learned.
+
+    Threads may share this object, and processes may share the file.
+    """
 
     def __init__(self, model: Keyboard, path: FilePath) -> None:
         self._open(model, PersonalFile(path))

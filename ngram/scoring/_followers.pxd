@@ -162,5 +162,5 @@ cdef inline u64 narrow_count(const Cursor *cursor, u32 word) noexcept nogil:
 
 
 cdef inline bint has_passed(const Cursor *cursor, u32 word, u64 count) noexcept nogil:
-    """Whether the cursor has already offered a word that has this count in its context."""
+    """Tell whether the cursor has already offered a word that has this count in its context."""
     return count > cursor.count or (count == cursor.count and count > 0 and word < cursor.word)

@@ -15,7 +15,7 @@ cdef list spaced_words(str text):
 
 
 cdef bint is_read_otherwise(str text) except -1:
-    """Whether the tokeniser may read this text otherwise than KenLM does.
+    """Tell whether the tokeniser may read this text differently from KenLM.
 
     The tokeniser drops a byte order mark, and has rules for markers and inner line breaks.
     """

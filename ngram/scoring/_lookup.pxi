@@ -39,7 +39,7 @@ cdef struct Path:
 
 
 cdef inline bint bears_on_next(Scorer scorer, const Context *context) noexcept nogil:
-    """Whether a context changes the probabilities of the next token.
+    """Tell whether a context changes the probabilities of the next token.
 
     Stupid backoff's factor alone does not, since it cancels against the mass.
     """

@@ -48,7 +48,10 @@ class Perplexity:
 
 
 class Scored(NamedTuple):
-    """A piece's tokens other than `<s>`. Masked text is UNKNOWN among the `words`."""
+    """Holds the scores of a piece's tokens other than `<s>`.
+
+    Masked text is UNKNOWN among the `words`.
+    """
 
     piece: Piece
     words: NDArray[np.uint32]

@@ -113,7 +113,7 @@ class TextScorer(Protocol):
     def vocabulary(self) -> Vocabulary: ...
     @property
     def reads_lines(self) -> bool:
-        """Whether the scorer looks back beyond the sentence, to the start of the line."""
+        """Tell whether the scorer looks back beyond the sentence, to the start of the line."""
 
     def probabilities(
         self, tokens: NDArray[np.uint32], lines: NDArray[np.int64] | None

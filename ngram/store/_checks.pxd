@@ -75,7 +75,7 @@ cdef inline u32 last_column(const u8 *block, u32 header) noexcept nogil:
 
 
 cdef inline bint blocks_fit(const Level *level, u32 words) noexcept nogil:
-    """Whether the index leads to block headers that fill the level, and lead to the next one."""
+    """Check that the index points to blocks that fill the level and point into the next level."""
     cdef u64 i, start = 0, stop, size = level.summaries - level.blocks
     cdef u64 blocks = (<u64>level.nodes + BLOCK - 1) // BLOCK
     cdef u32 column = 0, first_child = 0
@@ -111,7 +111,7 @@ cdef inline bint blocks_fit(const Level *level, u32 words) noexcept nogil:
 
 
 cdef inline bint followers_end_with_level(const Level *level, u32 filled) noexcept nogil:
-    """Whether the last block's followers end where the next level does.
+    """Check that the last block's followers end where the next level does.
 
     `filled` counts the nodes of the last block.
     """
@@ -128,7 +128,7 @@ cdef inline bint followers_end_with_level(const Level *level, u32 filled) noexce
 
 
 cdef inline bint counts_fit(const Level *level) noexcept nogil:
-    """Whether every count can be read, in a level whose blocks fit."""
+    """Check that every count can be read, in a level whose blocks fit."""
     cdef u64 block, node
     for block in range((<u64>level.nodes + BLOCK - 1) // BLOCK):
         node = block * BLOCK
@@ -141,7 +141,7 @@ cdef inline bint counts_fit(const Level *level) noexcept nogil:
 
 
 cdef inline bint summaries_fit(const Level *level, const u8 *stop) noexcept nogil:
-    """Whether the wide contexts lie apart among the nodes, and their summaries before `stop`."""
+    """Check that the wide contexts do not overlap, and that their summaries lie before `stop`."""
     cdef u64 node = 0, offset = 0, size = stop - level.summaries
     cdef u32 i
     cdef Mark mark

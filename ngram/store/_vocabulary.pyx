@@ -58,15 +58,15 @@ cdef class Vocabulary:
         return self.alphabet.fold(word) if self.cased else word
 
     def follows_capitals(self, u32 id_):
-        """Whether the word may be spelled with a typist's capitals."""
+        """Tell whether the word may be spelled with a typist's capitals."""
         return self.cased
 
     def is_added(self, u32 id_):
-        """Whether a typist has added the word."""
+        """Tell whether a typist has added the word."""
         return False
 
     def is_habitual(self, u32 id_):
-        """Whether a typist has added or reused the word, so its rarity is no sign of a slip."""
+        """Tell whether a typist has added or reused the word, so its rarity suggests no slip."""
         return False
 
     def word_start(self, str text, start):

@@ -129,7 +129,7 @@ class Metadata:
 
     @property
     def is_pruned(self) -> bool:
-        """Whether a model that was not imported may lack some of its counts."""
+        """Tell whether a model that was not imported may lack some of its counts."""
         options = self.options
         return bool(any(options.get("prune", ())) or options.get("max_size") or self.from_tables)
 

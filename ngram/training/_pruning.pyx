@@ -17,7 +17,7 @@ PRIORITIES = 1 << 16
 cdef double STUPID_DISCOUNT = 0.75  # raw counts overrate rare n-grams
 cdef double HIDDEN_WEIGHT = 0.25  # a word that is never suggested matters only to perplexity
 cdef double ONCE_WEIGHT = 0.15  # what was seen once comes again less often than its score says
-cdef double ENTROPY_WEIGHT = 0.2
+cdef double ENTROPY_WEIGHT = 0.2  # what relative entropy counts for, beside right suggestions
 cdef double THIRD_BEST = 0.05  # the usual probability of the last of three suggestions
 
 

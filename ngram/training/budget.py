@@ -30,7 +30,7 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie
 
-_VOCABULARY_SHARE = 0.18
+_VOCABULARY_SHARE = 0.18  # the share of a size budget that the commonest words get
 _BYTES_PER_WORD = 11
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.

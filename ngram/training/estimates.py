@@ -13,7 +13,8 @@ from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 
-CLASS_MODELS = ((80, 5), (224, 4), (608, 3))  # the number of classes, and the order
+# Each trie over word classes has a (number of classes, order). It predicts from similar words.
+CLASS_MODELS = ((80, 5), (224, 4), (608, 3))
 GATE_HIDDEN = 32
 GATE_BATCH_TOKENS = 8192
 GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top of the model

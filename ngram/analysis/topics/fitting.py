@@ -20,7 +20,7 @@ MOST_FITTED = 50_000  # documents; the others are only assigned
 MOST_WORDS = 50_000
 FEW_DOCUMENTS = 200  # below this, words that only one document has are too many to lose
 FUNCTION_WORD_SHARE = 1 / 3  # of running text, where no list names the stop words
-MOST_GUESSED = 100
+MOST_GUESSED = 100  # the most stop words that are guessed for a language without a list
 
 
 @dataclass(frozen=True)

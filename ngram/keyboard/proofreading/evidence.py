@@ -39,7 +39,10 @@ class WordFacts(NamedTuple):
     spelling_score: float
     is_name: float
     has_prefix: float
-    """Whether it is a prefix and a real word, as `unslipped` is. The next three are alike."""
+    """Whether the word is a prefix plus a real word, as `unslipped` is.
+
+    The next three are alike.
+    """
     has_suffix: float
     has_inflection: float
     is_compound: float
@@ -86,9 +89,9 @@ class PlaceFacts(NamedTuple):
     """Facts about where the word stands."""
 
     opens_with_capital: float
-    """Whether it has a capital at the start of a sentence."""
+    """Whether the word has a capital at the start of a sentence."""
     has_inner_capital: float
-    """Whether it has a capital elsewhere."""
+    """Whether the word has a capital anywhere but at the start of a sentence."""
     is_in_capitals: float
     capitalised_neighbours: float
     is_hyphenated: float

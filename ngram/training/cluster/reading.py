@@ -31,7 +31,7 @@ from ngram.training.stages.scanning import (
 )
 from ngram.training.stages.tally import Tally
 
-_LARGEST_JOB = 64 << 20  # stored bytes
+_LARGEST_JOB = 64 << 20  # the most stored bytes that a reading job aims for
 _JOBS_PER_SLOT = 4
 
 

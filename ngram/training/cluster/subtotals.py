@@ -10,7 +10,7 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.scanning import ScannedBlock
 from ngram.training.stages.tally import Tally
 
-_FAN_IN = 8
+_FAN_IN = 8  # the most tallies that one task adds together
 
 
 class Subtotal(NamedTuple):

@@ -36,8 +36,9 @@ _NETWORK_SHARE = 0.15  # the most of --max-size that the network may take
 _WEIGHTS_PER_TOKEN = 2
 _SAMPLE_TOKENS = 6_500_000
 _SURE_OF_NETWORK = 1_000_000  # this many tokens are enough for any of the shapes
-_TUNING_TOKENS = 300_000
-_LARGE_TEXT = 1_000_000  # tokens
+_TUNING_TOKENS = 300_000  # the gate is fitted to about this many set-aside tokens at most
+# From this many tokens, the class and source tries drop their long n-grams that occur only once.
+_LARGE_TEXT = 1_000_000
 _LONG_NGRAM = 3  # a source's n-grams of this many words or more are thinned
 _LONGEST_LINE = 4096  # tokens of a tuning line
 

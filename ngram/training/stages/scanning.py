@@ -20,7 +20,7 @@ from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.runtime.workspace import SCANNING_BYTES, Workspace
 
-_TUNING_SHARE = 0.04
+_TUNING_SHARE = 0.04  # the share at the end of each piece that is set aside to fit the gate
 
 
 class Text(NamedTuple):

@@ -22,6 +22,8 @@ from ngram.training.stages.tally import Numbering, Tally
 
 NO_VARIANT = np.uint32(2**32 - 1)
 
+# After a given word, a variant replaces the usual spelling if it was seen there at least this many
+# times, and in more than this share of the cases.
 _EXCEPTION_COUNT = 3
 _EXCEPTION_SHARE = 0.6
 ALWAYS_CAPITALISED = {"en": ("i", "i'm", "i'd", "i'll", "i've")}

@@ -38,7 +38,7 @@ _MOST_TOKENS = 2**55  # so that a trie can hold any sum
 
 
 class _Block(NamedTuple):
-    """A `Reconciled` that waits in scratch space."""
+    """Holds the arrays of a `Reconciled` in scratch space until they are needed."""
 
     places: Stored
     numbers: Stored
