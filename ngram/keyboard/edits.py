@@ -29,9 +29,17 @@ _LONGEST_REST = 40  # characters
 _UP_TO_BREAK = re.compile(r"[^\s-]*")
 _NEXT_WORD = re.compile(r" *([\w'’]*)")
 _JOINED_PART = re.compile(r"[-'’]\w")
-_OPENED_WORD = re.compile(r"""[(\[{“„«¿¡]|["'‘*_]+\w""")
+# Marks that belong to the next word, and emoji, which stand apart like words.
+_OPENED_WORD = re.compile(
+    r"""[(\[{„¿¡\u2600-\u27bf\U0001f300-\U0001faff]|["'‘“«»*_`$€£#@]+\w|[:;]-?[()DP]"""
+)
+_SELECTED_WORD = re.compile(r"[^\W_](?:.*[^\W_])?[\u0300-\u036f]*", re.DOTALL)
+_CHUNK_END, _CHUNK_START = re.compile(r"\S{,60}\Z"), re.compile(r"\S{,60}")
+_NUMBER_OR_NAME = re.compile(r"\w\.\w|\d[,:]\d|[$€£]\d")
+_ONE_CHARACTER = re.compile(r"\r\n|.[\u0300-\u036f\ufe0f\u200d\U0001f3fb-\U0001f3ff]|\u200d.")
+_FINISHED_BY_APOSTROPHE = re.compile(r"(?:\w\ws|(?<!\w)['‘]\w[^'’\n]{,200}\w)['’]\Z")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w|\Z)")
-_SECOND_PARTS = re.compile(r"(?<=\w)[- ]")
+_SECOND_PARTS = re.compile(r"(?<=\S)[^\w'’]")
 
 
 class Edit(NamedTuple):
@@ -61,20 +69,30 @@ class Suggester(NamedTuple):
 
     def edits(self, text: str, caret: int, end: int, k: int, phrases: int) -> list[Edit]:
         """List the k best words for the selection text[caret:end], and then some phrases."""
-        if not 0 <= caret <= end <= len(text):
+        if not (isinstance(caret, int) and isinstance(end, int) and 0 <= caret <= end <= len(text)):
             raise OptionError(
                 f"caret is {caret} and end is {end}; they must be in order, from 0 to {len(text)}"
             )
         selected = text[caret:end]
         if len(selected.split(None, 1)) > 1:  # one key must not wipe out several words
             return []
-        if selected.strip():  # a double click may select a space with the word
-            caret, end = end - len(selected.lstrip()), caret + len(selected.rstrip())
+        if word := _SELECTED_WORD.search(selected):  # the spaces and marks around it stay
+            caret, end = caret + word.start(), caret + word.end()
         before, after = text[max(caret - _BEFORE, 0) : caret], text[end : end + _AFTER]
+        if not word and (selected or _is_unbreakable(before, after)):
+            return []
+        if not word and not after[:1].isalnum() and _FINISHED_BY_APOSTROPHE.search(before[-210:]):
+            # The apostrophe of `parents'` or `'hello'` ends the word, so the next one is wanted.
+            found = self.edits(f"{before} {after}", len(before) + 1, len(before) + 1, k, phrases)
+            return [
+                Edit(caret, each.end + caret - len(before) - 1, f" {each.text}", *each[3:])
+                for each in found
+                if each.start > len(before)
+            ]
         starts = max(phrases, _PHRASE_STARTS) if phrases else 0
         words = list(self._words(before, after, max(k, starts)))
         found = words[:k] + list(islice(self._phrases(before, after, words[:starts]), phrases))
-        placed = (self._spaced(before, after, each, bool(selected.strip())) for each in found)
+        placed = (self._spaced(before, after, each, bool(word)) for each in found)
         return [
             each._replace(start=each.start + caret - len(before), end=each.end + end - len(before))
             for each in placed
@@ -130,6 +148,8 @@ class Suggester(NamedTuple):
         for each in self._suggest(before, count):
             if typed and folded(each.word).endswith(folded(rest)):
                 for_whole.setdefault(each.word, each)
+            elif is_ending and ("'" in each.word or each.word.endswith(rest[1:])):
+                continue  # the word would have two endings
             elif not may_be_two:
                 for_whole.setdefault(each.word, each._replace(score=each.score * _OTHER_ENDING))
             else:
@@ -177,7 +197,7 @@ class Suggester(NamedTuple):
         is_new = edit.start == len(before) and not replaces_selection
         lead = self._lead(before, edit.start, word)[len(before) :] if is_new else ""
         trail = _space_before(word, following)
-        if is_new and _OPENED_WORD.match(following):
+        if _OPENED_WORD.match(following) and (is_new or following[0] not in "'*_@"):
             trail = space_after(word)
         elif self.moves_on and following[:1] in ("", " ", "\n", "\r"):
             trail = space_after(word)
@@ -196,6 +216,15 @@ class Suggester(NamedTuple):
     def _is_known(self, word: str) -> bool:
         vocabulary = self.predictor.vocabulary
         return vocabulary.id(vocabulary.folded(word)) != UNKNOWN
+
+
+def _is_unbreakable(before: str, after: str) -> bool:
+    """Tell whether the caret is inside a character, a number, or a name such as `readme.txt`."""
+    if before and after and _ONE_CHARACTER.fullmatch(before[-1] + after[0]):
+        return True
+    left, right = _CHUNK_END.findall(before[-60:])[0], _CHUNK_START.findall(after)[0]
+    is_inside = left and any(map(str.isalnum, right))
+    return bool(is_inside and _NUMBER_OR_NAME.search(left + right))
 
 
 def _rest_of_word(scanner: Scanner, typed: str, after: str) -> str:

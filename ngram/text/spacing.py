@@ -17,7 +17,7 @@ _OPENING = r"""^|\n|(?:^|\s)["'(\[{“‘]+|\S(?:[/—–]|--)"""
 _OPEN_TO_PIECE = re.compile(rf"(?:{_OPENING}|[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef])\Z")
 # So it does after a hyphen, the opening marks of other languages, and a mark of emphasis.
 _OPEN_TO_WORD = re.compile(
-    rf"""(?:{_OPENING}|\w-|[(\[{{¿¡„「『]|(?:^|[\s(\[{{—–])["'“‘«‚*_~`]+)\Z"""
+    rf"""(?:{_OPENING}|\w-|<\w+>|[(\[{{¿¡„「『]|(?:^|[\s(\[{{—–])["'“‘«‚*_~`]+)\Z"""
 )
 _LONGEST_OPENING = 8  # characters
 _LOOK_BACK = 40  # characters that tell a text's script

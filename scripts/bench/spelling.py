@@ -4,6 +4,7 @@ Every figure is of the half of each file that scripts/fit_confidence.py did not 
 """
 
 import random
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -13,8 +14,9 @@ from statistics import mean
 from time import process_time
 
 import ngram
+from bench import time_complete
 from bench.figures import Figure
-from bench.mistyping import WORD, Sample, halves, paired, plain, with_slip
+from bench.mistyping import WORD, Sample, halves, paired, plain, replaced, with_slip
 from bench.process import NotGivenError
 from bench.workspace import Workspace
 from ngram.keyboard.keyboard import Keyboard
@@ -22,6 +24,7 @@ from ngram.keyboard.proofreading.findings import sure
 from ngram.public.starter import default_model
 
 LINES = 1500  # of each held-out file
+SLIP_RATE, LONG_WORD = 0.03, re.compile(r"(?<!\S)[a-z]{5,}(?!\S)")
 BANDS = (0.25, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)  # of confidence
 
 
@@ -124,7 +127,14 @@ def figures(work: Workspace) -> Iterator[Figure]:
             lines += map(str.strip, islice(stream, LINES))
     rng = random.Random(0)
     slipped = [each for line in lines if (each := with_slip(line, "en", rng))]
-    yield from misspelt_figures(model, "random slips in held-out text", slipped)
+    yield from misspelt_figures(model, "slips of all kinds, in any word", slipped)
+    slipped = [
+        replaced(line, *word.span(), time_complete.with_slip(word[0], rng))
+        for line in lines
+        for word in LONG_WORD.finditer(line)
+        if rng.random() < SLIP_RATE
+    ]
+    yield from misspelt_figures(model, "one random letter of a long word", slipped)
     for path in options.edited:
         yield from edited_figures(model, path)
     edited = list(map(judged, options.edited))

@@ -54,6 +54,17 @@ def results(keyboard, marked, **options):
         ("We have a [long ]plan", "short", "We have a short |plan"),
         ("It is a we|ll-known fact", "well-known", "It is a well-known |fact"),
         ("It is [good]—really", "great", "It is great|—really"),
+        ("It is [good,] and", "great", "It is great|, and"),
+        ('It is ["good"] and', "great", 'It is "great|" and'),
+        ("It is **[good**] and", "nice", "It is **nice|** and"),
+        ("I know my parents'|", "and", "I know my parents' and |"),
+        ("It is 'good'| it", "and", "It is 'good' and |it"),
+        ("I am in |$5", "the", "I am in the |$5"),
+        ("I am in |#houses", "the", "I am in the |#houses"),
+        ("I am very ha|🙂", "happy", "I am very happy |🙂"),
+        ("I am in th|(house)", "the", "I am in the |(house)"),
+        ("It is „|“", "nice", "It is „nice|“"),
+        ("It is <b>|</b>", "nice", "It is <b>nice|</b>"),
         ("It is—|", "great", "It is—great |"),
         ("It is *[good]*", "nice", "It is *nice|*"),
         ("It is *|*", "nice", "It is *nice|*"),
@@ -169,3 +180,18 @@ def test_taking_the_right_word_gives_the_right_sentence(name):
     for typed, made, sentence in cases:
         assert [each.removesuffix(" ") for each in made] in ([], [sentence]), typed
     assert sum(bool(made) for _, made, _ in cases) > 0.9 * len(cases)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        *("the U.|S. army", "It is 1,|000", "at 10:|30", "It is $|5", "open read|me.txt"),
+        *("It is\r|\nso", "I ❤|\ufe0f it", "the cafe|\u0301 is", "It is[ ]nice", "It is[,] so"),
+    ],
+)
+def test_nothing_is_put_inside_a_character_number_or_file_name(model, marked):
+    assert results(model, marked) == {}
+
+
+def test_a_word_does_not_get_two_endings(model):
+    assert not any("'t't" in each for each in results(model, "I do|'t know").values())
