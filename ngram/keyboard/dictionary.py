@@ -9,8 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from platformdirs import site_data_dir, user_data_path
-
 from ngram.errors import InputError
 
 TERM_USES = 3
@@ -161,6 +159,8 @@ def dictionary_of(language: str) -> Dictionary:
 
 def _hunspell_folders() -> list[Path]:
     """List Hunspell's usual folders, and then that of the `dictionaries` extra."""
+    from platformdirs import site_data_dir, user_data_path
+
     shared = site_data_dir("hunspell", multipath=True)
     named = os.pathsep.join([os.environ.get("DICPATH", ""), shared]).split(os.pathsep)
     folders = [*map(Path, filter(None, named)), user_data_path("hunspell")]

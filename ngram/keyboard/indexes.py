@@ -1,13 +1,16 @@
 """What a keyboard works out once about its model's words, and keeps for every later call."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.gate import Gate
-from ngram.keyboard.lexicon import Lexicon
 from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ngram.keyboard.lexicon import Lexicon
 
 
 class Indexes:
@@ -24,7 +27,9 @@ class Indexes:
         return Channel(self.model)
 
     @cached_property
-    def lexicon(self) -> Lexicon:
+    def lexicon(self) -> "Lexicon":
+        from ngram.keyboard.lexicon import Lexicon  # a prediction does not need it
+
         return Lexicon(self.channel, self.model)
 
     @cached_property
