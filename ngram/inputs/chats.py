@@ -27,7 +27,8 @@ _EVENT = r"\*+\s|-!-|-->|<--|--\s|==="
 # A colon within quotes ends no name, as in the notice `Ann created group "Plan: tea"`.
 _NAME = r"""(?P<name>(?:(?<!\S)["“«„][^"”»“]{0,100}["”»“]|[^:：\t]|:(?=\S)){1,80}+)[:：\t]\s?"""
 _NOT_WRITTEN = (
-    r"(?i)<[^<>]+>|null|\S+\.\w{3,4} \([^()]+\)|(?:live )?location(?: shared|: https?:\S+)|POLL:|"
+    r"(?i)<(?-i:(?![a-z\d][^:]*>))[^<>]+>|null|"
+    r"\S+\.\w{3,4} \([^()]+\)|(?:live )?location(?: shared|: https?:\S+)|POLL:|"
     r"(?:image|video|audio|sticker|GIF|document|contact card) omitted|"
     r"missed (?:group )?(?:voice|video) call|messages and calls are end-to-end encrypted\..*|"
     r"(?:this message was deleted|you deleted this message|diese nachricht wurde gelöscht|"
@@ -59,7 +60,7 @@ def opening(line: str) -> tuple[str | None, str, int]:
 
 def written(message: str) -> str:
     """Cut the app's own words from the end of a message. Nothing is left of a placeholder."""
-    message = _compiled(r" <[^\W\d]+(?: [^\W\d]+){1,5}\.?>$").sub("", message)
+    message = _compiled(r" <(?![a-z])[^\W\d]+(?: [^\W\d]+){1,5}\.?>$").sub("", message)
     return "" if _compiled(_NOT_WRITTEN).fullmatch(message.strip()) else message
 
 

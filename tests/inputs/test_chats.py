@@ -1,6 +1,6 @@
 import pytest
 
-from ngram.inputs.chats import chat_text, is_chat
+from ngram.inputs.chats import chat_text, is_chat, written
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.readers import prose
 
@@ -75,3 +75,9 @@ def test_both_dashes_end_a_stamp():
 def test_a_diary_whose_entries_open_with_different_phrases_is_no_chat():
     phrases = ["Woke up late", "Lunch with my mother", "One thing I learned", "Note to self"]
     assert not is_chat([f"2024-03-04 09:1{at} {each}: tea" for at, each in enumerate(phrases)])
+
+
+@pytest.mark.parametrize("message", ["<hugs you tight>", "<3 you >", "bye <waves at you>"])
+def test_what_a_writer_puts_in_angle_brackets_is_no_placeholder(message):
+    assert written(message) == message
+    assert written("<Media omitted>") == written("<attached: a.jpg>") == ""

@@ -24,8 +24,8 @@ _APOSTROPHE_ENDINGS = ("fi", "nl", "pl", "tr")  # elsewhere an apostrophe joins 
 _LONGEST_ACRONYM = 4
 # Common words for which simplemma gives another word, such as `be` for `ai`, or half of two.
 _ENGLISH_KEPT = (
-    "ai bare ca cant didnt doesnt don dont em isnt las ll m maria media na opera rs seventh "
-    "stranger ups us ve wont"
+    "ai bare ca cant didnt doesnt don dont em isnt las least ll m maria media na opera rs "
+    "seventh stranger ups us ve wont"
 )
 _CORRECTED = {
     "en": {word: word for word in _ENGLISH_KEPT.split()}
