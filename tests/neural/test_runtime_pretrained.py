@@ -12,7 +12,7 @@ from ngram.neural.transformer import DEFAULT_NETWORK, REVISIONS, open_transforme
 @pytest.mark.pretrained
 def test_the_default_network_agrees_with_float32_and_suggests(sample_files, sample_model):
     network = open_transformer()
-    config = Repository(DEFAULT_NETWORK, REVISIONS[DEFAULT_NETWORK], False).find("config.json")
+    config = Repository(DEFAULT_NETWORK, REVISIONS[DEFAULT_NETWORK], False).find(["config.json"])
     subwords = network.encode(sample_files[1].read_text(encoding="utf-8")[:900])
     exact = TwinNetwork(config.parent).all_logits(subwords)
     at_once = network.logits(subwords)
