@@ -12,6 +12,7 @@ CTC := 'pyctcdecode>=0.5,<0.6' pygtrie
 LOWEST := .venv/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct
 
 # Every Hypothesis test has the mark `hypothesis`. The other words match names of files and tests.
+# The page's tests are left out, since a browser does not start under the sanitizers.
 SANITIZED := hypothesis or propert or scanner or store or arpa or budget or completion or merge \
 	or mixing or vectorizer
 
@@ -49,7 +50,7 @@ test-sanitized: install .venv/has-test $(TAGGER)
 		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" && \
 	"$(BIN)/python" -P -c 'import ngram._core as core; print(core.__file__)' | grep /build/checked/ && \
-	$(PYTEST) --capture sys -k "$(SANITIZED)" ../../tests
+	$(PYTEST) --capture sys -k "($(SANITIZED)) and not test_page" ../../tests
 
 test-install: .venv/has-pip
 	.venv/bin/python scripts/check_install.py $(WAYS)
