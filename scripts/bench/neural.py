@@ -25,7 +25,7 @@ def figures(work: Workspace) -> Iterator[Figure]:
     repository = Repository(DEFAULT_NETWORK, REVISIONS[DEFAULT_NETWORK], afresh=False)
     # Fetched here, so that no download is timed.
     files = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-    [folder] = {repository.find(file).parent for file in files}
+    [folder] = {repository.find([file]).parent for file in files}
     ours = ("/usr/bin/env", f"NGRAM_CACHE={work.folder / 'neural-cache'}", sys.executable)
     first = run(*ours, "-c", READY, model)
     ready = typical(lambda: run(*ours, "-c", READY, model))

@@ -28,13 +28,18 @@ def indexed(folder):
     return ngram.load(folder / "m.ngram", index=True)
 
 
+def listed(_):
+    pytest.importorskip("wordfreq")
+    return ngram.build_from_lines(["hello there"], word_list="en")
+
+
 MODELS = {
     "whole": lambda _: ngram.build(NEWS),
     "sized": lambda _: ngram.build([NEWS, TWEETS], max_size="30KB"),
     "pruned": lambda _: ngram.build(NEWS, smoothing="kneser-ney", prune=[2]),
     "min count": lambda _: ngram.build(NEWS, min_count=3, smoothing="kneser-ney"),
     "unigrams": lambda _: limited(order=1),
-    "listed": lambda _: ngram.build_from_lines(["hello there"], word_list="en"),
+    "listed": listed,
     "preset": lambda _: limited(preset="accurate"),
     "sources": lambda _: ngram.build({"news": NEWS, "tweets": TWEETS}, vocab_size=100),
     "tiny": lambda _: ngram.build_from_lines(
