@@ -64,7 +64,7 @@ class Channel:
 
     def __init__(self, model: Predictor) -> None:
         self._model = model
-        slips = Slips(model.scanner.settings.language)
+        self.slips = slips = Slips(model.scanner.settings.language)
         frequencies = model.frequencies()
         self.corrector = Corrector(slips, frequencies, SEARCH)
         self.frequencies = frequencies.data

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.dictionary import Dictionary, dictionary_of
 from ngram.keyboard.listed import ListedWords
-from ngram.keyboard.slips import Slips
 from ngram.markers import MASKED
 from ngram.scoring.predictor import Predictor
 
@@ -39,7 +38,7 @@ class Lexicon:
         self.dictionary = _fitting_dictionary(model.scanner.settings.language, self._commonest)
         self.is_normalised = isclose(model.forecast("", None).mass(), 1)
         self.log_size = log(vocabulary.size)
-        self.slips = Slips(model.scanner.settings.language)
+        self.slips = channel.slips
         self._model = model
 
     def frequency(self, id_: int) -> float:

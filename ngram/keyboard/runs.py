@@ -36,3 +36,8 @@ def run_scores(
         np.append(token_scores(predictor, tokens), 0), spans
     ).tolist()
     return sums[::2]
+
+
+def scores_alone(predictor: Predictor, ids: Sequence[int]) -> list[float]:
+    """Give ln P(token) for each token, after a context that says nothing."""
+    return run_scores(predictor, [((UNKNOWN,), (id_,)) for id_ in ids])

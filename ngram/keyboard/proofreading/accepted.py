@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ngram.errors import OptionError
+from ngram.inputs.columns import one_or_many
 from ngram.inputs.corpus import Paths
 from ngram.keyboard.dictionary import Dictionary, Hunspell, read_hunspell
 from ngram.text._scanner import Alphabet
@@ -47,7 +48,7 @@ class AcceptedWords:
 
 def _items(value: Any, option: str, kind: Any) -> list[Any]:
     """Read an option that is one item or several."""
-    items = list(value) if isinstance(value, Iterable) and not isinstance(value, kind) else [value]
+    items = list(one_or_many(value))
     if not all(isinstance(each, kind) for each in items):
         raise OptionError(f"{option} must be a string or a list of strings")
     return items

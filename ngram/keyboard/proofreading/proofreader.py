@@ -14,6 +14,7 @@ from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage, raw_scanner
+from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.second_opinion import shifted_lifts
 from ngram.keyboard.proofreading.surroundings import LONG_DOCUMENT
 from ngram.keyboard.proofreading.suspects import Finder, Suspect
@@ -86,15 +87,15 @@ class Proofreader:
 
     def findings(self, prose: str, k: int) -> list[Finding]:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
-        passage = Passage(self._predictor, prose)
-        suspects = self._finder.suspects(passage, self._thorough, self.uses.total())
+        passage, length = Passage(self._predictor, prose), self.uses.total()
+        suspects = self._finder.suspects(passage, self._thorough, length)
         # Misspellings are settled first, so that `check` and `correct` agree on them.
         self._settle(passage, [each for each in suspects if not each.is_real])
         self._weigh(passage, [each for each in suspects if each.is_real])
         found, taken = [], bytearray(len(prose))
         for suspect in sorted(suspects, key=lambda each: (each.is_real, -_confidence(each))):
             is_free = not any(taken[suspect.start : suspect.end])
-            if is_free and (finding := self._finding(passage, suspect, k)):
+            if is_free and (finding := self._finding(passage, suspect, k, length)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
         return self._gate.compatible(prose, sorted(found))
@@ -105,8 +106,8 @@ class Proofreader:
         near: set[int] = set()
         for each in suspects:
             is_whole_word = len(each.words) == 1 and not (each.lead or each.trail)
-            if is_whole_word and (best := _confidence(each)) > 0.5:
-                passage.cells[each.at] = each.options.readings[each.shares.index(best)].ids
+            if is_whole_word and _confidence(each) > 0.5:
+                passage.cells[each.at] = _likeliest(each).ids
                 near.update(each.at + step for step in range(-_REACH, _REACH + 1) if step)
         self._weigh(passage, [each for each in suspects if each.at in near])
 
@@ -133,18 +134,18 @@ class Proofreader:
         suspects = self._finder.suspects(passage, False)
         weigh(suspects, context_lifts(self._model, passage, suspects))
         for each in suspects:
-            if (best := _confidence(each)) >= _USUAL_SLIP:
-                meant = " ".join(each.options.readings[each.shares.index(best)].words)
+            if _confidence(each) >= _USUAL_SLIP:
+                meant = " ".join(_likeliest(each).words)
                 same_letters = sorted(meant.replace("'", "")) == sorted(word)
                 return same_letters or each.ids != (UNKNOWN,)
         return False
 
-    def _finding(self, passage: Passage, suspect: Suspect, k: int) -> Finding | None:
+    def _finding(self, passage: Passage, suspect: Suspect, k: int, length: int) -> Finding | None:
         shares, readings = suspect.shares, suspect.options.readings
         is_single = len(suspect.words) == 1
         if (uses := max(map(self._term_uses, suspect.words))) >= TERM_USES and not suspect.is_real:
             return None
-        is_reused = uses > 0 and self.uses.total() > LONG_DOCUMENT
+        is_reused = uses > 0 and length > LONG_DOCUMENT
         wrong = sum(shares if is_single else shares[:-1])
         is_unknown = is_single and self._finder.is_unknown(passage, suspect)
         is_odd = not suspect.is_real and passage.text[suspect.start].islower()
@@ -180,6 +181,10 @@ class Proofreader:
 
 def _confidence(suspect: Suspect) -> float:
     return max(suspect.shares[:-1], default=0.0)
+
+
+def _likeliest(suspect: Suspect) -> Reading:
+    return suspect.options.readings[suspect.shares.index(_confidence(suspect))]
 
 
 def _term(word: str) -> str:

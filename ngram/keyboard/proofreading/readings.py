@@ -54,7 +54,8 @@ class Speller:
         if is_real:
             # Another region's spelling is as right as this one's.
             key = self._lexicon.dictionary.regionless
-            found = [each for each in found if key(" ".join(each.words)) != key(word)]
+            own = key(word) if found else word
+            found = [each for each in found if key(" ".join(each.words)) != own]
         else:
             if self._is_blocked(word):
                 return []

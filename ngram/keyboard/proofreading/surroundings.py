@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.keyboard.proofreading.passage import Passage
-from ngram.keyboard.runs import run_scores, token_scores
+from ngram.keyboard.runs import scores_alone, token_scores
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
@@ -42,8 +42,7 @@ class Surroundings:
     ) -> None:
         ids = passage.ids
         distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
-        runs = [((UNKNOWN,), (id_,)) for id_ in distinct.tolist()]
-        alone = np.array(run_scores(model, runs))[places]
+        alone = np.array(scores_alone(model, distinct.tolist()))[places]
         self.lifts = np.where(ids > MASKED, token_scores(model, ids) - alone, 0)
         """ln P(token | context) less ln P(token), for each token."""
         is_unknown = (ids == UNKNOWN) & ~passage.masked

@@ -23,7 +23,7 @@ from ngram.scoring.predictor import Predictor
 # A real word is not examined if its own lift and the next word's add up to this, in nats.
 _FITS = 2.0
 _LIKELY_SLIP = 1.0  # the log odds of a reading, out of context, at which a word looks misspelt
-_COMMON = 3e-4  # a frequency that makes a word real, with or without a dictionary
+_COMMON = 3e-4  # a frequency that makes a word real where there is no dictionary
 _SHORTEST_PART, _LONGEST_ACRONYM = 4, 6  # letters
 _FOREIGN = 0.35  # the share of unknown neighbours that shows a passage in another language
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
@@ -118,9 +118,8 @@ class Finder:
     def _look_up(self, word: str) -> bool:
         if len(word) < 2 or not word[0].isalpha():  # a marker, a mark or a number
             return True
-        frequency = self._lexicon.frequency(self._vocabulary.id(self._vocabulary.folded(word)))
         if not self._lexicon.dictionary:
-            return frequency > _COMMON
+            return self._lexicon.frequency(self._id(word)) > _COMMON
         return self._lexicon.is_real(word)
 
     def _looks_misspelt(self, passage: Passage, at: int) -> bool:

@@ -9,8 +9,7 @@ from ngram.keyboard.proofreading.confidence import estimate
 from ngram.keyboard.proofreading.evidence import ContextFacts
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.suspects import Suspect
-from ngram.keyboard.runs import run_scores
-from ngram.markers import UNKNOWN
+from ngram.keyboard.runs import run_scores, scores_alone
 from ngram.scoring.predictor import Predictor
 
 _MOST_GAIN = 25.0  # nats. Beyond this the fit has seen too few examples to say more
@@ -28,9 +27,9 @@ def context_lifts(model: Predictor, passage: Passage, suspects: list[Suspect]) -
         runs.append((before, suspect.ids + after))
         runs += [(before, each.ids + after) for each in suspect.options.readings]
     tokens = list({id_ for _, run in runs for id_ in run})
-    scores = run_scores(model, [*runs, *(((UNKNOWN,), (id_,)) for id_ in tokens)])
-    alone = dict(zip(tokens, scores[len(runs) :], strict=True)).__getitem__
-    lifts = (score - sum(map(alone, run)) for score, (_, run) in zip(scores, runs, strict=False))
+    scores = run_scores(model, runs)
+    alone = dict(zip(tokens, scores_alone(model, tokens), strict=True)).__getitem__
+    lifts = (score - sum(map(alone, run)) for score, (_, run) in zip(scores, runs, strict=True))
     return [[next(lifts) for _ in range(len(each.options.facts))] for each in suspects]
 
 
