@@ -26,7 +26,6 @@ from ngram.keyboard.proofreading.findings import (
     Correction,
     Finding,
     checked_confidence,
-    corrected,
     sure,
 )
 from ngram.prose import FORMATS
@@ -150,33 +149,31 @@ def correct(confidence: float, diff: bool, as_json: bool, **how: Any) -> None:
         )
         return
     for file, changes in files:
-        for data in (_diff if diff else _text)(file, _writable(file, changes)):
+        parts = _parts(file, changes)
+        for data in _diff(file, parts) if diff else _text(file, parts):
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
 
 
-def _writable(file: "VerbatimFile", changes: "Proof[Correction]") -> "Proof[Correction]":
+def _parts(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[tuple[str, str]]:
+    """Yield each part of a file before and after the changes that its encoding can hold."""
     for text, corrections in changes:
-        yield text, [each for each in corrections if file.can_hold(each.words[0])]
-
-
-def _text(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[bytes]:
-    for text, corrections in changes:
-        yield file.encode(corrected(text, corrections))
-    yield file.encode("", True)
-
-
-def _diff(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[bytes]:
-    from ngram.cli.diffs import unified_diff
-
-    def parts() -> Iterator[tuple[str, str]]:
-        for text, corrections in changes:
-            done = 0
-            for start, end, words in corrections:
+        done = 0
+        for start, end, words in corrections:
+            if file.can_hold(words[0]):
                 yield text[done:start], text[done:start]
                 yield text[start:end], words[0]
                 done = end
-            yield text[done:], text[done:]
+        yield text[done:], text[done:]
+
+
+def _text(file: "VerbatimFile", parts: Iterable[tuple[str, str]]) -> Iterator[bytes]:
+    yield from (file.encode(new) for _, new in parts)
+    yield file.encode("", True)
+
+
+def _diff(file: "VerbatimFile", parts: Iterable[tuple[str, str]]) -> Iterator[bytes]:
+    from ngram.cli.diffs import unified_diff
 
     def encode(lines: str) -> bytes:
         if file.encode("\n") != b"\n":
@@ -186,7 +183,7 @@ def _diff(file: "VerbatimFile", changes: "Proof[Correction]") -> Iterator[bytes]
             )
         return file.encode(lines)
 
-    return unified_diff(file.name, parts(), encode)
+    return unified_diff(file.name, parts, encode)
 
 
 def _proofs(
@@ -199,13 +196,13 @@ def _proofs(
     errors: str,
     format: str | None,
     personal: str | None,
-    ignore: list[str],
-    dictionary: tuple[str, ...],
-    source: str | None,
     k: int,
-    thorough: bool,
+    **options: Any,
 ) -> Iterator[tuple["VerbatimFile", "Proof[Finding]"]]:
-    """Yield each file with its findings, which must be taken before the next file."""
+    """Yield each file with its findings, which must be taken before the next file.
+
+    The `options` are those of a `Proofreader`.
+    """
     from ngram.cli.drafts import Draft, prose_files
     from ngram.keyboard.proofreading.proofreader import Proofreader
 
@@ -219,12 +216,5 @@ def _proofs(
             keyboard = stack.enter_context(PersonalCopy(keyboard, personal))
         predictor = keyboard.predictor
         for draft in drafts:
-            reader = Proofreader(
-                predictor,
-                keyboard.indexes,
-                ignore=ignore,
-                dictionary=dictionary,
-                source=source,
-                thorough=thorough,
-            )
+            reader = Proofreader(predictor, keyboard.indexes, **options)
             yield draft.file, draft.proof(reader, k, predictor.scanner.settings.paragraphs)

@@ -16,6 +16,7 @@ from ngram.inputs.verbatim import VerbatimFile
 from ngram.keyboard.proofreading.findings import Correction, Finding
 from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.prose import Section, format_of, sections
+from ngram.prose.formats import is_source_code
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -47,21 +48,27 @@ class Draft:
         place = _input_place() if self._stored.path == STANDARD_INPUT else None
         is_pipe = place is None and self._stored.size is None
         if not is_pipe:
-            for section in self._sections(paragraphs):
+            for section in _sections(self.file, self._format, paragraphs):
                 reader.uses.update(reader.words(section.text))
             if place is not None:
                 standard_input().seek(place)
-        for section in self._sections(paragraphs):
+        for section in _sections(self.file, self._format, paragraphs):
             if is_pipe:
                 reader.uses.update(reader.words(section.text))
             yield section.source, reader.section_findings(section, k)
 
-    def _sections(self, paragraphs: bool) -> Iterator[Section]:
-        # A named format overrules the guess that this is a table, but decodes no mail.
-        blocks = self.file.text(only_prose=self._format in (None, "mail"))
-        start = next(blocks, "")
-        format = self._format or format_of(self.file.name, start)
-        return sections(chain([start], blocks), format, paragraphs)
+
+def _sections(file: VerbatimFile, format: str | None, paragraphs: bool) -> Iterator[Section]:
+    """Read a file's prose. Refuse at once a file of a kind that holds none."""
+    # A named format overrules the guess that this is a table, but decodes no mail.
+    blocks = file.text(only_prose=format in (None, "mail"))
+    start = next(blocks, "")
+    if format is None and is_source_code(file.name, start):
+        raise InputError(
+            f"{file.name}: is source code, whose names could be taken for misspellings; "
+            "give --format text to read it all the same"
+        )
+    return sections(chain([start], blocks), format or format_of(file.name, start), paragraphs)
 
 
 def _input_place() -> int | None:
@@ -104,7 +111,7 @@ def prose_files(
 def _is_prose(stored: StoredFile, encoding: str) -> bool:
     # A text with invalid bytes passes here, so that reading it fails and no check is skipped.
     try:
-        next(VerbatimFile(stored, encoding, "replace").text(only_prose=True), "")
+        _sections(VerbatimFile(stored, encoding, "replace"), None, False)
     except InputError as error:
         warnings.warn(f"skipped {error}", InputWarning, stacklevel=1)
         return False

@@ -11,6 +11,13 @@ from ngram.prose.lines import Syntax
 _START_CHARACTERS, _START_LINES = 1 << 16, 200
 _PACKED = r"(?:\.(?:gz|bz2|xz|zst))?\Z"
 _NEVER = "(?!)"
+_SOURCE_NAME = re.compile(
+    r"(?:\.(?:[ch](?:pp|xx|\+\+)?|cc|hh|cs|go|rs|java|kts?|scala|swift|dart|zig|py[ix]?|px[di]|rb|php"
+    r"|p[lm]|lua|r|jl|hs|ml|exs?|erl|clj|el|lisp|vim|[cm]?[jt]sx?|vue|s?css|sql|(?:ba|z|fi)?sh|ps1|bat"
+    r"|awk|mk|cmake|toml|ya?ml|ini|cfg|conf|diff|patch)|(?:^|[/\\])(?:Makefile|Dockerfile))"
+    + _PACKED,
+    re.IGNORECASE,
+)
 
 
 class _Format(NamedTuple):
@@ -31,6 +38,7 @@ _FORMATS = {
     "latex": _Format("latex.latex", r"(?:la|plain-?)?tex", r"\.(?:tex|ltx|latex)"),
     "rst": _Format("rst.rst", r"re?st|restructuredtext", r"\.(?:re?st|rst\.txt)"),
     "html": _Format("html.html", r"x?html", r"\.[xs]?html?"),
+    "roff": _Format("roff.roff", r"[gnt]?roff", r"\.(?:man|roff|mdoc)"),
     "mail": _Format(
         "messages.mail",
         r"e?mail|(?!.*commit).*message.*|mu4e-compose",
@@ -61,6 +69,11 @@ def format_of(name: str, start: str = "", language: str = "") -> str:
     return _evident_format(start[:_START_CHARACTERS]) if start else "text"
 
 
+def is_source_code(name: str, start: str) -> bool:
+    """Tell a program, a patch or a file of settings by its name or its `#!` line."""
+    return bool(_SOURCE_NAME.search(name) or re.match(r"\ufeff?#! ?/", start))
+
+
 def syntax_of(format: str) -> Syntax:
     if format not in _FORMATS:
         raise OptionError(f"format is {format!r}; it must be one of {', '.join(FORMATS)}")
@@ -83,4 +96,6 @@ def _evident_format(start: str) -> str:
         return "html"
     if re.match(r"(?:\s|%.*)*+\\documentclass\b", start):
         return "latex"
+    if re.match(r"""[.']\\["#]""", start) or re.search(r"(?m)^\.(?:TH|Dd) ", "".join(head)):
+        return "roff"
     return "chat" if chats.is_chat(head) else "text"

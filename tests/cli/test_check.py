@@ -76,6 +76,14 @@ def test_a_term_is_counted_over_the_whole_file_and_no_other():
     assert [each["file"] for each in found] == ["b.txt"]
 
 
+@pytest.mark.parametrize(("name", "start"), [("b.py", ""), ("Makefile", ""), ("b", "#!/bin/sh\n")])
+def test_source_code_is_read_only_on_request(name, start):
+    Path(name).write_text(start + SLIP)
+    with pytest.raises(ngram.InputError, match="is source code"):
+        run("correct", name)
+    assert "receive" in run("correct", name, "--format", "text").stdout
+
+
 def test_redirected_input_is_read_twice_from_where_it_stood():
     Path("a.txt").write_text(SLIP + ("\n" * 70_000).join([TERM] * TERM_USES) + SLIP)
     command = [sys.executable, "-m", "ngram", "check", "-m", "m.ngram", "--json", "-"]

@@ -74,6 +74,11 @@ CASES = {
         ("WEBVTT x\n\nNOTE x\n\nx\n00:01.000 --> 00:02.000 x:x\n<v x x>a", "a"),
         ("Title: x\nDialogue: 0,0:00:01.00,0:00:02.00,x,x,0,0,0,,{\\x}a\\Nb", "a b"),
     ],
+    "roff": [
+        ('.\\" x\n.TH x 1\n.ftr x x\na\nb \\" x\n.B x\nc', "a b / c"),
+        ("a \\fBx x\\fR b \\-\\-x c x\\(aqx \\f[I]x\\f[] d", "a _ b _ c _ _ d"),
+        (".nf\nx\n.B x\nx\n.fi\na\n.de x\nx\n..\nb", "a / b"),
+    ],
     "commit": [("x: a\n\nb\nc\n# x", "a / b c")],
 }
 
@@ -170,6 +175,9 @@ def test_every_letter_leads_back_to_a_place_of_its_own(format, source):
         ("-", "<!DOCTYPE html>", "", "html"),
         ("-", "% x\n\\documentclass{x}", "", "latex"),
         ("a.txt", "1/2/21, 10:00 - Ann: a\n1/2/21, 10:01 - Bob: b\n", "", "chat"),
+        ("find.1.gz", "'\\\" t\n", "", "roff"),
+        ("-", ".nh\n.TH FIND 1\n", "", "roff"),
+        ("notes.1", "... and so on.\n", "", "text"),
         ("a.txt", "Note: we meet at 10:00.\n", "", "text"),
     ],
 )
