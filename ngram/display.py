@@ -27,6 +27,17 @@ def ngram_rows(counts: Iterable[int]) -> list[tuple[str, str]]:
     return [(f"{order}-grams", f"{count:,}") for order, count in enumerate(counts, 1)]
 
 
+def text_table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Format rows for a terminal. Each starts with its label, and figures align on the right."""
+    from rich.cells import cell_len
+
+    first, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+    return [
+        "  ".join([label + " " * (first - cell_len(label)), *map(str.rjust, figures, widths)])
+        for label, *figures in rows
+    ]
+
+
 def html_table(caption: str, rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
     """Format rows as HTML for a notebook. Each starts with its label, and cells are escaped."""
     from html import escape

@@ -27,11 +27,9 @@ def choose(model: ModelChoice, as_json: bool, **query: Any) -> None:
     Each line has a candidate, a tab and its share. The best is first, and the shares sum to 1.
     """
     found = model.keyboard().choose(**query)
-    if as_json:
-        rows = [{"candidate": candidate, "share": share} for candidate, share in found]
-        output.write_json({"choices": rows})
-    else:
-        output.write_lines(f"{candidate}\t{share:.6f}" for candidate, share in found)
+    rows = [{"candidate": candidate, "share": share} for candidate, share in found]
+    lines = (f"{candidate}\t{share:.6f}" for candidate, share in found)
+    output.write_result(as_json, {"choices": rows}, lines)
 
 
 @click.command(epilog=examples('ngram phrases -m en.ngram "looking forw"'))

@@ -4,8 +4,8 @@ from importlib import import_module
 
 import click
 
-from ngram import __version__
 from ngram.cli.options import examples
+from ngram.version import __version__
 
 # Each command, and the module of this package that holds it.
 MODULES = {

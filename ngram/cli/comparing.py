@@ -4,13 +4,8 @@ from typing import Any
 
 import click
 
-import ngram
 from ngram.cli import output
-from ngram.cli.options import (
-    examples,
-    json_option,
-    reading_options,
-)
+from ngram.cli.options import examples, json_option, number_option, reading_options
 from ngram.cli.progress import progress_bar
 from ngram.cli.querying import no_repeat_option
 
@@ -57,12 +52,7 @@ class _WithSeveralTexts(click.Command):
     metavar="PLOT",
     help="Also plot accuracy against size, as .png, .svg or .pdf.",
 )
-@click.option(
-    "--words",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Measure typing on only the first N words of each file.",
-)
+@number_option("--words", "Measure typing on only the first N words of each file.")
 @no_repeat_option
 @reading_options
 @json_option
@@ -80,6 +70,8 @@ def compare(
     and microseconds for a prediction. Perplexity is measured over all the words that any of the
     models knows.
     """
+    from ngram.comparison import measuring
+
     if not models:
         raise click.UsageError("there is no model to compare; name the models before --text")
     if path is not None:
@@ -87,11 +79,9 @@ def compare(
 
         check_plot_output(path)
     with progress_bar() as progress:
-        result = ngram.compare(models, files, repeat=not no_repeat, progress=progress, **how)
-    if as_json:
-        output.write_json({**vars(result), "models": [each._asdict() for each in result]})
-    else:
-        output.write_lines([str(result)])
+        result = measuring.compare(models, files, repeat=not no_repeat, progress=progress, **how)
+    fields = {**vars(result), "models": [each._asdict() for each in result]}
+    output.write_result(as_json, fields, [str(result)])
     if path is not None:
         result.plot(path)
         output.say(f"Wrote {path}")

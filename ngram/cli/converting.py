@@ -5,7 +5,6 @@ from functools import partial
 
 import click
 
-import ngram
 from ngram.cli.building import (
     block_file_option,
     compact_option,
@@ -36,7 +35,9 @@ def export(model_path: str, path: str, as_json: bool) -> None:
     Give those programs text as `ngram tokenize` prints it. The file includes the model's block
     list.
     """
-    ngram.load(model_path).export_arpa(path)
+    from ngram.public.api import load
+
+    load(model_path).export_arpa(path)
     if as_json:
         write_json({"file": path, "bytes": os.path.getsize(path)})
     say(f"Wrote {path}")

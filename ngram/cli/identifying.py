@@ -15,14 +15,14 @@ from ngram.cli.options import (
     examples,
     json_option,
     model_options,
+    number_option,
     reading_options,
 )
+from ngram.display import text_table
 from ngram.errors import InputError, OptionError
 
 if TYPE_CHECKING:
     from ngram.identify.confusion import Identification
-    from ngram.identify.identifier import Identifier
-    from ngram.public.model import Model
 
 _FILE_NAME = re.compile(
     r"(?i)(~|\.\.?)?/\S+|\S+\.(txt|text|md|csv|tsv|tab|jsonl|ndjson|zip|gz|bz2|xz|zst)"
@@ -44,17 +44,12 @@ _OTHER_READINGS = "(--file asks about a whole file; --text takes the argument as
 @click.option("--text", is_flag=True, help="The arguments are text, whatever they look like.")
 @click.option("--file", is_flag=True, help="The arguments are files: identify each as a whole.")
 @click.option("--test", is_flag=True, help="The arguments are labelled test files.")
-@click.option(
+@number_option(
     "--passage-words",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Test on passages of N words. Default: lines, or paragraphs for a --paragraphs model.",
+    "Test on passages of N words. Default: lines, or paragraphs for a --paragraphs model.",
 )
-@click.option(
-    "--top",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="How many distinctive n-grams a test lists for each label. Default: 10.",
+@number_option(
+    "--top", "How many distinctive n-grams a test lists for each label. Default: 10.", least=0
 )
 @reading_options
 @json_option
@@ -87,9 +82,17 @@ def identify(
     opened = model.single()
     identifier = opened.identifier
     if file:
-        _print_files(identifier, arguments, as_json, **reading)
+        for path in arguments:
+            answer, name = identifier.identify_files(path, **reading), click.format_filename(path)
+            line = f"{_best(answer)}\t{name if name.isprintable() else repr(name)}"
+            output.write_result(as_json, {"file": name, "sources": answer}, [line])
     elif arguments == ("-",) and not (text or test):
-        _print_lines(opened, as_json, reading)
+        from ngram.inputs.corpus import Corpus, standard_input_lines
+
+        for line in standard_input_lines(Corpus("-", **reading), opened.file.metadata.text):
+            answer = identifier.identify(line)
+            output.write_result(as_json, answer, [_best(answer)])
+            sys.stdout.flush()
     elif test or (not text and _are_files(arguments, opened.sources)):
         try:
             result = identifier.evaluate(arguments, **how, **reading)
@@ -99,18 +102,14 @@ def identify(
             raise type(error)(f"{error} {_OTHER_READINGS}") from None
         if not test and all(argument.isalpha() for argument in arguments):
             output.say(f"Read {' '.join(arguments)} as test files {_OTHER_READINGS}.")
-        if as_json:
-            output.write_json(asdict(result))
-        else:
-            output.write_lines(_report(result))
+        output.write_result(as_json, asdict(result), _report(result))
     elif reading["column"] or reading["format"]:
         flag = "--column" if reading["column"] else "--format"
         raise click.UsageError(f"{flag} is for files or -, but the arguments are text")
-    elif as_json:
-        output.write_json(identifier.identify(" ".join(arguments)))
     else:
         answer = identifier.identify(" ".join(arguments))
-        output.write_lines(output.aligned((label, f"{p:.4f}") for label, p in answer.items()))
+        rows = ((label, f"{probability:.4f}") for label, probability in answer.items())
+        output.write_result(as_json, answer, output.aligned(rows))
 
 
 def _are_files(arguments: Sequence[str], labels: Sequence[str]) -> bool:
@@ -137,30 +136,6 @@ def _best(answer: dict[str, float]) -> str:
     return f"{label}\t{probability:.4f}"
 
 
-def _print_lines(model: "Model", as_json: bool, reading: dict[str, Any]) -> None:
-    from ngram.inputs.corpus import Corpus, standard_input_lines
-
-    for line in standard_input_lines(Corpus("-", **reading), model.file.metadata.text):
-        answer = model.identify(line)
-        if as_json:
-            output.write_json(answer)
-        else:
-            output.write_lines([_best(answer)])
-        sys.stdout.flush()
-
-
-def _print_files(
-    identifier: "Identifier", paths: Sequence[str], as_json: bool, **reading: Any
-) -> None:
-    for path in paths:
-        answer = identifier.identify_files(path, **reading)
-        name = click.format_filename(path)
-        if as_json:
-            output.write_json({"file": name, "sources": answer})
-        else:
-            output.write_lines([f"{_best(answer)}\t{name if name.isprintable() else repr(name)}"])
-
-
 def _report(result: "Identification") -> list[str]:
     def percent(share: float | None) -> str:
         return "-" if share is None else f"{share:.2f}%"
@@ -173,14 +148,9 @@ def _report(result: "Identification") -> list[str]:
     lines = [
         *output.aligned([("items", f"{result.items:,}"), ("accuracy", percent(result.accuracy))]),
         "",
-        *_table([["true \\ answer", *result.confusion], *matrix]),
+        *text_table([["true \\ answer", *result.confusion], *matrix]),
         "",
-        *_table([["label", "items", "precision", "recall", "F1"], *scores]),
+        *text_table([["label", "items", "precision", "recall", "F1"], *scores]),
     ]
     telling = [(label, ", ".join(found)) for label, found in result.telling.items() if found]
     return [*lines, "", "most telling n-grams", *output.aligned(telling)] if telling else lines
-
-
-def _table(rows: list[list[str]]) -> list[str]:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]

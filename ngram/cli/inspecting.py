@@ -5,9 +5,15 @@ from typing import Any
 
 import click
 
-import ngram
 from ngram.cli import output
-from ngram.cli.options import ModelChoice, examples, json_option, model_options, text_files
+from ngram.cli.options import (
+    ModelChoice,
+    examples,
+    json_option,
+    model_options,
+    number_option,
+    text_files,
+)
 from ngram.display import ngram_rows, size_in_units
 
 
@@ -25,9 +31,7 @@ from ngram.display import ngram_rows, size_in_units
     metavar="N",
     help="The length of the n-grams: 1 for words, 2 for pairs and so on.",
 )
-@click.option(
-    "--top", type=click.IntRange(min=0), metavar="N", help="Print only the N commonest n-grams."
-)
+@number_option("--top", "Print only the N commonest n-grams.", least=0)
 @click.option(
     "--raw",
     is_flag=True,
@@ -73,11 +77,10 @@ def tokenize(model: ModelChoice, files: tuple[str, ...], as_json: bool, **readin
 @json_option
 def info(model_path: str, as_json: bool) -> None:
     """Show a model's size and the options that built it."""
-    fields = ngram.load(model_path).info()
-    if as_json:
-        output.write_json(fields)
-    else:
-        output.write_lines(output.aligned(_rows(fields)))
+    from ngram.public.api import load
+
+    fields = load(model_path).info()
+    output.write_result(as_json, fields, output.aligned(_rows(fields)))
 
 
 def _rows(fields: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

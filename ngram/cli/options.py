@@ -1,13 +1,13 @@
 """Options and help that several commands share."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import reduce, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import click
 
-import ngram
 from ngram.cli.output import say, say_coverage
+from ngram.errors import OptionError
 
 if TYPE_CHECKING:
     from ngram.keyboard.keyboard import Keyboard
@@ -16,56 +16,64 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Join decorators into one, which acts as if they were written one above the other."""
+    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
+def number_option(
+    flag: str, help: str, least: int = 1, most: int | None = None, default: int | None = None
+) -> Callable[[Command], Command]:
+    """Make an option that takes a whole number from `least` to `most`."""
+    kind = click.IntRange(least, most)
+    return click.option(flag, type=kind, default=default, show_default=True, metavar="N", help=help)
+
+
+def list_option(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    """Make an option that may be given several times."""
+    return click.option(flag, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
 lemmas_option = click.option(
     "--lemmas", is_flag=True, help="Count dictionary forms: mice as mouse. Needs the tagging extra."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-
-
-def decoding_options(command: Command) -> Command:
-    """Add --encoding and --errors."""
-    encoding = click.option(
+decoding_options = stacked(
+    click.option(
         "--encoding",
         default="utf-8",
         show_default=True,
         metavar="NAME",
         help="The encoding of the text, such as cp1252 or utf-16.",
-    )
-    errors = click.option(
+    ),
+    click.option(
         "--errors",
         type=click.Choice(["strict", "replace", "ignore"]),
         default="strict",
         show_default=True,
         help="At bytes that are not in that encoding: stop, replace them, or drop them.",
-    )
-    return encoding(errors(command))
-
-
-include_option = click.option(
-    "--include",
-    multiple=True,
-    metavar="GLOB",
-    help="Read only the matching members of a folder or archive. Repeatable.",
+    ),
+)
+include_option = list_option(
+    "--include", "GLOB", "Read only the matching members of a folder or archive."
+)
+masking_options = stacked(
+    list_option("--block", "WORD", "Mask a word or phrase."),
+    list_option("--allow", "WORD", "Keep a word that a block list would mask."),
+    click.option(
+        "--keep-profanity",
+        is_flag=True,
+        help="Do not mask the words of the default profanity list.",
+    ),
 )
 
 
-def reading_options(command: Command) -> Command:
-    """Add the options for reading files, and have the command say how it read them."""
-    format = click.option(
-        "--format",
-        metavar="NAME",
-        help="Read every file as text, mail, html, chat, subtitles, conllu, wikiextractor, csv, "
-        "tsv, json, jsonl or parquet. Default: detect each file's format.",
-    )
-    column = click.option(
-        "--column",
-        multiple=True,
-        metavar="NAME",
-        help="Read this column of a CSV, TSV, JSON or Parquet table. Repeatable.",
-    )
+def _saying_coverage(command: Command) -> Command:
+    """Have a command end by saying how it read its files."""
 
     @wraps(command)
-    def telling(**given: Any) -> None:
+    def saying(**given: Any) -> None:
         from ngram.inputs.coverage import Ledger
 
         ledger = Ledger()
@@ -76,45 +84,21 @@ def reading_options(command: Command) -> Command:
             Ledger.current.reset(token)
         say_coverage(ledger.totals())
 
-    return format(include_option(column(decoding_options(cast(Command, telling)))))
+    return cast(Command, saying)
 
 
-def masking_options(command: Command) -> Command:
-    """Add --block, --allow and --keep-profanity."""
-    block = click.option(
-        "--block", multiple=True, metavar="WORD", help="Mask a word or phrase. Repeatable."
-    )
-    allow = click.option(
-        "--allow",
-        multiple=True,
-        metavar="WORD",
-        help="Keep a word that a block list would mask. Repeatable.",
-    )
-    keep = click.option(
-        "--keep-profanity",
-        is_flag=True,
-        help="Do not mask the words of the default profanity list.",
-    )
-    return block(allow(keep(command)))
-
-
-def right_words_options(command: Command) -> Command:
-    """Add --ignore-file, which arrives as the words in `ignore`, and --dictionary."""
-    ignore = click.option(
-        "--ignore-file",
-        "ignore",
-        multiple=True,
-        metavar="FILE",
-        callback=_read_ignored,
-        help="Leave alone the words in this file: one a line, or Hunspell's .dic. Repeatable.",
-    )
-    dictionary = click.option(
-        "--dictionary",
-        multiple=True,
-        metavar="FILE",
-        help="Add real words of the language, from a file as for --ignore-file. Repeatable.",
-    )
-    return ignore(dictionary(command))
+reading_options = stacked(
+    click.option(
+        "--format",
+        metavar="NAME",
+        help="Read every file as text, mail, html, chat, subtitles, conllu, wikiextractor, csv, "
+        "tsv, json, jsonl or parquet. Default: detect each file's format.",
+    ),
+    include_option,
+    list_option("--column", "NAME", "Read this column of a CSV, TSV, JSON or Parquet table."),
+    decoding_options,
+    _saying_coverage,
+)
 
 
 def _read_ignored(context: click.Context, _: click.Parameter, paths: Sequence[str]) -> list[str]:
@@ -123,6 +107,21 @@ def _read_ignored(context: click.Context, _: click.Parameter, paths: Sequence[st
     from ngram.keyboard.proofreading.accepted import listed_words
 
     return [word for path in paths for word in listed_words(path, "--ignore-file")]
+
+
+right_words_options = stacked(
+    click.option(
+        "--ignore-file",
+        "ignore",
+        multiple=True,
+        metavar="FILE",
+        callback=_read_ignored,
+        help="Leave alone the words in this file: one a line, or Hunspell's .dic. Repeatable.",
+    ),
+    list_option(
+        "--dictionary", "FILE", "Add real words of the language, from a file as for --ignore-file."
+    ),
+)
 
 
 def text_files(command: Command, required: bool = True) -> Command:
@@ -146,47 +145,46 @@ class ModelChoice(NamedTuple):
     neural: bool = False
     network: str | None = None
 
+    def load(self, index: bool = False) -> "list[Model]":
+        """Load each model. With `index`, those from `paths` get the index for quick scoring."""
+        from ngram.public.api import load
+
+        return [load(path, index=index) for path in self.paths] or [default_model()]
+
     def single(self) -> "Model":
         """Load the one model of a command that took `model_options(mix=False)`."""
-        (model,) = self._load()
-        return model
+        return self.load()[0]
 
-    def counted(self) -> "Model | Mix":
+    def counted(self, index: bool = False) -> "Model | Mix":
         """Load the n-gram model or the mix, without the network."""
-        return self._mixed(self._load())
+        return self._mixed(self.load(index))
 
     def keyboard(self) -> "Keyboard":
-        return self.combine(self._load())
+        return self.combine(self.load())
 
     def combine(self, models: "Sequence[Model]") -> "Keyboard":
         """Return the keyboard for these models, which were loaded from `paths`."""
-        mixed = self._mixed(models)
-        return ngram.Neural(mixed, self.network) if self.neural else mixed
+        if not self.neural:
+            return self._mixed(models)
+        from ngram.public.neural import Neural
+
+        return Neural(self._mixed(models), self.network)
 
     def _mixed(self, models: "Sequence[Model]") -> "Model | Mix":
-        return models[0] if len(models) == 1 else ngram.mix(models, self.weights)
+        from ngram.public.api import mix
 
-    def _load(self) -> "list[Model]":
-        return [ngram.load(path) for path in self.paths] or [default_model()]
+        return models[0] if len(models) == 1 else mix(models, self.weights)
 
 
 def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Command], Command]:
     """Add -m and, if asked, --weights and --neural. The command gets them as one `model`."""
     meaning = "The model file. Repeat it for a mix." if mix else "The model file."
-    options = [
-        click.option(
-            "-m",
-            "--model",
-            "model_paths",
-            multiple=True,
-            metavar="MODEL",
-            help=f"{meaning} Default: $NGRAM_MODEL, else a small starter model.",
-        )
-    ]
-    if mix:
-        options.append(_weights_option)
-    if neural:
-        options += [_neural_option, _network_option]
+    help = f"{meaning} Default: $NGRAM_MODEL, else a small starter model."
+    options = stacked(
+        click.option("-m", "--model", "model_paths", multiple=True, metavar="MODEL", help=help),
+        *([_weights_option] if mix else []),
+        *([_neural_option, _network_option] if neural else []),
+    )
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -204,10 +202,7 @@ def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Comman
             choice = ModelChoice(model_paths, shares, neural or network is not None, network)
             return command(model=choice, **others)
 
-        decorated = cast(Command, with_choice)
-        for option in reversed(options):
-            decorated = option(decorated)
-        return decorated
+        return options(cast(Command, with_choice))
 
     return decorate
 
@@ -232,7 +227,7 @@ def _read_weights(text: str, models: int) -> tuple[float, ...]:
     try:
         numbers = [float(each) for each in text.split(",")]
     except ValueError:
-        raise ngram.OptionError(
+        raise OptionError(
             f"--weights is {text!r}; give numbers with commas between, as in 0.7,0.3"
         ) from None
     return checked_weights(numbers, models)

@@ -12,8 +12,8 @@ import click
 from ngram.display import printable
 
 if TYPE_CHECKING:
-    from ngram import Perplexity
     from ngram.inputs.coverage import Coverage
+    from ngram.scoring.evaluation import Perplexity
 
 _LINES_PER_WRITE = 1024
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -45,6 +45,11 @@ def write_lines(lines: Iterable[str]) -> None:
 def write_json(value: object) -> None:
     """Write a value as one line of JSON."""
     write_lines([_harmless(_to_json(value))])
+
+
+def write_result(as_json: bool, value: object, lines: Iterable[str]) -> None:
+    """Write `value` if --json was given, and otherwise the lines that show it to a person."""
+    write_lines([_harmless(_to_json(value))] if as_json else lines)
 
 
 def write_json_list(items: Iterable[object]) -> None:

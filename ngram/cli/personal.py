@@ -1,27 +1,37 @@
 """Commands for a typist's own file."""
 
 import os
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-import ngram
 from ngram.cli import output
-from ngram.cli.options import ModelChoice, examples, json_option, model_options, text_files
-from ngram.cli.querying import answer, no_correct_option, no_repeat_option, query_options
+from ngram.cli.options import ModelChoice, examples, json_option, model_options, stacked, text_files
+from ngram.cli.querying import (
+    complete_options,
+    predict_options,
+    print_completions,
+    print_predictions,
+)
 from ngram.errors import PersonalFileError
 
+if TYPE_CHECKING:
+    from ngram.public.personal import Personal
+
 _file_argument = click.argument("path", metavar="PERSONAL_FILE")
-_words_argument = click.argument("given", nargs=-1, required=True, metavar="WORD...")
+_file_options = stacked(model_options(neural=True), _file_argument)
+_word_options = stacked(
+    _file_options, click.argument("given", nargs=-1, required=True, metavar="WORD...")
+)
 
 
-def _open(
-    model: ModelChoice, path: str, *, create: bool, predicts: bool = False
-) -> "ngram.Personal":
+def _open(model: ModelChoice, path: str, *, create: bool, predicts: bool = False) -> "Personal":
+    """Open a personal file. The network is loaded only for a command that `predicts`."""
+    from ngram.public.personal import Personal
+
     if not create:
         check_exists(path)
-    return ngram.Personal(model.keyboard() if predicts else model.counted(), path)
+    return Personal(model.keyboard() if predicts else model.counted(), path)
 
 
 def check_exists(path: str) -> None:
@@ -48,8 +58,7 @@ def personal() -> None:
 
 
 @personal.command(epilog=examples("ngram personal learn -m en.ngram me.db - < letter.txt"))
-@model_options(neural=True)
-@_file_argument
+@_file_options
 @text_files
 def learn(model: ModelChoice, path: str, files: tuple[str, ...], **how: Any) -> None:
     """Learn from text files, or with - from standard input."""
@@ -63,8 +72,7 @@ def learn(model: ModelChoice, path: str, files: tuple[str, ...], **how: Any) -> 
 
 
 @personal.command(epilog=examples("ngram personal words -m en.ngram me.db --blocked"))
-@model_options(neural=True)
-@_file_argument
+@_file_options
 @click.option("--added", is_flag=True, help="Print only the added words.")
 @click.option("--blocked", is_flag=True, help="Print the blocked words instead.")
 @json_option
@@ -74,24 +82,18 @@ def words(model: ModelChoice, path: str, added: bool, blocked: bool, as_json: bo
         raise click.UsageError("give --added or --blocked, not both")
     with _open(model, path, create=False) as me:
         found = me.added() if added else me.blocked() if blocked else me.words()
-    if as_json:
-        output.write_json({"words": found})
-    else:
-        output.write_lines(found)
+    output.write_result(as_json, {"words": found}, found)
 
 
 @personal.command(epilog=examples("ngram personal shortcuts -m en.ngram me.db"))
-@model_options(neural=True)
-@_file_argument
+@_file_options
 @json_option
 def shortcuts(model: ModelChoice, path: str, as_json: bool) -> None:
     """Print each shortcut, a tab and its phrase."""
     with _open(model, path, create=False) as me:
         found = me.shortcuts()
-    if as_json:
-        output.write_json({"shortcuts": found})
-    else:
-        output.write_lines([f"{key}\t{' '.join(text.split())}" for key, text in found.items()])
+    lines = (f"{key}\t{' '.join(text.split())}" for key, text in found.items())
+    output.write_result(as_json, {"shortcuts": found}, lines)
 
 
 @personal.command(
@@ -100,9 +102,7 @@ def shortcuts(model: ModelChoice, path: str, as_json: bool) -> None:
         'ngram personal add -m en.ngram me.db --shortcut omw "on my way"',
     )
 )
-@model_options(neural=True)
-@_file_argument
-@_words_argument
+@_word_options
 @click.option("--shortcut", help="Offer the words, as one phrase, when this is typed.")
 def add(model: ModelChoice, path: str, given: tuple[str, ...], shortcut: str | None) -> None:
     """Offer words from now on, spelled as given."""
@@ -115,9 +115,7 @@ def _word_command(name: str, summary: str, *, create: bool) -> None:
     example = examples(f"ngram personal {name} -m en.ngram me.db Uppercross")
 
     @personal.command(name, help=summary, epilog=example)
-    @model_options(neural=True)
-    @_file_argument
-    @_words_argument
+    @_word_options
     def command(model: ModelChoice, path: str, given: tuple[str, ...]) -> None:
         with _open(model, path, create=create) as me:
             for word in given:
@@ -125,9 +123,7 @@ def _word_command(name: str, summary: str, *, create: bool) -> None:
 
 
 @personal.command(epilog=examples("ngram personal forget -m en.ngram me.db Uppercross"))
-@model_options(neural=True)
-@_file_argument
-@_words_argument
+@_word_options
 @click.option("--only", type=click.Choice(["word", "shortcut"]), help="Erase only this kind.")
 @click.option("--dry-run", is_flag=True, help="List what would be erased, and erase nothing.")
 def forget(model: ModelChoice, path: str, given: tuple[str, ...], only: Any, dry_run: bool) -> None:
@@ -150,22 +146,17 @@ _word_command("unblock", "Offer blocked words again.", create=False)
 
 @personal.command(epilog=examples('ngram personal predict -m en.ngram me.db "see you in"'))
 @_file_argument
-@query_options
+@predict_options
 def predict(model: ModelChoice, path: str, **query: Any) -> None:
     """Print the likeliest next words, using the personal file too."""
     with _open(model, path, create=False, predicts=True) as me:
-        answer(me.rank, ("word", "score", "order"), **query)
+        print_predictions(me, **query)
 
 
 @personal.command(epilog=examples('ngram personal complete -m en.ngram me.db "see you in Up"'))
 @_file_argument
-@query_options
-@no_correct_option
-@no_repeat_option
-def complete(
-    model: ModelChoice, path: str, no_correct: bool, no_repeat: bool, **query: Any
-) -> None:
+@complete_options
+def complete(model: ModelChoice, path: str, **query: Any) -> None:
     """Print whole words for the word being typed, using the personal file too."""
     with _open(model, path, create=False, predicts=True) as me:
-        suggest = partial(me.suggest, correct=not no_correct, repeat=not no_repeat)
-        answer(suggest, ("word", "score", "order", "start", "kind"), **query)
+        print_completions(me, **query)

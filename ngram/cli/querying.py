@@ -4,71 +4,57 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
-import ngram
 from ngram.cli import output
 from ngram.cli.options import (
-    Command,
     ModelChoice,
     decoding_options,
     examples,
     json_option,
     model_options,
+    number_option,
+    stacked,
     text_files,
 )
-from ngram.keyboard.suggestion import Suggestion
 
-no_correct_option = click.option(
-    "--no-correct", is_flag=True, help="Offer only words that start exactly as typed."
-)
+if TYPE_CHECKING:
+    from ngram.keyboard.keyboard import Keyboard
+    from ngram.keyboard.suggestion import Suggestion
 
 no_repeat_option = click.option(
     "--no-repeat",
     is_flag=True,
     help="Leave out words that were offered before the last letter was typed.",
 )
-
 after_option = click.option(
     "--after", default="", metavar="TEXT", help="The text to the right of the caret."
 )
-
-k_option = click.option(
-    "-k",
-    type=click.IntRange(min=1),
-    default=3,
-    metavar="N",
-    help="How many suggestions to print. Default: 3.",
-)
-
+k_option = number_option("-k", "How many suggestions to print.", default=3)
 source_option = click.option(
     "--source", metavar="LABEL", help="Write as this source. Default: infer it from the text."
 )
-
 index_option = click.option(
     "--index", is_flag=True, help="Build an index, which takes memory but speeds up a large text."
 )
-
-
-def scoring_model(choice: ModelChoice, index: bool) -> "ngram.Model | ngram.Mix":
-    if not (index and choice.paths):
-        return choice.counted()
-    models = [ngram.load(path, index=True) for path in choice.paths]
-    return ngram.mix(models, choice.weights) if models[1:] else models[0]
-
-
-def text_options(command: Command) -> Command:
-    """Add the model's options, the source, and what `answer_each` takes."""
-    words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
-    asking = words(source_option(decoding_options(json_option(command))))
-    return model_options(neural=True)(asking)
-
-
-def query_options(command: Command) -> Command:
-    """Add the model's options, and what `answer` takes."""
-    return text_options(k_option(after_option(command)))
+text_options = stacked(
+    model_options(neural=True),
+    click.argument("words", nargs=-1, required=True, metavar="TEXT"),
+    source_option,
+    decoding_options,
+    json_option,
+)
+predict_options = stacked(text_options, k_option, after_option)
+complete_options = stacked(
+    predict_options,
+    click.option(
+        "--no-correct", is_flag=True, help="Offer only words that start exactly as typed."
+    ),
+    no_repeat_option,
+)
 
 
 def answer_each(
@@ -86,15 +72,23 @@ def answer_each(
         contexts = standard_input_lines(Corpus("-", **decoding))
     for text in contexts:
         document, items = ask(text)
-        if as_json:
-            output.write_json(document)
-        else:
-            output.write_lines(["\t".join(items)] if interactive else items)
+        output.write_result(as_json, document, ["\t".join(items)] if interactive else items)
         sys.stdout.flush()
 
 
-def answer(
-    suggest: Callable[..., list[Suggestion]],
+def print_predictions(keyboard: "Keyboard", **query: Any) -> None:
+    _print_suggestions(keyboard.rank, ("word", "score", "order"), **query)
+
+
+def print_completions(
+    keyboard: "Keyboard", no_correct: bool, no_repeat: bool, **query: Any
+) -> None:
+    suggest = partial(keyboard.suggest, correct=not no_correct, repeat=not no_repeat)
+    _print_suggestions(suggest, ("word", "score", "order", "start", "kind"), **query)
+
+
+def _print_suggestions(
+    suggest: Callable[..., "list[Suggestion]"],
     fields: Sequence[str],
     k: int,
     source: str | None,
@@ -120,13 +114,13 @@ def answer(
         "ngram predict -m en.ngram - < contexts.txt",
     )
 )
-@query_options
+@predict_options
 def predict(model: ModelChoice, **query: Any) -> None:
     """Print the likeliest next words, best first.
 
     With - for TEXT, answer each line of standard input with a line of tab-separated words.
     """
-    answer(model.keyboard().rank, ("word", "score", "order"), **query)
+    print_predictions(model.keyboard(), **query)
 
 
 @click.command(
@@ -146,11 +140,8 @@ def perplexity(
 
     Lower is better. For models with different vocabularies, use `ngram compare`.
     """
-    result = scoring_model(model, index).perplexity(files, **reading)
-    if as_json:
-        output.write_json(asdict(result))
-    else:
-        output.write_lines(output.aligned(output.perplexity_rows(result)))
+    result = model.counted(index).perplexity(files, **reading)
+    output.write_result(as_json, asdict(result), output.aligned(output.perplexity_rows(result)))
 
 
 @click.command(
@@ -176,7 +167,7 @@ def score(
 
     Each input line gives one output line. A line without words gives nan, or null in JSON.
     """
-    for batch in scoring_model(model, index).score_files(files, **reading):
+    for batch in model.counted(index).score_files(files, **reading):
         if as_json:
             for row in zip(*(column.tolist() for column in batch.values()), strict=True):
                 values = (None if math.isnan(value) else value for value in row)

@@ -1,12 +1,10 @@
 """The command that serves a model."""
 
-from importlib.util import find_spec
-
 import click
 
-from ngram.cli.options import ModelChoice, default_model, examples, model_options
+from ngram.cli.options import ModelChoice, default_model, examples, model_options, number_option
 from ngram.cli.output import say
-from ngram.errors import NgramError, OptionError
+from ngram.errors import OptionError, needs_extra
 
 
 @click.command(
@@ -20,14 +18,7 @@ from ngram.errors import NgramError, OptionError
 @click.option(
     "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen."
 )
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    metavar="N",
-    help="0 picks a free one.",
-)
+@number_option("--port", "0 picks a free one.", least=0, most=65535, default=8000)
 @click.option("--personal", metavar="FILE", help="Learn from the typist, in this file.")
 @click.option(
     "--allow-host",
@@ -40,14 +31,12 @@ def serve(
     model: ModelChoice, host: str, port: int, personal: str | None, names: tuple[str, ...]
 ) -> None:
     """Serve predictions over HTTP, with a page to type in."""
-    if not all(map(find_spec, ("orjson", "starlette", "uvicorn"))):
-        raise NgramError(
-            "serving needs the `serve` extra; in the project's folder, run: pip install '.[serve]'"
-        )
     import logging
 
     from ngram.public import starter
-    from ngram.serve import access, create_app, running, secret
+
+    with needs_extra("serve"):
+        from ngram.serve import access, create_app, running, secret
 
     if personal is not None and not access.is_loopback(host.lower()):
         raise OptionError(

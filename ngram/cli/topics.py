@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngram.cli import output
-from ngram.cli.options import examples, json_option, lemmas_option, masking_options, text_files
+from ngram.cli.options import (
+    examples,
+    json_option,
+    lemmas_option,
+    masking_options,
+    number_option,
+    text_files,
+)
 
 if TYPE_CHECKING:
     from ngram.analysis.topics.fitting import Topics
@@ -23,15 +30,7 @@ MAX_TOPICS = 256  # as many sources as a model can have
         "ngram topics posts.txt -o topics && ngram build topics --by-source -o posts.ngram",
     )
 )
-@click.option(
-    "--topics",
-    "count",
-    type=click.IntRange(1, MAX_TOPICS),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="How many topics to find.",
-)
+@number_option("--topics", "How many topics to find.", most=MAX_TOPICS, default=10)
 @click.option(
     "--method",
     type=click.Choice(["nmf", "lda"], case_sensitive=False),
@@ -39,21 +38,8 @@ MAX_TOPICS = 256  # as many sources as a model can have
     show_default=True,
     help="The algorithm: NMF on tf-idf weights, or LDA, which depends more on the seed.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="The same seed gives the same topics.",
-)
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="How many words to show for each topic.",
-)
+@number_option("--seed", "The same seed gives the same topics.", 0, 2**32 - 1, default=0)
+@number_option("--top", "How many words to show for each topic.", default=10)
 @click.option("--stem", is_flag=True, help="Count Snowball stems in place of words.")
 @lemmas_option
 @click.option("--nouns", is_flag=True, help="Count only nouns and names. Needs a spaCy model.")
@@ -82,7 +68,7 @@ def topics(
     format: str | None,
     encoding: str,
     errors: str,
-    count: int,
+    topics: int,
     method: str,
     seed: int,
     top: int,
@@ -103,10 +89,8 @@ def topics(
     from ngram.text.wordlists import text_settings
 
     settings = text_settings(paragraphs=paragraphs, **text_options)
-    language, found = (
-        settings.language,
-        Corpus(files, encoding, errors, include, column, format).files(settings),
-    )
+    language = settings.language
+    found = Corpus(files, encoding, errors, include, column, format).files(settings)
     if folder is not None:
         check_folder(folder)
     with needs_extra("analysis"):
@@ -133,7 +117,7 @@ def topics(
     vectorizer = NgramVectorizer(
         stop_words=stop_words, stem=stem, lemmas=lemmas, keep_tags=kept, **text_options
     )
-    result = find_topics(documents, vectorizer, count, method=method, seed=seed, top=top)
+    result = find_topics(documents, vectorizer, topics, method=method, seed=seed, top=top)
     if unplaced := result.assignments.count(NO_TOPIC):
         output.say(
             f"No usable word, so topic {NO_TOPIC}: {unplaced:,} of {len(documents):,} documents"
@@ -141,10 +125,8 @@ def topics(
     if folder is not None:
         for path in write_topics(folder, documents, result.assignments, strictest(found)):
             output.say(f"Wrote {path}")
-    if as_json:
-        output.write_json({"topics": result.words, "assignments": result.assignments})
-    else:
-        output.write_lines(_tables(result))
+    fields = {"topics": result.words, "assignments": result.assignments}
+    output.write_result(as_json, fields, _tables(result))
 
 
 def _tables(result: "Topics") -> Iterator[str]:

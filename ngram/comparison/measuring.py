@@ -47,18 +47,20 @@ def compare(
     `words` and `repeat` are those of `accuracy`; perplexity is always of the whole text.
     `progress` is given a stage, the words typed, and their total if that is known.
     """
-    contest = _Contest(models, words, repeat, progress)
-    return contest.run(rereadable(Corpus(paths, **reading).files(contest.settings)))
+    comparer = _Comparer(models, words, repeat, progress)
+    return comparer.run(rereadable(Corpus(paths, **reading).files(comparer.settings)))
 
 
 def compare_lines(
     models: Models, lines: Iterable[str | None], words: int | None = None, *, repeat: bool = True
 ) -> Comparison:
     """Compare models as `compare` does, on any iterable of lines, which is read once."""
-    return _Contest(models, words, repeat).run([Lines(list(present(lines)))])
+    return _Comparer(models, words, repeat).run([Lines(list(present(lines)))])
 
 
-class _Contest:
+class _Comparer:
+    """The opened models, with scorers that share one vocabulary and one way to read text."""
+
     def __init__(
         self, models: Models, words: int | None, repeat: bool, progress: Progress | None = None
     ) -> None:
@@ -83,7 +85,7 @@ class _Contest:
 
 
 class _Timed:
-    """A keyboard that times its predictions. A median passes over warm-up and other processes."""
+    """A keyboard that times its predictions, and reports its progress."""
 
     def __init__(self, model: Keyboard, progress: Progress, stage: str, total: int | None) -> None:
         self._model, self._progress, self._stage, self._total = model, progress, stage, total
@@ -104,7 +106,7 @@ class _Timed:
         return self._model.complete(text, k, repeat=repeat)
 
     def median(self) -> float:
-        """Give the median time of a prediction, in microseconds."""
+        """Give the median microseconds of a prediction. A mean would include the warm-up."""
         return round(1e6 * float(np.median(self._seconds)), 1)
 
 

@@ -1,22 +1,22 @@
-"""What a comparison gives, and how it is shown."""
+"""Hold the results of a comparison, and show them as a table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ngram.display import html_table, printable, size_in_units
+from ngram.display import html_table, printable, size_in_units, text_table
 from ngram.store.atomic import FilePath
 
 _HEADER = ("model", "size", "perplexity", "unknown", "top-1", "top-3", "keys saved", "µs")
 
 
 class ComparedModel(NamedTuple):
-    """Shares are in percent."""
+    """One model's results. The accuracies and the savings are in percent."""
 
     name: str
     bytes: int
     perplexity: float
-    """Over the union of the vocabularies."""
+    """The perplexity over all the words that any of the models knows."""
     unknown: int
     """The tokens that this model lacks, and masked text."""
     top1: float
@@ -45,15 +45,7 @@ class Comparison:
         return self.models[place]
 
     def __repr__(self) -> str:
-        from rich.cells import cell_len
-
-        rows = [_HEADER, *self._cells()]
-        first, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
-        lines = [
-            "  ".join([name + " " * (first - cell_len(name)), *map(str.rjust, figures, widths)])
-            for name, *figures in rows
-        ]
-        return "\n".join([*lines, self._caption()])
+        return "\n".join([*text_table([_HEADER, *self._cells()]), self._caption()])
 
     def _repr_html_(self) -> str:
         return html_table(self._caption(), self._cells(), _HEADER)
