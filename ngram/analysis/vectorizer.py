@@ -1,6 +1,7 @@
 """A scikit-learn transformer from documents to counts of their n-grams."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral, Real
@@ -13,7 +14,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import TransformerTags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from ngram.analysis.features._columns import count_rows, find_features, number_features
+from ngram.analysis.features._columns import find_features, number_features
 from ngram.analysis.features.documents import DocumentError
 from ngram.analysis.features.reader import FIRST_TERM, TermReader
 from ngram.analysis.features.tags import tag_options
@@ -28,6 +29,7 @@ from ngram.text.wordlists import text_settings
 MAX_LENGTH = 16
 
 
+@dataclass(kw_only=True, eq=False, repr=False)  # scikit-learn hashes and shows estimators itself
 class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
     """Count the n-grams of words in each document, as `CountVectorizer` does, with our tokeniser.
 
@@ -40,40 +42,21 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
     ['go', 'now', "we'll", "we'll go"]
     """
 
-    def __init__(
-        self,
-        *,
-        ngram_range: tuple[int, int] = (1, 1),
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        stop_words: str | Collection[str] | None = None,
-        stem: bool = False,
-        lemmas: bool = False,
-        tags: bool = False,
-        keep_tags: Collection[str] | None = None,
-        binary: bool = False,
-        language: str = "en",
-        paragraphs: bool = False,
-        block: Sequence[str] = (),
-        allow: Sequence[str] = (),
-        keep_profanity: bool = False,
-    ) -> None:
-        self.ngram_range = ngram_range
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.stop_words = stop_words
-        self.stem = stem
-        self.lemmas = lemmas
-        self.tags = tags
-        self.keep_tags = keep_tags
-        self.binary = binary
-        self.language = language
-        self.paragraphs = paragraphs
-        self.block = block
-        self.allow = allow
-        self.keep_profanity = keep_profanity
+    ngram_range: tuple[int, int] = (1, 1)
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    stop_words: str | Collection[str] | None = None
+    stem: bool = False
+    lemmas: bool = False
+    tags: bool = False
+    keep_tags: Collection[str] | None = None
+    binary: bool = False
+    language: str = "en"
+    paragraphs: bool = False
+    block: Sequence[str] = ()
+    allow: Sequence[str] = ()
+    keep_profanity: bool = False
 
     def fit(self, raw_documents: Iterable[str], y: object = None) -> Self:
         """Learn the features."""
@@ -200,8 +183,13 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
     def _matrix(
         self, columns: NDArray[np.int32], ends: NDArray[np.int64], width: int
     ) -> csr_matrix:
-        arrays = count_rows(columns.ravel(), ends * columns.shape[1])
-        counts = csr_matrix(arrays, shape=(len(ends), width))
+        """Count the columns of each document's records. A column of -1 stands for no feature."""
+        places = np.flatnonzero(columns >= 0)
+        starts = np.searchsorted(places, np.append(0, ends) * columns.shape[1])
+        indices, ones = columns.ravel()[places], places
+        ones.fill(1)  # reusing the array keeps the peak of memory down
+        counts = csr_matrix((ones, indices, starts), shape=(len(ends), width))
+        counts.sum_duplicates()
         if self.binary:
             counts.data.fill(1)
         return counts

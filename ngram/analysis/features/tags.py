@@ -33,20 +33,18 @@ _UNUSED = ("lemmatizer", "ner", "parser", "senter")
 _BATCH = 64  # sentences
 
 
-class TaggedWords(NamedTuple):
-    """Tokens with a new id for each pair of a word and a tag. Markers keep their ids."""
+def tagged_words(
+    ids: NDArray[np.uint32], tags: NDArray[np.uint8]
+) -> tuple[NDArray[np.uint32], NDArray[np.int64], list[str]]:
+    """Give each pair of a word and a tag a new id. Markers keep their ids.
 
-    ids: NDArray[np.uint32]
-    word_of: NDArray[np.int64]
-    tag_of: list[str]
-
-
-def tagged_words(ids: NDArray[np.uint32], tags: NDArray[np.uint8]) -> TaggedWords:
+    Returns the tokens as new ids, and the word and the tag of each new id.
+    """
     markers = len(MARKERS)
     keys = ids.astype(np.int64) * len(TAGS) + np.where(ids < markers, 0, tags)
     pairs, new = np.unique(np.append(np.arange(markers) * len(TAGS), keys), return_inverse=True)
     word_of, tag_of = np.divmod(pairs, len(TAGS))
-    return TaggedWords(new[markers:].astype(np.uint32), word_of, [TAGS[tag] for tag in tag_of])
+    return new[markers:].astype(np.uint32), word_of, [TAGS[tag] for tag in tag_of]
 
 
 class TagOptions(NamedTuple):

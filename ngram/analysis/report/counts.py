@@ -151,7 +151,7 @@ def _number_lemmas(
 ) -> Numbering:
     """Give the forms of a word one id, and rewrite `blocks` with the new ids."""
     needed = DICTIONARY_BYTES + vocabulary_memory(tally.spellings)
-    workspace.reserve_more(needed, "the lemmas")
+    workspace.memory.reserve(needed, "the lemmas")
     workspace.progress("Finding lemmas", 0, None)
     choices, lemmas = lemma_of.of(tally.spellings), StringTable(MARKERS)
     ids = np.array([lemmas.add(form) for form in choices.forms], np.uint32)
@@ -160,7 +160,7 @@ def _number_lemmas(
     for index, block in enumerate(blocks):
         tokens = ids[choices.choose(block.tally_places()[block.tokens.load()])]
         counts += np.bincount(_owned(tokens, block), minlength=len(lemmas))
-        blocks[index] = block._replace(tokens=keep(tokens), places=places, onward=())
+        blocks[index] = block._replace(tokens=keep(tokens), places=(places,))
     ranked = lemmas.by_falling_count(counts.view(np.uint64))
     id_of_lemma = np.argsort(ranked).astype(np.uint32)
     ranked = ranked[: len(MARKERS) + np.count_nonzero(counts[len(MARKERS) :])]

@@ -1,6 +1,7 @@
 """Compute the figures of a report from a corpus's counts."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,7 +17,8 @@ TOP_COLLOCATIONS = 30
 TOP_DISTINCTIVE = 10
 
 _CURVE_POINTS = 250
-# Limits on the share of lone characters. English quotes a few, and Japanese has Latin names.
+# A text counts as words below the first share of Chinese or Japanese characters, and as characters
+# from the second. English quotes a few such characters, and Japanese has names in Latin letters.
 _MOSTLY_WORDS, _MOSTLY_CHARACTERS = 0.01, 0.8
 
 
@@ -64,8 +66,8 @@ class Profile:
     """The fewest distinct words that make up each percentage of the text."""
     zipf: Zipf | None
     curve: Curve
-    distinctive: list[Entry]
-    log_odds: list[Entry]
+    distinctive: Sequence[Entry] = ()
+    log_odds: Sequence[Entry] = ()
 
     def as_json(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name not in ("zipf", "curve")}
@@ -97,7 +99,7 @@ class Report:
         }
 
 
-def _rows(entries: list[Entry], *fields: str) -> list[dict[str, Any]]:
+def _rows(entries: Sequence[Entry], *fields: str) -> list[dict[str, Any]]:
     return [dict(zip(fields, entry, strict=False)) for entry in entries]
 
 
@@ -198,13 +200,11 @@ def _profile(
         },
         zipf=_fit_zipf(counts),
         curve=Curve(ranks, counts[ranks - 1], 100 * running[ranks - 1] / words),
-        distinctive=[],
-        log_odds=[],
     )
 
 
 def _fit_zipf(counts: NDArray[np.int64]) -> Zipf | None:
-    """Fit Zipf's law with weights of 1 / rank, lest the many rare words set the slope."""
+    """Fit Zipf's law. Each word weighs 1 / rank, or the many rare words would set the slope."""
     if len(counts) < 2:
         return None
     ranks = np.arange(1, len(counts) + 1)

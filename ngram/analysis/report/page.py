@@ -9,7 +9,6 @@ from pathlib import PurePath
 
 import jinja2
 
-from ngram import __version__
 from ngram.analysis.report import charts
 from ngram.analysis.report.counts import count_corpus, find_sources
 from ngram.analysis.report.measures import Report, measure
@@ -18,6 +17,7 @@ from ngram.store.atomic import FilePath, check_output, replacing
 from ngram.system.permissions import strictest
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.workspace import Progress, Workspace
+from ngram.version import __version__
 
 _SIGNATURE = b'<meta name="generator" content="ngram report">'
 _HEAD_BYTES = 256
