@@ -10,7 +10,7 @@ import pytest
 import ngram
 import ngram.analysis
 from ngram.cli.commands import commands
-from ngram.serve.actions import PERSONAL
+from ngram.serve.actions import ACTIONS
 
 TABLES = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "bench" / "surface.py"))
 
@@ -66,4 +66,4 @@ def test_every_command():
 
 
 def test_every_route():
-    assert {*PERSONAL, "/health", "/"} == listed("ROUTES", "PERSONAL_ROUTES")
+    assert {*ACTIONS, "/health", "/"} == listed("ROUTES", "PERSONAL_ROUTES")

@@ -1,38 +1,23 @@
-"""Answer each route of the API. An action turns a request's fields into the answer's."""
+"""The API's actions. Each turns a request's fields into the answer's, and needs no server."""
 
 from collections.abc import Callable
 from typing import Any
 
-import orjson
-
 from ngram.keyboard.gaps import Gap
 from ngram.keyboard.keyboard import Keyboard
-from ngram.keyboard.proofreading.findings import SURE, corrected, sure
+from ngram.keyboard.proofreading.findings import corrected, sure
 from ngram.keyboard.typed import typed_start
 from ngram.public.mix import Mix
 from ngram.public.model import Model
 from ngram.public.personal import Personal
-from ngram.serve.fields import (
-    Fields,
-    RefusedError,
-    candidates,
-    check_scored_size,
-    flag,
-    ignored_words,
-    optional_string,
-    probability,
-    query,
-    string,
-    text_format,
-)
+from ngram.serve.fields import Fields, check_scored_size, checked
 from ngram.serve.lessons import learn
 
-_SHORT_CHARACTERS, _FEW_SUGGESTIONS = 500, 10
 
-
-def refusal(reason: str) -> bytes:
-    # A file's name may hold bytes that are not UTF-8.
-    return orjson.dumps({"error": reason.encode(errors="replace").decode()})
+def answer(keyboard: Keyboard, path: str, fields: Fields) -> Fields:
+    """Check a request's fields, and run its action. All but the `QUERIES` need a `Personal`."""
+    action, names = ACTIONS[path]
+    return action(keyboard, **checked(fields, names))
 
 
 def description(keyboard: Keyboard) -> Fields:
@@ -50,96 +35,56 @@ def description(keyboard: Keyboard) -> Fields:
     }
 
 
-def predict(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
-    found = model.rank(text, k, source=source, after=optional_string(fields, "after"))
+def _predict(model: Keyboard, text: str, **options: Any) -> Fields:
+    found = model.rank(text, **options)
     return {"suggestions": [{"word": each.word, "score": each.score} for each in found]}
 
 
-def complete(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
-    after = optional_string(fields, "after")
-    found = model.suggest(
-        text,
-        k,
-        source=source,
-        correct=flag(fields, "correct", True),
-        after=after,
-        repeat=flag(fields, "repeat", True),
-    )
-    answer: Fields = {
+def _complete(model: Keyboard, text: str, **options: Any) -> Fields:
+    reply: Fields = {
         "suggestions": [
             {"word": each.word, "score": each.score, "start": each.start, "kind": each.kind}
-            for each in found
+            for each in model.suggest(text, **options)
         ]
     }
-    if after:
-        typed = text[typed_start(text, model.predictor.scanner) :]
-        answer["rest"] = len(Gap(model.predictor, model.indexes, after, source).rest_of_word(typed))
-    return answer
+    if after := options.get("after"):
+        gap = Gap(model.predictor, model.indexes, after, options.get("source"))
+        reply["rest"] = len(gap.rest_of_word(text[typed_start(text, model.predictor.scanner) :]))
+    return reply
 
 
-def edits(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
-    caret = _whole_number(fields, "caret", len(text), 0, len(text))
-    end = _whole_number(fields, "end", caret, caret, len(text))
-    count = _whole_number(fields, "phrases", 0, 0, _FEW_SUGGESTIONS)
-    found = model.edits(text, caret, k, end=end, phrases=count, source=source)
-    return {"edits": [each._asdict() for each in found]}
+def _edits(model: Keyboard, text: str, **options: Any) -> Fields:
+    return {"edits": [each._asdict() for each in model.edits(text, **options)]}
 
 
-def _whole_number(fields: Fields, name: str, default: int, least: int, most: int) -> int:
-    value = default if fields.get(name) is None else fields[name]
-    if type(value) is not int or not least <= value <= most:
-        raise RefusedError(400, f'"{name}" must be a whole number from {least} to {most}')
-    return value
+def _letters(model: Keyboard, text: str, **options: Any) -> Fields:
+    return {"letters": model.letters(text, **options)}
 
 
-def letters(model: Keyboard, fields: Fields) -> Fields:
-    text, _, source = query(fields)
-    return {"letters": model.letters(text, source=source)}
+def _phrases(model: Keyboard, text: str, **options: Any) -> Fields:
+    start = model.phrase_start(text, source=options.get("source"))
+    return {"phrases": model.phrases(text, **options), "start": start}
 
 
-def phrases(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
-    start = model.phrase_start(text, source=source)
-    return {"phrases": model.phrases(text, k, source=source), "start": start}
-
-
-def choose(model: Keyboard, fields: Fields) -> Fields:
-    text, _, source = query(fields)
-    found = model.choose(text, candidates(fields), optional_string(fields, "after"), source=source)
+def _choose(model: Keyboard, text: str, candidates: list[str], **options: Any) -> Fields:
+    check_scored_size("candidates", sum(map(len, candidates)))
+    found = model.choose(text, candidates, **options)
     return {"choices": [{"candidate": candidate, "share": share} for candidate, share in found]}
 
 
-def check(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
+def _check(model: Keyboard, text: str, **options: Any) -> Fields:
     check_scored_size("text", len(text))
-    ignore, format = ignored_words(fields), text_format(fields)
-    found = model.check(text, k, ignore=ignore, format=format, source=source)
-    sure_places = {(each.start, each.end) for each in sure(found)}
-    return {
-        "findings": [
-            {**each._asdict(), "sure": (each.start, each.end) in sure_places} for each in found
-        ]
-    }
+    found = model.check(text, **options)
+    return {"findings": [{**each._asdict(), "sure": bool(sure([each]))} for each in found]}
 
 
-def correct(model: Keyboard, fields: Fields) -> Fields:
-    text, k, source = query(fields)
+def _correct(model: Keyboard, text: str, **options: Any) -> Fields:
     check_scored_size("text", len(text))
-    found = model.corrections(
-        text,
-        k,
-        confidence=probability(fields, "confidence", SURE),
-        ignore=ignored_words(fields),
-        format=text_format(fields),
-        source=source,
-    )
+    found = model.corrections(text, **options)
     return {"text": corrected(text, found), "corrections": [each._asdict() for each in found]}
 
 
-def words(personal: Personal, _: Fields) -> Fields:
+def _words(personal: Personal) -> Fields:
     return {
         "words": personal.words(),
         "own": personal.own_words(),
@@ -149,59 +94,36 @@ def words(personal: Personal, _: Fields) -> Fields:
     }
 
 
-def add(personal: Personal, fields: Fields) -> Fields:
-    shortcut = None if fields.get("shortcut") is None else string(fields, "shortcut")
-    personal.add(string(fields, "word"), shortcut=shortcut)
-    return {"ok": True}
+def _forget(personal: Personal, word: str, only: Any = None, dry_run: bool = False) -> Fields:
+    return {"ok": True, **personal.forget(word, only=only or None, dry_run=dry_run)._asdict()}
 
 
-def forget(personal: Personal, fields: Fields) -> Fields:
-    only: Any = optional_string(fields, "only") or None  # `forget` checks it
-    gone = personal.forget(
-        string(fields, "word"), only=only, dry_run=flag(fields, "dry_run", False)
-    )
-    return {"ok": True, **gone._asdict()}
-
-
-def _on_word(change: Callable[[Personal, str], None]) -> Callable[[Personal, Fields], Fields]:
-    def action(personal: Personal, fields: Fields) -> Fields:
-        change(personal, string(fields, "word"))
+def _acknowledged(change: Callable[..., None]) -> Callable[..., Fields]:
+    def action(personal: Personal, **options: Any) -> Fields:
+        change(personal, **options)
         return {"ok": True}
 
     return action
 
 
-def is_instant(path: str, fields: Fields) -> bool:
-    """Test whether a request takes only one search of an n-gram model."""
-    return path in ("/predict", "/complete") and (
-        not fields.get("after") and fields.get("repeat", True) is True
-    )
+Table = dict[str, tuple[Callable[..., Fields], tuple[str, ...]]]
+"""For each path, its action and the fields that are passed to it as keywords."""
 
-
-def is_lengthy(path: str, fields: Fields) -> bool:
-    """Test whether a request may take far longer than a keystroke does."""
-    if path == "/choose":
-        return len(str(fields.get("candidates"))) > _SHORT_CHARACTERS
-    if path in ("/check", "/correct"):
-        return any(len(str(fields.get(name))) > _SHORT_CHARACTERS for name in ("text", "ignore"))
-    return fields.get("repeat") is False and query(fields)[1] > _FEW_SUGGESTIONS
-
-
-QUERIES = {
-    "/predict": predict,
-    "/complete": complete,
-    "/edits": edits,
-    "/letters": letters,
-    "/phrases": phrases,
-    "/choose": choose,
-    "/check": check,
-    "/correct": correct,
+QUERIES: Table = {
+    "/predict": (_predict, ("text", "k", "source", "after")),
+    "/complete": (_complete, ("text", "k", "source", "after", "correct", "repeat")),
+    "/edits": (_edits, ("text", "k", "source", "caret", "end", "phrases")),
+    "/letters": (_letters, ("text", "source")),
+    "/phrases": (_phrases, ("text", "k", "source")),
+    "/choose": (_choose, ("text", "source", "after", "candidates")),
+    "/check": (_check, ("text", "k", "source", "ignore", "format")),
+    "/correct": (_correct, ("text", "k", "source", "ignore", "format", "confidence")),
 }
-CHANGES: dict[str, Callable[[Personal, Fields], Fields]] = {
-    "/learn": learn,
-    "/add": add,
-    "/forget": forget,
-    "/block": _on_word(Personal.block),
-    "/unblock": _on_word(Personal.unblock),
+CHANGES: Table = {
+    "/learn": (learn, ("text", "if_finished", "typed", "id")),
+    "/add": (_acknowledged(Personal.add), ("word", "shortcut")),
+    "/forget": (_forget, ("word", "only", "dry_run")),
+    "/block": (_acknowledged(Personal.block), ("word",)),
+    "/unblock": (_acknowledged(Personal.unblock), ("word",)),
 }
-PERSONAL = {**QUERIES, "/words": words, **CHANGES}
+ACTIONS: Table = {**QUERIES, "/words": (_words, ()), **CHANGES}

@@ -22,21 +22,14 @@ from ngram.keyboard.keyboard import Keyboard
 from ngram.public import starter
 from ngram.public.api import mix
 from ngram.serve.access import check_host, check_owner
-from ngram.serve.actions import (
-    CHANGES,
-    PERSONAL,
-    QUERIES,
-    description,
-    is_instant,
-    is_lengthy,
-    refusal,
-)
+from ngram.serve.actions import ACTIONS, CHANGES, QUERIES, answer, description
 from ngram.serve.bodies import BodyReader, UnreadBodyError, discard_body
 from ngram.serve.fields import Fields, RefusedError, parse_fields
-from ngram.serve.secret import check_token, owners_token
+from ngram.serve.secret import TOKEN_NEEDED, has_token, owners_token
 from ngram.serve.served import Combine, Served, log
 from ngram.store.atomic import FilePath
 
+_STATIC = Path(__file__).parent / "static"
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -53,9 +46,7 @@ _PAGE_HEADERS = {
     "cache-control": "no-cache",
     "referrer-policy": "no-referrer",
 }
-_LOCKED_PAGE = Response(
-    (Path(__file__).parent / "static/locked.html").read_bytes(), 403, _PAGE_HEADERS, "text/html"
-)
+_LOCKED_PAGE = Response((_STATIC / "locked.html").read_bytes(), 403, _PAGE_HEADERS, "text/html")
 _JSON_HEADERS = [(b"content-type", b"application/json")]
 _PRIVATE_HEADERS = [
     *_JSON_HEADERS,
@@ -65,6 +56,7 @@ _PRIVATE_HEADERS = [
 ]
 _THREADS = 4
 _MAX_UNDER_WAY = 100
+_SHORT_CHARACTERS, _FEW_SUGGESTIONS = 500, 10
 
 
 def _one_or_mixed(models: list[Any]) -> Keyboard:
@@ -120,15 +112,13 @@ class App:
 
     def __init__(self, served: Served, hosts: Collection[str] | None, token: str | None) -> None:
         self.served, self.token = served, token
-        self._personal = served.is_personal
         self._hosts = None if hosts is None else frozenset(map(str.lower, hosts))
-        self._headers = _PRIVATE_HEADERS if self._personal else _JSON_HEADERS
+        self._headers = _PRIVATE_HEADERS if token else _JSON_HEADERS
         self._bodies = BodyReader()
         # Changes to the personal file may take seconds, so queries do not share their threads.
         self._changes, self._queries = _ThreadPool(), _ThreadPool()
         self._lengthy = _ThreadPool(1)  # more threads would only slow the short queries
-        files = (Path(__file__).parent / "static").iterdir()
-        routes = [_file_route(file) for file in files if file.suffix in _MEDIA_TYPES]
+        routes = [_file_route(file) for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES]
         self._site = Starlette(
             routes=[Route("/health", self._health), *routes],
             exception_handlers={HTTPException: _http_error},
@@ -156,38 +146,32 @@ class App:
             path = scope["path"].removeprefix(scope.get("root_path", ""))
             if self.token:
                 check_owner(scope, headers)
-                if path in PERSONAL or path == "/":
-                    authorization = headers.get(b"authorization", b"")
-                    try:
-                        check_token(self.token, scope["query_string"], authorization)
-                    except RefusedError:
-                        if path != "/":
-                            raise
+                if (path in ACTIONS or path == "/") and not has_token(self.token, scope, headers):
+                    if path == "/":
                         return await _LOCKED_PAGE(scope, receive, send)
-            if path not in PERSONAL:
+                    raise RefusedError(403, TOKEN_NEEDED)
+            if path not in ACTIONS:
                 return await self._site(scope, receive, send)
-            if not (self._personal or path in QUERIES):
+            if not (self.token or path in QUERIES):
                 raise RefusedError(404, f"{path} needs a server that was started with --personal")
             method = "GET" if path == "/words" else "POST"
             if scope["method"] != method:
                 reply_headers = [*reply_headers, (b"allow", method.encode())]
                 raise RefusedError(405, f"{path} takes {method}")
-            fields = (
-                parse_fields(await self._bodies.read(headers, receive)) if method == "POST" else {}
-            )
-            if self._personal:
-                action = partial(self._act_personally, path, fields)
-                answer = await self._pool(path, fields).run(action)
-            elif not (model := self.served.model).predictor.is_slow and is_instant(path, fields):
-                answer = QUERIES[path](model, fields)  # quicker than handing it to a thread
+            sent = await self._bodies.read(headers, receive) if method == "POST" else b"{}"
+            fields, model = parse_fields(sent), self.served.model
+            if not (self.token or model.predictor.is_slow) and _is_instant(path, fields):
+                reply = answer(model, path, fields)  # quicker than handing it to a thread
             else:
-                answer = await self._pool(path, fields).run(partial(QUERIES[path], model, fields))
-            body = orjson.dumps(answer)
+                reply = await self._pool(path, fields).run(partial(self._answer, path, fields))
+            body = orjson.dumps(reply)
         except ClientDisconnect:
             return None
         except Exception as error:
             status, reason = _explain(error)
-            body, is_unread = refusal(reason), isinstance(error, UnreadBodyError)
+            # A file's name may hold bytes that are not UTF-8.
+            body = orjson.dumps({"error": reason.encode(errors="replace").decode()})
+            is_unread = isinstance(error, UnreadBodyError)
         reply_headers = [*reply_headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": reply_headers})
         await send({"type": "http.response.body", "body": body, "more_body": is_unread})
@@ -198,21 +182,35 @@ class App:
     def _pool(self, path: str, fields: Fields) -> _ThreadPool:
         if path in CHANGES:
             return self._changes
-        return self._lengthy if is_lengthy(path, fields) else self._queries
+        return self._lengthy if _is_lengthy(path, fields) else self._queries
 
-    def _act_personally(self, path: str, fields: Fields) -> Fields:
-        with self.served.personal() as personal:
-            return PERSONAL[path](personal, fields)
+    def _answer(self, path: str, fields: Fields) -> Fields:
+        with self.served.lent() as keyboard:
+            return answer(keyboard, path, fields)
 
     async def _health(self, _: Request) -> Response:
         health = {
             "status": "ok",
             **description(self.served.model),
-            "personal": self._personal,
+            "personal": bool(self.token),
             "loads": self.served.loads,
             "problem": self.served.problem,
         }
         return JSONResponse(health, headers={"cache-control": "no-store"})
+
+
+def _is_instant(path: str, fields: Fields) -> bool:
+    """Test whether a request takes only one search of an n-gram model."""
+    is_plain = not fields.get("after") and fields.get("repeat", True) is True
+    return is_plain and path in ("/predict", "/complete")
+
+
+def _is_lengthy(path: str, fields: Fields) -> bool:
+    """Test whether a request may take far longer than a keystroke does."""
+    if path in ("/check", "/correct", "/choose"):
+        names = ["candidates"] if path == "/choose" else ["text", "ignore"]
+        return any(len(str(fields.get(name))) > _SHORT_CHARACTERS for name in names)
+    return fields.get("repeat") is False and fields.get("k", 1) not in range(_FEW_SUGGESTIONS + 1)
 
 
 def _file_route(file: Path) -> Route:

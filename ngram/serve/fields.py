@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from ngram.prose.formats import FORMATS
+from ngram.errors import NgramError
 
-MAX_K = 100
+MAX_K, MAX_PHRASES = 100, 10
 MAX_CANDIDATES = 1000
 MAX_RANGES = 10_000
 MAX_IGNORED = 50_000
@@ -18,7 +20,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _decode = json.JSONDecoder().raw_decode  # `decode` spends longer on white space than on the JSON
 
 
-class RefusedError(Exception):
+class RefusedError(NgramError):
     """A request is refused, with this HTTP status and a reason that the client is shown."""
 
     def __init__(self, status: int, reason: str) -> None:
@@ -43,16 +45,13 @@ def parse_fields(body: bytes | bytearray) -> Fields:
     return fields
 
 
-def string(fields: Fields, name: str) -> str:
-    """Return a required string. A lone surrogate becomes U+FFFD, so positions do not move."""
-    value = fields.get(name)
-    if type(value) is not str:
-        raise RefusedError(400, f'"{name}" must be given, as a string')
-    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
-
-
-def optional_string(fields: Fields, name: str) -> str:
-    return "" if fields.get(name) is None else string(fields, name)
+def checked(fields: Fields, names: tuple[str, ...]) -> Fields:
+    """Check and return the named fields. An optional one that is absent or null is left out."""
+    return {
+        name: _CHECKS[name](fields, name)
+        for name in names
+        if name in _REQUIRED or (name in fields and (fields[name] is not None or name in _NOT_NULL))
+    }
 
 
 def check_scored_size(name: str, characters: int) -> None:
@@ -61,62 +60,60 @@ def check_scored_size(name: str, characters: int) -> None:
         raise RefusedError(413, f'"{name}" has over {limit}; send less at a time')
 
 
-def _strings(fields: Fields, name: str, most: int) -> list[str]:
-    values = fields.get(name)
-    if type(values) is list and len(values) > most:
-        raise RefusedError(413, f'"{name}" has over {most:,} entries; send fewer')
-    if type(values) is not list or not all(type(each) is str for each in values):
+def _string(fields: Fields, name: str) -> str:
+    """Check a string. A lone surrogate becomes U+FFFD, so positions do not move."""
+    if type(value := fields.get(name)) is not str:
+        raise RefusedError(400, f'"{name}" must be given, as a string')
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+
+
+def _strings(most: int, fields: Fields, name: str) -> list[str]:
+    if type(values := fields.get(name)) is not list or any(type(x) is not str for x in values):
         raise RefusedError(400, f'"{name}" must be given as a list of strings')
+    if len(values) > most:
+        raise RefusedError(413, f'"{name}" has over {most:,} entries; send fewer')
     return [_SURROGATE.sub("\ufffd", each) for each in values]
 
 
-def candidates(fields: Fields) -> list[str]:
-    values = _strings(fields, "candidates", MAX_CANDIDATES)
-    check_scored_size("candidates", sum(map(len, values)))
-    return values
+def _number(types: tuple[type, ...], least: int, most: int, fields: Fields, name: str) -> Any:
+    if type(value := fields[name]) not in types or not least <= value <= most:
+        kind = "number" if float in types else "whole number"
+        raise RefusedError(400, f'"{name}" must be a {kind} from {least} to {most}')
+    return value
 
 
-def ignored_words(fields: Fields) -> list[str]:
-    return [] if fields.get("ignore") is None else _strings(fields, "ignore", MAX_IGNORED)
+def _position(fields: Fields, name: str) -> Any:
+    return _number((int,), 0, len(fields["text"]), fields, name)
 
 
-def text_format(fields: Fields) -> str:
-    name = "text" if fields.get("format") is None else string(fields, "format")
-    if name not in FORMATS:
-        raise RefusedError(400, f'"format" must be one of {", ".join(FORMATS)}')
-    return name
-
-
-def probability(fields: Fields, name: str, default: float) -> float:
-    value = default if fields.get(name) is None else fields[name]
-    if type(value) not in (int, float) or not 0 <= value <= 1:
-        raise RefusedError(400, f'"{name}" must be a number from 0 to 1')
-    return float(value)
-
-
-def optional_ranges(fields: Fields, name: str, length: int) -> list[tuple[int, int]] | None:
-    if (values := fields.get(name)) is None:
-        return None
+def _ranges(fields: Fields, name: str) -> list[tuple[int, int]]:
+    values = fields[name]
     if type(values) is list and all(type(each) is list and len(each) == 2 for each in values):
         if len(values) > MAX_RANGES:
             raise RefusedError(413, f'"{name}" has over {MAX_RANGES:,} ranges; send fewer')
-        edges = [0, *(edge for each in values for edge in each), length]
+        edges = [0, *(edge for each in values for edge in each), len(fields["text"])]
         if all(type(edge) is int for edge in edges) and edges == sorted(edges):
             return [(start, end) for start, end in values]
     raise RefusedError(400, f'"{name}" must list [start, end] pairs within the text, in order')
 
 
-def flag(fields: Fields, name: str, default: bool) -> bool:
-    value = fields.get(name, default)
-    if type(value) is not bool:
+def _flag(fields: Fields, name: str) -> bool:
+    if type(value := fields[name]) is not bool:
         raise RefusedError(400, f'"{name}" must be true or false')
     return value
 
 
-def query(fields: Fields) -> tuple[str, int, str | None]:
-    """Return the fields that every query has: `text`, `k` and `source`."""
-    k = fields.get("k", 3)
-    if type(k) is not int or not 1 <= k <= MAX_K:
-        raise RefusedError(400, f'"k" must be a whole number from 1 to {MAX_K}')
-    source = None if fields.get("source") is None else string(fields, "source")[:200]
-    return string(fields, "text"), k, source
+_FLAGS = ("correct", "repeat", "dry_run", "if_finished")
+_REQUIRED, _NOT_NULL = ("text", "word", "candidates"), ("k", *_FLAGS)
+_CHECKS: dict[str, Callable[[Fields, str], Any]] = {
+    **dict.fromkeys(("text", "after", "word", "shortcut", "only", "format", "id"), _string),
+    **dict.fromkeys(("caret", "end"), _position),
+    **dict.fromkeys(_FLAGS, _flag),
+    "source": lambda fields, name: _string(fields, name)[:200],  # an error may quote it
+    "k": partial(_number, (int,), 1, MAX_K),
+    "phrases": partial(_number, (int,), 0, MAX_PHRASES),
+    "confidence": partial(_number, (int, float), 0, 1),
+    "candidates": partial(_strings, MAX_CANDIDATES),
+    "ignore": partial(_strings, MAX_IGNORED),
+    "typed": _ranges,
+}

@@ -1,11 +1,12 @@
 """Answer `/learn`, so that a request that is sent twice is learned only once."""
 
 import threading
+from typing import Any
 from weakref import WeakKeyDictionary
 
-from ngram.keyboard.lessons import typed_sentences
+from ngram.keyboard.lessons import Range, typed_sentences
 from ngram.public.personal import Personal
-from ngram.serve.fields import Fields, flag, optional_ranges, optional_string, string
+from ngram.serve.fields import Fields
 from ngram.text.sentences import ends_sentence
 
 _REMEMBERED = 1000  # answers
@@ -14,28 +15,28 @@ _answers: WeakKeyDictionary[Personal, dict[int, Fields]] = WeakKeyDictionary()
 _answering = threading.Lock()
 
 
-def learn(personal: Personal, fields: Fields) -> Fields:
+def learn(personal: Personal, id: str = "", **lesson: Any) -> Fields:
     """Learn a request's text. A repeated `id` gets its first answer, and nothing is learned."""
-    if not (id_ := optional_string(fields, "id")):
-        return _learn(personal, fields)
-    key = hash(id_)  # an id may be as long as a body
+    if not id:
+        return _learn(personal, **lesson)
+    key = hash(id)  # an id may be as long as a body
     with _answering:
         answers = _answers.setdefault(personal, {})
         if key not in answers:
-            answers[key] = _learn(personal, fields)
+            answers[key] = _learn(personal, **lesson)
             if len(answers) > _REMEMBERED:
                 del answers[next(iter(answers))]
         return answers[key]
 
 
-def _learn(personal: Personal, fields: Fields) -> Fields:
-    text, scanner = string(fields, "text"), personal.predictor.scanner
+def _learn(
+    personal: Personal, text: str, if_finished: bool = False, typed: list[Range] | None = None
+) -> Fields:
+    scanner = personal.predictor.scanner
     answer: Fields = {"learned": False}
-    if flag(fields, "if_finished", False) and not (
-        scanner.settings.tokenized or ends_sentence(scanner, text)
-    ):
+    if if_finished and not (scanner.settings.tokenized or ends_sentence(scanner, text)):
         return answer
-    if (typed := optional_ranges(fields, "typed", len(text))) is not None:
+    if typed is not None:
         answer["sentences"] = found = typed_sentences(scanner, text, typed)
         if not found:
             return answer

@@ -9,11 +9,16 @@ import secrets
 from hmac import compare_digest
 from urllib.parse import parse_qs
 
+from starlette.types import Scope
+
 from ngram.errors import OptionError, OutputError
-from ngram.serve.fields import RefusedError
 from ngram.store.cache import cache_folder
 from ngram.system.permissions import is_private, private_opener
 
+TOKEN_NEEDED = (
+    "a personal server answers only its owner; open the whole address that `ngram serve` "
+    "printed, or send its token as `Authorization: token ...`"
+)
 _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)  # needs no escaping in an address or a header
 
 
@@ -53,13 +58,8 @@ def _stored_token() -> str:
     return token
 
 
-def check_token(token: str, query: bytes, authorization: bytes) -> None:
-    scheme, _, given = authorization.partition(b" ")
+def has_token(token: str, scope: Scope, headers: dict[bytes, bytes]) -> bool:
+    scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
     if scheme.lower() not in (b"token", b"bearer"):
-        given = parse_qs(query.decode("latin-1")).get("token", [""])[0].encode()
-    if not compare_digest(given.strip(), token.encode()):
-        raise RefusedError(
-            403,
-            "a personal server answers only its owner; open the whole address that `ngram serve` "
-            "printed, or send its token as `Authorization: token ...`",
-        )
+        given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0].encode()
+    return compare_digest(given.strip(), token.encode())

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import ngram
 from ngram.errors import NgramError
 from ngram.keyboard.keyboard import Keyboard, warm
+from ngram.public.api import load
 from ngram.public.model import Model
 from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
@@ -36,15 +36,13 @@ class Served:
         self.loads = 1
         self._combine = combine
         self._personal_path = personal_path
-        self._personal: Personal | None = None
-        self._in_use: list[Personal] = []  # has one entry for each request under way
+        self._in_use: list[Keyboard] = []  # has one entry for each request under way
         self._use_changed = threading.Condition()
-        self._stopping = threading.Event()
         self._given = [each if isinstance(each, Keyboard) else os.fspath(each) for each in given]
         self._tried = {each: _version_of(each) for each in self._given if isinstance(each, str)}
-        self._loaded = {path: ngram.load(path) for path in self._tried}
+        self._loaded = {path: load(path) for path in self._tried}
         self._refused: set[str] = set()
-        self._use(self._combined(self._loaded))
+        self.model, self._keyboard = self._keyboards(self._loaded)
 
     @property
     def problem(self) -> str | None:
@@ -52,65 +50,47 @@ class Served:
             return "the changed model file was refused; the server's log says why"
         return None
 
-    @property
-    def is_personal(self) -> bool:
-        return self._personal_path is not None
-
     @contextmanager
-    def personal(self) -> Iterator[Personal]:
-        """Lend the personal keyboard, which stays open until the block ends.
-
-        Using it may wait for the disk, so do not call this on the event loop.
-        """
+    def lent(self) -> Iterator[Keyboard]:
+        """Lend the model or, if there is a personal file, the `Personal`, which stays open."""
         with self._use_changed:
-            personal = self._personal
-            assert personal is not None
-            self._in_use.append(personal)
+            self._in_use.append(keyboard := self._keyboard)
         try:
-            yield personal
+            yield keyboard
         finally:
             with self._use_changed:
-                self._in_use.remove(personal)
+                self._in_use.remove(keyboard)
                 self._use_changed.notify_all()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Watch the model files during the block, and close the personal file after it."""
-        self._stopping.clear()
-        watcher = threading.Thread(target=self._watch, name="model watcher", daemon=True)
+        stop = threading.Event()
+        watcher = threading.Thread(target=self._watch, args=[stop], name="watcher", daemon=True)
         watcher.start()
         try:
             yield
         finally:
-            self._stopping.set()
+            stop.set()
             watcher.join()
-            self.close()
+            self._close_when_unused(self._keyboard)
 
-    def close(self) -> None:
-        self._close_when_unused(self._personal)
-
-    def _close_when_unused(self, personal: Personal | None) -> None:
-        if personal is not None:
+    def _close_when_unused(self, keyboard: Keyboard) -> None:
+        if self._personal_path is not None and isinstance(keyboard, Personal):
             with self._use_changed:
-                self._use_changed.wait_for(lambda: personal not in self._in_use)
-            personal.close()
+                self._use_changed.wait_for(lambda: keyboard not in self._in_use)
+            keyboard.close()
 
-    def _combined(self, loaded: dict[str, Model]) -> Keyboard:
-        return self._combine(
-            [loaded[each] if isinstance(each, str) else each for each in self._given]
-        )
+    def _keyboards(self, loaded: dict[str, Model]) -> tuple[Keyboard, Keyboard]:
+        """Make the model, and the keyboard to lend."""
+        model = self._combine([loaded[x] if isinstance(x, str) else x for x in self._given])
+        return model, model if self._personal_path is None else Personal(model, self._personal_path)
 
-    def _use(self, model: Keyboard) -> None:
-        personal = None if self._personal_path is None else Personal(model, self._personal_path)
-        with self._use_changed:
-            old, self._personal, self.model = self._personal, personal, model
-        self._close_when_unused(old)
-
-    def _watch(self) -> None:
+    def _watch(self, stop: threading.Event) -> None:
         warm(self.model)
         return_freed_memory()
         seen = dict(self._tried)
-        while seen and not self._stopping.wait(_POLL_SECONDS):
+        while seen and not stop.wait(_POLL_SECONDS):
             earlier, seen = seen, {path: _version_of(path) for path in seen}
             for path, version in seen.items():
                 # A file that is still being written is left alone.
@@ -122,10 +102,11 @@ class Served:
 
     def _try_reload(self, path: str) -> None:
         try:
-            loaded = self._loaded | {path: ngram.load(path)}
-            model = self._combined(loaded)
+            loaded = self._loaded | {path: load(path)}
+            model, keyboard = self._keyboards(loaded)
             warm(model)
-            self._use(model)
+            old, self.model, self._keyboard = self._keyboard, model, keyboard
+            self._close_when_unused(old)
         except Exception as error:  # whatever is wrong with the new model, the old one serves
             cause = error if isinstance(error, NgramError) else f"{path}: {error!r}"
             log.warning("Keeping the old model. %s", cause)

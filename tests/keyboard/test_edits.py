@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import ngram
-from ngram.serve.actions import QUERIES
-from ngram.serve.fields import RefusedError
+from ngram.serve.actions import answer
 
 DATA = Path(__file__).parents[2] / "data"
 LINES = [
@@ -144,14 +143,14 @@ def test_positions_count_from_the_start_of_a_long_text(model):
 def test_a_caret_outside_the_text_is_refused(model, place):
     with pytest.raises(ngram.OptionError, match="caret"):
         model.edits("We", **place)
-    with pytest.raises(RefusedError, match=r"caret|end"):
-        QUERIES["/edits"](model, {"text": "We", **place})
+    with pytest.raises(ngram.NgramError, match=r"caret|end"):
+        answer(model, "/edits", {"text": "We", **place})
 
 
 def test_the_route(model):
-    answer = QUERIES["/edits"](model, {"text": "a [x] lo.", "caret": 8, "k": 1, "phrases": 1})
+    reply = answer(model, "/edits", {"text": "a [x] lo.", "caret": 8, "k": 1, "phrases": 1})
     expected = model.edits("a [x] lo.", 8, 1, phrases=1)
-    assert [ngram.Edit(**each) for each in answer["edits"]] == expected != []
+    assert [ngram.Edit(**each) for each in reply["edits"]] == expected != []
 
 
 def retyped(model, sentences, seed):

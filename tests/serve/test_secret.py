@@ -5,7 +5,7 @@ import pytest
 from serving import serving
 
 import ngram
-from ngram.serve.actions import PERSONAL
+from ngram.serve.actions import ACTIONS
 from ngram.serve.secret import owners_token
 
 
@@ -28,7 +28,7 @@ def test_only_the_printed_token_opens_it(tmp_path, want_model, kept):
         attempts += [
             {"headers": {"authorization": f"token {each}".encode()}} for each in guesses[1:]
         ]
-        for route in ["/", *PERSONAL]:
+        for route in ["/", *ACTIONS]:
             method = "GET" if route in ("/", "/words") else "POST"
             for attempt in [{}, *attempts]:
                 answer = other.request(method, route, json={"text": "x", "word": "x"}, **attempt)

@@ -170,13 +170,27 @@ def test_host_names(server, want_model, tmp_path):
     assert ask_app(named, "/keys/predict", host="my.example", root_path="/keys").is_success
     assert ask_app(named, "/predict", host="other.example").status_code == 403
     own = create_app(want_model, personal=tmp_path / "me.db")
-    assert ask_app(own, f"/predict?token={own.token}").is_success
-    assert ask_app(own, f"/predict?token={own.token}", "192.0.2.1").status_code == 403
-    own.served.close()
+    with own.served.watching():
+        assert ask_app(own, f"/predict?token={own.token}").is_success
+        assert ask_app(own, f"/predict?token={own.token}", "192.0.2.1").status_code == 403
+
+
+def test_the_actions_need_no_server_and_no_thread(model_path):
+    program = f"""
+import sys, threading
+sys.modules.update(dict.fromkeys(["anyio", "h11", "orjson", "starlette", "uvicorn", "uvloop"]))
+threading.Thread.start = None
+import ngram
+from ngram.serve.actions import QUERIES, answer
+model, fields = ngram.load({str(model_path)!r}), {{"text": "i want to", "candidates": ["go"]}}
+answers = {{path: answer(model, path, fields) for path in QUERIES}}
+print(answers["/predict"]["suggestions"][0]["word"])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "go\n"
 
 
 def test_a_fault_logs_no_text(want_model, monkeypatch, caplog):
-    def fail(text, k, **_):
+    def fail(text, **_):
         raise KeyError(text)
 
     monkeypatch.setattr(want_model, "rank", fail)
@@ -193,7 +207,7 @@ def test_refusals_at_start(server, tmp_path, model_path):
         ([*serve, "--port", str(server.port)], 1, "--port"),
         ([*serve, "-m", tmp_path / "missing"], 1, "cannot be opened"),
         ([*serve, "-m", __file__], 1, "not a model"),
-        ([sys.executable, "-c", hide, "serve"], 1, "`serve` extra"),
+        ([sys.executable, "-c", hide, "serve"], 1, "install the serve extra"),
     ]:
         result = subprocess.run(command, capture_output=True, text=True, timeout=60)
         (line,) = result.stderr.splitlines()
@@ -237,7 +251,7 @@ def test_a_replaced_model_is_freed(tmp_path, model_path):
     served = create_app(model_path, personal=tmp_path / "me.db").served
     old = weakref.ref(served.model.file)
     with served.watching():
-        with served.personal() as in_use:
+        with served.lent() as in_use:
             ngram.build_from_lines(["i want to swim"]).save(model_path)
             eventually(lambda: served.model.file is not old())
             assert in_use.predict("i want to", 1) == ["go"]

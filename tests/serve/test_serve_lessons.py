@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 import ngram
 from ngram.keyboard.lessons import typed_sentences
-from ngram.serve import actions
+from ngram.serve.actions import answer
 from ngram.serve.fields import RefusedError
-from ngram.serve.lessons import learn
 
 
 @pytest.fixture
@@ -43,9 +42,9 @@ def test_typed_sentences(personal, marked, expected):
         else:
             text += character
     typed = [edges[at : at + 2] for at in range(0, len(edges), 2)]
-    answer = learn(personal, {"text": text, "typed": typed})
-    assert [text[start:end] for start, end in answer["sentences"]] == expected
-    assert answer["learned"] == bool(expected) == bool(personal.words())
+    reply = answer(personal, "/learn", {"text": text, "typed": typed})
+    assert [text[start:end] for start, end in reply["sentences"]] == expected
+    assert reply["learned"] == bool(expected) == bool(personal.words())
 
 
 @given(st.text('aB3.!" \n@<>😀。', max_size=30), st.lists(st.integers(0, 30), max_size=6))
@@ -59,20 +58,20 @@ def test_nothing_outside_the_ranges_is_learned(want_model, text, edges):
 @pytest.mark.parametrize("typed", [1, [1], [[0]], [[2, 1]], [[0, 9]], [[-1, 1]], [[0, "1"]]])
 def test_wrong_ranges_are_refused(personal, typed):
     with pytest.raises(RefusedError, match="pairs"):
-        learn(personal, {"text": "Hi. ", "typed": typed})
+        answer(personal, "/learn", {"text": "Hi. ", "typed": typed})
 
 
 def test_a_request_with_a_known_id_counts_once(personal):
     for id_, offered in [("a", []), ("a", []), ("b", ["Uppercross"])]:
-        assert learn(personal, {"text": "to Uppercross", "id": id_}) == {"learned": True}
+        assert answer(personal, "/learn", {"text": "to Uppercross", "id": id_}) == {"learned": True}
         assert personal.complete("Upperc") == offered
 
 
 def test_own_words_are_names_and_what_the_model_lacks(personal):
     personal.learn("The sea I saw. Anne saw the zither and Tomorrow.")
-    assert sorted(actions.words(personal, {})["own"]) == ["Anne", "Tomorrow", "zither"]
+    assert sorted(answer(personal, "/words", {})["own"]) == ["Anne", "Tomorrow", "zither"]
 
 
 def test_a_completion_says_how_much_of_the_right_is_its_word(personal):
     for text, after, rest in [("to", "morrow we", 6), ("saw", "the sea", 0), ("to ", "morrow", 0)]:
-        assert actions.complete(personal, {"text": text, "after": after})["rest"] == rest
+        assert answer(personal, "/complete", {"text": text, "after": after})["rest"] == rest
