@@ -97,11 +97,11 @@ def test_only_what_is_old_and_closed_is_taken_for_abandoned(tmp_path):
     program = """
 import os
 from ngram.store.atomic import replacing
-from ngram.training.runtime.shared_scratch import SharedScratch, remove_abandoned
+from ngram.training.cluster.scratch import SharedScratch, remove_abandoned
 
 old, fresh = ".ngram-000000000000.tmp", ".ngram-111111111111.tmp"
 live, killed = SharedScratch("."), SharedScratch(".")
-os.close(killed._lock)
+os.close(killed._descriptor)
 for name in (old, fresh):
     open(name, "wb").close()
 with replacing("slow") as slow:
@@ -121,9 +121,10 @@ def test_threads_share_a_scratch_file(tmp_path):
     program = """
 from concurrent.futures import ThreadPoolExecutor
 import numpy as np
-from ngram.training.runtime.scratch import LocalScratch
+from ngram.training.runtime.memory import MemoryPlan
+from ngram.training.runtime.scratch import Scratch
 
-scratch = LocalScratch(".", int)
+scratch = Scratch(".", MemoryPlan(None, 1))
 
 def comes_back(seed):
     array = np.random.default_rng(seed).integers(0, 256, 1 + 97 * seed, np.uint8)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ngram.store.metadata import KNESER_NEY, MAIN, source_trie
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import finished_vocabulary
+from ngram.training.estimates import finished_vocabulary, vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.preset.parts import Preset
+from ngram.training.runtime.memory import VOCABULARY
 from ngram.training.runtime.scratch import Handle
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
@@ -48,12 +49,14 @@ class Assembler:
         self._scanner = scanner_for(settings)
         self._word_list = WordList.read(language, self._scanner, workspace) if language else None
         self._vocabulary_bytes = workspace.memory.reserved
+        if self._word_list:
+            self._vocabulary_bytes += vocabulary_memory(self._word_list.words)
 
     def assemble(self, options: BuildOptions) -> Contents:
-        self._workspace.reserve(self._vocabulary_bytes, "the vocabulary")
+        self._workspace.memory.reserve(self._vocabulary_bytes, VOCABULARY)
         contents = self._run_stages(options)
         self._workspace.memory.tidy()
-        self._workspace.reserve(finished_vocabulary(self._vocabulary_bytes), "the vocabulary")
+        self._workspace.memory.reserve(finished_vocabulary(self._vocabulary_bytes), VOCABULARY)
         return contents
 
     def _run_stages(self, options: BuildOptions) -> Contents:

@@ -96,7 +96,7 @@ def _ranking(
     need = contents.size + RANK_BYTES * nodes + spare
     if contents.tuning is None:
         workspace.memory.expect_at_most(need)
-    with workspace.reserving(need, "pruning to --max-size"):
+    with workspace.memory.reserving(need, "pruning to --max-size"):
         file = contents.open(workspace)
         tries = {name: _PrunableTrie(file, name, workspace) for name in names}
         yield tries

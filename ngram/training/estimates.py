@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
 from ngram.mixing._blend import GATE_OUTPUTS, gate_inputs
@@ -11,6 +13,7 @@ from ngram.store.file import SectionPart, file_size
 from ngram.store.metadata import Metadata
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
+from ngram.training._distinct import lots
 from ngram.training.options import BuildOptions
 
 # Each trie over word classes has a (number of classes, order). It predicts from similar words.
@@ -21,10 +24,13 @@ GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top 
 MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
 RANK_BYTES = 2  # for each node that --max-size ranks
 WORD_LIST_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
-# Measured peaks over numbering, spelling and compressing the vocabulary.
-BYTES_PER_SPELLING = 250
-TEXT_COPIES = 7
+SCANNING_BYTES = 28  # for each byte of text, if no word repeats
 
+# Measured peaks over numbering, spelling and compressing the vocabulary.
+_BYTES_PER_SPELLING = 250
+_TEXT_COPIES = 7
+_SAMPLED = 1 << 14  # spellings
+_SAMPLING_MARGIN = 1.04  # five standard errors
 _TOKENS_PER_CLASS = 200  # a class model is left out if the text has fewer
 _WORDS_PER_CLASS = 3
 _CLASS_TRIE_SHARE = 0.28  # a class trie's usual size, as a share of the main trie's
@@ -37,7 +43,35 @@ _NODE_BITS = 8  # the most that an average node takes, apart from its word
 def vocabulary_memory(spellings: StringTable, more: int = 0, more_bytes: int = 0) -> int:
     """Return the memory that these spellings need, with room for `more` of them."""
     text_bytes = spellings.text_bytes + more_bytes
-    return BYTES_PER_SPELLING * (len(spellings) + more) + TEXT_COPIES * text_bytes
+    return _BYTES_PER_SPELLING * (len(spellings) + more) + _TEXT_COPIES * text_bytes
+
+
+class VocabularySample:
+    """Estimates `vocabulary_memory` of many tables together, in little memory.
+
+    This is priority sampling: each spelling draws a random lot from its hash, and those with the
+    least lot for their size are kept.
+    """
+
+    def __init__(self) -> None:
+        self._ranks, self._weights = np.empty(0), np.empty(0)
+        self._threshold = np.inf
+
+    def add(self, spellings: StringTable) -> None:
+        for start in range(0, len(spellings), _SAMPLED):
+            drawn, lengths = lots(spellings, start, start + _SAMPLED)
+            weights = _BYTES_PER_SPELLING + _TEXT_COPIES * lengths
+            chosen = drawn / weights < self._threshold
+            ranks = np.append(self._ranks, (drawn / weights)[chosen])
+            ranks, first = np.unique(ranks, return_index=True)
+            if len(ranks) > _SAMPLED:
+                self._threshold = ranks[_SAMPLED]
+            self._ranks = ranks[:_SAMPLED]
+            self._weights = np.append(self._weights, weights[chosen])[first[:_SAMPLED]]
+
+    @property
+    def memory(self) -> int:
+        return int(_SAMPLING_MARGIN * np.maximum(self._weights, 1 / self._threshold).sum())
 
 
 def finished_vocabulary(vocabulary: int) -> int:

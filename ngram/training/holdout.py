@@ -45,7 +45,7 @@ def measure(file: ModelFile, held_out: StoredPieces, workspace: Workspace) -> Pe
     scorer, memory = open_predictor(file), workspace.memory
     share = unknown_share(scorer.scanner, [scorer])
     if file.metadata.is_blend:  # a blend reads from all over its tries
-        with workspace.reserving(file.size, "measuring the held-out text"):
+        with memory.reserving(file.size, "measuring the held-out text"):
             return perplexity(held_out.pieces(), WordScorer(scorer, share), memory.threads)
     windows = WordScorer(_InWindows(scorer, file, memory), share)
     return perplexity(held_out.pieces(), windows, memory.threads)

@@ -20,7 +20,7 @@ from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import import_memory, vocabulary_memory
+from ngram.training.estimates import import_memory
 from ngram.training.options import BuildOptions, whole_number
 from ngram.training.pipeline import Job
 from ngram.training.quantising import LEAST_BITS, MOST_BITS, quantised
@@ -77,9 +77,9 @@ def _read(
     scanner = Scanner(_settings(options, raw_text, header))
     is_own = header is not None and header.text == scanner.settings and raw_text is not False
     workspace.memory.economise(import_memory(sum(counts)))
-    workspace.reserve(vocabulary_memory(StringTable(), counts[0]), "this file's vocabulary")
+    workspace.memory.reserve_vocabulary(StringTable(), counts[0])
     unigrams = Unigrams(sections, scanner, is_own)
-    workspace.reserve(vocabulary_memory(unigrams.spellings), "this file's vocabulary")
+    workspace.memory.reserve_vocabulary(unigrams.spellings)
     contents = _vocabulary(unigrams, scanner, header)
     workspace.memory.tidy()
 
@@ -118,8 +118,7 @@ def _import(
         workspace.progress("Reading", consumed, file.size)
 
     try:
-        reserve = workspace.reserve_for_reading
-        sections = Sections(file.read(advance, reserve=reserve))
+        sections = Sections(file.read(advance, reserve=workspace.memory.reserve_for_reading))
         contents, trie = _read(sections, options, raw_text, workspace)
     except MalformedLineError as error:
         line, cause = error.args

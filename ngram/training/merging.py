@@ -20,7 +20,6 @@ from ngram.system.permissions import strictest
 from ngram.text._strings import StringTable
 from ngram.training.assembly import Assembler
 from ngram.training.budget import fit_budget
-from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
 from ngram.training.recounting import occurrences, unigram_counts, variant_pairs, weighted_records
@@ -142,10 +141,9 @@ class _Models:
         tally = Tally()
         for file in files:
             # Reading a model's vocabulary takes about as much memory as building it did.
-            least = vocabulary_memory(tally.spellings, file.metadata.vocabulary)
-            workspace.reserve(least, "these models' vocabulary")
+            workspace.memory.reserve_vocabulary(tally.spellings, file.metadata.vocabulary)
             self._inputs.append(_add_to_tally(file, tally, workspace))
-        workspace.reserve(vocabulary_memory(tally.spellings), "these models' vocabulary")
+        workspace.memory.reserve_vocabulary(tally.spellings)
         self.tally = workspace.scratch.handle(tally)
 
     def records(

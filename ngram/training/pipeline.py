@@ -11,9 +11,11 @@ from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
 from ngram.system.permissions import PUBLIC, limit_of
+from ngram.training.cluster.scratch import remove_abandoned
 from ngram.training.compacting import compacted, compacted_file
 from ngram.training.holdout import measure
 from ngram.training.options import BuildOptions
+from ngram.training.runtime.scratch import temporary_folder
 from ngram.training.runtime.workspace import Progress, Workspace
 from ngram.training.stages.contents import Contents
 
@@ -50,6 +52,7 @@ def compact_job(path: FilePath, flags: dict[str, Any]) -> Job:
 
 
 def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
+    remove_abandoned(temporary_folder(options.temp_dir))
     if options.cluster is None:
         return Workspace(options, progress)
     from ngram.training.cluster.workspace import ClusterWorkspace

@@ -22,13 +22,14 @@ from ngram.inputs.parts import FilePart
 from ngram.text._strings import StringTable
 from ngram.training.building import files_job
 from ngram.training.cluster.workspace import ClusterWorkspace
-from ngram.training.estimates import vocabulary_memory
+from ngram.training.estimates import VocabularySample, vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import run_to_file
 from ngram.training.runtime import memory
-from ngram.training.runtime.scan_queue import ScanQueue
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.tally import Tally, VocabularySample
+from ngram.training.stages.collecting import scan_corpus
+from ngram.training.stages.scanning import Text
+from ngram.training.stages.tally import Tally
 
 DATA = Path(__file__).parents[2] / "data"
 TEXTS = [DATA / f"{name}.txt" for name in ("blogs", "news", "twitter")]
@@ -118,7 +119,7 @@ def test_a_cap_too_small_for_the_vocabulary_names_one_that_will_do(tmp_path):
     flags = ["--tokenized", "--order", "4"]
     result, peak = capped_build(text, "120MB", tmp_path, *flags)
     assert (result.returncode, peak <= 120e6) == (1, True)
-    assert "too small for this text's vocabulary" in result.stderr
+    assert "too small for the vocabulary" in result.stderr
     enough = int(re.search(r"give --memory (\d+)MB", result.stderr)[1])
     result, peak = capped_build(text, f"{enough}MB", tmp_path, *flags)
     assert (result.returncode, peak <= enough * 1e6) == (0, True)
@@ -181,18 +182,22 @@ def test_a_sample_bounds_a_vocabulary_closely():
     assert 1 < sample.memory / vocabulary_memory(StringTable(words)) < 1.08
 
 
-def test_scanning_makes_way_for_a_reader():
-    taken = []
-    with Workspace(BuildOptions(memory=cap_with(300_000_000), threads=4)) as workspace:
-        backlog = ScanQueue(str, taken.append, workspace)
-        with workspace.reading(backlog.make_way):
-            for number in range(3):
-                backlog.add(number, 1_000_000)
-            assert taken == []
-            workspace.reserve_for_reading(200_000_000, "a window")
-            assert taken == ["0", "1"]
-            with pytest.raises(ngram.LimitError, match="too small for a window"):
-                workspace.reserve_for_reading(300_000_000, "a window")
+def test_scanning_makes_way_for_a_reader(monkeypatch):
+    added = []
+    add = Tally.add
+    monkeypatch.setattr(Tally, "add", lambda *batch: added.append(1) or add(*batch))
+    monkeypatch.setattr(Workspace, "batch_bytes", 1)
+
+    def read(advance, reserve):
+        yield from [b"i want to go\n" * 80_000] * 5
+        assert not added
+        reserve(200_000_000, "a window")
+        assert added
+        reserve(300_000_000, "a window")
+
+    options = BuildOptions(memory=cap_with(300_000_000), threads=4)
+    with Workspace(options) as workspace, pytest.raises(ngram.LimitError, match="for a window"):
+        scan_corpus([Text("text", None, read)], options.text_settings(), options, workspace)
 
 
 def test_a_cap_too_small_for_the_preset_is_refused_before_counting(tmp_path, corpus):

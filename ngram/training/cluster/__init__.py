@@ -1,1 +1,1 @@
-"""Run a build on a Dask cluster. Only `ClusterWorkspace` is used from outside this folder."""
+"""Run a build on a Dask cluster. The stages see it only as a `Workspace`."""

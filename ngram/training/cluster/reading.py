@@ -15,21 +15,12 @@ from ngram.inputs.parts import FilePart, parts_of
 from ngram.inputs.room import Reserve
 from ngram.text.pieces import PIECE_BYTES, Piece
 from ngram.text.settings import TextSettings
-from ngram.training.cluster.subtotals import Subtotal, add_up
-from ngram.training.estimates import vocabulary_memory
+from ngram.training.cluster.subtotals import Subtotal, add_up, summed
+from ngram.training.runtime.memory import VOCABULARY
 from ngram.training.runtime.scratch import Scratch
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.collecting import CorpusScan
-from ngram.training.stages.scanning import (
-    ScannedBlock,
-    StoredPieces,
-    Text,
-    batch_limit,
-    batches,
-    scan_batch,
-    splitter,
-)
-from ngram.training.stages.tally import Tally
+from ngram.training.stages.collecting import CorpusScan, ScannedText
+from ngram.training.stages.scanning import StoredPieces, Text, batches, scan_batch, splitter
 
 _LARGEST_JOB = 64 << 20  # the most stored bytes that a reading job aims for
 _JOBS_PER_SLOT = 4
@@ -102,16 +93,9 @@ class _Worker:
         outcome.note, outcome.coverage = wraps.note, dict(ledger)
 
     def _scan(self, source: str | None, pieces: Iterable[Piece]) -> list[Subtotal]:
-        subtotals, tally = [], Tally()
-        blocks: list[ScannedBlock] = []
-        for batch in batches(pieces, lambda: self.batch_bytes):
-            scanned = scan_batch(self.settings, False, self.scratch, (source, batch))
-            places = tally.add(scanned.spellings, scanned.counts, scanned.initial)
-            blocks.append(scanned.block(self.scratch.keep(places)))
-            if vocabulary_memory(tally.spellings) > self.task_bytes // 2:
-                subtotals.append(Subtotal.of(tally, blocks, self.scratch))
-                tally, blocks = Tally(), []
-        return [*subtotals, Subtotal.of(tally, blocks, self.scratch)] if blocks else subtotals
+        task = partial(scan_batch, self.settings, False, self.scratch)
+        parts = (task((source, batch)) for batch in batches(pieces, lambda: self.batch_bytes))
+        return summed(parts, self.scratch, self.task_bytes // 2)
 
 
 class WorkerReading:
@@ -128,7 +112,7 @@ class WorkerReading:
             settings,
             splitter(settings, options),
             workspace.scratch,
-            batch_limit(workspace),
+            workspace.batch_limit(),
             workspace.task_bytes,
             max(share, 2 * self._job_bytes),
         )
@@ -136,19 +120,23 @@ class WorkerReading:
         self._unscanned: list[tuple[str | None, StoredPieces]] = []
         self._lines: Counter[Hashable] = Counter()
 
-    def run(self, fits_worker: Callable[[int], bool]) -> None:
-        """Read and scan all the text, and give the scan's collector what the workers counted."""
+    def run(self, fits_worker: Callable[[int], bool]) -> ScannedText:
+        """Read and scan all the text, and add what the workers counted to the client's count."""
+        scan, memory = self._scan, self._workspace.memory
         with closing(self._texts_for_client()) as texts:
-            self._scan.read(texts)
+            scan.read(texts)
         if jobs := self._unscanned:
             for found in self._workspace.run("Scanning", self._worker.scan, jobs, len(jobs)):
                 self._subtotals += found
         subtotals = add_up(self._subtotals, self._workspace, fits_worker)
-        self._scan.count_text(self._text_bytes)
-        collector = self._scan.collector
-        if len(subtotals) != 1 or not collector.adopt_tally(*subtotals[0]):
-            for subtotal in subtotals:
-                collector.add_tally(subtotal.tally(), subtotal.blocks)
+        scan.count_text(self._text_bytes)
+        if len(subtotals) == 1 and not scan.blocks and memory.fits(subtotals[0].memory):
+            tally, size, scan.blocks = subtotals[0]  # the client need not even load this tally
+            memory.reserve(size, VOCABULARY)
+            return scan.finish(tally)
+        for subtotal in subtotals:
+            scan.add(subtotal.load())
+        return scan.finish()
 
     def _texts_for_client(self) -> Generator[Text, None, None]:
         """Send files to the workers, and yield the rest in turn, so that errors stay in order."""
@@ -191,7 +179,7 @@ class WorkerReading:
             self._lines[job.source, part.file.identity] += lines
         self._subtotals += outcome.subtotals
         self._text_bytes += outcome.text_bytes
-        self._scan.collector.held_out += outcome.held_out
+        self._scan.held_out += outcome.held_out
         self._scan.advance(sum(part.size for part in job.parts))
         step = max(1, self._job_bytes // PIECE_BYTES)
         for start in range(0, len(outcome.unscanned), step):

@@ -1,13 +1,14 @@
 """Have the workers add up the tallies that they made of parts of the text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
+from ngram.system.machine import UNLIMITED
 from ngram.training.estimates import vocabulary_memory
-from ngram.training.runtime.scratch import Handle, Scratch, Stored
+from ngram.training.runtime.scratch import Handle, Scratch
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages.scanning import ScannedBlock
+from ngram.training.stages.scanning import Scanned, ScannedBlock
 from ngram.training.stages.tally import Tally
 
 _FAN_IN = 8  # the most tallies that one task adds together
@@ -19,18 +20,25 @@ class Subtotal(NamedTuple):
     """The tally's `vocabulary_memory`, which is over twice what the tally alone takes."""
     blocks: list[ScannedBlock]
 
-    @classmethod
-    def of(cls, tally: Tally, blocks: list[ScannedBlock], scratch: Scratch) -> Self:
-        return cls(scratch.handle(tally), vocabulary_memory(tally.spellings), blocks)
+    def load(self) -> Scanned:
+        tally = self.tally()
+        return Scanned(tally.spellings, tally.counts, tally.initial, self.blocks)
 
 
-def _add(scratch: Scratch, tallies: list[Handle[Tally]]) -> tuple[Subtotal, list[Stored]]:
-    total = Tally()
-    places = [
-        scratch.keep(total.add(tally.spellings, tally.counts, tally.initial))
-        for tally in (handle() for handle in tallies)
-    ]
-    return Subtotal.of(total, [], scratch), places
+def summed(parts: Iterable[Scanned], scratch: Scratch, limit: int = UNLIMITED) -> list[Subtotal]:
+    """Add the parts up, and start a new subtotal whenever one needs over `limit` bytes."""
+    subtotals, tally = [], Tally()
+    blocks: list[ScannedBlock] = []
+    for part in parts:
+        blocks += part.add_to(tally, scratch)
+        if (memory := vocabulary_memory(tally.spellings)) > limit:
+            subtotals.append(Subtotal(scratch.handle(tally), memory, blocks))
+            tally, blocks = Tally(), []
+    return [*subtotals, Subtotal(scratch.handle(tally), memory, blocks)] if blocks else subtotals
+
+
+def _add(scratch: Scratch, group: list[Subtotal]) -> Subtotal:
+    return summed(map(Subtotal.load, group), scratch)[0]
 
 
 def _groups(subtotals: list[Subtotal], fits_worker: Callable[[int], bool]) -> list[list[Subtotal]]:
@@ -53,10 +61,5 @@ def add_up(
     while len(groups := _groups(subtotals, fits_worker)) < len(subtotals):
         subtotals = [group[0] for group in groups if len(group) == 1]
         groups = [group for group in groups if len(group) > 1]
-        jobs = ([each.tally for each in group] for group in groups)
-        sums = workspace.run("Adding", partial(_add, workspace.scratch), jobs, len(groups))
-        for group, (total, steps) in zip(groups, sums, strict=True):
-            for each, places in zip(group, steps, strict=True):
-                total.blocks.extend(block.moved(places) for block in each.blocks)
-            subtotals.append(total)
+        subtotals += workspace.run("Adding", partial(_add, workspace.scratch), groups, len(groups))
     return subtotals

@@ -16,11 +16,10 @@ from ngram.system.machine import available_memory
 from ngram.system.parallel import Item, Result
 from ngram.system.portable import POSIX
 from ngram.training.cluster.reading import WorkerReading
+from ngram.training.cluster.scratch import SharedScratch
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import Handle, Scratch
-from ngram.training.runtime.shared_scratch import SharedScratch
-from ngram.training.runtime.workspace import Progress, Scan, Workspace
-from ngram.training.stages.collecting import CorpusScan
+from ngram.training.runtime.workspace import Progress, Workspace
 from ngram.version import __version__
 
 try:
@@ -59,6 +58,8 @@ def _inspect_worker(folder: str) -> tuple[str, bool]:
 
 
 class ClusterWorkspace(Workspace):
+    """Runs tasks on a cluster's workers, once it has been entered with `with`."""
+
     batch_bytes = 8 << 20
 
     def __init__(self, options: BuildOptions, progress: Progress | None) -> None:
@@ -154,24 +155,24 @@ class ClusterWorkspace(Workspace):
     def task_bytes(self) -> int:
         return min(self.memory.task_bytes, self._worker_bytes)
 
-    def scanning_memory(self, batches: Sequence[int]) -> int:
-        """Count each batch while it is in transit, but only one result at a time."""
-        return _COPIES_IN_TRANSIT * sum(batches) + super().scanning_memory(sorted(batches)[-1:])
+    def can_scan(self, batches: Sequence[int]) -> bool:
+        """Count only the copies in transit, since the workers' memory holds the rest."""
+        fits = _COPIES_IN_TRANSIT * sum(batches) <= self.memory.waiting_bytes
+        return len(batches) <= (2 * self._slots if fits else 2)
 
     def submit(self, task: Callable[[Item], Result], item: Item) -> Any:
         """Send a task with its whole input, so that Dask can rerun it if its worker dies."""
         return self._client.submit(_call, _Call(task, item), pure=False)
 
-    def scan(self, scan: Scan) -> None:
-        assert isinstance(scan, CorpusScan)
-        WorkerReading(scan, self).run(self.fits_worker)
+    def scan(self, scan: Any) -> Any:
+        return WorkerReading(scan, self).run(self.fits_worker)
 
     def fits_worker(self, size: int) -> bool:
         """Say whether a worker has room for a task that needs `size` bytes."""
         return size <= self._worker_bytes and self.memory.fits(size)
 
     def call(self, task: Callable[[], Result]) -> Result:
-        return self.begin(task)() if self.fits_worker(self.memory.reserved) else task()
+        return self.begin(task)() if self.fits_worker(self.memory.reserved) else super().call(task)
 
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
         if not self.fits_worker(self.memory.reserved):
@@ -180,10 +181,7 @@ class ClusterWorkspace(Workspace):
         return lambda: future.result()()
 
     def window(self, queued: int = 0) -> int:
-        if queued:
-            return self._slots + queued
-        affordable = self.memory.waiting_bytes // (_COPIES_IN_TRANSIT * self.batch_bytes)
-        return max(2, min(2 * self._slots, affordable))
+        return self._slots + (queued or self._slots)
 
 
 def _with_handle(scratch: Scratch, task: Callable[[], Result]) -> Handle[Result]:

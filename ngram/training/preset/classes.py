@@ -59,7 +59,7 @@ def cluster_words(
     """Cluster the commonest words once for each number of classes. No class is empty."""
     words = min(words, _CLUSTERED_WORDS)
     need = clustering_memory(trie.metadata.ngrams[1], sizes)
-    with workspace.reserving(need, "finding word classes"):
+    with workspace.memory.reserving(need, "finding word classes"):
         pairs, counts = _bigrams(trie, words - 1)
         before = _neighbours(pairs[:, 1], pairs[:, 0], counts, words)
         after = _neighbours(pairs[:, 0], pairs[:, 1], counts, words)

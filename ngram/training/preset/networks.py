@@ -104,7 +104,7 @@ def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
     count = -(-sum(len(line.tokens) for line in lines) // GATE_BATCH_TOKENS)
     # Measuring held-out text is all that may follow, and that holds the final model.
     workspace.memory.expect_at_most(contents.size + GATE_BYTES)
-    with workspace.reserving(trial.size + GATE_BYTES, "fitting the preset's weights"):
+    with workspace.memory.reserving(trial.size + GATE_BYTES, "fitting the preset's weights"):
         file = trial.open(workspace)
         task = partial(_examples, open_blend(file), workspace.scratch)
         # Each batch has lines from all over the text.

@@ -132,7 +132,7 @@ class Preset:
         if self._shape:
             inputs, hidden, outputs = network_size(self._shape, maps)
             need = network_memory(min(tokens, _SAMPLE_TOKENS), (inputs + outputs) * hidden)
-            workspace.reserve(self._reserved + need, "training the preset's network")
+            workspace.memory.reserve(need, "training the preset's network")
             weights = np.maximum(counts[:kept], 1).astype(np.float64)
             train = partial(train_network, self._shape, maps, weights)
             self._network = workspace.begin(
@@ -194,7 +194,7 @@ class Preset:
             workspace.progress("Learning", 0, None)
             sections |= self._network().sections("network")
             del self._network
-            workspace.reserve(self._reserved, "this text's vocabulary")
+            workspace.memory.reserve(0, "training the preset's network")
         return replace(
             contents.with_metadata(
                 mixture=PresetMetadata(len(sizes), {"hidden": GATE_HIDDEN}, self._shape)

@@ -2,16 +2,13 @@
 
 import math
 import os
-import pickle
 import tempfile
 import threading
 import weakref
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
 from itertools import chain
-from typing import IO, Any, Protocol, TypeAlias, TypeVar
+from typing import IO, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -21,19 +18,17 @@ from ngram.store.atomic import FilePath
 from ngram.store.file import SectionPart, part_chunks, part_size
 from ngram.system.machine import is_in_memory
 from ngram.system.portable import map_at, read_at, write_at
+from ngram.training.runtime.memory import MemoryPlan
 
 Array = NDArray[Any]
 Value = TypeVar("Value")
 Handle: TypeAlias = Callable[[], Value]
 """A small stand-in for a large value. Calling it, in any process, gives the value."""
+Location: TypeAlias = Callable[[], AbstractContextManager[tuple[int, int]]]
+"""Opens the file that holds an array, and gives its descriptor and the array's offset."""
 
 _CHUNK_BYTES = 1 << 21
 _LARGE_FILES_FOLDER = "/var/tmp"
-
-
-class Location(Protocol):
-    def opened(self) -> AbstractContextManager[tuple[int, int]]:
-        """Open the file, and give its descriptor and the array's offset in it."""
 
 
 class Stored:
@@ -61,7 +56,7 @@ class Stored:
         if isinstance(where, np.ndarray):
             out[:] = where[start : start + len(out)]
         elif out.size:
-            with where.opened() as (descriptor, offset):
+            with where() as (descriptor, offset):
                 read_at(descriptor, offset + start * (out.nbytes // len(out)), out.data.cast("B"))
 
     def load(self) -> Array:
@@ -88,12 +83,8 @@ class Stored:
         where = self.where
         if isinstance(where, np.ndarray):
             return where.data
-        with where.opened() as (descriptor, offset):
+        with where() as (descriptor, offset):
             return map_at(descriptor, offset, self.nbytes)
-
-
-def _unpickle(stored: Stored) -> Any:
-    return pickle.loads(stored.mapped())
 
 
 def _is_writable(folder: str) -> bool:
@@ -128,33 +119,50 @@ def write_arrays(descriptor: int, offset: int, parts: Iterable[Array]) -> None:
         offset += part.nbytes
 
 
-class Scratch(ABC):
-    """Keeps every array on disk, unless a subclass has room for some."""
+class Scratch:
+    """Keeps arrays in memory while the plan has room, and the rest in one unnamed file.
 
-    folder: str
+    Having no name, the file is removed even if the process is killed.
+    """
 
-    @abstractmethod
-    def _write(self, size: int, parts: Iterable[Array]) -> Location: ...
+    def __init__(self, folder: str, memory: MemoryPlan) -> None:
+        self.folder, self._memory, self._is_tmpfs = folder, memory, is_in_memory(folder)
+        self._held_bytes = self._end = 0
+        self._lock = threading.RLock()
+        self._held: weakref.WeakSet[Stored] = weakref.WeakSet()
+        self._file: IO[bytes] | None = None
+        memory.make_room = self._spill
 
-    @abstractmethod
-    def close(self) -> None:
-        """Remove what is on disk."""
+    @property
+    def room(self) -> int:
+        return self._memory.waiting_bytes - self._held_bytes
+
+    def keep(self, array: Array) -> Stored:
+        """Store an array in memory if there is room, or else on disk."""
+        with self._lock:
+            if array.nbytes <= self.room:
+                self._held.add(stored := self.share(array))
+                self.occupy(array.nbytes, array)
+                return stored
+        return self.write(array.shape, array.dtype, [array])
+
+    def occupy(self, size: int, owner: Array) -> None:
+        """Take `size` bytes of the room until `owner` is freed."""
+        self._count(size)
+        weakref.finalize(owner, self._count, -size)
+
+    def share(self, array: Array) -> Stored:
+        """Let tasks read an array that the caller holds in memory anyway."""
+        return Stored(array.shape, array.dtype, array)
+
+    def handle(self, value: Value) -> Handle[Value]:
+        return lambda: value
 
     def write(self, shape: tuple[int, ...], dtype: DTypeLike, parts: Iterable[Array]) -> Stored:
         """Put an array on disk part by part."""
         with disk_errors(self.folder):
-            place = self._write(math.prod(shape) * np.dtype(dtype).itemsize, parts)
-        return Stored(shape, dtype, place)
-
-    def keep(self, array: Array) -> Stored:
-        return self.write(array.shape, array.dtype, [array])
-
-    def share(self, array: Array) -> Stored:
-        """Let tasks read an array that the caller holds in memory anyway."""
-        return self.keep(array)
-
-    def handle(self, value: Value) -> Handle[Value]:
-        return partial(_unpickle, self.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)))
+            location = self._write(math.prod(shape) * np.dtype(dtype).itemsize, parts)
+        return Stored(shape, dtype, location)
 
     def write_bytes(self, data: bytes) -> Stored:
         return self.write((len(data),), np.uint8, [np.frombuffer(data, np.uint8)])
@@ -166,79 +174,29 @@ class Scratch(ABC):
             return self.keep(np.concatenate(list(chunks)))
         return self.write((sum(map(part_size, parts)),), np.uint8, chunks)
 
-    def set_limit(self, size: int) -> None:  # noqa: B027
-        """Allow the kept arrays this much memory."""
-
-    @property
-    def room(self) -> int:
-        return 0
-
-
-class _Span:
-    def __init__(self, file: IO[bytes], start: int) -> None:
-        self._file = file
-        self._start = start
-
-    def opened(self) -> AbstractContextManager[tuple[int, int]]:
-        return nullcontext((self._file.fileno(), self._start))
-
-
-class LocalScratch(Scratch):
-    """Spills to one unnamed file, so that even a killed process leaves nothing behind."""
-
-    def __init__(self, folder: str, spare_memory: Callable[[], int]) -> None:
-        """Limit the files to `spare_memory()` bytes if the folder is itself in memory."""
-        self.folder = folder
-        self._spare_memory = spare_memory if is_in_memory(folder) else None
-        self._limit = self._held_bytes = self._end = 0
-        self._lock = threading.RLock()
-        self._held: weakref.WeakSet[Stored] = weakref.WeakSet()
-        self._file: IO[bytes] | None = None
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
 
     def _write(self, size: int, parts: Iterable[Array]) -> Location:
         with self._lock:
             self._file = file = self._file or tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115
             start = self._end
             self._end += size + -size % 8
-            if self._spare_memory and self._end > self._spare_memory():
+            if self._is_tmpfs and self._end > self._memory.spare_bytes:
                 raise LimitError(
                     f"{self.folder}: keeps its files in memory, of which too little is left for "
                     "the temporary files; give a --temp-dir on a disk"
                 )
         write_arrays(file.fileno(), start, parts)
-        return _Span(file, start)
-
-    def share(self, array: Array) -> Stored:
-        return Stored(array.shape, array.dtype, array)
-
-    def handle(self, value: Value) -> Handle[Value]:
-        return lambda: value
+        return lambda: nullcontext((file.fileno(), start))
 
     def _count(self, size: int) -> None:
         with self._lock:
             self._held_bytes += size
 
-    def keep(self, array: Array) -> Stored:
+    def _spill(self) -> None:
         with self._lock:
-            if array.nbytes <= self.room:
-                stored = Stored(array.shape, array.dtype, array)
-                self._held.add(stored)
-                self._count(array.nbytes)
-                weakref.finalize(array, self._count, -array.nbytes)
-                return stored
-        return super().keep(array)
-
-    def set_limit(self, size: int) -> None:
-        with self._lock:
-            self._limit = size
             while self.room < 0 and self._held:
                 stored = self._held.pop()
-                stored.where = super().keep(stored.load()).where
-
-    @property
-    def room(self) -> int:
-        return self._limit - self._held_bytes
-
-    def close(self) -> None:
-        if self._file:
-            self._file.close()
+                stored.where = self.write(stored.shape, stored.dtype, [stored.load()]).where

@@ -2,25 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Protocol, Self, TypeAlias
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 from ngram.system.machine import usable_cores
 from ngram.system.parallel import Item, Result, in_order, thread_map
+from ngram.training.estimates import SCANNING_BYTES
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.memory import MemoryPlan
-from ngram.training.runtime.scratch import LocalScratch, Scratch, temporary_folder
-from ngram.training.runtime.shared_scratch import remove_abandoned
+from ngram.training.runtime.scratch import Scratch, temporary_folder
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
-
-SCANNING_BYTES = 28  # memory for each byte of text, if no word repeats
+Outcome = TypeVar("Outcome", covariant=True)
 
 _QUEUED_PER_SLOT = 4  # lets short tasks pass a long one
 
 
-class Scan(Protocol):
-    def run(self) -> None:
+class Scan(Protocol[Outcome]):
+    def run(self) -> Outcome:
         """Read all of a corpus in this process."""
 
 
@@ -32,12 +30,9 @@ class Workspace:
 
     def __init__(self, options: BuildOptions, progress: Progress | None = None) -> None:
         folder = temporary_folder(options.temp_dir)
-        remove_abandoned(folder)
         self.memory = MemoryPlan(options.memory_bytes, options.threads or usable_cores())
         self.progress: Progress = progress or (lambda stage, done, total: None)
-        self.scratch: Scratch = LocalScratch(folder, lambda: self.memory.spare_bytes)
-        self._make_way: Callable[[], None] | None = None
-        self.limit_scratch()
+        self.scratch = Scratch(folder, self.memory)
         self._pool = ThreadPoolExecutor(self.memory.threads)
         self._side = ThreadPoolExecutor(1)
         self._pool_threads = self.memory.threads
@@ -60,46 +55,13 @@ class Workspace:
     def task_bytes(self) -> int:
         return self.memory.task_bytes
 
-    def scanning_memory(self, batches: Sequence[int]) -> int:
-        """Return the memory that this process needs to scan batches of these sizes."""
-        return SCANNING_BYTES * sum(batches)
+    def batch_limit(self) -> int:
+        """Return how many bytes of text one scanning task may take."""
+        return min(self.batch_bytes, self.task_bytes // SCANNING_BYTES)
 
-    def limit_scratch(self, held: int = 0) -> None:
-        """Give waiting arrays the memory that is free now, minus `held` bytes. The rest spill."""
-        self.scratch.set_limit(self.memory.waiting_bytes - held)
-
-    def reserve_more(self, size: int, purpose: str) -> None:
-        """Set `size` bytes aside on top of what is reserved already."""
-        self.reserve(self.memory.reserved + size, purpose)
-
-    def reserve(self, size: int, purpose: str) -> None:
-        """Set `size` bytes aside in all, and move waiting arrays to disk to make room."""
-        self.memory.reserve(size, purpose)
-        self.limit_scratch()
-
-    @contextmanager
-    def reading(self, make_way: Callable[[], None] | None = None) -> Iterator[None]:
-        """Let readers reserve memory. `make_way` finishes the tasks that then no longer fit."""
-        self._make_way = make_way
-        yield
-        self._make_way = None
-        self.memory.reading = 0
-        self.limit_scratch()
-
-    def reserve_for_reading(self, size: int, purpose: str) -> None:
-        """Set memory aside for a reader, until it asks for another size or reading ends."""
-        self.memory.reading = size
-        self.reserve_more(0, purpose)
-        if self._make_way:
-            self._make_way()
-
-    @contextmanager
-    def reserving(self, size: int, purpose: str) -> Iterator[None]:
-        """Set some more memory aside for a while."""
-        before = self.memory.reserved
-        self.reserve_more(size, purpose)
-        yield
-        self.reserve(before, purpose)
+    def can_scan(self, batches: Sequence[int]) -> bool:
+        """Tell whether batches of text with these sizes may all be unfinished at once."""
+        return len(batches) <= self.window() and self.memory.can_scan(sum(batches))
 
     def submit(self, task: Callable[[Item], Result], item: Item) -> Future[Result]:
         return self._pool.submit(task, item)
@@ -109,13 +71,16 @@ class Workspace:
         threads = self.memory.threads
         return threads + 1 + queued if threads == self._pool_threads else threads
 
-    def scan(self, scan: Scan) -> None:
+    def scan(self, scan: Scan[Result]) -> Result:
         """Read and scan a corpus. A cluster lets its workers read the files that they can reach."""
-        scan.run()
+        return scan.run()
 
     def call(self, task: Callable[[], Result]) -> Result:
         """Do work that needs no more than the memory reserved, wherever there is room for it."""
-        return task()
+        self.memory.tidy()
+        result = task()
+        self.memory.tidy()
+        return result
 
     def begin(self, task: Callable[[], Result]) -> Callable[[], Result]:
         """Start work as `call` does, but in the background. Call the result to wait for it."""
@@ -136,6 +101,7 @@ class Workspace:
     def run(
         self, stage: str, task: Callable[[Item], Result], items: Iterable[Item], count: int
     ) -> list[Result]:
+        """Run a stage's `count` tasks, report its progress, and return the results in order."""
         self.memory.tidy()
         results = []
         self.progress(stage, 0, count)

@@ -1,8 +1,10 @@
 """Read all the text into blocks of tokens and one tally of their spellings: the first pass."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -11,29 +13,33 @@ from numpy.typing import NDArray
 from ngram.text._strings import StringTable
 from ngram.text.pieces import PIECE_BYTES, Piece
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import check_budget, most_reserved, vocabulary_memory
+from ngram.training._distinct import unseen
+from ngram.training.estimates import (
+    VocabularySample,
+    check_budget,
+    most_reserved,
+    vocabulary_memory,
+)
 from ngram.training.options import BuildOptions
-from ngram.training.runtime.scan_queue import ScanQueue
-from ngram.training.runtime.scratch import Handle, Stored
-from ngram.training.runtime.workspace import SCANNING_BYTES, Workspace
+from ngram.training.runtime.memory import VOCABULARY
+from ngram.training.runtime.scratch import Handle
+from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.renumbering import renumber
 from ngram.training.stages.scanning import (
     Scanned,
     ScannedBlock,
     StoredPieces,
     Text,
-    batch_limit,
     batches,
     scan_batch,
     splitter,
 )
 from ngram.training.stages.shuffle import TrainingRecords
-from ngram.training.stages.tally import Tally, VocabularySample
+from ngram.training.stages.tally import Tally
 
 _READ_AHEAD = 2 * PIECE_BYTES
 _QUICK_BYTES = 4 << 20  # less text is built first, so that a refusal can be exact
 _SURVEYED_BYTES = 128 << 20  # text that is read after memory ran out, to suggest a cap
-_VOCABULARY = "this text's vocabulary"
 
 
 @dataclass
@@ -54,93 +60,12 @@ class ScannedText:
         return renumber(blocks, self.workspace, id_of_spelling, variant_of_spelling)
 
 
-class Collector:
-    """Adds scanned batches to one tally, for as long as the vocabulary fits in memory.
-
-    Once it does not, the collector only samples spellings, to say how much memory would do.
-    """
-
-    def __init__(self, options: BuildOptions, workspace: Workspace) -> None:
-        self.held_out = StoredPieces()
-        self.text_bytes = self.surveyed_bytes = 0
-        self._options, self._workspace = options, workspace
-        self._tally = Tally()
-        self._adopted: Handle[Tally] | None = None
-        self._blocks: list[ScannedBlock] = []
-        self._tokens = 0
-        self._labelled = False
-        self._sample = VocabularySample()
-        self._unmet = 0  # the bytes that the vocabulary was first refused
-
-    def add_batch(self, scanned: Scanned) -> None:
-        self.text_bytes += scanned.text_bytes
-        self._count([scanned])
-        if places := self._add_spellings(scanned):
-            self._blocks.append(scanned.block(places))
-        else:
-            self.surveyed_bytes += scanned.text_bytes
-
-    def add_tally(self, tally: Tally, blocks: list[ScannedBlock]) -> None:
-        """Add blocks whose spellings have been counted in a tally of their own."""
-        self._count(blocks)
-        if places := self._add_spellings(tally):
-            self._blocks += (block.moved(places) for block in blocks)
-
-    def adopt_tally(self, tally: Handle[Tally], size: int, blocks: list[ScannedBlock]) -> bool:
-        """Use this tally without loading it, if nothing else was read and `size` bytes fit."""
-        if self._blocks or self._unmet or not self._workspace.memory.fits(size):
-            return False
-        self._count(blocks)
-        self._workspace.reserve(size, _VOCABULARY)
-        self._adopted, self._blocks = tally, blocks
-        return True
-
-    def finish(self, share_read: float | None) -> ScannedText:
-        """Return the text, or refuse it if its vocabulary did not fit."""
-        workspace, memory = self._workspace, self._workspace.memory
-        if share_read:  # a vocabulary grows no faster than its text
-            vocabulary = self._sample.memory if self._unmet else memory.reserved
-            whole = int(vocabulary / share_read), int(self._tokens / share_read)
-            memory.at_most = most_reserved(self._options, *whole, self._labelled)
-        if self._unmet:
-            raise memory.refusal(self._unmet if share_read else self._sample.memory, _VOCABULARY)
-        tally = self._adopted or workspace.scratch.handle(self._tally)
-        reusable = bool(self._options.max_size)  # fitting a budget may count the tokens again
-        return ScannedText(tally, self._blocks, self.held_out, workspace, reusable)
-
-    def _count(self, blocks: Iterable[Scanned | ScannedBlock]) -> None:
-        for block in blocks:
-            self._tokens += len(block.tokens)
-            self._labelled |= block.source is not None
-
-    def _add_spellings(self, new: Scanned | Tally) -> Stored | None:
-        """Return each spelling's place in the tally, or None if the tally has outgrown memory."""
-        if not (self._unmet or self._admit(new.spellings)):
-            self._sample.add(self._tally.spellings)
-            self._tally, self._blocks, self.held_out = Tally(), [], StoredPieces()
-        if self._unmet:
-            self._sample.add(new.spellings)
-            return None
-        places = self._workspace.scratch.keep(
-            self._tally.add(new.spellings, new.counts, new.initial)
-        )
-        self._workspace.reserve(vocabulary_memory(self._tally.spellings), _VOCABULARY)
-        return places
-
-    def _admit(self, new: StringTable) -> bool:
-        memory = self._workspace.memory
-        needed = vocabulary_memory(self._tally.spellings, len(new), new.text_bytes)
-        if not memory.fits(needed):
-            needed = self._tally.memory_with(new)
-        if memory.fits(needed):
-            self._workspace.reserve(needed, _VOCABULARY)
-        else:
-            self._unmet = needed
-        return not self._unmet
-
-
 class CorpusScan:
-    """Reads texts, cuts them into batches, and has the workspace scan each for the collector."""
+    """Reads texts, has the workspace scan them in batches, and adds each batch to one tally.
+
+    If the vocabulary outgrows memory, the scan goes on with only a sample of the spellings, so
+    that its refusal can say how much memory would do.
+    """
 
     def __init__(
         self,
@@ -150,55 +75,119 @@ class CorpusScan:
         workspace: Workspace,
     ) -> None:
         self.texts, self.settings, self.options = texts, settings, options
-        self.collector, self._workspace = Collector(options, workspace), workspace
-        task = partial(scan_batch, settings, options.preset is not None, workspace.scratch)
-        self.queue = ScanQueue(task, self.collector.add_batch, workspace)
-        self.share_read: float | None = 1.0
-        """How much of the text was read, or None if reading stopped and its size is unknown."""
+        self.held_out = StoredPieces()
+        self.blocks: list[ScannedBlock] = []
+        self._workspace, self._memory = workspace, workspace.memory
+        self._tally, self._sample = Tally(), VocabularySample()
+        self._refused = 0  # the memory that the vocabulary was first refused
+        self._pending: deque[tuple[Future[Scanned], int]] = deque()  # with each batch's size
         sizes = [text.size for text in texts if text.size is not None]
         self._total = sum(sizes) if len(sizes) == len(texts) else None
         self._consumed = 0  # bytes as they are stored
-        self._cut = 0  # bytes of training text
-        self._check_budget_once = cache(partial(check_budget, settings, options))
+        self._text_bytes = 0  # bytes of training text
+        self._share_read: float | None = 1.0  # None if reading stopped in text of unknown size
+        self._memory.expect_text(0)
         if sum(sizes) > _QUICK_BYTES:
-            self._check_budget_once()
+            check_budget(settings, options)
 
-    def run(self) -> None:
+    def run(self) -> ScannedText:
         self.read(self.texts)
+        return self.finish()
 
     def read(self, texts: Iterable[Text]) -> None:
         """Read these texts in this process, and wait until they are scanned."""
+        workspace, sent, surveyed = self._workspace, 0, 0
+        task = partial(scan_batch, self.settings, bool(self.options.preset), workspace.scratch)
         for source, batch in self._batches(texts):
-            if self._cut > _QUICK_BYTES:
-                self._check_budget_once()
-            if self.collector.surveyed_bytes > _SURVEYED_BYTES:
-                scanned = self.collector.text_bytes / (self._cut + _READ_AHEAD)
-                self.share_read = scanned * self._consumed / self._total if self._total else None
+            if surveyed > _SURVEYED_BYTES:
+                scanned = sent / (self._text_bytes + _READ_AHEAD)
+                self._share_read = scanned * self._consumed / self._total if self._total else None
                 break
-            self.queue.add((source, batch), sum(len(piece.text) for piece in batch))
-        self.queue.finish()
+            size = sum(len(piece.text) for piece in batch)
+            self._make_way(size)
+            self._pending.append((workspace.submit(task, (source, batch)), size))
+            sent += size
+            surveyed += size if self._refused else 0
+        while self._pending:
+            self.add(self._pending.popleft()[0].result())
 
     def advance(self, stored_bytes: int) -> None:
         self._consumed += stored_bytes
         self._workspace.progress("Reading", self._consumed, self._total)
 
-    def count_text(self, text_bytes: int) -> None:
-        """Note more training text, which raises the most memory that one task can need."""
-        self._cut += text_bytes
-        self._workspace.memory.expect_tasks(SCANNING_BYTES * self._cut)
+    def count_text(self, size: int) -> None:
+        """Note that `size` more bytes of training text have been read."""
+        if self._text_bytes <= _QUICK_BYTES < self._text_bytes + size:
+            check_budget(self.settings, self.options)
+        self._text_bytes += size
+        self._memory.expect_text(self._text_bytes)
+
+    def add(self, scanned: Scanned) -> None:
+        if not self._refused:
+            self._reserve_for(scanned.spellings)
+        if self._refused:
+            self._sample.add(scanned.spellings)
+            self.blocks += scanned.blocks
+        else:
+            self.blocks += scanned.add_to(self._tally, self._workspace.scratch)
+            self._memory.reserve_vocabulary(self._tally.spellings)
+
+    def finish(self, tally: Handle[Tally] | None = None) -> ScannedText:
+        """Return the text, or refuse it if its vocabulary did not fit.
+
+        A `tally` that was made elsewhere takes the place of this scan's own.
+        """
+        memory, options, share = self._memory, self.options, self._share_read
+        sources = dict.fromkeys(text.source for text in self.texts)
+        vocabulary = self._sample.memory if self._refused else memory.reserved
+        if share:  # a vocabulary grows no faster than its text
+            tokens = sum(len(block.tokens) for block in self.blocks)
+            most = most_reserved(
+                options, int(vocabulary / share), int(tokens / share), any(sources)
+            )
+            memory.expect_at_most(most - memory.reserved)
+        if self._refused:
+            raise memory.refusal(self._refused if share else vocabulary, VOCABULARY)
+        # A model lists its sources in the order of their blocks.
+        ranks = {source: rank for rank, source in enumerate(sources)}
+        self.blocks.sort(key=lambda block: ranks[block.source])
+        tally = tally or self._workspace.scratch.handle(self._tally)
+        reusable = bool(options.max_size)  # fitting a budget may count the tokens again
+        return ScannedText(tally, self.blocks, self.held_out, self._workspace, reusable)
+
+    def _reserve_for(self, new: StringTable) -> None:
+        """Reserve memory for these spellings to join the tally, or else turn it into a sample."""
+        known = self._tally.spellings
+        needed = vocabulary_memory(known, len(new), new.text_bytes)
+        if not self._memory.fits(needed):  # only now is it worth finding which are really new
+            needed = vocabulary_memory(known, *unseen(known, new))
+        if self._memory.fits(needed):
+            self._memory.reserve(needed, VOCABULARY)
+        else:
+            self._sample.add(known)
+            self._refused, self._tally = needed, Tally()
+
+    def _make_way(self, *more: int) -> None:
+        """Finish the oldest batches, until the rest leave room for batches of these sizes."""
+        pending = self._pending
+        while pending and not self._workspace.can_scan([*more, *(size for _, size in pending)]):
+            self.add(pending.popleft()[0].result())
+
+    def _reserve_for_reading(self, size: int, purpose: str) -> None:
+        self._memory.reserve_for_reading(size, purpose)
+        self._make_way()
 
     def _batches(self, texts: Iterable[Text]) -> Iterator[tuple[str | None, list[Piece]]]:
-        limit = partial(batch_limit, self._workspace)
         for source, group in groupby(texts, lambda text: text.source):
-            for batch in batches(self._training_pieces(group), limit):
+            for batch in batches(self._training_pieces(group), self._workspace.batch_limit):
                 yield source, batch
 
     def _training_pieces(self, texts: Iterable[Text]) -> Iterator[Piece]:
-        workspace, split = self._workspace, splitter(self.settings, self.options)
+        split = splitter(self.settings, self.options)
         for text in texts:
-            for held_out, piece in split(text.read(self.advance, workspace.reserve_for_reading)):
+            for held_out, piece in split(text.read(self.advance, self._reserve_for_reading)):
                 if held_out:
-                    self.collector.held_out.add(piece, workspace.scratch)
+                    self.held_out.add(piece, self._workspace.scratch)
                 else:
                     self.count_text(len(piece.text))
                     yield piece
@@ -209,11 +198,5 @@ def scan_corpus(
 ) -> ScannedText:
     """Turn all the texts into blocks of tokens, and count their spellings."""
     scan = CorpusScan(texts, settings, options, workspace)
-    workspace.memory.expect_tasks(0)
-    with workspace.memory.frugal(), workspace.reading(scan.queue.make_way):
-        workspace.scan(scan)
-        corpus = scan.collector.finish(scan.share_read)
-    # A model lists its sources in the order of their blocks.
-    ranks = {source: rank for rank, source in enumerate(dict.fromkeys(t.source for t in texts))}
-    corpus.blocks.sort(key=lambda block: ranks[block.source])
-    return corpus
+    with workspace.memory.frugal():
+        return workspace.scan(scan)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,10 @@ from ngram.store._writer import SegmentWriter
 from ngram.store.metadata import KNESER_NEY, STUPID_BACKOFF, TrieMetadata
 from ngram.system.parallel import Result
 from ngram.training.runtime.scratch import Scratch, Stored
-from ngram.training.runtime.workspace import Workspace
+from ngram.training.runtime.workspace import Outcome, Workspace
 from ngram.training.stages.segments import TriePlan
 from ngram.training.stages.shuffle import Records, RecordSource, Slice, shuffle, slices_of
 from ngram.training.stages.sorting import sorted_batches
-
-Outcome = TypeVar("Outcome", covariant=True)
 
 _SORTING_SHARE = 0.6  # the share of a task's memory; the counter and its output take the rest
 
@@ -68,8 +66,6 @@ def map_segments(
     task = partial(_encode_segment, new_encoder, plan, memory, workspace.scratch)
     jobs = ((segment, slices_of(runs, segment)) for segment in range(plan.segments))
     done = workspace.run("Counting", task, jobs, plan.segments)
-    runs.clear()
-    workspace.limit_scratch()
     return (
         [data for data, nodes, _ in done if nodes[0]],
         np.sum([nodes for _, nodes, _ in done], axis=0).tolist(),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from ngram.text.pieces import Piece, split
 from ngram.text.settings import TextSettings
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import Scratch, Stored
-from ngram.training.runtime.workspace import SCANNING_BYTES, Workspace
+from ngram.training.stages.tally import Tally
 
 _TUNING_SHARE = 0.04  # the share at the end of each piece that is set aside to fit the gate
 
@@ -39,22 +39,18 @@ class Text(NamedTuple):
 
 
 class ScannedBlock(NamedTuple):
+    """A batch of text as ids into a table of its own spellings."""
+
     tokens: Stored
     spans: NDArray[np.int64]
-    places: Stored
-    """The place in the tally of each id in `tokens`."""
     source: str | None
     tuning: NDArray[np.bool_]
-    onward: tuple[Stored, ...] = ()
-    """The places in each larger tally that this block's tally was added to, in turn."""
-
-    def moved(self, places: Stored) -> Self:
-        """Return the block after its tally was added to another, which gave it these places."""
-        return self._replace(onward=(*self.onward, places))
+    places: tuple[Stored, ...] = ()
+    """Maps from those ids to places in a tally, and on to any tally that it was added to."""
 
     def tally_places(self) -> NDArray[np.uint32]:
-        places = self.places.load()
-        for step in self.onward:
+        places = self.places[0].load()
+        for step in self.places[1:]:
             places = step.take(places)
         return places
 
@@ -70,17 +66,17 @@ class StoredPieces(list[tuple[Stored, int, int]]):
 
 
 class Scanned(NamedTuple):
-    source: str | None
-    tokens: Stored
-    spans: NDArray[np.int64]
+    """Blocks of tokens, with the counts of the spellings in them."""
+
     spellings: StringTable
     counts: NDArray[np.uint64]
     initial: NDArray[np.uint64]
-    text_bytes: int
-    tuning: NDArray[np.bool_]
+    blocks: list[ScannedBlock]
 
-    def block(self, places: Stored) -> ScannedBlock:
-        return ScannedBlock(self.tokens, self.spans, places, self.source, self.tuning)
+    def add_to(self, tally: Tally, scratch: Scratch) -> list[ScannedBlock]:
+        """Add the counts to a tally, and return the blocks with their places in it."""
+        places = scratch.keep(tally.add(self.spellings, self.counts, self.initial))
+        return [block._replace(places=(*block.places, places)) for block in self.blocks]
 
 
 @lru_cache(maxsize=1)
@@ -111,16 +107,9 @@ def scan_batch(
     source, pieces = batch
     parts = [_set_lines_aside(each, settings.paragraphs) if tuned else [each] for each in pieces]
     scan = scanner_for(settings).scan([part for each in parts for part in each])
-    return Scanned(
-        source,
-        scratch.keep(scan.tokens),
-        scan.owned,
-        scan.spellings,
-        scan.counts,
-        scan.initial,
-        sum(len(piece.text) for piece in pieces),
-        np.concatenate([np.arange(len(each)) > 0 for each in parts]),
-    )
+    tuning = np.concatenate([np.arange(len(each)) > 0 for each in parts])
+    block = ScannedBlock(scratch.keep(scan.tokens), scan.owned, source, tuning)
+    return Scanned(scan.spellings, scan.counts, scan.initial, [block])
 
 
 def splitter(
@@ -133,10 +122,6 @@ def splitter(
         seed=options.seed,
         holdout=options.holdout,
     )
-
-
-def batch_limit(workspace: Workspace) -> int:
-    return min(workspace.batch_bytes, workspace.task_bytes // SCANNING_BYTES)
 
 
 def batches(pieces: Iterable[Piece], limit: Callable[[], int]) -> Iterator[list[Piece]]:

@@ -150,8 +150,10 @@ def shuffle(
     """Group each source's records by segment, in memory if they fit and otherwise on disk."""
     sizes = [source.run_bytes(plan) for source in sources]
     if sum(sizes) < workspace.scratch.room:
-        workspace.limit_scratch(held=sum(sizes))
-        return workspace.run("Sorting", methodcaller("run", plan), sources, len(sources))
+        runs = workspace.run("Sorting", methodcaller("run", plan), sources, len(sources))
+        for run, size in zip(runs, sizes, strict=True):
+            workspace.scratch.occupy(size, run.starts)
+        return runs
     bundles: list[list[RecordSource]] = []
     room = 0
     for source, size in zip(sources, sizes, strict=True):

@@ -9,40 +9,8 @@ from ngram.errors import LimitError
 from ngram.markers import MARKERS, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.training.estimates import BYTES_PER_SPELLING, TEXT_COPIES, vocabulary_memory
-from ngram.training.stages._distinct import lots, unseen
 
 MAX_SPELLINGS = 2**31
-
-_SAMPLED = 1 << 14  # spellings
-_SAMPLING_MARGIN = 1.04  # five standard errors
-
-
-class VocabularySample:
-    """Estimates `vocabulary_memory` of many tables together, in little memory.
-
-    This is priority sampling: it keeps the spellings with the least lot / weight.
-    """
-
-    def __init__(self) -> None:
-        self._ranks, self._weights = np.empty(0), np.empty(0)
-        self._threshold = np.inf
-
-    def add(self, spellings: StringTable) -> None:
-        for start in range(0, len(spellings), _SAMPLED):
-            drawn, lengths = lots(spellings, start, start + _SAMPLED)
-            weights = BYTES_PER_SPELLING + TEXT_COPIES * lengths
-            chosen = drawn / weights < self._threshold
-            ranks = np.append(self._ranks, (drawn / weights)[chosen])
-            ranks, first = np.unique(ranks, return_index=True)
-            if len(ranks) > _SAMPLED:
-                self._threshold = ranks[_SAMPLED]
-            self._ranks = ranks[:_SAMPLED]
-            self._weights = np.append(self._weights, weights[chosen])[first[:_SAMPLED]]
-
-    @property
-    def memory(self) -> int:
-        return int(_SAMPLING_MARGIN * np.maximum(self._weights, 1 / self._threshold).sum())
 
 
 def _add_at(sums: NDArray[np.uint64], at: NDArray[np.uint32], counts: NDArray[np.uint64]) -> None:
@@ -51,6 +19,8 @@ def _add_at(sums: NDArray[np.uint64], at: NDArray[np.uint32], counts: NDArray[np
 
 
 class Tally:
+    """Counts spellings. A spelling's *place* is its index here."""
+
     def __init__(self) -> None:
         self.spellings = StringTable(MARKERS)
         self._counts = np.zeros((2, len(MARKERS)), np.uint64)
@@ -66,10 +36,6 @@ class Tally:
     def initial(self) -> NDArray[np.uint64]:
         """How often each spelling is the first word of a sentence."""
         return self._counts[1, : len(self.spellings)]
-
-    def memory_with(self, spellings: StringTable) -> int:
-        """Return the memory that the vocabulary would need with these spellings added."""
-        return vocabulary_memory(self.spellings, *unseen(self.spellings, spellings))
 
     def add(
         self, spellings: StringTable, counts: NDArray[np.uint64], initial: NDArray[np.uint64]

@@ -39,11 +39,9 @@ class NumberedVocabulary:
         workspace: Workspace,
     ) -> None:
         self._workspace, scratch = workspace, workspace.scratch
-        workspace.memory.tidy()
         self._numbering, self.counts, self.id_of_spelling = workspace.call(
             partial(_number, tally, settings, options.vocab_size, options.min_count, scratch)
         )
-        workspace.memory.tidy()
         common = self.counts[len(MARKERS) :] > options.thresholds[0]
         self.kept = len(MARKERS) + int(np.count_nonzero(common))
         """The number of ids that are left after --prune."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.training.estimates import WORD_LIST_BYTES, vocabulary_memory
+from ngram.training.estimates import WORD_LIST_BYTES
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.word_lists import borrowed_profanity, listed_names, listed_words
 
@@ -27,12 +27,10 @@ class WordList(NamedTuple):
 
     @classmethod
     def read(cls, language: str, scanner: Scanner, workspace: Workspace) -> Self:
-        """Read a language's list, and reserve the memory that it adds to the vocabulary."""
         workspace.progress("Reading", 0, None)
-        with workspace.reserving(WORD_LIST_BYTES, "the word list"):
+        with workspace.memory.reserving(WORD_LIST_BYTES, "the word list"):
             words, frequencies = _read_words(language, scanner)
             names = listed_names(language, words.strings())
-        workspace.reserve_more(vocabulary_memory(words), "the word list")
         return cls(language, words, _centibels(frequencies), names)
 
     def after(self, words: StringTable, most: int | None) -> Self:

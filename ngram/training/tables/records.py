@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,6 @@ from ngram.markers import BOS, EOS
 from ngram.store.metadata import KNESER_NEY
 from ngram.text._scanner import Scanner
 from ngram.text.settings import TextSettings
-from ngram.training.estimates import vocabulary_memory
 from ngram.training.options import BuildOptions
 from ngram.training.recounting import variant_pairs, weighted_records
 from ngram.training.runtime.scratch import Stored
@@ -37,13 +35,6 @@ _BATCH = 1 << 15
 _MOST_TOKENS = 2**55  # so that a trie can hold any sum
 
 
-class _Block(NamedTuple):
-    """Holds the arrays of a `Reconciled` in scratch space until they are needed."""
-
-    places: Stored
-    numbers: Stored
-
-
 class CountTables:
     """Training data that consists of tables of counts, and of any text that was given too."""
 
@@ -58,11 +49,10 @@ class CountTables:
         self._options, self._workspace, self._tokens = options, workspace, 0
         self._text, tally, scanner = text, text.tally(), scanner_for(settings)
         evidence, keep = Evidence(workspace), workspace.scratch.keep
-        with workspace.reading():
-            for done, file in enumerate(files):
-                workspace.progress("Reading", done, len(files))
-                self._read(file, tally, scanner, evidence)
-        self._blocks: list[_Block] = []
+        for done, file in enumerate(files):
+            workspace.progress("Reading", done, len(files))
+            self._read(file, tally, scanner, evidence)
+        self._blocks: list[tuple[Stored, Stored]] = []  # the places and counts of a `Reconciled`
         # Pruning a word must prune all the n-grams that end in it.
         for found in evidence.reconciled(trust_words=not options.thresholds[0]):
             places, length = found.places, found.places.shape[1]
@@ -72,13 +62,13 @@ class CountTables:
                 first = places[:, 0] == BOS
                 tally.initial[places[first, 1]] += found.counts[first]
             if length <= options.order:
-                self._blocks.append(_Block(keep(places), keep(np.column_stack(found[1:]))))
+                self._blocks.append((keep(places), keep(np.column_stack(found[1:]))))
         np.minimum(tally.initial, tally.counts, out=tally.initial)
         self.tally = workspace.scratch.handle(tally)
 
     def _read(self, file: TextFile, tally: Tally, scanner: Scanner, evidence: Evidence) -> None:
         workspace, has_words = self._workspace, False
-        blocks = file.read(reserve=workspace.reserve_for_reading)
+        blocks = file.read(reserve=workspace.memory.reserve_for_reading)
         entries = counted_entries(file.name, blocks, self._options.keep_profanity)
         while batch := list(islice(entries, min(_BATCH, workspace.task_bytes // _BYTES_PER_ENTRY))):
             for ngrams in read_entries(file.name, batch, scanner, tally):
@@ -89,7 +79,7 @@ class CountTables:
                 raise LimitError(
                     f"{file.name}: the counts add up to over {_MOST_TOKENS:,} tokens; divide them"
                 )
-            workspace.reserve(vocabulary_memory(tally.spellings), "these tables' vocabulary")
+            workspace.memory.reserve_vocabulary(tally.spellings)
         if not has_words:
             raise InputError(f"{file.name}: has no words to learn from; give a word on each line")
 
@@ -101,9 +91,9 @@ class CountTables:
         main: list[RecordSource] = [*map(Weighted, text.main)]
         pairs: list[RecordSource] = [*map(Weighted, text.pairs)]
         keep, words = self._workspace.scratch.keep, int(ids.max()) + 1
-        for block in self._blocks:
-            places = block.places.load()
-            found = Reconciled(ids[places], *block.numbers.load().T.copy())
+        for stored, counts in self._blocks:
+            places = stored.load()
+            found = Reconciled(ids[places], *counts.load().T.copy())
             main += (RecordBlock(keep(each)) for each in self._records(found, words) if len(each))
             if variants is not None and places.shape[1] == 2:
                 rows = variant_pairs(variants[places[:, 1]], found.places[:, 0], found.counts)

@@ -1,16 +1,28 @@
 """Pass arrays between a cluster's processes, through a folder that only the user can read."""
 
 import os
+import pickle
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from glob import glob
 from pathlib import Path
+from typing import Any
 
 from ngram.system.permissions import is_own, private_opener
 from ngram.system.portable import create_held, remove_unless_held
-from ngram.training.runtime.scratch import Array, Location, Scratch, disk_errors, write_arrays
+from ngram.training.runtime.scratch import (
+    Array,
+    Handle,
+    Location,
+    Scratch,
+    Stored,
+    Value,
+    disk_errors,
+    write_arrays,
+)
 
 _PREFIX = "ngram-cluster-"
 _LOCK = "lock"  # a file, since NFS shares no locks on folders
@@ -38,30 +50,40 @@ def remove_abandoned(parent: str) -> None:
             _remove(str(folder))
 
 
-class _File:
-    def __init__(self, path: str) -> None:
-        self._path = path
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[int, int]]:
+    with open(path, "rb") as file:
+        yield file.fileno(), 0
 
-    @contextmanager
-    def opened(self) -> Iterator[tuple[int, int]]:
-        with open(self._path, "rb") as file:
-            yield file.fileno(), 0
+
+def _unpickle(stored: Stored) -> Any:
+    return pickle.loads(stored.mapped())
 
 
 class SharedScratch(Scratch):
     """Writes each array to a new file, so that rerunning a task disturbs nothing."""
 
+    room = 0
+
     def __init__(self, parent: str) -> None:
         with disk_errors(parent):
             self.folder = tempfile.mkdtemp(prefix=_PREFIX, dir=os.path.abspath(parent))
-            self._lock = create_held(os.path.join(self.folder, _LOCK))
+            self._descriptor = create_held(os.path.join(self.folder, _LOCK))
+
+    def keep(self, array: Array) -> Stored:
+        return self.write(array.shape, array.dtype, [array])
+
+    share = keep
+
+    def handle(self, value: Value) -> Handle[Value]:
+        return partial(_unpickle, self.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)))
 
     def _write(self, size: int, parts: Iterable[Array]) -> Location:
         path = os.path.join(self.folder, os.urandom(12).hex())
         with open(path, "xb", opener=private_opener) as file:
             write_arrays(file.fileno(), 0, parts)
-        return _File(path)
+        return partial(_opened, path)
 
     def close(self) -> None:
-        os.close(self._lock)
+        os.close(self._descriptor)
         _remove(self.folder)
