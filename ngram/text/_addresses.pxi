@@ -1,7 +1,5 @@
 """Find where URLs, bare domains, e-mail addresses and @handles end. NULL means there is none."""
 
-from ngram._types cimport u8, u32
-
 # Traits of the words of `bo at example dot org`, above those that a Lexicon gives.
 cdef enum:
     SPELLED_AT = 1 << 16

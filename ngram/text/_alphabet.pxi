@@ -1,14 +1,5 @@
 """A language's letters: which of them count as one, and which are each other's capitals."""
 
-cimport cython
-from libcpp.string cimport npos, string
-from libcpp.utility cimport pair
-from libcpp.vector cimport vector
-
-from ngram._types cimport u8, u32
-
-from functools import lru_cache
-
 ctypedef vector[pair[string, string]] Replacements
 
 
@@ -32,7 +23,7 @@ cdef class Alphabet:
     cdef dict capitals
 
     def __cinit__(self, variants=(), foldings=(), capitals=(), rules=()):
-        self.rules = LIGATURES * ("ligatures" in rules) | FULL_WIDTH * ("full-width" in rules)
+        self.rules = rule_bits(rules) & (LIGATURES | FULL_WIDTH)
         self.variants = [entry.encode().split(b"=") for entry in variants]
         self.foldings = [entry.encode().split(b"=") for entry in foldings]
         self.folds_ascii = any([entry[0].isascii() for entry in foldings if entry[1] == "="])
@@ -44,14 +35,15 @@ cdef class Alphabet:
 
     cdef int lower(self, const u8* at, const u8* end, string& word) except -1 nogil:
         """Write a spelling as it is counted."""
-        cdef string replaced, plain
-        cdef vector[Anchor] anchors
+        cdef string replaced
+        cdef Rewriting new
         if self.rules and not is_ascii(at, end):
-            write_out_ligatures(at, end, self.rules, plain, anchors)
-            if not anchors.empty():
-                normalise(plain, False)  # an accent may follow one
-                at = <const u8*>plain.data()
-                end = at + plain.size()
+            begin_rewriting(&new, at, end)
+            write_out_ligatures(&new, self.rules)
+            if not new.replaced.empty():
+                normalise(new.plain, False)  # an accent may follow one
+                at = <const u8*>new.plain.data()
+                end = at + new.plain.size()
         if self.foldings.empty() or not self.folds_ascii and is_ascii(at, end):
             return lower(at, end, word)
         replaced.assign(<const char*>at, <size_t>(end - at))

@@ -1,14 +1,5 @@
 """Character classes from unicodedata, and the normal form and lower case of a word."""
 
-from libc.string cimport strstr
-from libcpp.string cimport string
-
-from ngram._types cimport u8, u32
-
-import unicodedata
-
-from ngram.text.spacing import UNSPACED_SCRIPTS
-
 cdef enum:
     UNSEEN = 0  # not looked up yet
     # What separates words:
@@ -123,6 +114,18 @@ cdef inline bint is_one_of(u32 code, const char* choices) noexcept nogil:
             return True
         choices += 1
     return False
+
+
+cdef inline bint is_ascii_letter(u32 code) noexcept nogil:
+    return c'a' <= code | 0x20 <= c'z'
+
+
+cdef inline bint is_name_character(u32 code) noexcept nogil:
+    return is_ascii_letter(code) or c'0' <= code <= c'9'
+
+
+cdef inline bint is_line_end(u8 byte) noexcept nogil:
+    return byte == c'\n' or byte == c'\r'
 
 
 cdef inline u32 ascii_lower(u32 code) noexcept nogil:

@@ -1,7 +1,5 @@
 """Find where an emoticon ends, so that none of it is read as a word. NULL means there is none."""
 
-from ngram._types cimport u8, u32
-
 cdef enum:
     MAX_REPEATS = 256
 

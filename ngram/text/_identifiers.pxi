@@ -1,7 +1,5 @@
 """Find where IP and MAC addresses, UUIDs and IBANs end. NULL means that there is none."""
 
-from ngram._types cimport u8, u32
-
 cdef enum:
     IBAN_GROUP = 4
     SHORTEST_IBAN = 15
@@ -173,7 +171,7 @@ cdef inline const u8* iban_end(const u8* at, const u8* end) noexcept nogil:
 cdef inline bint may_be_in_iban(const u8* word, size_t length, bint may_be_bank) noexcept nogil:
     """Tell whether a word might have been read otherwise, had an IBAN begun before it."""
     cdef size_t size = 0
-    while size < length and (c'0' <= word[size] <= c'9' or c'a' <= ascii_lower(word[size]) <= c'z'):
+    while size < length and is_name_character(word[size]):
         if word[size] >= c'a' and not may_be_bank:
             return False
         size += 1

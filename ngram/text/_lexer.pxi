@@ -1,7 +1,5 @@
 """Cut raw text into words, masked stretches, context marks and sentence ends."""
 
-from ngram._types cimport u8, u32
-
 cdef enum Lexeme:
     NOTHING
     WORD

@@ -1,13 +1,5 @@
 """The word lists of a TextSettings, compiled for lookups without the GIL."""
 
-cimport cython
-from libc.string cimport memchr, memcmp
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from ngram._types cimport i64, u8, u32, u64
-from ngram.text._strings cimport StringTable, strings_add, strings_find, strings_get
-
 # The traits of a spelling.
 cdef enum:
     BLOCKED = 1
@@ -59,13 +51,15 @@ cdef inline const u8* run_end(const u8* at, const u8* end, u32* code, int* size)
     return at
 
 
-cdef int write_skeleton(const u8* at, const u8* end, string& skeleton) except -1 nogil:
+cdef string skeleton_of(const u8* at, const u8* end) noexcept nogil:
+    """Return a word with each repeated letter written once."""
+    cdef string skeleton
     cdef u32 code = 0
     cdef int size = 0
     while at < end:
         at = run_end(at, end, &code, &size)
         encode(code, skeleton)
-    return 0
+    return skeleton
 
 
 cdef inline bint may_be_stretched(const u8* at, const u8* end) noexcept nogil:
@@ -149,8 +143,7 @@ cdef class Lexicon:
     cdef Alphabet alphabet
     cdef StringTable entries  # listed words, the words of listed phrases, and abbreviations
     cdef vector[u32] roles  # of each entry
-    cdef StringTable skeletons  # entries with their repeated letters written once
-    cdef vector[vector[u32]] entries_by_skeleton
+    cdef unordered_map[string, vector[u32]] entries_by_skeleton
     cdef StringTable phrase_steps  # a trie of phrases from their last word: see phrase_step
     cdef vector[u8] completes_phrase  # for each step
     cdef u64 literal_lengths[256]  # by first byte: bit n - 1 is set if a literal has n bytes
@@ -162,7 +155,6 @@ cdef class Lexicon:
 
     def __cinit__(self, settings=None):
         self.entries = StringTable()
-        self.skeletons = StringTable()
         self.phrase_steps = StringTable()
         self.alphabet = Alphabet() if settings is None else alphabet_of(settings)
         if settings is None:
@@ -175,7 +167,8 @@ cdef class Lexicon:
         self.respellings = settings.respellings and len(settings.blocked) > 0
         if not self.respellings:
             return
-        start_trie(self.patterns)
+        for byte in range(256):
+            self.patterns.push_back(Node(0, 0, byte, 0))
         for root in settings.roots:
             self.add(root, ROOT)
             self.add_respellings(root.strip("*"))
@@ -221,14 +214,9 @@ cdef class Lexicon:
         cdef bytes encoded = word.encode()
         cdef const u8* text = encoded
         cdef u32 entry = strings_add(&self.entries.table, text, len(encoded))
-        cdef string skeleton
-        cdef i64 shared
         if entry == self.roles.size():
             self.roles.push_back(0)
-            write_skeleton(text, text + len(encoded), skeleton)
-            shared = strings_add(&self.skeletons.table, <const u8*>skeleton.data(), skeleton.size())
-            self.entries_by_skeleton.resize(self.skeletons.table.size)
-            self.entries_by_skeleton[shared].push_back(entry)
+            self.entries_by_skeleton[skeleton_of(text, text + len(encoded))].push_back(entry)
         self.roles[entry] |= role
         return entry
 
@@ -351,11 +339,11 @@ cdef class Lexicon:
         while first < end:
             last = first
             while last < end:
-                last = part_end(last + 1, end)
+                last = next_byte(last + 1, end, c'-')
                 entry = self.match(first, last, LISTED)
                 if entry >= 0:
                     found |= self.roles[entry] & LISTED
-            first = part_end(first, end) + 1
+            first = next_byte(first, end, c'-') + 1
         return found
 
     cdef i64 match(self, const u8* at, const u8* end, u32 role) except -2 nogil:
@@ -372,18 +360,13 @@ cdef class Lexicon:
         return self.match_stretched(at, end, role) if may_be_stretched(at, end) else -1
 
     cdef i64 match_stretched(self, const u8* at, const u8* end, u32 role) except -2 nogil:
-        cdef string skeleton
-        cdef size_t i, length = 0
+        cdef string skeleton = skeleton_of(at, end)
+        cdef size_t length = 0
         cdef const u8* text
         cdef i64 entry, found = -1
-        write_skeleton(at, end, skeleton)
-        cdef i64 shared = strings_find(
-            &self.skeletons.table, <const u8*>skeleton.data(), skeleton.size()
-        )
-        if shared < 0:
+        if not self.entries_by_skeleton.count(skeleton):
             return -1
-        for i in range(self.entries_by_skeleton[shared].size()):
-            entry = self.entries_by_skeleton[shared][i]
+        for entry in self.entries_by_skeleton.at(skeleton):
             text = strings_get(&self.entries.table, entry, &length)
             if self.roles[entry] & role and stretches(at, end, text, text + length):
                 if found < 0 or self.roles[entry] & BLOCKED:
@@ -395,9 +378,9 @@ cdef class Lexicon:
         cdef const u8* start = <const u8*>word.data()
         cdef const u8* end = start + word.size()
         if part == FIRST_PART:
-            end = part_end(start, end)
-        while part == LAST_PART and part_end(start, end) < end:
-            start = part_end(start, end) + 1
+            end = next_byte(start, end, c'-')
+        while part == LAST_PART and next_byte(start, end, c'-') < end:
+            start = next_byte(start, end, c'-') + 1
         return self.match(start, end, IN_PHRASE)
 
     cdef i64 phrase_step(self, i64 step, i64 entry) noexcept nogil:
@@ -446,8 +429,3 @@ cdef class Lexicon:
             if dotted and not is_alphanumeric(c) and self.role_of(lowered, length) & ABBREVIATED:
                 found = c.next if c.code == c'.' else at
         return found
-
-
-cdef inline const u8* part_end(const u8* at, const u8* end) noexcept nogil:
-    cdef const u8* hyphen = <const u8*>memchr(at, c'-', end - at)
-    return hyphen if hyphen else end

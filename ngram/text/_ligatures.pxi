@@ -1,13 +1,5 @@
 """Write out ligatures and joined letter shapes, as PDFs give them, and full-width forms."""
 
-from libc.string cimport memchr
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from ngram._types cimport u8, u32
-
-import unicodedata
-
 # Unicode's presentation forms: Latin, Armenian, Hebrew and Arabic. The digraphs lie below them.
 cdef enum:
     FIRST_FORM = 0xFB00
@@ -19,12 +11,6 @@ cdef enum:
 cdef str DIGRAPHS = "ĲĳǄǅǆǇǈǉǊǋǌǱǲǳ"
 cdef str ADDRESS_SIGNS = "@.:/-_+%=()"  # other full-width signs are only punctuation
 cdef const char* LIGATURE_LEADS = b"\xef\xc4\xc7"  # their first bytes in UTF-8
-
-
-# From `plain` on, the rewritten text is the original from `original` on, up to the next anchor.
-cdef struct Anchor:
-    size_t plain
-    size_t original
 
 
 cdef inline size_t ligature_row(u32 code) noexcept nogil:
@@ -50,41 +36,22 @@ cdef vector[string] ligature_table() except *:
 cdef vector[string] ligature_letters = ligature_table()
 
 
-cdef inline const u8* next_byte(const u8* at, const u8* end, u8 byte) noexcept nogil:
-    cdef const u8* found = <const u8*>memchr(at, byte, end - at)
-    return found if found else end
-
-
-cdef int write_out_ligatures(
-    const u8* text, const u8* end, u32 rules, string& plain, vector[Anchor]& anchors
-) except -1 nogil:
-    """Write the text with letters for ligatures. If it has none, there is no anchor and no copy."""
-    cdef const u8* copied = text
+cdef int write_out_ligatures(Rewriting* new, u32 rules) except -1 nogil:
     cdef const u8* leads[LEAD_COUNT]  # where each is next
-    cdef const u8* at
     cdef const u8* after
     cdef const string* letters
     cdef u32 code = 0
     cdef size_t i
-    plain.clear()
-    anchors.clear()
     for i in range(LEAD_COUNT):
-        leads[i] = next_byte(text, end, LIGATURE_LEADS[i])
-    at = min(leads[0], leads[1], leads[2])
-    while at < end:
-        after = decode(at, end, &code)
+        leads[i] = next_byte(new.text, new.end, LIGATURE_LEADS[i])
+    cdef const u8* at = min(leads[0], leads[1], leads[2])
+    while at < new.end:
+        after = decode(at, new.end, &code)
         letters = &ligature_letters[ligature_row(code)]
         if not letters.empty() and rules & (FULL_WIDTH if code >= FIRST_FULL_WIDTH else LIGATURES):
-            plain.append(<const char*>copied, <size_t>(at - copied))
-            for i in range(letters.size()):  # a token that begins inside it begins with it
-                anchors.push_back(Anchor(plain.size() + i, at - text))
-            plain.append(letters[0])
-            copied = after
-            anchors.push_back(Anchor(plain.size(), copied - text))
+            replace(new, at, after, letters[0])
         for i in range(LEAD_COUNT):
             if leads[i] < after:
-                leads[i] = next_byte(after, end, LIGATURE_LEADS[i])
+                leads[i] = next_byte(after, new.end, LIGATURE_LEADS[i])
         at = min(leads[0], leads[1], leads[2])
-    if not anchors.empty():
-        plain.append(<const char*>copied, <size_t>(end - copied))
-    return 0
+    return finish_rewriting(new)

@@ -19,13 +19,6 @@ cdef class LineReader:
         return (<SentenceReader>self.reader).spellings.table.size
 
     cdef const u8* word(self, u32 spelling, size_t* length) except NULL nogil:
-        return counted_word(<SentenceReader>self.reader, spelling, length)
-
-
-cdef const u8* counted_word(SentenceReader reader, u32 spelling, size_t* length) except NULL nogil:
-    cdef const u8* text = strings_get(&reader.spellings.table, spelling, length)
-    if reader.tokenized or spelling < MARKER_COUNT:
-        return text
-    reader.lexicon.alphabet.lower(text, text + length[0], reader.word)
-    length[0] = reader.word.size()
-    return <const u8*>reader.word.data()
+        (<SentenceReader>self.reader).fold(spelling)
+        length[0] = (<SentenceReader>self.reader).word.size()
+        return <const u8*>(<SentenceReader>self.reader).word.data()

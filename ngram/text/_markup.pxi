@@ -4,12 +4,6 @@ No tag holds a line end or a second `<`. So lines can be read apart, the work is
 reader that starts inside a tag can tell.
 """
 
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from ngram._types cimport i64, u8, u32
-from ngram.text._strings cimport Strings, strings_find
-
 cdef enum:
     MAX_TAG = 8192  # bytes
     MAX_NAME = 32
@@ -26,14 +20,6 @@ cdef struct Decoded:
     const u8* end
     u32 first
     u32 second
-
-
-cdef inline bint is_ascii_letter(u32 code) noexcept nogil:
-    return c'a' <= code | 0x20 <= c'z'
-
-
-cdef inline bint is_name_character(u32 code) noexcept nogil:
-    return is_ascii_letter(code) or c'0' <= code <= c'9'
 
 
 cdef inline Decoded table_row(const MarkupTable* table, i64 row, const u8* end) noexcept nogil:
@@ -87,10 +73,6 @@ cdef inline Decoded unescaped(const MarkupTable* table, const u8* at, const u8* 
             break
         found = inner
     return found
-
-
-cdef inline bint is_line_end(u8 byte) noexcept nogil:
-    return byte == c'\n' or byte == c'\r'
 
 
 cdef inline const u8* spaces_end(const u8* at, const u8* end) noexcept nogil:
@@ -203,51 +185,28 @@ cdef inline Decoded markup_at(
     return c if escaped else Decoded(NULL, 0, 0)
 
 
-cdef inline int rewrite(
-    const MarkupTable* table, const u8* text, const u8* end, string& plain, vector[Anchor]& anchors
-) except -1 nogil:
-    """Write the text without its markup. If it has none, there are no anchors and no copy."""
-    cdef const u8* copied = text
-    cdef const u8* bracket = next_byte(text, end, c'<')
-    cdef const u8* ampersand = next_byte(text, end, c'&')
+cdef int write_out_markup(Rewriting* new, const MarkupTable* table) except -1 nogil:
+    cdef const u8* bracket = next_byte(new.text, new.end, c'<')
+    cdef const u8* ampersand = next_byte(new.text, new.end, c'&')
     cdef const u8* at = min(bracket, ampersand)
     cdef Decoded found
-    plain.clear()
-    anchors.clear()
-    while at < end:
-        found = markup_at(table, text, at, end)
+    cdef string shown
+    while at < new.end:
+        found = markup_at(table, new.text, at, new.end)
         if found.end:
-            if anchors.empty():
-                plain.reserve(end - text)
-            plain.append(<const char*>copied, <size_t>(at - copied))
+            shown.clear()
             if found.first:
-                encode(found.first, plain)
+                encode(found.first, shown)
             if found.second:
-                encode(found.second, plain)
-            copied = found.end
-            anchors.push_back(Anchor(plain.size(), copied - text))
+                encode(found.second, shown)
+            replace(new, at, found.end, shown)
         at = found.end if found.end else at + 1
         if bracket < at:
-            bracket = next_byte(at, end, c'<')
+            bracket = next_byte(at, new.end, c'<')
         if ampersand < at:
-            ampersand = next_byte(at, end, c'&')
+            ampersand = next_byte(at, new.end, c'&')
         at = min(bracket, ampersand)
-    if not anchors.empty():
-        plain.append(<const char*>copied, <size_t>(end - copied))
-    return 0
-
-
-cdef inline void restore_offsets(
-    const vector[Anchor]& anchors, u32* offsets, size_t size
-) noexcept nogil:
-    """Turn ascending offsets into the rewritten text into offsets into the original."""
-    cdef Anchor anchor = Anchor(0, 0)
-    cdef size_t i, passed = 0
-    for i in range(size):
-        while passed < anchors.size() and anchors[passed].plain <= offsets[i]:
-            anchor = anchors[passed]
-            passed += 1
-        offsets[i] = offsets[i] - anchor.plain + anchor.original
+    return finish_rewriting(new)
 
 
 cdef inline bint may_begin_in_tag(

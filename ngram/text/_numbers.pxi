@@ -5,8 +5,6 @@ and colons link nothing, so `1,200,000` and `10:30:45` never come near the lengt
 The rule NUMBER_GROUPS also looks across any other separator, for shapes that no amount or time has.
 """
 
-from ngram._types cimport u8, u32, u64
-
 
 cdef struct Verdict:
     const u8* end  # of the digits that it covers
@@ -35,6 +33,14 @@ cdef struct Group:
 cdef struct Chain:
     Group groups[KEPT_GROUPS]
     int size
+    size_t digits  # also of the groups that were not kept
+
+
+cdef inline void add_group(Chain* chain, Group group) noexcept nogil:
+    chain.digits += group.digits
+    if chain.size < KEPT_GROUPS:
+        chain.groups[chain.size] = group
+        chain.size += 1
 
 
 cdef Group group_at(const u8* at, const u8* end) noexcept nogil:
@@ -117,12 +123,11 @@ cdef const u8* formatted_end(Group first, const u8* end) noexcept nogil:
     cdef Group last = first
     if not is_one_of(first.link, "-./"):
         return NULL
-    chain.groups[0] = first
-    chain.size = 1
+    chain.size = chain.digits = 0
+    add_group(&chain, first)
     while last.link == first.link and chain.size < KEPT_GROUPS:
         last = group_at(last.next, end)
-        chain.groups[chain.size] = last
-        chain.size += 1
+        add_group(&chain, last)
     if is_date(&chain):
         return last.end
     if first.link != c'.':
@@ -205,14 +210,11 @@ cdef const u8* card_end(Group group, const u8* end) noexcept nogil:
     cdef Chain chain
     cdef Character c
     cdef const u8* at
-    cdef size_t digits = 0
     cdef bint is_list = False, has_comma = False
     cdef int size
-    chain.size = 0
+    chain.size = chain.digits = 0
     while 4 <= group.digits <= 6 and chain.size < KEPT_GROUPS:
-        chain.groups[chain.size] = group
-        chain.size += 1
-        digits += group.digits
+        add_group(&chain, group)
         is_list |= has_comma
         at, size = group.end, 0
         c = character_at(at, end)
@@ -223,7 +225,7 @@ cdef const u8* card_end(Group group, const u8* end) noexcept nogil:
             at, size = c.next, size + 1
             c = character_at(at, end)
         group = group_at(at, end)
-    if digits < CARD_DIGITS or is_harmless(&chain, False):
+    if chain.digits < CARD_DIGITS or is_harmless(&chain, False):
         return NULL
     if is_list and not has_check_digit(&chain):
         return NULL
@@ -235,25 +237,22 @@ cdef const u8* separated_end(Group group, const u8* end) noexcept nogil:
     cdef Chain chain
     cdef Character c = character_at(group.end, end)
     cdef u32 sign = c.code
-    cdef size_t digits = 0
     cdef bint has_long_group = False
     if group.link or c.kind <= UNSPACED:
         return NULL
-    chain.size = 0
+    chain.size = chain.digits = 0
     while group.digits and chain.size < KEPT_GROUPS:
         has_long_group |= chain.size > 0 and group.digits > 3
         group.link = c' '
-        chain.groups[chain.size] = group
-        chain.size += 1
-        digits += group.digits
+        add_group(&chain, group)
         c = character_at(group.end, end)
         if c.code != sign:
             break
         group = group_at(c.next, end)
     if sign == c'_':
-        if chain.size < 2 or digits < PRIVATE_DIGITS or is_date(&chain):
+        if chain.size < 2 or chain.digits < PRIVATE_DIGITS or is_date(&chain):
             return NULL
-    elif chain.size < 3 or digits < SEPARATED_DIGITS or not has_long_group:
+    elif chain.size < 3 or chain.digits < SEPARATED_DIGITS or not has_long_group:
         return NULL
     if is_harmless(&chain, False):
         return NULL
@@ -290,15 +289,14 @@ cdef Verdict judge_chain(
 ) noexcept nogil:
     cdef Chain chain
     cdef Group following
-    cdef size_t digits = group.digits
     cdef bint has_country_code = before.code == c'+'
     cdef const u8* formatted = formatted_end(group, end)
     if formatted and not (has_country_code and formatted - at > PRIVATE_DIGITS):
         return Verdict(formatted, False)
     # The tail of an amount or a time does not link up with a number after it.
     cdef bint stays_in_word = before.kind == CURRENCY or before.kind == DIGIT
-    chain.groups[0] = group
-    chain.size = 1
+    chain.size = chain.digits = 0
+    add_group(&chain, group)
     while group.link and not (stays_in_word and not is_one_of(group.link, "-./")):
         following = group_at(group.next, end)
         if not has_country_code and following.link != group.link and formatted_end(following, end):
@@ -308,11 +306,8 @@ cdef Verdict judge_chain(
         if starts_private(group, following, end, rules):
             break
         group = following
-        digits += group.digits
-        if chain.size < KEPT_GROUPS:
-            chain.groups[chain.size] = group
-            chain.size += 1
-    if digits < PRIVATE_DIGITS or before.kind == CURRENCY:
+        add_group(&chain, group)
+    if chain.digits < PRIVATE_DIGITS or before.kind == CURRENCY:
         return Verdict(group.end, False)
     if rules & NUMBER_GROUPS and not has_country_code and is_scores(&chain):
         return Verdict(group.end, False)

@@ -3,11 +3,6 @@
 In a pattern a space is a word's edge. It matches any ASCII character but a letter or a digit.
 """
 
-from libc.string cimport memchr, memcpy
-from libcpp.vector cimport vector
-
-from ngram._types cimport u8, u32
-
 # The kinds of pattern.
 cdef enum:
     ROOT = 1
@@ -21,13 +16,6 @@ cdef struct Node:
     u32 sibling
     u8 byte
     u8 kinds  # of the patterns that end here
-
-
-cdef inline int start_trie(vector[Node]& trie) except -1:
-    cdef int byte
-    for byte in range(256):
-        trie.push_back(Node(0, 0, byte, 0))
-    return 0
 
 
 cdef inline int add_pattern(vector[Node]& trie, const u8* at, const u8* end, u8 kind) except -1:
@@ -48,7 +36,7 @@ cdef inline int add_pattern(vector[Node]& trie, const u8* at, const u8* end, u8 
 
 
 cdef inline bint is_edge(u8 byte) noexcept nogil:
-    return byte < 0x80 and not (c'a' <= byte | 0x20 <= c'z' or c'0' <= byte <= c'9')
+    return byte < 0x80 and not is_name_character(byte)
 
 
 cdef inline bint is_disguise(u8 byte) noexcept nogil:
@@ -92,21 +80,17 @@ cdef inline const u8* walk(
     while child:
         wanted = trie[child].byte
         if wanted == byte or wanted == letter or wanted == edge:
-            longest = later(longest, walk(trie, child, at + 1, end, kind))
+            longest = max(longest, walk(trie, child, at + 1, end, kind))
         elif hides_any:  # one symbol hides both bytes of é or я
-            longest = later(longest, walk(trie, child, at + (wanted < 0xC0), end, kind))
+            longest = max(longest, walk(trie, child, at + (wanted < 0xC0), end, kind))
         child = trie[child].sibling
     if kind != ENTRY and byte == trie[node].byte and c'a' <= byte <= c'z':
         after = at + 1
         while after < end and after[0] == byte:
             after += 1
         if after - at > 1 or (at - 2)[0] == byte:  # callers put a byte before any ASCII letter
-            longest = later(longest, walk(trie, node, after, end, kind))
+            longest = max(longest, walk(trie, node, after, end, kind))
     return longest
-
-
-cdef inline const u8* later(const u8* one, const u8* other) noexcept nogil:
-    return other if one == NULL or other != NULL and other > one else one
 
 
 cdef inline bint holds_pattern(
@@ -118,7 +102,7 @@ cdef inline bint holds_pattern(
     while at < end:
         found = pattern_end(trie, at, end, ROOT)
         if entries_too and is_edge(at[0]):
-            found = later(found, pattern_end(trie, at, end, ENTRY))
+            found = max(found, pattern_end(trie, at, end, ENTRY))
         if found and not is_excused(trie, start, end, at, found):
             return True
         at += 1

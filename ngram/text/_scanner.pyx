@@ -4,22 +4,34 @@ cimport cython
 from cpython.unicode cimport (
     PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_KIND, PyUnicode_READ,
 )
+from libc.string cimport memchr, memcmp, memcpy, strchr, strstr
 from libcpp.algorithm cimport lower_bound
-from libcpp.string cimport string
+from libcpp.string cimport npos, string
+from libcpp.unordered_map cimport unordered_map
+from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
-from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, i64, u8, u32, u64
-from ngram.text._strings cimport StringTable, strings_add, strings_get
+from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, UNKNOWN, i64, u8, u32, u64
+from ngram.text._strings cimport (
+    Key, Strings, StringTable, eight_bytes, key_from, key_of, prefetch_slot, strings_add,
+    strings_append, strings_find, strings_get, strings_probe,
+)
+
+import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
+from ngram.text.markup import markup_table
 from ngram.text.scan import Roles, Scan, Tokens
+from ngram.text.spacing import UNSPACED_SCRIPTS
 
 # One module, so that the compiler can inline across them. Each uses only those above it.
 include "_rules.pxi"
 include "_characters.pxi"
+include "_rewriting.pxi"
 include "_ligatures.pxi"
 include "_wraps.pxi"
 include "_alphabet.pxi"
@@ -34,19 +46,13 @@ include "_scripts.pxi"
 include "_lexer.pxi"
 include "_splitter.pxi"
 include "_sentences.pxi"
+include "_tails.pxi"
 include "_lines.pxi"
 
 
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
-
-
 cdef enum:
-    REACH = 65536  # characters before a context's words that may still bear on them
-    REMEMBERED_SPELLINGS = 16384  # by `context`, between calls
     BYTES_PER_SPELLING = 48  # of ordinary text, to size a table beforehand
     MOST_RESERVED = 131072  # spellings
-    LOOK_AHEAD = 2  # tokens after a word that may tie it to what came before: `example (dot`
 
 cdef enum:
     AS_FOLDED
@@ -55,58 +61,13 @@ cdef enum:
     MIXED
 
 cdef u64 MAX_PIECE = 0xFFFFFFFFULL
-cdef dict RULE_BITS = {
-    "bare-domains": BARE_DOMAINS,
-    "full-width": FULL_WIDTH,
-    "identifiers": IDENTIFIERS,
-    "ligatures": LIGATURES,
-    "markup": MARKUP,
-    "more-addresses": MORE_ADDRESSES,
-    "number-groups": NUMBER_GROUPS,
-    "scripts": SCRIPTS,
-    "wrapped-lines": WRAPPED_LINES,
-}
-
-
-cdef str decoded(const string& text):
-    return PyUnicode_DecodeUTF8(text.data(), text.size(), "replace")
-
-
-cdef size_t byte_length(str text, Py_ssize_t characters) noexcept:
-    """Return the size in UTF-8 of a text's first characters."""
-    cdef size_t size = 0
-    cdef Py_ssize_t i
-    if PyUnicode_IS_ASCII(text):
-        return characters
-    for i in range(characters):
-        size += encoded_width(PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), i))
-    return size
-
 
 fold_word = Alphabet().fold  # for words of no particular language
 
 
-def blank_lines(const u8[::1] text not None, Py_ssize_t start=0, stop=None):
-    """List the (start, stop) of each paragraph break: two line ends with only blanks between."""
-    cdef Py_ssize_t at = max(start, 0), opened = -1, line = 0, after
-    cdef Py_ssize_t end = text.shape[0] if stop is None else min(stop, text.shape[0])
-    cdef list found = []
-    while at < end:
-        after = at + 1
-        if text[at] == c'\n' or text[at] == c'\r':
-            after += text[at] == c'\r' and after < end and text[after] == c'\n'
-            if opened >= 0 and is_blank_line(&text[line], &text[at]):
-                found.append((opened, after))
-                opened = -1
-            else:
-                opened, line = at, after
-        at = after
-    return found
-
-
 cdef Lexicon compile_lists(settings):
     cdef Lexicon lexicon = Lexicon(settings)
-    cdef u32 rules = SCRIPTS if "scripts" in settings.rules else 0
+    cdef u32 rules = rule_bits(settings.rules) & SCRIPTS
     cdef TailReader splitter = TailReader(SentenceReader(Lexicon(), False, False, rules))
     for entry in settings.allowed:
         lexicon.allow(lexicon.alphabet.fold(entry))
@@ -140,110 +101,6 @@ cdef void count_owned(
             initial[tokens[word]] += first <= word < last
 
 
-cdef Py_ssize_t tail_start(str text, Py_ssize_t size, Py_ssize_t earliest, bint tokenized):
-    """Find a place at least `size` characters from the end where a token is sure to begin."""
-    cdef void* data = PyUnicode_DATA(text)
-    cdef int width = PyUnicode_KIND(text)
-    cdef Py_ssize_t at = len(text) - size
-    cdef u32 kind, before
-    while at > earliest:
-        before = PyUnicode_READ(width, data, at - 1)
-        if tokenized:
-            if before == c' ' or c'\t' <= before <= c'\r':
-                return at
-        else:
-            kind = properties(PyUnicode_READ(width, data, at)) & KIND_BITS
-            if kind == UNSPACED or kind == LETTER and properties(before) & KIND_BITS <= SPACE:
-                return at
-        at -= 1
-    return earliest
-
-
-@cython.final
-cdef class TailReader:
-    """A reader of short texts, which remembers their words so as to make each str only once."""
-
-    cdef SentenceReader reader
-    cdef vector[u32] tokens, offsets
-    cdef string encoded
-    cdef bint may_be_in_tag  # at the start of what was last read
-    cdef list words  # by spelling id; None until asked for
-
-    def __cinit__(self, SentenceReader reader not None):
-        self.reader = reader
-        self.words = list(MARKERS)
-
-    cdef int read(self, str text, Py_ssize_t start, bint offsets=False) except -1:
-        cdef void* data = PyUnicode_DATA(text)
-        cdef const u8* encoded = <const u8*>data + start
-        cdef size_t length = len(text) - start
-        cdef Py_ssize_t i
-        if not PyUnicode_IS_ASCII(text):
-            self.encoded.clear()
-            for i in range(start, len(text)):
-                encode(PyUnicode_READ(PyUnicode_KIND(text), data, i), self.encoded)
-            encoded, length = <const u8*>self.encoded.data(), self.encoded.size()
-        if self.tokens.size() < most_tokens(length):
-            self.tokens.resize(most_tokens(length))
-        if offsets and self.offsets.size() < self.tokens.size():
-            self.offsets.resize(self.tokens.size())
-        self.may_be_in_tag = start > 0 and self.reader.rules & MARKUP and may_begin_in_tag(
-            &self.reader.markup, encoded, encoded + length
-        )
-        return self.reader.read(
-            encoded, length, self.tokens.data(), self.offsets.data() if offsets else NULL
-        )
-
-    cdef bint has_mask(self, size_t start, size_t stop) noexcept:
-        """Tell whether a mask begins in these bytes, or is the last token before them."""
-        cdef bint masked = False
-        cdef size_t i
-        for i in range(self.reader.size):
-            if self.tokens[i] <= EOS:
-                continue
-            if self.offsets[i] >= stop:
-                break
-            if self.offsets[i] <= start:
-                masked = False
-            masked |= self.tokens[i] == MASKED
-        return masked
-
-    cdef size_t first_settled(self) noexcept:
-        """Return the index from which no text before the tail can change the tokens."""
-        cdef size_t i
-        if self.reader.tokenized:
-            return 2
-        for i in range(0 if self.may_be_in_tag else self.reader.size):
-            if self.tokens[i] >= MARKER_COUNT and self.stands_apart(i):
-                return i
-        return self.reader.size + 1
-
-    cdef bint stands_apart(self, size_t index) noexcept:
-        """Tell whether a word can be part of nothing that began before the tail."""
-        cdef size_t i, length = 0
-        cdef const u8* word = strings_get(&self.reader.spellings.table, self.tokens[index], &length)
-        if self.reader.traits[self.tokens[index]] & ~CAPITALISED:
-            return False
-        for i in range(index + 1, min(index + 1 + LOOK_AHEAD, self.reader.size)):
-            if self.reader.traits[self.tokens[i]] & SPELLED_DOT:
-                return False
-        return not (self.reader.rules & IDENTIFIERS and may_be_in_iban(word, length, index == 1))
-
-    cdef str word(self, u32 spelling):
-        cdef size_t length = 0
-        cdef const u8* text
-        while <size_t>len(self.words) <= spelling:
-            self.words.append(None)
-        if self.words[spelling] is None:
-            if self.reader.tokenized:
-                self.words[spelling] = self.reader.spellings.string(spelling)
-            else:
-                text = strings_get(&self.reader.spellings.table, spelling, &length)
-                self.reader.lexicon.alphabet.lower(text, text + length, self.reader.word)
-                self.words[spelling] = decoded(self.reader.word)
-        return self.words[spelling]
-
-
 cdef class Scanner:
     """A tokeniser that follows one TextSettings. Threads may share it."""
 
@@ -251,8 +108,7 @@ cdef class Scanner:
         self.settings = settings
         self.tokenized = settings.tokenized
         self.paragraphs = settings.paragraphs
-        if not self.tokenized:
-            self.rules = sum([bit for name, bit in RULE_BITS.items() if name in settings.rules])
+        self.rules = 0 if self.tokenized else rule_bits(settings.rules)
         self.alphabet = alphabet_of(settings)
         self.lexicon = compile_lists(settings)
 
@@ -447,46 +303,6 @@ cdef class Scanner:
     def history(self, str text not None, int length):
         """Return the last tokens as `context` does, but reach back into earlier sentences."""
         return last_tokens(self, text, length, True)
-
-
-cdef SentenceReader new_reader(Scanner scanner):
-    return SentenceReader(scanner.lexicon, scanner.tokenized, scanner.paragraphs, scanner.rules)
-
-
-cdef TailReader take_tail_reader(Scanner scanner):
-    # The GIL is held from taking the idle reader until its slot is cleared, so no two calls share
-    # it.
-    cdef TailReader tail = scanner.idle
-    scanner.idle = None
-    return TailReader(new_reader(scanner)) if tail is None else tail
-
-
-cdef void keep_tail_reader(Scanner scanner, TailReader tail, Py_ssize_t characters) noexcept:
-    if tail.reader.spellings.table.size < REMEMBERED_SPELLINGS and characters < REACH:
-        scanner.idle = tail
-
-
-cdef tuple last_tokens(Scanner scanner, str text, int length, bint across):
-    cdef Py_ssize_t earliest = max(0, len(text) - REACH - <Py_ssize_t>length * MAX_WORD)
-    cdef Py_ssize_t start, size = 16 + 6 * <Py_ssize_t>length
-    cdef size_t first, i
-    if length < 0:
-        raise ValueError(f"a context cannot have {length} tokens")
-    cdef TailReader tail = take_tail_reader(scanner)
-    cdef SentenceReader reader = tail.reader
-    while True:
-        start = tail_start(text, size, earliest, scanner.tokenized)
-        tail.read(text, start)
-        first = max(0 if across else <i64>reader.sentence, <i64>reader.size - length)
-        if start == earliest or tail.first_settled() <= first:
-            break
-        size = 3 * (len(text) - start)
-    cdef list words = [tail.word(tail.tokens[i]) for i in range(first, reader.size)]
-    if length and reader.sentence == reader.size:
-        words = words[len(words) == length:] + [tail.words[BOS]]
-    answer = words, not reader.has_word
-    keep_tail_reader(scanner, tail, len(text) - start)
-    return answer
 
 
 cdef size_t tokens_before(SentenceReader reader, i64 offset, i64 length) noexcept nogil:

@@ -1,9 +1,5 @@
 """Marks that some scripts write inside a word, or at the end of a sentence."""
 
-from libcpp.string cimport string
-
-from ngram._types cimport u8, u32
-
 cdef enum:
     GREEK_QUESTION_MARK = 0x37E
     MAQAF = 0x5BE

@@ -1,17 +1,5 @@
 """Turn text into sentences of spelling ids, with listed words and phrases masked."""
 
-cimport cython
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from ngram._types cimport BOS, EOS, MARKER_COUNT, MASKED, UNKNOWN, i64, u8, u32
-from ngram.text._strings cimport (
-    StringTable, Strings, strings_add, strings_append, strings_get, strings_probe,
-)
-
-from ngram.markers import MARKERS
-from ngram.text.markup import markup_table
-
 
 # A token as it was before masking, and the index of the token that now stands for it.
 cdef struct Recent:
@@ -49,12 +37,7 @@ cdef class SentenceReader:
     cdef u32 rules
     cdef MarkupTable markup
     cdef tuple markup_owners
-    cdef string plain  # the text without its markup, if it has any
-    cdef vector[Anchor] anchors
-    cdef string unligated  # that without its ligatures, if it has any
-    cdef vector[Anchor] ligature_anchors
-    cdef string unwrapped  # that with each paragraph on one line, if any is on more
-    cdef vector[Anchor] wrap_anchors
+    cdef Rewriting unmarked, unligated, unwrapped  # each is made from the one before
     cdef StringTable spellings
     cdef vector[u32] traits  # of each spelling
     cdef string spelling
@@ -94,28 +77,21 @@ cdef class SentenceReader:
         self.end_sentence()
         if self.tokenized:
             return self.read_tokenized(text + length)
+        begin_rewriting(&self.unmarked, text, text + length)
         if self.rules & MARKUP:
-            rewrite(&self.markup, text, text + length, self.plain, self.anchors)
-        if not self.anchors.empty():
-            text, length = <const u8*>self.plain.data(), self.plain.size()
+            write_out_markup(&self.unmarked, &self.markup)
+        begin_rewriting(&self.unligated, self.unmarked.text, self.unmarked.end)
         if self.rules & (LIGATURES | FULL_WIDTH):
-            write_out_ligatures(
-                text, text + length, self.rules, self.unligated, self.ligature_anchors
-            )
-        if not self.ligature_anchors.empty():
-            text, length = <const u8*>self.unligated.data(), self.unligated.size()
+            write_out_ligatures(&self.unligated, self.rules)
+        begin_rewriting(&self.unwrapped, self.unligated.text, self.unligated.end)
         if self.paragraphs and self.rules & WRAPPED_LINES:
-            unwrap_lines(text, text + length, self.unwrapped, self.wrap_anchors)
-        if not self.wrap_anchors.empty():
-            text, length = <const u8*>self.unwrapped.data(), self.unwrapped.size()
-        self.text = text
-        self.read_raw(text + length)
-        if offsets and not self.wrap_anchors.empty():
-            restore_offsets(self.wrap_anchors, offsets, self.size)
-        if offsets and not self.ligature_anchors.empty():
-            restore_offsets(self.ligature_anchors, offsets, self.size)
-        if offsets and not self.anchors.empty():
-            restore_offsets(self.anchors, offsets, self.size)
+            unwrap_lines(&self.unwrapped)
+        self.text = self.unwrapped.text
+        self.read_raw(self.unwrapped.end)
+        if offsets:
+            restore_offsets(&self.unwrapped, offsets, self.size)
+            restore_offsets(&self.unligated, offsets, self.size)
+            restore_offsets(&self.unmarked, offsets, self.size)
         return 0
 
     cdef void end_sentence(self) noexcept nogil:
@@ -131,6 +107,15 @@ cdef class SentenceReader:
         self.recent_count += 1
         self.back(0).spelling = EOS
 
+    cdef int fold(self, u32 spelling) except -1 nogil:
+        """Write a spelling into `word`, as it is counted."""
+        cdef size_t length = 0
+        cdef const u8* text = strings_get(&self.spellings.table, spelling, &length)
+        if self.tokenized or spelling < MARKER_COUNT:
+            self.word.assign(<const char*>text, length)
+            return 0
+        return self.lexicon.alphabet.lower(text, text + length, self.word)
+
     cdef inline Recent* back(self, size_t steps) noexcept nogil:
         return &self.recent[(self.recent_count - steps) % MAX_PHRASE]
 
@@ -140,14 +125,11 @@ cdef class SentenceReader:
         Phrases that overlap share one mask, so no match depends on text far before it.
         """
         cdef size_t steps, words = 1 if self.traits[self.back(0).spelling] & BLOCKED else 0
-        cdef size_t length = 0
-        cdef const u8* text
         cdef i64 entry, first, step = -1
         for steps in range(MAX_PHRASE if self.traits[self.back(1).spelling] & IN_PHRASE else 0):
             if not self.traits[self.back(steps).spelling] & IN_PHRASE:
                 break
-            text = strings_get(&self.spellings.table, self.back(steps).spelling, &length)
-            self.lexicon.alphabet.lower(text, text + length, self.word)
+            self.fold(self.back(steps).spelling)
             entry = self.lexicon.phrase_entry(self.word, WHOLE)
             if entry < 0 and steps:
                 first = self.lexicon.phrase_entry(self.word, LAST_PART)
@@ -332,4 +314,4 @@ cdef class SentenceReader:
 cdef bint ends_line(const u8* at, const u8* end) noexcept nogil:
     while at < end and is_one_of(at[0], " \t\v\f"):
         at += 1
-    return at == end or at[0] == c'\n' or at[0] == c'\r'
+    return at == end or is_line_end(at[0])

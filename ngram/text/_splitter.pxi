@@ -4,11 +4,6 @@ Most of a word's cost is the cache miss on its slot in the table of spellings. A
 its slots before any is needed. Plain ASCII is read here, 16 bytes at a time; the rest by the lexer.
 """
 
-from libc.string cimport strchr
-
-from ngram._types cimport u8, u64
-from ngram.text._strings cimport Key, Strings, eight_bytes, key_from, key_of, prefetch_slot
-
 cdef enum:
     BATCH = 64
 
@@ -129,7 +124,7 @@ cdef size_t split_raw(
                 at += 1
         elif at[0] == c' ':
             at += 1
-        elif at[0] == c'\n' or at[0] == c'\r':
+        elif is_line_end(at[0]):
             item.lexeme = LINE_BREAK
             item.length = 2 if chunk & 0xFFFF == 0x0A0D else 1
             at += item.length
@@ -159,7 +154,7 @@ cdef size_t split_tokenized(Lexer* lexer, const Strings* table, Item* items) noe
     while at < end and item < items + BATCH:
         item.at = at
         if is_ascii_space(at[0]):
-            if at[0] == c'\n' or at[0] == c'\r':
+            if is_line_end(at[0]):
                 item.lexeme = LINE_BREAK
                 item += 1
                 lexer.line = at + 1

@@ -41,7 +41,6 @@ cdef extern from *:
 
 cdef enum:
     BATCH = 32  # lookups whose cache misses overlap
-    FEWEST_TO_DISTRIBUTE = 64  # below this a comparison sort beats a radix pass
 
 cdef u64 MAX_STRINGS = 0xFFFFFFFEULL
 
@@ -154,53 +153,20 @@ cdef int add_from(
 
 
 cdef struct Ranked:
-    u64 key[2]  # the complement of the count; the first 8 bytes, most significant first
+    u64 count
+    u64 head  # the first 8 bytes, most significant first
     const u8* text
     u32 length
     u32 id_
 
 
 cdef bint ranks_before(const Ranked& a, const Ranked& b) noexcept nogil:
-    if a.key[0] != b.key[0]:
-        return a.key[0] < b.key[0]
-    if a.key[1] != b.key[1]:
-        return a.key[1] < b.key[1]
+    if a.count != b.count:
+        return a.count > b.count
+    if a.head != b.head:
+        return a.head < b.head
     cdef int order = memcmp(a.text, b.text, min(a.length, b.length))
     return order < 0 if order else a.length < b.length
-
-
-cdef void sort_ranked(Ranked* items, Ranked* spare, size_t count) noexcept nogil:
-    """Radix sort from the most significant byte in which the keys differ."""
-    cdef u64 differing = 0
-    cdef size_t ends[257]
-    cdef size_t i, start = 0
-    cdef int part = 0
-    cdef int shift = 56
-    if count >= FEWEST_TO_DISTRIBUTE:
-        for part in range(2):
-            for i in range(count):
-                differing |= items[i].key[part] ^ items[0].key[part]
-            if differing:
-                break
-    if not differing:
-        sort(items, items + count, ranks_before)
-        return
-    while not differing >> shift:
-        shift -= 8
-    for i in range(257):
-        ends[i] = 0
-    for i in range(count):
-        ends[<u8>(items[i].key[part] >> shift) + 1] += 1
-    for i in range(256):
-        ends[i + 1] += ends[i]
-    for i in range(count):
-        spare[ends[<u8>(items[i].key[part] >> shift)]] = items[i]
-        ends[<u8>(items[i].key[part] >> shift)] += 1
-    memcpy(items, spare, count * sizeof(Ranked))
-    for i in range(256):
-        if ends[i] - start > 1:
-            sort_ranked(items + start, spare, ends[i] - start)
-        start = ends[i]
 
 
 cdef class StringTable:
@@ -307,25 +273,24 @@ cdef class StringTable:
         if size <= MARKER_COUNT:
             return result
         cdef u32[::1] order = result
-        cdef vector[Ranked] items, spare
+        cdef vector[Ranked] items
         cdef Ranked* item
         cdef size_t length = 0
         cdef u64 id_, head
         cdef int _byte
         with nogil:
             items.resize(size)
-            spare.resize(size)
             for id_ in range(MARKER_COUNT, size):
                 item = &items[id_]
                 item.text = strings_get(&self.table, id_, &length)
                 item.length = length
                 item.id_ = id_
-                item.key[0] = ~counts[id_]
+                item.count = counts[id_]
                 head = stored_key(item.text, length).head
                 for _byte in range(8):
-                    item.key[1] = item.key[1] << 8 | <u8>head
+                    item.head = item.head << 8 | <u8>head
                     head >>= 8
-            sort_ranked(&items[MARKER_COUNT], spare.data(), size - MARKER_COUNT)
+            sort(items.data() + MARKER_COUNT, items.data() + size, ranks_before)
             for id_ in range(MARKER_COUNT, size):
                 order[id_] = items[id_].id_
         return result

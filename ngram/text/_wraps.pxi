@@ -1,9 +1,4 @@
-"""Join the lines of a paragraph so that a number may run on from one to the next."""
-
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from ngram._types cimport u8
+"""Find where paragraphs end, and join their lines so that a number may run on over them."""
 
 
 cdef bint is_blank_line(const u8* at, const u8* end) noexcept nogil:
@@ -13,22 +8,33 @@ cdef bint is_blank_line(const u8* at, const u8* end) noexcept nogil:
     return c.kind < LETTER
 
 
-cdef int unwrap_lines(
-    const u8* text, const u8* end, string& plain, vector[Anchor]& anchors
-) except -1 nogil:
-    """Write one space for each line end within a paragraph, and for the blanks around it.
+def blank_lines(const u8[::1] text not None, Py_ssize_t start=0, stop=None):
+    """List the (start, stop) of each paragraph break: two line ends with only blanks between."""
+    cdef Py_ssize_t at = max(start, 0), opened = -1, line = 0, after
+    cdef Py_ssize_t end = text.shape[0] if stop is None else min(stop, text.shape[0])
+    cdef list found = []
+    while at < end:
+        after = at + 1
+        if is_line_end(text[at]):
+            after += text[at] == c'\r' and after < end and text[after] == c'\n'
+            if opened >= 0 and is_blank_line(&text[line], &text[at]):
+                found.append((opened, after))
+                opened = -1
+            else:
+                opened, line = at, after
+        at = after
+    return found
 
-    If there is no such line end, there is no anchor and no copy.
-    """
-    cdef const u8* copied = text
-    cdef const u8* line = text
-    cdef const u8* feed = next_byte(text, end, c'\n')
-    cdef const u8* carriage_return = next_byte(text, end, c'\r')
+
+cdef int unwrap_lines(Rewriting* new) except -1 nogil:
+    """Write one space for each line end within a paragraph, and for the blanks around it."""
+    cdef const u8* line = new.text
+    cdef const u8* end = new.end
+    cdef const u8* feed = next_byte(line, end, c'\n')
+    cdef const u8* carriage_return = next_byte(line, end, c'\r')
     cdef const u8* stop = min(feed, carriage_return)
     cdef const u8* after
     cdef Character c
-    plain.clear()
-    anchors.clear()
     while stop < end:
         after = stop + 1 + (stop == carriage_return and stop + 1 == feed and feed < end)
         while stop > line and is_one_of((stop - 1)[0], " \t"):
@@ -38,16 +44,11 @@ cdef int unwrap_lines(
             after = c.next
             c = character_at(after, end)
         if c.kind >= LETTER and not is_blank_line(line, stop):
-            plain.append(<const char*>copied, <size_t>(stop - copied))
-            plain.push_back(c' ')
-            copied = after
-            anchors.push_back(Anchor(plain.size(), copied - text))
+            replace(new, stop, after, string(1, <char>c' '))
         line = after
         if feed < line:
             feed = next_byte(line, end, c'\n')
         if carriage_return < line:
             carriage_return = next_byte(line, end, c'\r')
         stop = min(feed, carriage_return)
-    if not anchors.empty():
-        plain.append(<const char*>copied, <size_t>(end - copied))
-    return 0
+    return finish_rewriting(new)
