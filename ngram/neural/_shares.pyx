@@ -1,4 +1,4 @@
-"""The loops over a vocabulary: from words to their first subwords, and back."""
+"""Share out each subword's probability among the words that start with that subword."""
 
 cimport cython
 

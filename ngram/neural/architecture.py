@@ -1,4 +1,4 @@
-"""The shape of a Llama network, read from its config.json and checked."""
+"""Read the shape of a Llama network from its config.json, and check it."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.errors import ModelFileError
 
-# Subwords that condition the next one. A longer window costs time and memory for each typist.
+# The most subwords that the network sees. A longer window costs time and memory for each typist.
 MAX_WINDOW = 512
 
 # Settings with the one value that the graph computes, which is also their default.
@@ -39,10 +39,7 @@ class Architecture(NamedTuple):
 
     @property
     def cache_shape(self) -> tuple[int, ...]:
-        """The shape of one layer's cached keys, or of its values.
-
-        The position past the window is for a filler.
-        """
+        """The shape of a layer's cached keys or values. The last position is for padding."""
         return (1, self.key_heads, self.window + 1, self.head_width)
 
 

@@ -33,18 +33,12 @@ class GraphWriter:
         self._tensors: list[TensorProto] = []
 
     def write_embeddings(self) -> None:
-        """Write a row of float32 for each subword.
-
-        Rows are read as needed, so they take no memory.
-        """
+        """Write a row of float32 for each subword. A session reads only the rows that it needs."""
         for rows in self._checkpoint.rows(EMBEDDINGS, self._shape.size, self._shape.width):
             self._stream.write(rows.tobytes())
 
     def write_layers(self, layers: Iterable[int]) -> bytes:
-        """Write the layers, and return the graph.
-
-        The graph gives the `logits` after the row `final` of `embeddings`.
-        """
+        """Write the layers. Return a graph for the `logits` after row `final` of `embeddings`."""
         shape = self._shape
         angles = np.outer(np.arange(shape.window + 1), shape.frequencies)
         self._constant(np.cos(angles).astype(np.float32), "cos")

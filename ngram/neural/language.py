@@ -1,4 +1,4 @@
-"""How far to trust a network in a model's language, whatever that was declared to be."""
+"""Decide how far to trust a network, from how well it knows the words of a model."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,6 @@ def _whole_share(words: Sequence[str], transformer: Transformer) -> float:
     """Give the share of the words that are a single subword.
 
     A tokenizer has a subword for each common word of the languages that its network has read.
-
     Short words with a subword are left out, since those are parts of other words in any language.
     """
     ideographic = np.array([bool(_KANA_OR_IDEOGRAPH.match(word)) for word in words], bool)

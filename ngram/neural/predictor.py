@@ -1,4 +1,4 @@
-"""A pretrained network's forecast, as a distribution over another predictor's words."""
+"""Turn a pretrained network's forecast into probabilities of another predictor's words."""
 
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.text.spacing import piece_is_unspaced
 
-# With nothing before it, the network takes a text for the title of an article.
+# This goes before every text. Without it, the network takes the text for an article's title.
 _OPENING = (
     "Comments\n\nhaha yeah, I'm so glad it's over!\n\n"
     "But he said they didn't have much of a choice.\n\n"
@@ -21,7 +21,7 @@ _OPENING = (
 
 _ECHO, _ECHO_CHARACTERS = 1e-3, 1500  # what a word's prior gains by being in the latest text
 _LEAST_CLAIM = np.float32(1e-30)  # so that a rate is finite
-_LEAST_LOGIT = np.float32(-40)  # against the best subword's, which may start no word
+_LEAST_LOGIT = np.float32(-40)  # relative to the best subword, which may start no word
 
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED, _MOST_REMEMBERED = 50_000_000, 8, 128
 

@@ -1,6 +1,6 @@
-"""The prepared copy of a network: one file, so that it is replaced whole.
+"""Write and read the prepared copy of a network. It is one file, so that it is replaced whole.
 
-It holds the embeddings, the start token's pass, the weights, the graph, the tokenizer,
+The file holds the embeddings, the start token's pass, the weights, the graph, the tokenizer,
 a description in JSON, the description's offset, and a checksum of all that.
 """
 
@@ -22,7 +22,6 @@ _NUMBER = 8  # bytes, of the offset and of the checksum
 @dataclass(frozen=True)
 class Prepared:
     path: Path
-    identity: str
     architecture: Architecture
     graph: bytes
     tokenizer: bytes
@@ -61,7 +60,7 @@ def read_prepared(path: Path, stamp: str) -> Prepared | None:
             tokenizer = stream.read(offset - stream.tell())
     except OSError:
         return None
-    return Prepared(path, checksum.hex(), Architecture(*shape), graph, tokenizer)
+    return Prepared(path, Architecture(*shape), graph, tokenizer)
 
 
 def _checksum(stream: IO[bytes], size: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Passes through a prepared network, which keep the keys and values of a few recent sequences."""
+"""Run a prepared network, and keep the KV caches of a few recent texts."""
 
 import ctypes
 import os
@@ -67,9 +67,8 @@ class Session:
     def leave_parent(self) -> None:
         """Abandon the runtime after a fork.
 
-        A child has none of its threads, and freeing it would wait for them.
-
-        So the child keeps it for ever, and opens its own when it needs one.
+        The child has none of the runtime's threads, and freeing the runtime would wait for them.
+        So the child never frees it, and opens its own when it needs one.
         """
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).pop("_session", None)))
         self._sequences, self._lock = [], threading.Lock()
@@ -96,7 +95,7 @@ class Session:
             return self._use(source)
         # The last subword must go through a pass to give logits.
         shared = min(source.shared(subwords), len(subwords) - 1) if source else 0
-        # What differs by more than a short edit may be another typist's text, so it stays.
+        # A sequence that differs by more than a short edit may be another typist's, so it is kept.
         if source and len(source.subwords) - shared <= min(_SHORT_EDIT, shared // 2):
             sequence = source
         elif len(self._sequences) < self._capacity:
@@ -125,7 +124,7 @@ class Session:
 
     def _extend(self, sequence: _Sequence, subwords: list[int]) -> None:
         # Attention sums in another order for a lone row, and the 8-bit activations blow that
-        # last bit up into other suggestions. With a filler after it, every row comes out the same.
+        # last bit up into other suggestions. With padding after it, every row comes out the same.
         fed = subwords * 2 if len(subwords) == 1 else subwords
         rows = np.empty((1, len(fed), self._shape.width), np.float32)
         for subword, row in zip(fed, rows[0], strict=True):

@@ -1,4 +1,4 @@
-"""Where a vocabulary's words begin among a network's subwords."""
+"""Find the subword with which a network starts each word of a vocabulary."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,8 @@ from ngram.neural._shares import FirstSubwords
 from ngram.neural.transformer import Transformer
 from ngram.store._vocabulary import Vocabulary
 
-# One call for many words is four times as quick. No tokenizer merges this with its neighbours.
+# Words are joined by this and encoded in one call, which is four times as quick.
+# No tokenizer merges the character with its neighbours.
 _SEPARATOR = "\x01"
 _BATCH = 20_000
 

@@ -1,6 +1,5 @@
 """A pretrained network that gives the logits of a text's next subword."""
 
-import operator
 import os
 import re
 import threading
@@ -12,7 +11,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from ngram.errors import ModelFileError, OptionError, needs_extra
+from ngram.errors import ModelFileError, needs_extra
 from ngram.neural.prepared import FORMAT, Prepared, read_prepared
 from ngram.store.cache import cache_folder
 
@@ -28,10 +27,7 @@ _opening = threading.Lock()
 
 
 class Transformer:
-    """A pretrained network with its tokenizer.
-
-    `size` is the number of subwords, and `identity` changes with the weights or the tokenizer.
-    """
+    """A pretrained network with its tokenizer, which has `size` subwords."""
 
     def __init__(self, prepared: Prepared) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -40,7 +36,6 @@ class Transformer:
             from ngram.neural.tokenizing import load_tokenizer
 
         self.tokenizer = load_tokenizer(prepared.tokenizer)
-        self.identity = prepared.identity
         self.size = prepared.architecture.size
         self.window = prepared.architecture.window
         self._start = prepared.architecture.start
@@ -57,24 +52,12 @@ class Transformer:
         return [self._start, *subwords[_window_start(len(subwords), self.window - 1) :]]
 
     def logits(self, subwords: Sequence[int]) -> NDArray[np.float32]:
-        """Give the logits of the next subword.
-
-        Past the window, only the first and the latest count.
-        """
-        if not len(subwords):
-            raise OptionError("subwords is empty; start it with the start token, as encode does")
-        cut = 1 + _window_start(len(subwords) - 1, self.window - 1)
-        seen = list(map(operator.index, [subwords[0], *subwords[cut:]]))
-        if min(seen) < 0 or max(seen) >= self.size:
-            raise OptionError(f"a subword is out of range; each must be from 0 to {self.size - 1}")
-        return self._session.logits(seen)
+        """Give the logits of the subword that follows those from `encode`."""
+        return self._session.logits(list(subwords))
 
 
 def _window_start(length: int, window: int) -> int:
-    """Find where the window starts.
-
-    It moves by half its length at a time, so that the KV cache stays valid in between.
-    """
+    """Find the window's start, which moves half a window at a time to keep the KV cache valid."""
     stride = (window + 1) // 2
     return max(0, -((window - length) // stride) * stride)
 

@@ -104,7 +104,7 @@ def test_callers_share_a_network_until_its_files_change(folder, cache):
     second = open_transformer(write_network(folder, seed=1))
     assert logits(folder) != before
     third = open_transformer(write_network(folder, "Other words make other subwords.", seed=1))
-    assert len({first.identity, second.identity, third.identity}) == 3
+    assert len({first, second, third}) == 3
     assert first.logits([0, 5, 7]).shape == (first.size,)
     assert first.logits([0, 5, 6]).tolist() == before
     assert len(list(cache.iterdir())) == 1
