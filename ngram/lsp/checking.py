@@ -1,6 +1,5 @@
 """Choose which lines of a document to check next, and give them their findings."""
 
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ngram.keyboard.proofreading.findings import Finding
@@ -9,7 +8,6 @@ from ngram.lsp.excerpts import Excerpt
 from ngram.lsp.reviewing import Review
 
 _BATCH, _CONTEXT = 1000, 400  # characters. A key may have to wait for one batch
-READ_AT_ONCE = 500  # lines
 
 
 class Batch(NamedTuple):
@@ -21,15 +19,13 @@ class Batch(NamedTuple):
 
 
 def next_batch(document: Document, start: int) -> Batch | None:
-    """Take the next unchecked lines, from `start` on or else from the top, and mark them done."""
+    """Take the next unchecked lines, from `start` on or else from the top, and mark them done.
+
+    The first of them must have been read.
+    """
     unchecked, lines = document.unchecked, document.lines
     if (first := unchecked.find(1, start)) < 0 and (first := unchecked.find(1)) < 0:
-        first = document.lines_read
-    if first >= len(lines):
         return None
-    if first >= document.lines_read:
-        document.read(document.lines_read + READ_AT_ONCE)
-        return Batch(Excerpt([]), first, [])
     stop, size = first + 1, len(lines[first].text)
     document.read(stop + 1)
     while (
@@ -46,16 +42,6 @@ def recheck_uses(document: Document, words: set[str]) -> None:
     """Have the lines checked again whose findings depend on the count of one of these words."""
     lines = enumerate(document.lines)
     document.recheck(number for number, line in lines if not words.isdisjoint(line.words))
-
-
-def misspellings(lines: Iterable[Line], folded: Callable[[str], str]) -> set[str]:
-    """Collect the words that are marked as misspelt, in their folded forms."""
-    return {
-        folded(line.text[each.start : each.end])
-        for line in lines
-        for each in line.findings
-        if each.kind == "misspelling"
-    }
 
 
 def record(batch: Batch, reviews: list[tuple[int, Review]]) -> set[str]:

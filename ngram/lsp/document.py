@@ -61,10 +61,6 @@ class Document:
         self.lines_read = 0
 
     @property
-    def text(self) -> str:
-        return "".join(line.text + line.ending for line in self.lines)
-
-    @property
     def end(self) -> Position:
         return Position(len(self.lines) - 1, len(self.lines[-1].text))
 

@@ -1,5 +1,6 @@
 """Track whether each character was typed, as far as an editor's changes tell."""
 
+from bisect import bisect_left
 from collections import deque
 from typing import NamedTuple
 
@@ -63,14 +64,8 @@ def _aligned(text: str, edit: Change) -> Change:
 
 
 def _shared_start(one: str, other: str) -> int:
-    low, high = 0, min(len(one), len(other))
-    while low < high:
-        middle = (low + high + 1) // 2
-        if one[low:middle] == other[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low
+    """Count the characters with which both texts start."""
+    return bisect_left(range(len(one)), True, key=lambda at: not other.startswith(one[: at + 1]))
 
 
 def _inserted(old: str, origins: bytes, new: str, known: Known) -> bytes:

@@ -13,18 +13,11 @@ class Units:
         """Count the code units before a column."""
         if line.isascii():
             return column
-        return len(line[:column].encode(self._codec, "surrogatepass")) // self._width
+        return len(line[:column].encode(self._codec, "replace")) // self._width
 
     def column(self, line: str, units: int) -> int:
         """Find the column after so many units, rounding down to a character of the line."""
-        low, high = 0, min(units, len(line))
         if line.isascii():
-            return high
-        while low < high:  # `units` are still to go from `low`, so each round encodes half as much
-            middle = (low + high + 1) // 2
-            if (taken := self.count(line[low:middle], middle - low)) <= units:
-                low, units = middle, units - taken
-                high = min(high, low + units)
-            else:
-                high = middle - 1
-        return low
+            return min(units, len(line))
+        before = line[:units].encode(self._codec, "replace")[: units * self._width]
+        return len(before.decode(self._codec, "ignore"))

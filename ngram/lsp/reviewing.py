@@ -5,8 +5,6 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import takewhile
-from operator import eq
 from typing import NamedTuple
 from zlib import crc32
 
@@ -45,7 +43,7 @@ class Reviewer:
         self._predictor, self._proofreader = predictor, proofreader
         self._reader: Proofreader | None = None
         self._uses: Counter[str] = Counter()
-        self._lines: list[str] = []
+        self._lines: Counter[str] = Counter()
         self._uncounted: Counter[str] = Counter()
         """How many times each chunk has been added, or if negative removed, since its count."""
         self._words = lru_cache(_REMEMBERED_CHUNKS)(self._find_words)
@@ -58,15 +56,10 @@ class Reviewer:
 
     def follow(self, prose: list[str]) -> None:
         """Take the prose of every line as it is now. `count` then reads only what has changed."""
-        old, self._lines = self._lines, prose
-        start = _agreement(old, prose)
-        old, new = old[start:][::-1], prose[start:][::-1]
-        end = _agreement(old, new)
-        changes = Counter(new[end:])
-        changes.subtract(old[end:])
-        for line, times in changes.items():
-            for _, chunk in chunks(visible(line)) if times else ():
-                self._uncounted[chunk] += times
+        old, self._lines = self._lines, Counter(prose)
+        for line in {line for line, _ in old.items() ^ self._lines.items()}:
+            for _, chunk in chunks(visible(line)):
+                self._uncounted[chunk] += self._lines[line] - old[line]
 
     def count(self) -> set[str] | None:
         """Count some changed text, and name the words to judge anew. Give None if none is left."""
@@ -117,11 +110,6 @@ class Reviewer:
         new_words = [(passage.starts[at], passage.words[at]) for at in unknown]
         sentences = typed_sentences(self._predictor.scanner, text + " ", [(0, len(text))])
         return Review(findings, self._words(text), new_words, sentences)
-
-
-def _agreement(one: list[str], other: list[str]) -> int:
-    """Count the lines with which both lists start."""
-    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def chunks(text: str) -> Iterator[tuple[int, str]]:

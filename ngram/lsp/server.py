@@ -8,7 +8,6 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import lsp_method
 
 from ngram.errors import NgramError
 from ngram.lsp import lessons, replies
@@ -23,33 +22,21 @@ from ngram.version import __version__
 
 _MOST_FIXED = 20  # findings in a selection
 
+_OpenOrClose = types.DidOpenTextDocumentParams | types.DidCloseTextDocumentParams
+
 log = logging.getLogger("ngram.lsp")
-
-
-class _Protocol(StrictProtocol):
-    """Passes documents to the server, instead of keeping them in pygls's store."""
-
-    _server: "Server"
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._server.open(params.text_document)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._server.change(params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._server.close(params.text_document.uri)
 
 
 class Server(LanguageServer):
     def __init__(self, backend: Backend) -> None:
-        super().__init__("ngram", __version__, protocol_cls=_Protocol)
+        super().__init__("ngram", __version__, protocol_cls=StrictProtocol)
         self._backend = backend
         self._sessions: dict[str, Session] = {}
         self._watchers: dict[str, asyncio.Task[None]] = {}
+        # These replace the handlers with which pygls would keep the documents in its own store.
+        self.protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_OPEN, self._open)
+        self.protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_CHANGE, self._change)
+        self.protocol.fm.add_builtin_feature(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
         completion = types.CompletionOptions(trigger_characters=[" "])
         fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
         # pygls sets attributes on a handler, which a bound method cannot have.
@@ -68,36 +55,32 @@ class Server(LanguageServer):
                 raise JsonRpcInvalidParams("the word must be a string")
             await self._add(word)
 
-    def open(self, item: types.TextDocumentItem) -> None:
-        if item.uri in self._sessions:
-            self.close(item.uri)
-        units = Units(self.workspace.position_encoding or "utf-16")
+    def _open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._close(params)  # in case it is open already
+        item, units = params.text_document, Units(self.workspace.position_encoding or "utf-16")
         syntax = syntax_of(format_of(item.uri, item.text, item.language_id))
         document = Document(item.text, syntax, units)
         session = self._sessions[item.uri] = Session(self._backend, document, item.version)
         session.opening.add_done_callback(self._show_failure)
         self._watch(item.uri, session)
 
-    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+    def _change(self, params: types.DidChangeTextDocumentParams) -> None:
         self._backend.interrupt()
         if (session := self._sessions.get(uri := params.text_document.uri)) is None:
             return
         document = session.document
         for change in params.content_changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = (
-                    _position(document, at) for at in (change.range.start, change.range.end)
-                )
+                document.replace(*_ends(document, change.range), change.text)
             else:
-                start, end = Position(0, 0), document.end
-            document.replace(start, end, change.text)
+                document.replace(Position(0, 0), document.end, change.text)
         session.version = params.text_document.version
         session.changed.set()
         if self._watchers[uri].done():  # after an error that has been shown
             self._watch(uri, session)
 
-    def close(self, uri: str) -> None:
-        if session := self._sessions.pop(uri, None):
+    def _close(self, params: _OpenOrClose) -> None:
+        if session := self._sessions.pop(uri := params.text_document.uri, None):
             self._watchers.pop(uri).cancel()
             session.close()
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
@@ -148,7 +131,7 @@ class Server(LanguageServer):
         if (session := self._sessions.get(uri)) is None or (only and "quickfix" not in only):
             return []
         document = session.document
-        start, end = _position(document, params.range.start), _position(document, params.range.end)
+        start, end = _ends(document, params.range)
         lines = document.lines[start.line : end.line + 1]
         await session.check_now(start.line)
         found = [
@@ -185,6 +168,10 @@ class Server(LanguageServer):
         if not isinstance(error, NgramError):
             log.error("Unexpected error", exc_info=error)
         self.window_show_message(types.ShowMessageParams(types.MessageType.Error, str(error)))
+
+
+def _ends(document: Document, span: types.Range) -> tuple[Position, Position]:
+    return _position(document, span.start), _position(document, span.end)
 
 
 def _position(document: Document, position: types.Position) -> Position:

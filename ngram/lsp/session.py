@@ -21,6 +21,7 @@ from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
 
 _PAUSE_SECONDS = 0.2  # without a key, before any checking
+_READ_AT_ONCE = 500  # lines
 _PUBLISH_SECONDS = 1.0  # between reports on a long document that is still being checked
 
 Result = TypeVar("Result")
@@ -120,7 +121,12 @@ class Session:
                 due = min(due, monotonic() + _PUBLISH_SECONDS)
             lines = self.document.lines
             present = {word for line in lines for word in line.new_words}
-            misspelt = checking.misspellings(lines, folded)
+            misspelt = {
+                folded(line.text[each.start : each.end])
+                for line in lines
+                for each in line.findings
+                if each.kind == "misspelling"
+            }
             publish()
             self._unmet.append(lessons.edited_prose(self.document, self.document.caret))
             self._met |= misspelt
@@ -148,7 +154,7 @@ class Session:
         while True:
             await self._backend.pause()
             if document.lines_read < len(document.lines):
-                document.read(document.lines_read + checking.READ_AT_ONCE)
+                document.read(document.lines_read + _READ_AT_ONCE)
             elif self.changed.is_set():
                 self.changed.clear()
                 await self._count()

@@ -28,18 +28,22 @@ def texts(*parts):
     return st.lists(st.sampled_from(parts), max_size=25).map("".join)
 
 
+def text_of(document):
+    return "".join(line.text + line.ending for line in document.lines)
+
+
 def place(text, offset):
     *before, last = re.split(r"\r\n|\r|\n", text[:offset])
     return Position(len(before), len(last))
 
 
 def edit(document, start, end, new):
-    text = document.text
+    text = text_of(document)
     document.replace(place(text, start), place(text, end), new)
 
 
 def swap(document, old, new):
-    start = document.text.index(old)
+    start = text_of(document).index(old)
     edit(document, start, start + len(old), new)
 
 
@@ -63,6 +67,8 @@ def check(document, reviewer):
 
 @given(st.sampled_from(list(WIDTHS)), texts("a", "é", "€", "😀", "\ud83d"), st.integers(0, 80))
 def test_units(encoding, line, beyond):
+    if encoding == "utf-8":  # which has no lone surrogates
+        line = line.replace("\ud83d", "")
     units, starts = Units(encoding), [0]
     for each in line:
         starts.append(starts[-1] + WIDTHS[encoding](ord(each)))
@@ -83,7 +89,7 @@ def test_edits_leave_what_opening_the_result_would(syntax, text, data):
         start, end = sorted(data.draw(st.sampled_from(places or [0])) for _ in range(2))
         edit(document, start, end, new := data.draw(MARKUP))
         text = text[:start] + new + text[end:]
-        assert document.text == text
+        assert text_of(document) == text
     fresh = Document(text, syntax, Units())
     for each in document, fresh:
         each.read(len(each.lines))
@@ -98,7 +104,7 @@ def test_edits_leave_what_opening_the_result_would(syntax, text, data):
 def test_a_character_keeps_its_origin(text, data):
     document = Document(text, plain, Units())
     for _ in range(5):
-        text = document.text
+        text = text_of(document)
         start, end = sorted(data.draw(st.integers(0, len(text))) for _ in range(2))
         new = data.draw(texts("n", " ", "\n"))
         if data.draw(st.booleans()):  # as from an editor that sends the whole text
@@ -117,7 +123,7 @@ def test_checking_after_edits_agrees_with_checking_anew(mail_model, data):
         check(document, reviewer)
         start, end = (Position(data.draw(st.integers(0, document.end.line)), 0) for _ in range(2))
         document.replace(start, end, data.draw(lines))
-    fresh, found = Document(document.text, markdown, Units()), []
+    fresh, found = Document(text_of(document), markdown, Units()), []
     for each, its_reviewer in (document, reviewer), (fresh, reviewer_of(mail_model)):
         check(each, its_reviewer)
         found.append([[fix[:2] for fix in line.findings] for line in each.lines])
@@ -177,7 +183,7 @@ def test_a_sentence_is_learned_when_finished_and_once(draft, saved):
     assert saved() == []
     append(draft, "\n\n```\nNo code.\n```\n")
     assert saved() == ["Dear Ann"]
-    text = draft.text
+    text = text_of(draft)
     edit(draft, 0, len(text), "")
     append(draft, text.replace("saw", "met"))
     assert saved() == []
@@ -186,7 +192,7 @@ def test_a_sentence_is_learned_when_finished_and_once(draft, saved):
 def test_old_text_is_not_learned(draft, saved):
     swap(draft, "short", "long")
     swap(draft, first := "The old sentence was here from the very start.", "")
-    edit(draft, len(draft.text), len(draft.text), first.replace(" from", "\nfrom"))
+    edit(draft, len(text_of(draft)), len(text_of(draft)), first.replace(" from", "\nfrom"))
     swap(draft, "very", "first")
     append(draft, " It is short.")
     assert saved() == []
@@ -211,7 +217,12 @@ def test_a_short_paste_is_not_learned_but_a_suggested_phrase_is(draft, saved, pa
 def test_wrapping_anew_keeps_origins(draft, saved):
     sentences = [f"I wrote {n} lines." for n in range(99)]
     append(draft, " ".join(sentences))
-    edit(draft, 0, len(draft.text), draft.text.replace(" wrote", "\nwrote").replace(" is", "\nis"))
+    edit(
+        draft,
+        0,
+        len(text_of(draft)),
+        text_of(draft).replace(" wrote", "\nwrote").replace(" is", "\nis"),
+    )
     assert saved() == sentences
 
 
