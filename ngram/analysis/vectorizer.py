@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import TransformerTags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from ngram.analysis.features._columns import find_features, number_features
+from ngram.analysis.features._columns import count_rows, find_features, number_features
 from ngram.analysis.features.documents import DocumentError
 from ngram.analysis.features.reader import FIRST_TERM, TermReader
 from ngram.analysis.features.tags import tag_options
@@ -183,13 +183,8 @@ class NgramVectorizer(BaseEstimator):  # type: ignore[misc]
     def _matrix(
         self, columns: NDArray[np.int32], ends: NDArray[np.int64], width: int
     ) -> csr_matrix:
-        """Count the columns of each document's records. A column of -1 stands for no feature."""
-        places = np.flatnonzero(columns >= 0)
-        starts = np.searchsorted(places, np.append(0, ends) * columns.shape[1])
-        indices, ones = columns.ravel()[places], places
-        ones.fill(1)  # reusing the array keeps the peak of memory down
-        counts = csr_matrix((ones, indices, starts), shape=(len(ends), width))
-        counts.sum_duplicates()
+        arrays = count_rows(columns.ravel(), ends * columns.shape[1])
+        counts = csr_matrix(arrays, shape=(len(ends), width))
         if self.binary:
             counts.data.fill(1)
         return counts

@@ -10,3 +10,6 @@ def find_features(
     features: NDArray[np.uint32],
     shortest: int,
 ) -> NDArray[np.int32]: ...
+def count_rows(
+    columns: NDArray[np.int32], ends: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]: ...

@@ -1,4 +1,4 @@
-"""Find the column of a vectorizer's matrix that each n-gram in the counter's records belongs to.
+"""Turn the counter's records into a sparse matrix of documents by n-grams.
 
 A feature is a row of term ids padded with BOS, as records are. The features are kept sorted.
 `columns[position, i]` is the feature of `shortest + i` terms that starts there, or -1.
@@ -6,6 +6,7 @@ A feature is a row of term ids padded with BOS, as records are. The features are
 
 import numpy as np
 
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from ngram._types cimport EOS, i64, u32, u64
@@ -97,3 +98,38 @@ def find_features(
                 if depth + 1 >= shortest:
                     columns[row, depth + 1 - shortest] = start
     return all_columns
+
+
+def count_rows(const int[::1] columns, const i64[::1] ends):
+    """Return the data, indices and indptr of a CSR matrix.
+
+    Row i counts the columns up to ends[i].
+    """
+    all_counts = np.empty(columns.shape[0], np.int64)
+    all_indices = np.empty(columns.shape[0], np.int32)
+    all_starts = np.zeros(ends.shape[0] + 1, np.int32)
+    cdef i64[::1] counts = all_counts
+    cdef int[::1] indices = all_indices, starts = all_starts
+    cdef i64 row, i, stop, at = 0, size = 0
+    with nogil:
+        for row in range(ends.shape[0]):
+            if not at <= ends[row] <= columns.shape[0]:
+                raise ValueError("a row lies outside the columns")
+            stop = size
+            for i in range(at, ends[row]):
+                indices[stop] = columns[i]
+                stop += columns[i] >= 0
+            if stop > size:
+                sort(&indices[size], &indices[size] + (stop - size))
+            for i in range(starts[row], stop):
+                if size > starts[row] and indices[i] == indices[size - 1]:
+                    counts[size - 1] += 1
+                else:
+                    indices[size], counts[size] = indices[i], 1
+                    size += 1
+            starts[row + 1], at = size, ends[row]
+    counts = None
+    indices = None
+    all_counts.resize(size, refcheck=False)
+    all_indices.resize(size, refcheck=False)
+    return all_counts, all_indices, all_starts
