@@ -29,11 +29,15 @@ def ngram_rows(counts: Iterable[int]) -> list[tuple[str, str]]:
 
 def text_table(rows: Sequence[Sequence[str]]) -> list[str]:
     """Format rows for a terminal. Each starts with its label, and figures align on the right."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len, set_cell_size
 
     first, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+
+    def right(cell: str, width: int) -> str:
+        return " " * (width - cell_len(cell)) + cell
+
     return [
-        "  ".join([label + " " * (first - cell_len(label)), *map(str.rjust, figures, widths)])
+        "  ".join([set_cell_size(label, first), *map(right, figures, widths)])
         for label, *figures in rows
     ]
 

@@ -48,7 +48,7 @@ def _text(file: ModelFile) -> Iterator[bytes]:
     vocabulary = StoredVocabulary(file)
     words = vocabulary.words()
     if file.metadata.text != text_settings(tokenized=True) or CAPITAL_UNKNOWN in words:
-        yield Header.of(vocabulary, words).comments()  # an import would otherwise read it amiss
+        yield Header.of(vocabulary, words).comments()  # tells an import how to read text
     yield b"\\data\\\n"
     yield from (b"ngram %d=%d\n" % pair for pair in enumerate(counts, 1))
     lines = partial(entries, scorer, StringTable(words), masked)

@@ -20,7 +20,7 @@ Records = NDArray[np.uint32]
 CAPITAL_UNKNOWN = "<UNK>"
 
 _MISSING_UNKNOWN_LOG10 = -100  # as KenLM fills it in
-_VALUE = -2  # the field of a record
+_VALUE = -2  # the place of the probability in a record
 _MIXER = np.uint32(0x9E3779B1)
 # Sentences start with capitals, so those must be five times as likely as the lower case.
 _LOWER_CASE_LEAD = stored_probability(0) - stored_probability(-0.7)
@@ -78,7 +78,7 @@ class Unigrams:
 
     def _fold(self, scanner: Scanner) -> None:
         words, word_of = scanner.fold(self.spellings)
-        # What is no marker, such as <S>, must not become one. Nor is there an empty word.
+        # A word such as <S> must not fold into a marker, and no word may fold into nothing.
         lost = (word_of < len(MARKERS)) | (word_of == words.find(""))
         lost[: len(MARKERS)] = False
         if self._unknown >= 0:

@@ -18,7 +18,7 @@ def main() -> None:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
     finally:
-        gc.freeze()  # spares the interpreter's exit a walk over every object
+        gc.freeze()  # so that the interpreter does not visit every object as it exits
 
 
 def _run() -> int:

@@ -1,4 +1,4 @@
-"""Commands that do what a keyboard does."""
+"""Commands that complete a word, continue a text, and measure accuracy."""
 
 from dataclasses import asdict
 from typing import Any

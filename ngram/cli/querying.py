@@ -1,4 +1,4 @@
-"""Commands that put questions to a model."""
+"""Commands that predict and score, and the options of every command that suggests words."""
 
 import math
 import sys

@@ -36,7 +36,7 @@ def serve(
     from ngram.public import starter
 
     with needs_extra("serve"):
-        from ngram.serve import access, create_app, running, secret
+        from ngram.serve import access, create_app, proof, running, secret
 
     if personal is not None and not access.is_loopback(host.lower()):
         raise OptionError(
@@ -55,8 +55,13 @@ def serve(
             personal=personal,
             hosts=None if public and not names else names,
         )
+        if not (public or names):  # others may be one of several servers behind a proxy
+            app.prover = proof.Prover()
         query = f"?token={app.token}" if app.token else ""
         with app.served.watching():
             running.run(
-                app, listener, lambda url: say(f"Serving on {url}{query} (Ctrl-C stops it)")
+                app,
+                listener,
+                lambda url: say(f"Serving on {url}{query} (Ctrl-C stops it)"),
+                app.prover,
             )

@@ -13,7 +13,7 @@ _RETRY_SECONDS = 0.01
 class Stopped(BaseException):
     """A signal stopped the command.
 
-    Code that this passes through may note what became of its work.
+    Code that catches the exception may set `outcome`, to say what became of its work.
     """
 
     def __init__(self, number: int) -> None:
@@ -45,13 +45,13 @@ def until_stopped(work: Callable[[], int]) -> int:
     sys.unraisablehook = stop_again
     try:
         for number in STOP_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+            if signal.getsignal(number) != signal.SIG_IGN:  # nohup asks to ignore some signals
                 signal.signal(number, stop)
         status = work()
         ignore_stops()
         return status
     except BaseException:
-        if not stops:  # else it may be in disguise: native modules turn it into an ImportError
+        if not stops:  # after a signal any error counts, as imports turn ours into ImportError
             raise
     discard_output()
     print(stops[-1], file=sys.stderr)

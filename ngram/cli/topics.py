@@ -63,11 +63,6 @@ MAX_TOPICS = 256  # as many sources as a model can have
 def topics(
     *,
     files: tuple[str, ...],
-    include: tuple[str, ...],
-    column: tuple[str, ...],
-    format: str | None,
-    encoding: str,
-    errors: str,
     topics: int,
     method: str,
     seed: int,
@@ -84,13 +79,14 @@ def topics(
     """Find the topics of lines or rows, and give each one its topic."""
     from ngram.analysis.topics.files import check_folder, read_documents, write_topics
     from ngram.errors import needs_extra
-    from ngram.inputs.corpus import Corpus
+    from ngram.inputs.corpus import Corpus, ReadOptions
     from ngram.system.permissions import strictest
     from ngram.text.wordlists import text_settings
 
+    reading = {name: text_options.pop(name) for name in ReadOptions.__annotations__}
     settings = text_settings(paragraphs=paragraphs, **text_options)
     language = settings.language
-    found = Corpus(files, encoding, errors, include, column, format).files(settings)
+    found = Corpus(files, **reading).files(settings)
     if folder is not None:
         check_folder(folder)
     with needs_extra("analysis"):
@@ -103,7 +99,8 @@ def topics(
     if stop_file is not None:
         from ngram.analysis.features.sentences import Sentences
 
-        listed = Sentences(stop_file, keep_profanity=True, encoding=encoding, errors=errors)
+        decoding = {name: reading[name] for name in ("encoding", "errors")}
+        listed = Sentences(stop_file, keep_profanity=True, **decoding)
         stop_words = [word for words in listed for word in words]
     elif language != "en" and nouns:
         stop_words = []  # function words are no nouns, and the commonest nouns name subjects

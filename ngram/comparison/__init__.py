@@ -1,1 +1,1 @@
-"""Several models on one text: the measures, the table and the plot."""
+"""Compare several models on one text."""

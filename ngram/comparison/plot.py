@@ -1,4 +1,4 @@
-"""The plot of accuracy against size."""
+"""Plot accuracy against size."""
 
 import os
 import warnings

@@ -1,4 +1,4 @@
-"""The figures of a test on labelled text."""
+"""Compute accuracy, precision and recall from a test on labelled text."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

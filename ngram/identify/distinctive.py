@@ -18,7 +18,7 @@ def distinctive_ngrams(tries: Sequence[Trie], vocabulary: Vocabulary, top: int) 
     """Rank each source's n-grams by the smoothed ratio of their rate there to that elsewhere.
 
     Below the top order a count is the number of distinct words that came before, so a stock
-    phrase does not make its parts telling.
+    phrase does not make its parts distinctive.
     """
     sizes = np.array([trie.unigram_counts().sum() for trie in tries], float)
     sizes = np.maximum(sizes, 1)

@@ -35,7 +35,7 @@ class Evidence:
         self.scorers = [open_scorer(file, name) for name in names]
         lost = [file.metadata.tries[name].lost for name in names]
         sizes = np.array(lost, float)
-        # The vocabulary's size would not do, since it holds the mask even if no source has one.
+        # Being in the vocabulary is not enough, since it has `_UNK_` even if no source does.
         self._seen = np.zeros(scorer.vocabulary.size, bool)
         for number, source in enumerate(self.scorers):
             counts = source.trie.unigram_counts()

@@ -20,7 +20,7 @@ from ngram.text.pieces import Piece
 
 
 class Identifier:
-    """A classifier for which all sources are equally likely at first. Threads may share it."""
+    """Tells a model's sources apart, with an equal prior for each. Threads may share it."""
 
     def __init__(self, file: ModelFile, scorer: TextScorer) -> None:
         if not file.metadata.sources:

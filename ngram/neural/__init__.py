@@ -1,1 +1,1 @@
-"""A pretrained network as a predictor."""
+"""Predict words with a pretrained network."""

@@ -1,4 +1,4 @@
-"""A network as it was published, in a folder or on the hub. Only JSON and safetensors are read."""
+"""Read a published network from a folder or the hub. Only JSON and safetensors are read."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

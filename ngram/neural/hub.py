@@ -1,4 +1,4 @@
-"""Downloads from the Hugging Face hub: the only code here that uses the network."""
+"""Download from the Hugging Face hub. Nothing else in this folder goes online."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A network's tokenizer, for text that a person typed."""
+"""Load a network's tokenizer, and set it up for text that a person typed."""
 
 import json
 from typing import Any

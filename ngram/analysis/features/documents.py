@@ -39,7 +39,7 @@ class Documents:
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """Return the next `longest` terms at each position, and where each document ends.
 
-        A word whose term is BOS is passed over. One whose term is EOS ends the n-grams before it.
+        A word whose term is BOS is skipped. No n-gram spans a word whose term is EOS.
         """
         terms = look_up(term_of, self.tokens)
         kept = np.flatnonzero(terms != BOS)

@@ -50,7 +50,7 @@ class LemmaChoices(NamedTuple):
     forms: list[str]
     """Three lists in a row: lemmas inside a sentence, lemmas at its start, and folded words."""
     is_passed: NDArray[np.bool_]
-    """Whether a word after each spelling can still be the first of its sentence."""
+    """Which spellings, such as marks, are skipped when finding a sentence's first word."""
     phrases: BlockedPhrases
     codes: NDArray[np.uint32]
 

@@ -10,7 +10,7 @@ from ngram.text._scanner import Scanner
 
 
 class BlockedPhrases:
-    """The blocked phrases. Each of their words has a code from 1, and other words have 0."""
+    """The blocked phrases, in codes. Their words are numbered from 1, and any other word is 0."""
 
     def __init__(self, scanner: Scanner) -> None:
         unmasked = Scanner(replace(scanner.settings, blocked=(), roots=()))

@@ -99,7 +99,7 @@ def _chart(name: str, draw: Callable[[Axes], None]) -> Chart:
 
 def _svg(name: str, draw: Callable[[Axes], None], width: int, height: int) -> str:
     """Return a figure as an SVG element for use in HTML, without prologue or namespaces."""
-    left, bottom, right, top = 64, 42, 14, 8  # like the size, in points
+    left, bottom, right, top = 64, 42, 14, 8  # margins in points, the unit of the size
     document = io.StringIO()
     # The salt makes ids differ between plots, but not between runs.
     with matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]):

@@ -16,10 +16,10 @@ from ngram.analysis.vectorizer import NgramVectorizer
 from ngram.errors import InputError
 
 NO_TOPIC = -1
-MOST_FITTED = 50_000  # documents; the others are only assigned
+MOST_FITTED = 50_000  # topics are fitted to this many documents, and then given to all
 MOST_WORDS = 50_000
-FEW_DOCUMENTS = 200  # below this, words that only one document has are too many to lose
-FUNCTION_WORD_SHARE = 1 / 3  # of running text, where no list names the stop words
+FEW_DOCUMENTS = 200  # with fewer, words that only one document has are kept
+FUNCTION_WORD_SHARE = 1 / 3  # guessed stop words make up at most this much of the text
 MOST_GUESSED = 100  # the most stop words that are guessed for a language without a list
 
 
