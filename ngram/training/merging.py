@@ -33,11 +33,6 @@ _OPTIONS = {
     *("smoothing", "prune", "max_size", "compact", "vocab_size", "min_count"),
     *("threads", "memory", "temp_dir", "cluster"),
 }
-_FLAGS = {
-    "tokenized": "--tokenized",
-    "paragraphs": "--paragraphs",
-    "language": "--language",
-}
 _LIST_OPTIONS = ("block", "allow", "keep_profanity")
 _INHERITED = (*_LIST_OPTIONS, "sample", "seed", "holdout")
 
@@ -66,11 +61,16 @@ def _obstacle(file: ModelFile) -> str | None:
     return None
 
 
+def _agree(files: Sequence[ModelFile], option: str) -> bool:
+    first, *others = (file.metadata.options.get(option) for file in files)
+    return all(other == first for other in others)
+
+
 def _text_difference(one: ModelFile, other: ModelFile) -> str | None:
     first, second = one.metadata.text, other.metadata.text
-    for name, flag in _FLAGS.items():
+    for name in ("tokenized", "paragraphs", "language"):
         if getattr(first, name) != getattr(second, name):
-            return f"their text settings differ ({flag}); build both with the same ones"
+            return f"their text settings differ (--{name}); build both with the same ones"
     if rules := sorted(set(first.rules) ^ set(second.rules)):
         return (
             f"they were built by releases that read text by other rules ({', '.join(rules)}); "
@@ -78,9 +78,7 @@ def _text_difference(one: ModelFile, other: ModelFile) -> str | None:
         )
     if replace(first, rules=second.rules) == second:
         return None
-    if any(
-        one.metadata.options.get(name) != other.metadata.options.get(name) for name in _LIST_OPTIONS
-    ):
+    if not all(_agree([one, other], name) for name in _LIST_OPTIONS):
         return (
             "their text settings differ (--block, --allow or --keep-profanity); "
             "build both with the same ones"
@@ -158,7 +156,7 @@ class _Models:
         main: list[RecordBlock] = []
         pairs: list[RecordBlock] = []
         sources: dict[str, list[RecordBlock]] = {}
-        continuation = self._options.smoothing == KNESER_NEY
+        order, continuation = self._options.order, self._options.smoothing == KNESER_NEY
 
         def keep(blocks: list[RecordBlock], records: Records) -> None:
             if len(records):
@@ -171,14 +169,12 @@ class _Models:
             unusual = None if variant_of_spelling is None else variant_of_spelling[usual_places]
             for previous, words, counts in occurrences(file, continuation):
                 before = ids[previous] if continuation else None
-                keep(main, weighted_records(ids.take(words), self._options.order, before, counts))
+                keep(main, weighted_records(ids.take(words), order, before, counts))
                 if unusual is not None and words.shape[1] > 1:
                     keep(pairs, variant_pairs(unusual[words[:, 1]], ids[words[:, 0]], counts))
             for number, label in enumerate(file.metadata.sources):
                 for previous, words, counts in occurrences(file, True, source_trie(number)):
-                    records = weighted_records(
-                        ids.take(words), self._options.order, ids[previous], counts
-                    )
+                    records = weighted_records(ids.take(words), order, ids[previous], counts)
                     keep(sources.setdefault(label, []), records)
             if variant_of_spelling is None or unusual is None or "tries.variants" not in file:
                 continue
@@ -216,11 +212,7 @@ def merge_job(files: Sequence[ModelFile], flags: dict[str, Any]) -> Job:
         if reason := _difference(first, file, "smoothing" in flags):
             raise MergeError(f"{first.name} and {file.name}: cannot be merged, since {reason}")
     shared: dict[str, Any] = {
-        name: first.metadata.options.get(name)
-        for name in _INHERITED
-        if all(
-            file.metadata.options.get(name) == first.metadata.options.get(name) for file in files
-        )
+        name: first.metadata.options.get(name) for name in _INHERITED if _agree(files, name)
     }
     lists = sorted({file.metadata.word_list for file in files if file.metadata.word_list})
     if lists[1:]:

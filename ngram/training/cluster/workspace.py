@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
-from typing import Any
+from typing import Any, Self
 
 from ngram.errors import ClusterError
 from ngram.system.machine import available_memory
@@ -65,15 +65,12 @@ class ClusterWorkspace(Workspace):
     def __init__(self, options: BuildOptions, progress: Progress | None) -> None:
         super().__init__(options, progress)
         self._address = options.cluster
-        self._stack = ExitStack()
-        self._slots = self.memory.threads
-        self._worker_bytes = self.memory.task_bytes
+        self._slots, self._worker_bytes = self.memory.threads, self.memory.task_bytes
 
-    def __enter__(self) -> "ClusterWorkspace":
+    def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stack.callback(setattr, self, "scratch", self.scratch)
             self.scratch = SharedScratch(self.scratch.folder)
-            stack.callback(self.scratch.close)
+            stack.callback(super().__exit__)
             self._client = self._connect(stack)
             self._check_workers()
             self._stack = stack.pop_all()
@@ -81,7 +78,6 @@ class ClusterWorkspace(Workspace):
 
     def __exit__(self, *raised: object) -> None:
         self._stack.close()
-        super().__exit__()
         if isinstance(raised[1], distributed.KilledWorker):
             raise self._error("workers keep dying; give them more memory") from None
         if isinstance(raised[1], CommClosedError | distributed.CancelledError):

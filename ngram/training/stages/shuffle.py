@@ -1,6 +1,6 @@
 """Group records by segment, so that each segment can be counted on its own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import methodcaller
@@ -16,23 +16,21 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.segments import TriePlan
 
 Records = NDArray[np.uint32]
+RecordReader = Callable[[int, Records], None]
+"""Fills an array with the records from a given row on."""
 
 _RECORDS_PER_WRITE = 1 << 16
-
-
-class RecordReader(Protocol):
-    def read(self, start: int, out: Records) -> None: ...
 
 
 class GroupedRecords(NamedTuple):
     """Records in segment order. Segment i has those from starts[i] up to starts[i + 1]."""
 
-    records: RecordReader
+    read: RecordReader
     starts: NDArray[np.int64]
 
 
 class Slice(NamedTuple):
-    records: RecordReader
+    read: RecordReader
     start: int
     stop: int
 
@@ -41,19 +39,8 @@ class RecordSource(Protocol):
     def run_bytes(self, plan: TriePlan) -> int:
         """Return the memory that the result of `run` takes up."""
 
-    def run(self, plan: TriePlan) -> GroupedRecords: ...
-
-
-@dataclass(frozen=True)
-class _Positions:
-    """Records that are made from the tokens only when read, which takes far less memory."""
-
-    tokens: NDArray[np.uint32]
-    positions: NDArray[np.uint32]
-    order: int
-
-    def read(self, start: int, out: Records) -> None:
-        gather(self.tokens, self.positions[start : start + len(out)], self.order, out)
+    def run(self, plan: TriePlan) -> GroupedRecords:
+        """Group the records by segment."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +58,12 @@ class TokenBlock:
     def run(self, plan: TriePlan) -> GroupedRecords:
         tokens = self.tokens.load()
         positions, starts = group(tokens, self.spans, plan.segment_of, plan.segments)
-        return GroupedRecords(_Positions(tokens, positions, plan.order), starts)
+
+        # Making records only when they are read takes far less memory.
+        def read(start: int, out: Records) -> None:
+            gather(tokens, positions[start : start + len(out)], plan.order, out)
+
+        return GroupedRecords(read, starts)
 
 
 @dataclass(frozen=True)
@@ -87,9 +79,8 @@ class RecordBlock:
         records = self.records.load()
         everything = np.array([[0, len(records)]], np.int64)
         rows, starts = group(records[:, 0], everything, plan.segment_of, plan.segments)
-        return GroupedRecords(
-            Stored(records.shape, records.dtype, records.take(rows, axis=0)), starts
-        )
+        grouped = Stored(records.shape, records.dtype, records.take(rows, axis=0))
+        return GroupedRecords(grouped.read, starts)
 
 
 @dataclass(frozen=True)
@@ -102,21 +93,18 @@ class Weighted:
         return self.source.run_bytes(plan)
 
     def run(self, plan: TriePlan) -> GroupedRecords:
-        records, starts = self.source.run(replace(plan, weighted=False))
-        return GroupedRecords(_Weighing(records), starts)
+        read_bare, starts = self.source.run(replace(plan, weighted=False))
 
+        def read(start: int, out: Records) -> None:
+            bare = np.empty((len(out), out.shape[1] - 2), np.uint32)
+            read_bare(start, bare)
+            out[:, :-2], out[:, -2:] = bare, np.ones(1, np.uint64).view(np.uint32)
 
-class _Weighing(NamedTuple):
-    records: RecordReader
-
-    def read(self, start: int, out: Records) -> None:
-        bare = np.empty((len(out), out.shape[1] - 2), np.uint32)
-        self.records.read(start, bare)
-        out[:, :-2], out[:, -2:] = bare, np.ones(1, np.uint64).view(np.uint32)
+        return GroupedRecords(read, starts)
 
 
 def slices_of(runs: Sequence[GroupedRecords], segment: int) -> list[Slice]:
-    slices = (Slice(records, *starts[segment : segment + 2].tolist()) for records, starts in runs)
+    slices = (Slice(read, *starts[segment : segment + 2].tolist()) for read, starts in runs)
     return [part for part in slices if part.start < part.stop]
 
 
@@ -124,10 +112,10 @@ def read_slices(slices: Sequence[Slice], width: int, capacity: int) -> Iterator[
     """Yield the records in batches of up to `capacity`. Each overwrites the one before."""
     total = sum(stop - start for _, start, stop in slices)
     batch, filled = np.empty((min(total, capacity), width), np.uint32), 0
-    for records, start, stop in slices:
+    for read, start, stop in slices:
         while start < stop:
             count = min(stop - start, len(batch) - filled)
-            records.read(start, batch[filled : filled + count])
+            read(start, batch[filled : filled + count])
             start, filled = start + count, filled + count
             if filled == len(batch):
                 yield batch
@@ -141,7 +129,8 @@ def _spill(plan: TriePlan, scratch: Scratch, sources: list[RecordSource]) -> Gro
     starts = np.sum([run.starts for run in runs], axis=0)
     slices = [part for segment in range(plan.segments) for part in slices_of(runs, segment)]
     parts = read_slices(slices, plan.width, _RECORDS_PER_WRITE)
-    return GroupedRecords(scratch.write((int(starts[-1]), plan.width), np.uint32, parts), starts)
+    stored = scratch.write((int(starts[-1]), plan.width), np.uint32, parts)
+    return GroupedRecords(stored.read, starts)
 
 
 def shuffle(
