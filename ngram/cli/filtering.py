@@ -48,7 +48,6 @@ def filter_(
     """
     if most is None and least is None:
         raise click.UsageError("Missing option '--max-perplexity'.")
-    from ngram.inputs.columns import column_names
     from ngram.inputs.corpus import Corpus
     from ngram.inputs.selecting import Selection
     from ngram.scoring.filtering import check_limits
@@ -60,9 +59,8 @@ def filter_(
     def choose(items: Iterable[Any], key: Callable[[Any], str] | None) -> Iterator[Any]:
         return judge.filter(items, highest, min_perplexity=lowest, key=key)
 
-    settings, columns = judge.predictor.scanner.settings, column_names(reading["column"])
-    selection = Selection(choose, columns, reading["errors"], not settings.tokenized)
+    settings, selection = judge.predictor.scanner.settings, Selection(choose)
     for file in Corpus(files, **reading).files(settings, repeats=True):
         sys.stdout.buffer.writelines(selection.of(file))
     sys.stdout.buffer.flush()
-    say(f"Kept {selection.kept:,} of {selection.read:,} {'rows' if columns else 'lines'}")
+    say(f"Kept {selection.kept:,} of {selection.read:,} {'rows' if reading['column'] else 'lines'}")

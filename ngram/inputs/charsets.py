@@ -1,5 +1,6 @@
 """Find the encoding that a web page or a mail declares for itself."""
 
+import codecs
 import re
 from contextlib import suppress
 
@@ -8,18 +9,21 @@ from ngram.inputs.decoding import check_decoding
 
 # Python's codecs with these names know fewer characters than a browser's.
 _WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "utf-16le": "utf-16"}
-_DECLARATION = re.compile(r"""(?i)<(?:meta|\?xml)\s[^<>]*(?:charset|encoding)\s*=[\s"']*([\w-]+)""")
+_LABEL = re.compile(rb"""(?i)<(?:meta|\?xml)\s[^<>]*(?:charset|encoding)\s*=[\s"']*([\w-]+)""")
 
 
-def declared_charset(page: str) -> str:
-    """Return the label that a page gives near its start, or an empty string."""
-    return match[1] if (match := _DECLARATION.search(page, 0, 4096)) else ""
+def declared_encoding(content: bytes, label: str | None = None) -> str | None:
+    """Return Python's name for the charset in `label` or else in a page's markup, if it is known.
 
-
-def labelled_encoding(label: str) -> str | None:
-    """Return Python's name for a charset label of the web or of mail, or None if it is unknown."""
+    Text that was saved anew as UTF-8 often keeps its old label, so valid UTF-8 overrules that.
+    """
     from webencodings import lookup
 
+    with suppress(UnicodeError):
+        if not codecs.getincrementaldecoder("utf-8")().decode(content).isascii():
+            return "utf-8"
+    if not label:
+        label = match[1].decode() if (match := _LABEL.search(content, 0, 4096)) else ""
     found = lookup(label) if label.isascii() else None
     if found and found.name not in ("replacement", "x-user-defined"):
         label = _WIDER.get(found.name, found.codec_info.name)

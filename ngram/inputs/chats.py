@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, pairwise
 
-from ngram.inputs.coverage import Coverage
-from ngram.inputs.rows import row_blocks, split_lines
+from ngram.inputs.rows import Opened, row_blocks, split_lines
 
 LEFT_TO_RIGHT = "\u200e"  # WhatsApp on iOS puts it before its own words, and before their line
 DIRECTION_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u2068\u2069"
@@ -14,7 +13,8 @@ _UNMARKED = str.maketrans("\xa0", " ", DIRECTION_MARKS)
 # In any locale, a date and time is a few numbers close together, two of which are a clock time.
 _GAP = r"(?:(?!: )[^\d\[\]()<>\t]){1,14}+"
 _WORDS = r"(?:[^\W\d]{1,12}+[.,]{0,2} ?){0,2}+"
-_START = rf"(?=.{{0,40}}?\d(?:[:.]| ?[^\W\d] ?)\d\d(?!\d)){_WORDS}\d{{1,4}}+"
+_MINUTES = r"(?<=\d)(?:[:.]| ?[^\W\d] ?)\d\d(?!\d)"
+_START = rf"(?=.{{1,41}}?{_MINUTES}){_WORDS}\d{{1,4}}+"
 _NUMBER, _TAIL = rf"(?:{_GAP}\d{{1,4}}+)", r"[^\d:<>\[\]()\t]{0,20}?"
 _MOMENT = rf"{_START}{_NUMBER}{{3,6}}?{_TAIL}"
 _NICK = r"<(?!/?(?i:s|unk|p|br|li|b|i)>)[ @+%~&]?(?P<nick>[^\s<>]+)>(?:\s|$)"
@@ -36,6 +36,12 @@ _NOT_WRITTEN = (
     r"se eliminó este mensaje|eliminaste este mensaje|mensagem apagada|"
     r"questo messaggio è stato eliminato|hai eliminato questo messaggio|"
     r"dit bericht is verwijderd|данное сообщение удалено)\.?"
+)
+_APP = rf"WhatsApp|end-to-end|<Media omitted>|: {LEFT_TO_RIGHT}"
+_LABEL = (  # what a diary or a program's log puts where a chat has the sender
+    r"(?i)(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|"
+    r"evening|night|breakfast|lunch|dinner|note(?: to self)?|idea|to.?do|task|done|plan|goal|"
+    r"reminder|update|thought|dream|mood|weather|debug|info|warn(?:ing)?|error)s?(?: \d+)?"
 )
 _HEADING = rf"(?P<name>.{{1,60}}?)(?:, \[{_MOMENT}\]:?| — {_MOMENT})$"
 SENDER = rf"\s*+(?:{_NICK}|(?!{_EVENT}){_NAME})"
@@ -65,7 +71,7 @@ def written(message: str) -> str:
 
 
 def is_chat(head: list[str]) -> bool:
-    """Tell whether the first lines have stamps of one shape, nearly all with a sender."""
+    """Tell whether the first lines have stamps of one shape, and senders who converse."""
     if not any(re.search(r"\d(?:[:.]| ?\w ?)\d\d|^<\S+> ", line[:80]) for line in head[:5]):
         return False
     lines = [text for line in head if (text := line.translate(_UNMARKED).strip())]
@@ -73,20 +79,28 @@ def is_chat(head: list[str]) -> bool:
     if shape is None or lines[0].count("\t") > (2 if opening(lines[0])[1] else 0):
         return False  # tabs mark a table with a column of times
     stamped = [(at[1], line) for line in lines if (at := opening(line))[0] == shape]
-    senders = [sender for sender, _ in stamped if sender]
+    senders = [sender for sender, _ in stamped if sender and not re.fullmatch(_LABEL, sender)]
     count, repeats = len(senders), len(senders) - len(set(senders))
     # A notice names a member, a phone number or the app. Other stamped lines may be a diary's.
-    notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|WhatsApp|end-to-end", *map(re.escape, senders)])
-    doubts = sum(not (sender or re.search(notice, line)) for sender, line in stamped)
+    notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|{_APP}", *map(re.escape, senders)])
+    doubts = sum(not re.search(notice, line) for _, line in stamped)
     recur = doubts <= max(repeats / 2, count / 5) and (count < 4 or 5 * repeats > count)
     least_share = 0.6 if not shape else 0.25 if count < 3 else 0.05
-    return recur and count >= least_share * len(lines) and bool(shape or count - repeats > 1)
+    if not (recur and count >= least_share * len(lines)):
+        return False
+    if count - repeats == 1:  # one sender, who without a time could be a tag
+        return bool(shape)
+    # People answer each other within the hour, while a diary's labelled entries lie further apart.
+    stamps = [line[: opening(line)[2]].replace(sender, "") for sender, line in stamped if sender]
+    hours = [re.findall(r"\d+", re.sub(_MINUTES, " ", stamp)) for stamp in stamps]
+    answers = sum(before == after for before, after in pairwise(hours))
+    return 4 * answers >= len(hours) - 1 or bool(re.search(_APP, "".join(head)))
 
 
-def chat_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
+def chat_text(file: Opened) -> Iterator[bytes]:
     """Give a row for each line as soon as its block is read, so that answers line up."""
     usual, senders, unfinished = None, set[str](), bytearray()
-    for block in chain(blocks, [None]):
+    for block in chain(file.blocks, [None]):
         whole, end, rest = (block or b"").rpartition(b"\n")
         lines = list(split_lines([bytes(unfinished), whole, end])) if end or block is None else []
         unfinished[0 if end else len(unfinished) :] = rest
@@ -102,8 +116,8 @@ def chat_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
                 after = line.replace("\xa0", " ").partition(": " if sender else "] ")[2]
                 text = "" if after.startswith(LEFT_TO_RIGHT) else text[start:]
             rows.append([text := written(text)])
-            coverage.read += bool(text)
-            coverage.left_out += not (text or line.isspace())
+            file.coverage.read += bool(text)
+            file.coverage.left_out += not (text or line.isspace())
         yield from row_blocks(rows)
 
 

@@ -2,7 +2,7 @@
 
 import shlex
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ngram.errors import InputError, OptionError
@@ -11,10 +11,6 @@ Columns: TypeAlias = str | Sequence[str]
 
 _LISTED = 40
 _SHOWN_CHARACTERS = 40
-
-
-class TableError(InputError):
-    """A fault in a table's layout, as opposed to one in its bytes."""
 
 
 def one_or_many(given: object) -> Iterable[Any]:
@@ -59,19 +55,21 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(shown[:_LISTED]) + rest
 
 
-def unchosen(file: str, names: Sequence[str], likeliest: str) -> TableError:
-    """Return the error for a table that was given without --column."""
-    example = shlex.quote(likeliest) if likeliest.isprintable() and likeliest else "NAME"
-    return TableError(
-        f"{file}: is a table with the columns {listed(names)}; "
-        f"name the one that holds the text, as in --column {example}"
-    )
+def column_error(file: str, wanted: Sequence[str], sizes: Mapping[str, int]) -> InputError:
+    """Return the error for a table that lacks a wanted column, or was given without --column.
 
-
-def missing(file: str, wanted: Sequence[str], names: Sequence[str]) -> TableError:
-    """Return the error for a table that lacks a column."""
+    `sizes` has each column's name, and a measure of how much text it holds.
+    """
+    names = list(sizes)
+    if not wanted:
+        likeliest = max(names, key=sizes.__getitem__).strip()
+        example = shlex.quote(likeliest) if likeliest.isprintable() and likeliest else "NAME"
+        return InputError(
+            f"{file}: is a table with the columns {listed(names)}; "
+            f"name the one that holds the text, as in --column {example}"
+        )
     absent = next((name for name in wanted if not places(name, names)), wanted[0])
     remedy = "give --column once for each" if "," in absent else "name one of them with --column"
-    return TableError(
+    return InputError(
         f"{file}: has no column {absent!r}; its columns are {listed(names)}; {remedy}"
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ngram.inputs.columns import TableError
+from ngram.errors import InputError
 
 _START = re.compile(r"dictionary=|\s*word=.*,f=")
 _ENTRY = re.compile(r"\s*(word|bigram)=(.+?),((?:\w+=[^,]*,)*?f=(\d{1,3})(?:,.*)?)")
@@ -30,7 +30,7 @@ def entries(
             continue
         found = _ENTRY.fullmatch(line)
         if not found or int(found[4]) > _CERTAIN:
-            raise TableError(
+            raise InputError(
                 f"{name}: line {number} is no entry of a .combined list; "
                 "write it as in `word=cat,f=120`, with f from 0 to 255"
             )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, cast
 
 from ngram.errors import InputError, NgramError
+from ngram.inputs.decoding import peek
 from ngram.inputs.room import Room
 
 _SIGNATURES = {
@@ -47,10 +48,12 @@ def compression_of(head: bytes) -> str | None:
     return next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, head)), None)
 
 
-def decompress(
-    name: str, stored: Iterator[bytes], compression: str, size: int, room: Room
-) -> Iterator[bytes]:
-    """Yield the content in blocks of `size` bytes, wherever its streams end."""
+def decompress(name: str, stored: Iterator[bytes], size: int, room: Room) -> Iterator[bytes]:
+    """Yield the content of a file, which may not be compressed, in blocks of `size` bytes."""
+    first, stored = peek(stored)
+    if not (compression := compression_of(first)):
+        yield from stored
+        return
     try:
         if compression == "gz":
             from xopen import xopen

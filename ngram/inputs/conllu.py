@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from ngram.inputs.coverage import Coverage
-from ngram.inputs.rows import passage_blocks, split_lines
+from ngram.inputs.rows import Opened, split_lines
 
 _TOKEN = r"(\d+)(?:-(\d+)|(\.\d+))?\t([^\t]+)\t(?:[^\t]+\t){4}(?:\d+|_)\t(?:[^\t]+\t){2}(.*)"
 
@@ -14,14 +13,16 @@ def is_conllu(head: list[str]) -> bool:
     return bool(re.match(rf"(?:#.*\n|\r?\n)*+(?=1\b){_TOKEN}", "".join(head)))
 
 
-def conllu_text(blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
-    """Give a row for each sentence: its `# text` or its tokens, and any line of another kind."""
-    coverage.unit = "sentences"
-    groups = (lines for is_gap, lines in groupby(split_lines(blocks), str.isspace) if not is_gap)
-    return passage_blocks(_sentence(lines, coverage) for lines in groups)
+def conllu_passages(file: Opened) -> Iterator[str]:
+    """Yield each sentence: its `# text` or else its tokens, and any line of another kind."""
+    file.coverage.unit = "sentences"
+    for is_gap, lines in groupby(split_lines(file.blocks), str.isspace):
+        if not is_gap:
+            file.coverage.read += 1
+            yield _sentence(lines)
 
 
-def _sentence(lines: Iterator[str], coverage: Coverage) -> str:
+def _sentence(lines: Iterator[str]) -> str:
     text, spelled, unknown, spelled_until = "", "", "", 0
     for line in lines:
         if line.lstrip("\ufeff").startswith("#"):
@@ -32,5 +33,4 @@ def _sentence(lines: Iterator[str], coverage: Coverage) -> str:
         elif not token[3] and int(token[1]) > spelled_until:
             spelled += token[4] + ("" if "SpaceAfter=No" in token[5] else " ")
             spelled_until = int(token[2] or 0)
-    coverage.read += 1
     return f"{text.strip() or spelled} {unknown}"

@@ -9,13 +9,13 @@ from typing import TypedDict, TypeVar
 from ngram.errors import InputError, InputWarning
 from ngram.inputs import formats, readers
 from ngram.inputs.columns import Columns, column_names
-from ngram.inputs.coverage import Ledger
+from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import decode
 from ngram.inputs.files import TextFile
 from ngram.inputs.labels import Labelled, check_labels, labelled_paths
 from ngram.inputs.listing import Paths as Paths
 from ngram.inputs.listing import expand, path_names
-from ngram.inputs.rows import split_lines
+from ngram.inputs.rows import Opened, split_lines
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import standard_input
 from ngram.inputs.wraps import WrapCheck
@@ -74,7 +74,7 @@ class Corpus:
 
     def count_tables(self) -> Found[TextFile]:
         """List each file once, to be read as a table of counts."""
-        found = self._find([("", path) for path in path_names(self.paths)], None, "counts")
+        found = self._find([("", self.paths)], None, "counts")
         return Found((file for _, file in found), found.skipped)
 
     def labelled(self, settings: TextSettings) -> Found[tuple[str, TextFile]]:
@@ -154,5 +154,8 @@ def standard_input_lines(corpus: Corpus, settings: TextSettings | None = None) -
     if settings and (corpus.column or corpus.format not in (None, "text")):
         blocks = corpus.files(settings)[0].read()
     elif settings and not corpus.format:
-        blocks = readers.prose(name, blocks)
+        file = Opened(name, blocks, coverage=Coverage(files=1))
+        format = readers.evident_format(file)
+        blocks = readers.READERS[format](file)
+        Ledger.current.get(Ledger())[name] = format, file.coverage
     yield from (line.removesuffix("\n") for line in split_lines(blocks))

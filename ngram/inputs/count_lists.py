@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ngram.inputs.columns import TableError
+from ngram.errors import InputError
 
 _COUNT = r"(?P<count>\d{1,3}(?:,\d{3}){1,5}|\d{1,18})"
 _SEPARATOR = r"(?P<separator> *\t|[,;:|] ?| +)"
@@ -29,7 +29,7 @@ def refuse_count_list(file: str, head: list[str]) -> None:
                 break
         else:
             if len(rows) > 1 and _are_counts(rows):
-                raise TableError(
+                raise InputError(
                     f"{file}: is a list of words or n-grams with counts, such as "
                     f"{rows[0][0].strip()[:40]!r}, not running text; build from it "
                     "with --counts, or give the text that was counted"

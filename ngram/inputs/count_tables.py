@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ngram.errors import InputError
 from ngram.inputs import combined
-from ngram.inputs.columns import TableError
-from ngram.inputs.headers import HEAD_LINES
-from ngram.inputs.rows import split_lines
+from ngram.inputs.rows import HEAD_LINES, split_lines
 
 # Cells that a spreadsheet would not show as they are. Leading apostrophes are part of the
 # pattern, so that one can tell an added apostrophe from a token's own.
@@ -76,8 +75,8 @@ def _filled_lines(name: str, blocks: Iterator[bytes]) -> Iterator[tuple[int, str
             yield number, line.rstrip()
 
 
-def running_text(name: str) -> TableError:
-    return TableError(
+def running_text(name: str) -> InputError:
+    return InputError(
         f"{name}: has running text, not only words or n-grams with counts; give it without --counts"
     )
 
@@ -137,7 +136,7 @@ def _find_layout(name: str, head: list[str]) -> _Layout:
     first = (entry or textual or [0])[0]
     counts = counts or [at for at in numeric if at > first] or [at for at in numeric if at < first]
     if counts[1:] or not (counts or len(textual) < 2 or 1 not in textual):
-        raise TableError(
+        raise InputError(
             f"{name}: does not show which column has the counts; give it a header that names "
             "one column `word` and one `count`"
         )
@@ -187,7 +186,7 @@ def _entries(
         elif line.startswith("#"):
             continue
         elif cell:
-            raise TableError(
+            raise InputError(
                 f"{name}: line {number} has {cell[:30]!r} for a count; "
                 "write a whole number of up to 15 digits, such as 1200"
             )

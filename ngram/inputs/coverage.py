@@ -1,6 +1,6 @@
 """Count how much of the files of each format was read, and how much was left out."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Self
@@ -15,6 +15,12 @@ class Coverage:
     left_out: int = 0
     unit: str = "lines"
     """What `read` and `left_out` count, such as lines, messages or rows."""
+
+    def count(self, content: Iterable[str]) -> None:
+        """Count one unit, as left out if its `content` has no text."""
+        has_text = any(map(str.strip, content))
+        self.read += has_text
+        self.left_out += not has_text
 
 
 class Ledger(dict[Hashable, tuple[str, Coverage]]):

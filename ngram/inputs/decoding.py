@@ -20,14 +20,6 @@ ERROR_POLICIES = ("strict", "replace", "ignore")
 _CR, _LF = b"\r\n"
 _HEAD_BYTES = 4096
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class _UndecodableError(UnicodeError):
@@ -106,6 +98,12 @@ def counted_lines(blocks: Iterable[bytes], coverage: Coverage) -> Iterator[bytes
         yield block
 
 
+def read_lines(lines: Iterable[str], stray_cr: bool = False) -> Iterator[bytes]:
+    """Turn lines, each with or without its line end, into blocks, as if they were a file."""
+    check_lines(lines)
+    return _tidy(encode_lines(lines), stray_cr)
+
+
 def check_lines(lines: object) -> None:
     if isinstance(lines, str | bytes) or not isinstance(lines, Iterable):
         raise InputError(
@@ -114,25 +112,8 @@ def check_lines(lines: object) -> None:
         )
 
 
-def read_lines(
-    lines: Iterable[str], inner_breaks: Callable[[str], str] | None = None, stray_cr: bool = False
-) -> Iterator[bytes]:
-    """Turn lines, each with or without its line end, into blocks.
-
-    With `inner_breaks`, which rewrites an item's LFs and CRs, each item stays exactly one line.
-    """
-    check_lines(lines)
-    blocks = (
-        _encode(text[start : start + BLOCK_BYTES])
-        for text in _join_lines(lines, inner_breaks)
-        for start in range(0, len(text), BLOCK_BYTES)
-    )
-    return blocks if inner_breaks else _tidy(blocks, stray_cr)
-
-
-def _join_lines(
-    lines: Iterable[object], inner_breaks: Callable[[str], str] | None
-) -> Iterator[str]:
+def encode_lines(lines: Iterable[object]) -> Iterator[bytes]:
+    """Join lines into blocks. Each line gets an LF if it has none, and keeps its CRs."""
     batch: list[str] = []
     size = 0
     for number, line in enumerate(lines, 1):
@@ -140,14 +121,16 @@ def _join_lines(
             raise InputError(
                 f"line {number} is {type(line).__name__}, not str; decode it or leave it out"
             )
-        if inner_breaks and ("\n" in line or "\r" in line):
-            line = inner_breaks(line)
         batch.append(line if line.endswith("\n") else line + "\n")
         size += len(line) + 1
         if size >= BLOCK_BYTES:
-            yield "".join(batch)
+            yield from _as_blocks("".join(batch))
             batch, size = [], 0
-    yield "".join(batch)
+    yield from _as_blocks("".join(batch))
+
+
+def _as_blocks(text: str) -> Iterator[bytes]:
+    return (_encode(text[at : at + BLOCK_BYTES]) for at in range(0, len(text), BLOCK_BYTES))
 
 
 def _encode(text: str) -> bytes:
@@ -219,9 +202,10 @@ def refuse_misreading(name: str, first: bytes, encoding: str) -> None:
 
 
 def _evident_encoding(head: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
+    # UTF-32's little-endian byte order mark starts with UTF-16's, so it comes first.
+    for encoding in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if head.startswith("\ufeff".encode(encoding)):
+            return encoding[:6]
     if len(head) < 8 or 0 not in head:
         return None
     # Alphabets lie below U+0900, so their wide forms have tiny bytes at fixed places.

@@ -4,11 +4,12 @@ import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
-from ngram.inputs.columns import TableError, folded, places
-from ngram.inputs.headers import Layout
-from ngram.inputs.rows import NumberedRow
+from ngram.errors import InputError
+from ngram.inputs.columns import folded, places
+from ngram.inputs.headers import Layout, find_layout
+from ngram.inputs.rows import START_BYTES, NumberedRow, Opened, split_lines
 
 MAX_CELL_CHARACTERS = 50_000_000
 
@@ -17,16 +18,15 @@ _Rows = Iterator[tuple[int, list[str]]]
 """Each row with the number of the line on which it begins."""
 
 
-def allow_long_cells() -> None:
-    """Raise the csv module's limit on a cell, but never lower it: the whole process shares it."""
+def delimited_rows(opened: Opened) -> Iterator[NumberedRow]:
+    """Find the header at once, and return every row below it. A blank line has no cells."""
+    # The whole process shares this limit, so it is never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-
-
-def delimited_rows(
-    file: str, lines: Iterator[str], layout: Layout, wanted: Sequence[str]
-) -> Iterator[NumberedRow]:
-    """Yield every row below the header. A blank line has no cells."""
-    lines = islice(lines, layout.start, None)
+    file, wanted = opened.name, opened.columns
+    lines = split_lines(opened.blocks)
+    head = list(islice(lines, max(3, len(opened.head) + 1)))
+    layout = find_layout(file, list(map(_abridged, head)), wanted)
+    lines = islice(chain(iter(head), lines), layout.start, None)  # iter lets go of a long head
     if len(layout.first) == 1 and layout.separator != "\t":
         layout = layout._replace(separator=_UNIT_SEPARATOR)
     if layout.separator == "\t":
@@ -38,11 +38,21 @@ def delimited_rows(
     return _cells(file, islice(rows, 1, None), layout, wanted, _places(file, wanted, layout.first))
 
 
+def _abridged(line: str) -> str:
+    """Drop the middle of a huge line, since the search for a header parses each line many times."""
+    if len(line) <= 16 * START_BYTES:
+        return line
+    # Cut at spaces, to split no doubled quote, and leave a quote as open or closed as it was.
+    start = max(line.rfind(" ", 0, START_BYTES), START_BYTES // 2)
+    stop = max(line.find(" ", len(line) - START_BYTES), len(line) - START_BYTES)
+    return line[:start] + '"' * (line.count('"', start, stop) % 2) + line[stop:]
+
+
 def _places(file: str, wanted: Sequence[str], names: list[str]) -> list[int]:
     found = [places(name, names) for name in wanted]
     for name, each in zip(wanted, found, strict=True):
         if len(each) > 1:
-            raise TableError(
+            raise InputError(
                 f"{file}: columns {each[0] + 1} and {each[1] + 1} are both called {name!r}; "
                 "rename one of them"
             )
@@ -82,8 +92,8 @@ def _cells(
             yield line, cells
 
 
-def _ragged(file: str, line: int, size: int, width: int, culprit: str) -> TableError:
-    return TableError(
+def _ragged(file: str, line: int, size: int, width: int, culprit: str) -> InputError:
+    return InputError(
         f"{file}: line {line} has {size} cell{'s' * (size != 1)}, but the table has {width} "
         f"columns; put a cell that holds {culprit} in double quotes, or correct or remove the line"
     )
@@ -100,7 +110,7 @@ def _quoted_rows(file: str, lines: Iterator[str], skipped: int, separator: str) 
         cause = "a quote that is never closed, or is closed in the middle of a cell"
         if "field limit" in str(error):
             cause = f"an unclosed quote, or a cell of over {MAX_CELL_CHARACTERS:,} characters"
-        raise TableError(
+        raise InputError(
             f"{file}: the row on line {line} has {cause}; "
             'put the whole cell in double quotes, and write each quote within it as ""'
         ) from None

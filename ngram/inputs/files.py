@@ -6,12 +6,11 @@ import sys
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 
-from ngram.errors import InputError
-from ngram.inputs import exports, formats, mail, readers, tables
-from ngram.inputs.columns import TableError
+from ngram.errors import InputError, LimitError
+from ngram.inputs import formats, mail, pages, readers, tables
+from ngram.inputs.charsets import declared_encoding
 from ngram.inputs.compression import compression_of
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import (
@@ -25,12 +24,12 @@ from ngram.inputs.decoding import (
 )
 from ngram.inputs.parquet import parquet_rows
 from ngram.inputs.room import Reserve, Room
+from ngram.inputs.rows import START_BYTES, Opened
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece, cut
 
-_PROBE_BLOCKS = 64  # no cap is in force yet, so a long row must wait for `read`
 _SUFFIXES = re.compile(
     r"(?i)(?<=.)(\.(txt|text|md|csv|tsv|tab|jsonl|ndjson|parquet))?(\.(gz|bz2|xz|zst))?$"
 )
@@ -40,10 +39,10 @@ _SUFFIXES = re.compile(
 class TextFile(StoredFile):
     """One file of text: on disk, in an archive, or arriving through a pipe."""
 
-    _content: formats.Content
+    content: formats.Content
     encoding: str
     errors: str
-    _columns: tuple[str, ...]
+    columns: tuple[str, ...]
     format: str | None
     """The format that the user named, if any."""
     wraps: WrapCheck
@@ -51,14 +50,14 @@ class TextFile(StoredFile):
 
     @property
     def _as_written(self) -> bool:
-        return self._content in ("arpa", "counts")
+        return self.content in ("arpa", "counts")
 
     @property
     def is_table(self) -> bool:
         """Tell whether each line that `read` gives is a row."""
         if self.format:
-            return self.format in tables.FORMATS
-        return not self._as_written and (bool(self._columns) or tables.has_table_suffix(self.name))
+            return self.format in formats.TABLES
+        return not self._as_written and (bool(self.columns) or formats.has_table_suffix(self.name))
 
     @property
     def stem(self) -> str:
@@ -82,17 +81,22 @@ class TextFile(StoredFile):
         A table gives one line for each data row, empty if its chosen cells are. CRs follow each
         cell, so that it ends a sentence even where only a blank line would.
         """
-        consumed: list[int] = []
-        room, coverage = Room(reserve), Coverage(files=1)
+        room, coverage, consumed = Room(reserve), Coverage(files=1), list[int]()
+
+        def report() -> None:  # not as bytes are read, where its error would pass for damage
+            if advance and consumed:
+                advance(sum(consumed))
+            consumed.clear()
+
         with closing(self.blocks(BLOCK_BYTES)) as blocks:
             stored = tapped(blocks, lambda block: consumed.append(len(block)))
-            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self._content)
+            content = formats.unpack(self.name, stored, BLOCK_BYTES, room, self.content)
             format, text = self._text(content, room, stray_cr, coverage)
             for block in self.wraps.watch(self.name, text):
-                _report(consumed, advance)
+                report()
                 yield block
             deque(stored, 0)  # Parquet is read by its path, and its bytes count too
-        _report(consumed, advance)
+        report()
         room.release()
         if not self._as_written:
             self.ledger[self.identity, 0] = format, coverage
@@ -126,54 +130,47 @@ class TextFile(StoredFile):
     ) -> tuple[str, Iterator[bytes]]:
         """Choose the format, and start its reader."""
         name, format, encoding = self.name, self.format, self.encoding
-        is_prose = self._content == "prose" and not self.is_table
+        is_prose = self.content == "prose" and not self.is_table
         first, content = peek(content)
         if format == "parquet" or formats.PARQUET.match(first):
             path = self.path if self.can_seek else None
-            rows = parquet_rows(name, path, content, self._columns)
+            rows = parquet_rows(name, path, content, self.columns)
             return "parquet", tables.counted_rows(rows, coverage)
-        is_raw = False
         if check_decoding(encoding, self.errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
-            start = first[: tables.HEAD_BYTES].decode(errors="replace")
-            if is_raw := format == "mail" or (not format and mail.is_mail(start)):
-                format = "mail"
-                refuse_misreading(name, first, "utf-8")
-            elif format in (None, "html"):
-                encoding = exports.page_encoding(".html" if format else name, start) or encoding
-        if not is_raw:
+            start = first[:START_BYTES].decode(errors="replace")
+            if format == "mail" or (not format and mail.is_mail(start)):
+                refuse_misreading(name, first, encoding)
+                format, encoding = "mail", ""
+            elif format == "html" or (not format and pages.is_page(name, start)):
+                declared = declared_encoding(first[:START_BYTES]) or "utf-8"
+                encoding = encoding if declared.startswith("utf") else declared
+        if encoding:
             content = decode(name, content, encoding, self.errors, stray_cr and not self.is_table)
-        first, content = peek(content)
+        file = Opened(name, content, self.columns, self.errors, coverage)
         if self._as_written:
-            return "text", content
-        if self.is_table and not format:
-            format, content = tables.table_format(name, content)
-        format = format or readers.evident_format(name, first, content, is_prose)
+            return "text", file.blocks
+        if not format and self.is_table:
+            format = tables.table_format(file)
+        format = format or readers.evident_format(file, is_prose)
         if format != "text":  # which is streamed, however long a line is
-            content = room.for_rows(name, content, coverage)
-        opened = readers.Opened(name, first, content, coverage, self.errors, self._columns)
-        return format, readers.READERS[format](opened)
+            file.blocks = room.for_rows(name, file.blocks, coverage)
+        return format, readers.READERS[format](file)
 
     def check(self) -> None:
         """Raise now for a fault in the first bytes, except in a pipe, which is read once."""
         if self.size is None:
             return
-        with closing(self.blocks(formats.HEAD_BYTES)) as stored:
-            content = formats.unpack(self.name, stored, formats.HEAD_BYTES, Room(), self._content)
-            first, content = peek(content)
+        size, room = BLOCK_BYTES if self.is_table else formats.HEAD_BYTES, Room(_reserve_nothing)
+        with closing(self.blocks(size)) as stored, suppress(LimitError):
+            first, content = peek(formats.unpack(self.name, stored, size, room, self.content))
             if _is_standard_output(self.identity):
                 raise formats.NotInputError(self.name, "this command's output")
             if self.format == "parquet" or formats.PARQUET.match(first):
                 if self.can_seek:
-                    next(parquet_rows(self.name, self.path, content, self._columns), None)
-            elif self.is_table and all(map(str.isascii, self._columns)):
-                try:
-                    probe = replace(self, encoding="utf-8", errors="strict")
-                    probe._text(_probe(content), Room(), False, Coverage())
-                except TableError:
-                    raise
-                except InputError:
-                    pass  # only `read` is told the encoding, so the header waits for it
+                    next(parquet_rows(self.name, self.path, content, self.columns), None)
+            elif self.is_table:
+                self._text(content, room, False, Coverage())
 
 
 def rereadable(files: Iterable[TextFile]) -> list[TextFile]:
@@ -182,10 +179,8 @@ def rereadable(files: Iterable[TextFile]) -> list[TextFile]:
     return [file if file.size else spool.copy(file, file.blocks(BLOCK_BYTES)) for file in files]
 
 
-def _probe(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    yield from islice(blocks, _PROBE_BLOCKS)
-    if next(blocks, None):
-        raise InputError("the first rows are too long to check")
+def _reserve_nothing(size: int, purpose: str) -> None:
+    raise LimitError(f"{purpose} must wait until the memory cap is in force")
 
 
 def _is_standard_output(identity: Hashable) -> bool:
@@ -193,9 +188,3 @@ def _is_standard_output(identity: Hashable) -> bool:
         status = os.fstat(1)
         return identity == (status.st_dev, status.st_ino)
     return False
-
-
-def _report(consumed: list[int], advance: Callable[[int], None] | None) -> None:
-    if advance and consumed:
-        advance(sum(consumed))
-    consumed.clear()

@@ -17,6 +17,7 @@ ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
 PARQUET = re.compile(rb"PAR1\x15")
 HEAD_BYTES = 4096
+TABLES = ("csv", "tsv", "json", "jsonl", "parquet")
 OFFICE_REMEDY = "save it as plain text first or, for a spreadsheet, save it as CSV UTF-8"
 ARPA_FILE = "an ARPA file"
 ARPA_COMMENT = b"# ngram-predict"
@@ -84,9 +85,8 @@ def suffix(name: str) -> str:
     return match[1].lower() if (match := _SUFFIX.search(name)) else ""
 
 
-def uncompressed(name: str, stored: Iterator[bytes], size: int, room: Room) -> Iterator[bytes]:
-    first, blocks = peek(stored)
-    return decompress(name, blocks, kind, size, room) if (kind := compression_of(first)) else blocks
+def has_table_suffix(name: str) -> bool:
+    return suffix(name) in (*TABLES, "tab", "ndjson")
 
 
 def unpack(
@@ -97,7 +97,7 @@ def unpack(
     ARPA is let through only as the `content` "arpa", and Parquet only as prose or tokens.
     """
     packed, stored = peek(stored)
-    first, blocks = peek(uncompressed(name, stored, size, room))
+    first, blocks = peek(decompress(name, stored, size, room))
     if not first:
         raise InputError(f"{name}: is empty; give a file that holds text")
     head = first[:HEAD_BYTES]

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from ngram.inputs.columns import TableError, folded, listed, missing, places, unchosen
-
-HEAD_LINES = 200
+from ngram.errors import InputError
+from ngram.inputs.columns import column_error, folded, listed, places
+from ngram.inputs.formats import has_table_suffix
 
 _TITLE_LINES = 50
 _SAMPLE_ROWS = 30
@@ -43,8 +43,8 @@ class Layout(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.first)
 
 
-def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool) -> Layout:
-    """Find the layout that has the wanted columns. `by_name` says that the suffix is a table's."""
+def find_layout(file: str, head: list[str], wanted: Sequence[str]) -> Layout:
+    """Find the layout that has the wanted columns."""
     are_numbers = all(name.isascii() and name.isdigit() and len(name) < 9 for name in wanted)
     if are_numbers and (layout := _numbered(file, head, wanted)):
         return layout
@@ -61,30 +61,26 @@ def find_layout(file: str, head: list[str], wanted: Sequence[str], by_name: bool
     if best and not _is_data(best, head):
         return best
     guess = _likeliest(head)
-    if not by_name and (guess.filled < 2 or guess.agreement < 0.8 or not _has_names(guess)):
-        raise TableError(
+    is_table = guess.filled > 1 and guess.agreement >= 0.8 and _has_names(guess)
+    if not (is_table or has_table_suffix(file)):
+        raise InputError(
             f"{file}: has no header with the column {listed(wanted)}; with --column every file "
             "must be a table, so read prose in a command of its own, or leave it out with --include"
         )
-    if not _has_names(guess):
-        raise _headless(file, guess)
-    raise missing(file, wanted, guess.first)
+    raise _no_column(file, wanted, guess, _has_names(guess))
 
 
-def needs_column(file: str, head: list[str]) -> TableError:
-    """Return the error for a file with a table's suffix that was given without --column."""
-    guess = _likeliest(head)
-    return _unchosen(file, guess) if _has_names(guess) else _headless(file, guess)
-
-
-def refuse_evident_table(file: str, head: list[str]) -> None:
-    """Refuse what is clearly a table: rows of one width, with a header or a column of ids."""
+def refuse_table(file: str, head: list[str], is_declared: bool) -> None:
+    """Refuse a declared table, or a clear one: rows of one width, with a header or with ids."""
+    if is_declared:
+        guess = _likeliest(head)
+        raise _no_column(file, [], guess, _has_names(guess))
     for sample in _samples(head, 6, _is_header):
         if _is_evident_header(sample):
-            raise _unchosen(file, sample)
+            raise _no_column(file, [], sample, has_header=True)
     for sample in _samples(head, 1):
         if _is_evident_data(sample):
-            raise _headless(file, sample)
+            raise _no_column(file, [], sample, has_header=False)
 
 
 def _samples(
@@ -138,7 +134,7 @@ def _numbered(file: str, head: list[str], wanted: Sequence[str]) -> Layout | Non
     if not all(1 <= int(name) <= width for name in wanted):
         return None
     if _has_names(guess) and width > 1 and _differs_from_rows(guess):
-        raise missing(file, wanted, guess.first)
+        raise _no_column(file, wanted, guess, has_header=True)
     # With no header to mark the end of a title, every line is a row.
     start = int(bool(_DECLARED.fullmatch(head[0])))
     return guess._replace(start=start, has_header=False)
@@ -219,21 +215,19 @@ def _is_evident_data(sample: Layout) -> bool:
     )
 
 
-def _wordiest(sample: Layout) -> int:
-    """Find the column with the most words. Ids are no words, and usually come first in a tie."""
-    words = (" ".join(cells).split() for cells in _columns(sample))
-    sizes = [sum(not re.search(r"\d", word) for word in column) for column in words]
-    return max(reversed(range(len(sizes))), key=sizes.__getitem__)
-
-
-def _unchosen(file: str, sample: Layout) -> TableError:
-    return unchosen(file, sample.first, sample.first[_wordiest(sample)].strip())
-
-
-def _headless(file: str, sample: Layout) -> TableError:
+def _no_column(file: str, wanted: Sequence[str], sample: Layout, has_header: bool) -> InputError:
+    """Return an error that suggests the column with the most words."""
     if not sample.first:
-        return TableError(f"{file}: has no header that can be read; check its first lines")
-    return TableError(
+        return InputError(f"{file}: has no header that can be read; check its first lines")
+    # Ids are no words, and usually come first, so the later column wins a tie.
+    words = [" ".join(cells).split() for cells in _columns(sample)]
+    sizes = [
+        len(words) * sum(not re.search(r"\d", word) for word in column) + place
+        for place, column in enumerate(words)
+    ]
+    if has_header:
+        return column_error(file, wanted, dict(zip(sample.first, sizes, strict=True)))
+    return InputError(
         f"{file}: is a table whose first row is {listed(sample.first)}; give --column a name from "
-        f"it or, if that is no header, a number, as in --column {_wordiest(sample) + 1}"
+        f"it or, if that is no header, a number, as in --column {sizes.index(max(sizes)) + 1}"
     )

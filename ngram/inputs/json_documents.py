@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeAlias
 
-from ngram.inputs.columns import TableError, folded
+from ngram.errors import InputError
+from ngram.inputs.columns import folded
 from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES
 from ngram.inputs.records import ANY_KEY, Record, objects
@@ -35,7 +36,7 @@ def document_records(
         for event in events:
             yield from _records(event, events, wanted)
     except RecursionError:
-        raise TableError(f"{file}: is not valid JSON (nested too deeply)") from None
+        raise InputError(f"{file}: is not valid JSON (nested too deeply)") from None
 
 
 def sampled_records(file: str, blocks: Iterable[bytes]) -> list[Record]:
@@ -44,7 +45,7 @@ def sampled_records(file: str, blocks: Iterable[bytes]) -> list[Record]:
 
     builder = ObjectBuilder()
     builder.event("start_array", None)
-    with suppress(TableError):
+    with suppress(InputError):
         for kind, value in _events(file, blocks):
             builder.event(kind, value)
             if kind == "map_key":  # the cut may take its value
@@ -106,7 +107,7 @@ def _events(file: str, blocks: Iterable[bytes]) -> Iterator[_Event]:
         cause, *around = [" ".join(line.split()) for line in message.split("\n")]
         near = f" near {around[0]!r}" if any(around[:1]) else ""
         cause = cause.rpartition("error: ")[2].replace("premature EOF", "it ends too soon")
-        raise TableError(
+        raise InputError(
             f"{file}: is not valid JSON ({cause}{near}); correct it, or export the file again"
         ) from None
 

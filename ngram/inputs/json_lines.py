@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
-from ngram.inputs.columns import TableError, missing, unchosen
+from ngram.errors import InputError
+from ngram.inputs.columns import column_error
 from ngram.inputs.formats import suffix
 from ngram.inputs.json_documents import SCRIPT_PREFIX, document_records, sampled_records
 from ngram.inputs.records import Record, cell, cells, sizes, values
-from ngram.inputs.rows import split_lines
+from ngram.inputs.rows import NumberedRow, Opened, split_lines
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(
@@ -18,8 +19,9 @@ _START = re.compile(
 _LINE = re.compile(r'[\s\ufeff]*([][{}",]|([-\d.]+|true|false|null),?\s*$|$)|\s')
 _WHOLE_LINE = re.compile(r"\s*\{.*\}\s*\n\s*[^\s,\]}]")
 _OPENING_LINE = re.compile(r"\s*(\[|\{\s*\n)")
+_ONLY_LINE = re.compile(rb"\s*\{.*\}\s*")
 _SEARCHED_ROWS = 1000
-_SAMPLED_BYTES = 2 << 20
+_SAMPLED_BLOCKS = 8
 # Numbers stay as they were written. Not being strict allows a raw tab in a string.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
@@ -29,69 +31,61 @@ def is_json(start: str) -> bool:
     return bool(_START.match(start)) and all(map(_LINE.match, start.split("\n", 5)[1:5]))
 
 
-def has_lines(file: str, start: str) -> bool:
+def has_lines(file: Opened) -> bool:
     """Tell whether a JSON text has one object on each line."""
-    if suffix(file) in ("jsonl", "ndjson"):
-        return not _OPENING_LINE.match(start)
-    return bool(_WHOLE_LINE.match(start))
+    if suffix(file.name) in ("jsonl", "ndjson"):
+        return not _OPENING_LINE.match(file.start)
+    return bool(_WHOLE_LINE.match(file.first.decode()))
 
 
-def needs_column(file: str, blocks: Iterator[bytes]) -> TableError:
+def needs_column(file: Opened) -> InputError:
     """Return the error for JSON without --column."""
-    return _no_column(file, [], sampled_records(file, _head(blocks)))
+    head = islice(file.blocks, _SAMPLED_BLOCKS)
+    return _no_column(file.name, [], sampled_records(file.name, head))
 
 
-def line_rows(
-    file: str, blocks: Iterator[bytes], wanted: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
+def line_rows(file: Opened, format: str) -> Iterator[NumberedRow]:
     """Give each line's number and wanted values. Each name must occur in the first objects."""
-    records = _records(file, split_lines(blocks))
+    if format == "json" and not _ONLY_LINE.fullmatch(file.first):
+        raise InputError(
+            f"{file.name}: is one JSON document, whose rows are not lines; "
+            "write it as JSON Lines first, as jq -c '.[]' does for an array"
+        )
+    records = _records(file.name, split_lines(file.blocks))
     first: list[tuple[int, Record]] = []
-    unseen = list(wanted)
-    for line, record in records:
+    unseen = list(file.columns)
+    for line, record in islice(records, _SEARCHED_ROWS):
         first.append((line, record))
-        unseen = [name for name in unseen if not values(record, name)]
-        if not unseen or len(first) == _SEARCHED_ROWS:
-            break
-    if unseen:
-        raise _no_column(file, unseen, (record for _, record in first))
-    return (
-        (line, cells(f"{file}: line {line}", record, wanted))
-        for line, record in chain(first, records)
-    )
+        if not (unseen := [name for name in unseen if not values(record, name)]):
+            return (
+                (line, cells(f"{file.name}: line {line}", record, file.columns))
+                for line, record in chain(first, records)
+            )
+    raise _no_column(file.name, unseen, (record for _, record in first))
 
 
-def document_rows(file: str, blocks: Iterator[bytes], wanted: Sequence[str]) -> Iterator[list[str]]:
+def document_rows(file: Opened) -> Iterator[list[str]]:
     """Give each object's wanted values. Only the end of a document shows that a name is missing."""
-    head = list(_head(blocks))
-    unseen = dict.fromkeys(wanted)
-    for number, (record, names) in enumerate(document_records(file, chain(head, blocks), wanted)):
+    head, unseen = list(islice(file.blocks, _SAMPLED_BLOCKS)), dict.fromkeys(file.columns)
+    records = document_records(file.name, chain(head, file.blocks), file.columns)
+    for number, (record, names) in enumerate(records, 1):
         row = []
-        for name, inner in zip(wanted, names, strict=True):
+        for name, inner in zip(file.columns, names, strict=True):
             for value in values(record, inner):
                 unseen.pop(name, None)
-                row.append(cell(f"{file}: row {number + 1}", name, value))
+                row.append(cell(f"{file.name}: row {number}", name, value))
         yield row
     if unseen:
-        raise _no_column(file, list(unseen), sampled_records(file, head))
+        raise _no_column(file.name, list(unseen), sampled_records(file.name, head))
 
 
-def _head(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    size = 0
-    while size < _SAMPLED_BYTES and (block := next(blocks, None)) is not None:
-        size += len(block)
-        yield block
-
-
-def _no_column(file: str, wanted: Sequence[str], records: Iterable[Record]) -> TableError:
+def _no_column(file: str, wanted: Sequence[str], records: Iterable[Record]) -> InputError:
     if not (found := sizes(records)):
-        return TableError(
+        return InputError(
             f"{file}: does not begin with JSON objects, so it has no columns; write each text on "
             "a line of its own, as jq -r '.[]' does for an array of strings"
         )
-    if wanted:
-        return missing(file, wanted, list(found))
-    return unchosen(file, list(found), max(found, key=found.__getitem__))
+    return column_error(file, wanted, found)
 
 
 def _records(file: str, lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
@@ -105,12 +99,12 @@ def _records(file: str, lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
             cause = "nested too deeply"
             if isinstance(error, json.JSONDecodeError):
                 cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-            raise TableError(
+            raise InputError(
                 f"{file}: line {number} is not valid JSON ({cause}); "
                 "correct it, or export the file again"
             ) from None
         if not isinstance(record, dict):
-            raise TableError(
+            raise InputError(
                 f'{file}: line {number} is not a JSON object; write each as {{"text": "..."}}'
             )
         del line  # it may be huge

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple, TypeAlias
 
 from ngram.errors import InputError, OptionError
+from ngram.inputs.archives import members_of
 from ngram.inputs.columns import one_or_many
 from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import (
@@ -16,12 +17,9 @@ from ngram.inputs.stored import (
     StoredFile,
     from_standard_input,
     identity_of,
-    is_zip,
     on_disk,
     unreadable,
-    zip_members,
 )
-from ngram.inputs.tars import is_tar, tar_members
 from ngram.system.permissions import PUBLIC, limit_of
 from ngram.system.portable import expand_wildcards
 
@@ -178,11 +176,7 @@ def _archive_entries(archive: _Entry, globs: list[str], spool: Spool) -> list[_E
     def is_wanted(name: str) -> bool:
         return is_shown(name) and (not globs or _matches(prefix + name, globs))
 
-    if file.size and is_zip(file.path):
-        members = zip_members(file)
-    elif file.size and is_tar(file):
-        members = tar_members(file, is_wanted, spool)
-    else:
+    if not (file.size and (members := members_of(file, is_wanted, spool))):
         return None
     return [_Entry(prefix + name, each, archive.links) for name, each in members if is_shown(name)]
 

@@ -4,15 +4,14 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 from ngram.errors import InputError, InputWarning
-from ngram.inputs.charsets import declared_charset, labelled_encoding
+from ngram.inputs.charsets import declared_encoding
 from ngram.inputs.compression import as_file
-from ngram.inputs.coverage import Coverage
 from ngram.inputs.pages import page_passages
+from ngram.inputs.rows import Opened
 from ngram.inputs.wraps import unwrapped
 from ngram.text.replies import ENVELOPE, FORWARDED, SIGNATURE_OR_ORIGINAL, own_lines
 
@@ -47,19 +46,18 @@ def is_mail(start: str) -> bool:
     return bool(match[1] or (len(known) > 1 and ("@" in match[2] or _AS_SENT.search(match[2]))))
 
 
-def mail_passages(
-    name: str, blocks: Iterator[bytes], errors: str, coverage: Coverage
-) -> Iterator[str]:
-    """Yield each paragraph of the messages' bodies. `blocks` may be in mixed charsets."""
+def mail_passages(file: Opened) -> Iterator[str]:
+    """Yield each paragraph of the messages' bodies. The file's blocks may be in mixed charsets."""
     from email import message_from_bytes
 
-    coverage.unit, read_before, fault = "messages", coverage.read, ""
-    for number, stored in enumerate(_stored_messages(blocks), 1):
+    name, coverage, fault = file.name, file.coverage, ""
+    coverage.unit = "messages"
+    for number, stored in enumerate(_stored_messages(file.blocks), 1):
         passages: list[str] = []
         try:
             message = message_from_bytes(_PADDED_SOFT_BREAK.sub("=", stored).encode("latin-1"))
             for part in _bodies(message):
-                passages += _own_passages(message, part, _decoded(part, errors))
+                passages += _own_passages(message, part, _decoded(part, file.errors))
         except RecursionError:
             fault = fault or f"{name}: message {number} is nested too deeply"
         except UnicodeError:
@@ -67,10 +65,9 @@ def mail_passages(
                 f"{name}: message {number} is not valid utf-8, and names no other known charset; "
                 "name the file's encoding with --encoding, or read it with --errors replace"
             )
-        coverage.read += bool(passages)
-        coverage.left_out += not passages
+        coverage.count(passages)
         yield from passages
-    if fault and coverage.read == read_before:
+    if fault and not coverage.read:
         raise InputError(fault)
     if fault:
         warnings.warn(f"{fault}. Such messages are left out", InputWarning, stacklevel=2)
@@ -134,12 +131,7 @@ def _decoded(part: "Message", errors: str) -> str:
         part.replace_header("Content-Transfer-Encoding", str(transfer).strip())
     content = part.get_payload(decode=True)
     assert isinstance(content, bytes)
-    # Other charsets hardly ever give valid UTF-8, unless they keep to seven bits.
-    if not content.isascii():
-        with suppress(UnicodeError):
-            return content.decode()
-    declared = declared_charset(content.decode("latin-1"))
-    if encoding := labelled_encoding(part.get_content_charset(declared)):
+    if encoding := declared_encoding(content, part.get_content_charset()):
         return content.decode(encoding, "replace")
     return content.decode(errors=errors)
 

@@ -1,17 +1,37 @@
-"""Read the text that a web page shows."""
+"""Recognise a web page, and read the text that it shows."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from ngram.inputs import formats
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.wraps import unwrapped
 from ngram.text.markup import AS_DIV, ELEMENTS, UNSEEN, literal
 
+_PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
+_PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]")
+_BLOCK = r"(?:p|div|h[1-6]|[uod]l|li|table|tr|article|section|main|header|nav|title|script|style)"
+_FRAGMENT = re.compile(rf"{_PROLOGUE}<(?:{_BLOCK}|meta|link)[\s>]")
+_BLOCK_END = re.compile(rf"(?i)</{_BLOCK}>")
 _LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|br|h\d)[\s/>])")
 _PORTION_CHARACTERS = 1 << 18
 _CUT = "<!--end of portion-->"
 _DEEPEST = 512  # as in browsers
+
+
+def is_page(name: str, start: str) -> bool:
+    suffix = formats.suffix(name)
+    if suffix in ("html", "htm", "xhtml", "shtml"):
+        return "<" in start
+    if _PAGE.match(start):
+        return True
+    # Prose and Markdown may open with a tag too, but then few of their lines close one.
+    return (
+        suffix != "md"
+        and _FRAGMENT.match(start) is not None
+        and 4 * len(_BLOCK_END.findall(start)) >= max(1, start.count("\n") - start.count("\n\n"))
+    )
 
 
 def page_passages(

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
 
-from ngram.errors import NgramError, needs_extra
-from ngram.inputs.columns import TableError, folded, missing, unchosen
+from ngram.errors import InputError, NgramError, needs_extra
+from ngram.inputs.columns import column_error, folded
 from ngram.inputs.formats import PARQUET
 from ngram.inputs.records import ANY_KEY, cells, sizes
 
@@ -32,7 +32,7 @@ def parquet_rows(
         raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = str(error).strip().partition("\n")[0]
-        raise TableError(f"{file}: cannot be read as Parquet ({cause})") from None
+        raise InputError(f"{file}: cannot be read as Parquet ({cause})") from None
 
 
 @contextmanager
@@ -67,11 +67,10 @@ def _columns(file: str, table: Any, wanted: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(top for tops in found.values() for top in tops))
     texts = {leaf: top for top, leaf, kind in leaves if "string" in kind or "binary" in kind}
     if not texts:
-        raise TableError(f"{file}: has no column of text")
-    if wanted:
-        raise missing(file, [name for name in wanted if not found[name]], list(texts))
+        raise InputError(f"{file}: has no column of text")
     size = sizes(islice(_records(table, list(set(texts.values()))), _BATCH_ROWS))
-    raise unchosen(file, list(texts), max(texts, key=lambda name: size.get(name, 0)))
+    absent = [name for name in wanted if not found[name]]
+    raise column_error(file, absent, {name: size.get(name, 0) for name in texts})
 
 
 def _leaves(name: str, kind: Any) -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -79,18 +79,10 @@ class FilePart:
 
     def _after(self, end: re.Pattern[bytes], start: int, stop: int = sys.maxsize) -> int:
         """Return the place after the first `end` that begins in [start, stop), if any."""
-        if start == sys.maxsize:
-            return start
-        window = b""
-        with closing(self.file.blocks(_PROBE_BYTES, start)) as blocks:
-            for block in blocks:
-                window += block
-                if match := end.search(window):
-                    return start + match.end() if start + match.start() < stop else sys.maxsize
-                start += max(len(window) - _LONGEST_END, 0)
-                window = window[-_LONGEST_END:]
-                if start >= stop:
-                    break
+        for at in range(start, min(stop, self.fingerprint.size), BLOCK_BYTES):
+            window = b"".join(self.file.blocks(BLOCK_BYTES, at, at + BLOCK_BYTES + _LONGEST_END))
+            if (match := end.search(window)) and match.start() < min(BLOCK_BYTES, stop - at):
+                return at + match.end()
         return sys.maxsize
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ngram.inputs.columns import TableError, listed, places
+from ngram.errors import InputError
+from ngram.inputs.columns import listed, places
 
 ANY_KEY = "*"
 
@@ -57,11 +58,11 @@ def cell(place: str, name: str, value: object) -> str:
     if text is not None:
         return _encoded_once(text)
     if inner := sizes(objects(value)):
-        raise TableError(
+        raise InputError(
             f"{place}: {name!r} is nested, not text; "
             f"give --column one of {listed([f'{name}.{key}' for key in inner])}"
         )
-    raise TableError(f"{place}: {name!r} is a list, not text; join its items into one string first")
+    raise InputError(f"{place}: {name!r} is a list, not text; join its items into one string first")
 
 
 def _encoded_once(text: str) -> str:

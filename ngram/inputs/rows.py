@@ -1,19 +1,45 @@
-"""Write the rows of tables and exports as text, with one line for each row."""
+"""What all readers share: each takes an `Opened` file, and writes a line for each row."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 from ngram.inputs.compression import as_file
-from ngram.inputs.decoding import read_lines
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.decoding import encode_lines, peek
 from ngram.text.paragraphs import unwrapped_paragraphs
 
 # The scanner takes CR for a line break, and two breaks for the end of a paragraph. All that
 # counts lines looks at LF alone. So these end a sentence under any settings, within one line.
 CELL_END = "\r\r"
+START_BYTES, HEAD_LINES = 1 << 16, 200
 
 NumberedRow: TypeAlias = tuple[int, list[str] | None]
 """The line on which a row begins, and its wanted cells, or None for a header that is repeated."""
+
+
+@dataclass
+class Opened:
+    """A file as a reader gets it. Its start alone tells the format, so a pipe never has to wait."""
+
+    name: str
+    blocks: Iterator[bytes]
+    columns: Sequence[str] = ()
+    errors: str = "strict"
+    coverage: Coverage = field(default_factory=Coverage)
+
+    def __post_init__(self) -> None:
+        self.first, self.blocks = peek(self.blocks)
+        self.start = self.first[:START_BYTES].decode(errors="ignore")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """Return the first lines, without one that the end of `start` may have cut."""
+        lines = list(islice(io.StringIO(self.start, newline="\n"), HEAD_LINES))
+        return lines[:-1] if len(self.first) > START_BYTES else lines
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
@@ -22,7 +48,7 @@ def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
 
 
 def row_blocks(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
-    return read_lines(map(row_text, rows), inner_breaks=str)
+    return encode_lines(map(row_text, rows))
 
 
 def passage_blocks(passages: Iterable[str]) -> Iterator[bytes]:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice, pairwise, tee
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -12,25 +13,24 @@ from ngram.inputs import readers, tables
 from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES, read_lines, tapped
 from ngram.inputs.files import TextFile
-from ngram.inputs.rows import NumberedRow, row_text
+from ngram.inputs.rows import NumberedRow, Opened, row_text
 from ngram.inputs.verbatim import VerbatimFile
 
 Choose: TypeAlias = Callable[[Iterable[Any], Callable[[Any], str] | None], Iterator[Any]]
 """A function that yields the items to keep. Its second argument, if any, gives an item's text."""
 
 _MARK = "\ufeff"
-_UNDECODED = re.compile("[\ud800-\udfff]")
+_readable = partial(re.compile("[\ud800-\udfff]").sub, "")  # drops bytes that were not decoded
 _BATCH = 256  # lines or rows that are encoded at once
 
 
 class Selection:
     """The text that `choose` keeps of several files, with one header and byte order mark."""
 
-    def __init__(self, choose: Choose, columns: Sequence[str], errors: str, prose: bool) -> None:
-        self._choose, self._columns, self._prose = choose, columns, prose
-        self._ignores = errors == "ignore"
+    def __init__(self, choose: Choose) -> None:
+        self._choose = choose
         self.read = self.kept = 0
-        self._first: tuple[str, VerbatimFile] | None = None
+        self._first: VerbatimFile | None = None
         self._header: str | None = None
         self._mark, self._line_end, self._is_open = "", "\n", False
 
@@ -43,20 +43,16 @@ class Selection:
         if not first:
             return
         if self._first is None:
-            self._first, self._mark = (file.name, verbatim), _MARK * first.startswith(_MARK)
+            self._first, self._mark = verbatim, _MARK * first.startswith(_MARK)
         first = first.removeprefix(_MARK)
         # As in scoring, a CR alone ends a line of text only in a file without LFs.
         newline = "" if file.is_table or ("\r" in first and "\n" not in first) else "\n"
         encoded = (block.encode("utf-8", "surrogatepass") for block in chain([first], blocks))
         lines = io.TextIOWrapper(as_file(encoded), "utf-8", "surrogatepass", newline)
-        kept = (
-            self._rows(file.name, file.format, lines)
-            if file.is_table
-            else self._lines(file, first, lines)
-        )
+        kept = self._rows(file, lines) if file.is_table else self._lines(file, first, lines)
         while text := "".join(islice(kept, _BATCH)):
             yield self._encoded(text)
-        yield self._first[1].encode("", True)
+        yield self._first.encode("", True)
 
     def _encoded(self, text: str) -> bytes:
         """Encode the text, after ending the line before it if that had no line end."""
@@ -65,10 +61,7 @@ class Selection:
         self._is_open = not text.endswith(("\n", "\r"))
         if "\n" in text:
             self._line_end = "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
-        return self._first[1].encode(start + text)
-
-    def _readable(self, text: str) -> str:
-        return _UNDECODED.sub("", text) if self._ignores else text
+        return self._first.encode(start + text)
 
     def _chosen(self, items: Iterable[Any], text: Callable[[Any], str] | None) -> Iterator[Any]:
         def count(_: Any) -> None:
@@ -79,20 +72,20 @@ class Selection:
             yield item
 
     def _lines(self, file: TextFile, first: str, lines: Iterator[str]) -> Iterator[str]:
-        start = next(read_lines([first[:BLOCK_BYTES]]), b"")
-        format = file.format or readers.evident_format(file.name, start, iter([start]), self._prose)
-        if format != "text":
+        start = Opened(file.name, read_lines([first[:BLOCK_BYTES]]))
+        if (file.format or readers.evident_format(start, file.content == "prose")) != "text":
             raise InputError(
                 f"{file.name}: is a page, mail, subtitles or a chat, which would not be whole "
                 "without some of its lines; filter its text, as ngram tokenize prints it, "
                 "or its lines with --format text"
             )
-        return self._chosen(lines, self._readable if self._ignores else None)
+        return self._chosen(lines, _readable if file.errors == "ignore" else None)
 
-    def _rows(self, name: str, format: str | None, lines: Iterator[str]) -> Iterator[str]:
-        lines, parsed = tee(lines)
-        blocks = read_lines(map(self._readable, parsed) if self._ignores else parsed)
-        rows = tables.numbered_rows(name, blocks, self._columns, format)
+    def _rows(self, file: TextFile, lines: Iterator[str]) -> Iterator[str]:
+        name, (lines, parsed) = file.name, tee(lines)
+        blocks = read_lines(map(_readable, parsed) if file.errors == "ignore" else parsed)
+        table = Opened(name, blocks, file.columns)
+        rows = tables.numbered_rows(table, file.format or tables.table_format(table))
         first = next(rows, None)
         header = "".join(islice(lines, first[0] - 1 if first else None))
         if self._header is None:
@@ -102,7 +95,7 @@ class Selection:
         elif _names(header) != _names(self._header):
             assert self._first
             raise InputError(
-                f"{name}: has another header than {self._first[0]}, so their rows cannot form "
+                f"{name}: has another header than {self._first.name}, so their rows cannot form "
                 "one table; filter each on its own"
             )
         if first:

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import IO, TypeVar
 
 from ngram.errors import LimitError
-from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES
 from ngram.inputs.stored import StoredFile
 
@@ -42,7 +41,7 @@ class Spool:
                 "give the text as plain files, or set TMPDIR to a folder with room"
             ) from None
         stop = self._stream.tell()
-        return replace(file, opener=lambda _: as_file(self._blocks(start, stop)), is_copy=True)
+        return replace(file, opener=lambda _: self._blocks(start, stop), is_copy=True)
 
     def _blocks(self, start: int, stop: int) -> Iterator[bytes]:
         for place in range(start, stop, BLOCK_BYTES):

@@ -1,27 +1,21 @@
-"""Read a file's bytes as they are stored: on disk, in a zip, or arriving through a pipe."""
+"""Read a file's bytes as they are stored: on disk, in an archive, or arriving through a pipe."""
 
 import io
 import os
-import re
 import stat
 import sys
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import IO, TYPE_CHECKING, cast
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, cast
 
 from ngram.errors import InputError
-from ngram.inputs import formats
-from ngram.inputs.compression import as_file, damaged
+from ngram.inputs.compression import as_file
 from ngram.system.permissions import PUBLIC, limit_of
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
 
 STANDARD_INPUT = "-"
 
-_OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 _PIPE_BYTES = 1 << 16
 
 
@@ -34,8 +28,8 @@ class StoredFile:
     identity: Hashable
     """A value that is the same under each of the file's names."""
     permission_limit: int
-    opener: Callable[[str], IO[bytes]] | None = None
-    """A function that is given `path` and opens an archive's member or a temporary copy."""
+    opener: Callable[[str], Iterator[bytes]] | None = None
+    """A function that is given `path` and yields the bytes of a zip's member or of a copy."""
     is_copy: bool = False
     """Whether the bytes are in a temporary file, which only this process can reach."""
 
@@ -54,24 +48,12 @@ class StoredFile:
                 while block := read(min(size, stop - start)):
                     start += len(block)
                     yield block
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # zipfile lets each decompressor's own error through
-            if self.opener and not self.is_copy:
-                raise damaged(self.name, "zip", error) from None
-            if isinstance(error, OSError):
-                raise unreadable(self.name, error) from None
-            raise
+        except OSError as error:
+            raise unreadable(self.name, error) from None
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if self.opener:
-            try:
-                return self.opener(self.path)
-            except RuntimeError:  # NotImplementedError is one too
-                raise InputError(
-                    f"{self.name}: the zip needs a password or an unsupported compression method; "
-                    "unpack it and give the folder"
-                ) from None
+            return as_file(self.opener(self.path))
         if self.path != STANDARD_INPUT:
             return open(self.path, "rb")
         return nullcontext(standard_input())
@@ -111,66 +93,9 @@ def standard_input() -> io.BufferedReader:
     return cast(io.BufferedReader, sys.stdin.buffer)
 
 
-def is_zip(path: str) -> bool:
-    with open(path, "rb") as stream:
-        return formats.ZIP.match(stream.read(4)) is not None
-
-
-def zip_members(archive: StoredFile) -> Iterator[tuple[str, StoredFile]]:
-    """Yield each file with its path in the zip. Two files may have the same path."""
-    path, listing = archive.path, object()
-    entries = _open_zip(path, listing).infolist()
-    if path.endswith(".numbers") or any(entry.filename in _OFFICE_MEMBERS for entry in entries):
-        raise InputError(f"{path}: is an office document or e-book; {formats.OFFICE_REMEDY}")
-    if entries and min(entry.header_offset for entry in entries) > 0:
-        raise InputError(
-            f"{path}: has data that its directory does not list, as when zips are joined end to "
-            "end; give each zip on its own, or repair it with zip -FF"
-        )
-    for entry in entries:
-        name = member_name(entry.filename)
-        # A link's content is only the path of its target.
-        if not name.endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16):
-            identity = (archive.identity, name, entry.file_size, entry.CRC)
-            member = replace(archive, name=f"{path}/{name}", size=entry.file_size)
-            yield name, replace(member, identity=identity, opener=partial(_member, listing, entry))
-
-
-def member_name(path: str) -> str:
-    """Drop the parts of a path in an archive that would lead outside it."""
-    return "/".join(p for p in re.split(r"[/\\]", path) if p not in (".", "..")).lstrip("/")
-
-
 def unreadable(name: str, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{name}: no such file or folder; check the path")
     return InputError(
         f"{name}: cannot be read ({error.strerror or error}); check the path and its permissions"
     )
-
-
-@lru_cache(maxsize=1)
-def _open_zip(path: str, listing: object) -> "ZipFile":
-    """Open a zip. The last is cached, as parsing it again for each member takes quadratic time."""
-    import zipfile
-
-    try:
-        return zipfile.ZipFile(path)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise damaged(path, "zip", error) from None
-
-
-def _member(listing: object, entry: "ZipInfo", path: str) -> IO[bytes]:
-    """Open a file in a zip. Members that were found together share `listing`, and so one zip."""
-    import zipfile
-
-    stream = _open_zip(path, listing).open(entry)
-    if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return stream
-
-    # With other methods, read(n) unpacks n stored bytes, however large they become.
-    def small_reads() -> Iterator[bytes]:
-        with stream:
-            yield from iter(lambda: stream.read(zipfile.ZipExtFile.MIN_READ_SIZE), b"")
-
-    return as_file(small_reads())

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ngram.errors import InputError
-from ngram.inputs.decoding import check_lines, read_lines
+from ngram.inputs.decoding import check_lines, encode_lines, read_lines
 from ngram.text.paragraphs import unwrapped_paragraphs
 from ngram.text.pieces import Piece, cut
 
@@ -58,7 +58,10 @@ def text_pieces(text: str, paragraphs: bool) -> Iterator[Piece]:
 def line_pieces(lines: Iterable[str], paragraphs: bool) -> Iterator[Piece]:
     """Cut items into pieces, one line each. A break within an item becomes a CR."""
 
-    def inner_breaks(line: str) -> str:
+    def one_line(line: str) -> str:
+        if not (isinstance(line, str) and ("\n" in line or "\r" in line)):
+            return line
         return "\r".join(unwrapped_paragraphs(line)) if paragraphs else line.replace("\n", "\r")
 
-    return cut(read_lines(lines, inner_breaks), paragraphs=False)
+    check_lines(lines)
+    return cut(encode_lines(map(one_line, lines)), paragraphs=False)

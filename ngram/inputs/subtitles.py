@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
 
-from ngram.inputs.coverage import Coverage
-from ngram.inputs.rows import passage_blocks, split_lines
+from ngram.inputs.rows import Opened, split_lines
 from ngram.inputs.wraps import ENDS_SENTENCE
 from ngram.text.markup import literal
 
@@ -44,13 +43,9 @@ def is_subtitles(start: str, head: list[str]) -> bool:
     return bool(timed or signed) or 2 * sum(bool(CUE_LINE.match(row)) for row in first) > len(first)
 
 
-def subtitle_text(head: list[str], blocks: Iterator[bytes], coverage: Coverage) -> Iterator[bytes]:
-    """Give a row for each cue, or for each run of cues that one sentence spans."""
-    passages = _passages(head, _cues(split_lines(blocks)), coverage)
-    return passage_blocks(literal(" ".join(lines)) for lines in passages if lines)
-
-
-def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iterator[list[str]]:
+def subtitle_passages(file: Opened) -> Iterator[str]:
+    """Yield the speech of each cue, or of each run of cues that one sentence spans."""
+    head, coverage = file.head, file.coverage
     coverage.unit = "cues"
     first = [lines for _, _, text in _cues(head) if (lines := _spoken_lines(text))]
     labels = [name[1] for lines in first if (name := SPEAKER.match(lines[0]))]
@@ -62,11 +57,10 @@ def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iter
     is_recognised = bool(re.search(f"<{_TIME}>", "".join(head)))
     held: list[str] = []
     speaker, voices, shown, shown_until = "", list[str](), "", 0
-    for start, end, text in cues:
+    for start, end, text in _cues(split_lines(file.blocks)):
         voices = voices[-1:] + _VOICE.findall(text)
         lines = _spoken_lines(_VOICE.sub("- " if len(set(voices)) > 1 else "", text))
-        coverage.read += bool(lines)
-        coverage.left_out += not lines
+        coverage.count(lines)
         pause = start - shown_until
         # Captions that roll up show each line again above the next.
         rolls = lines[:1] == [shown] and pause <= 0 and (lines[1:] or 0 < end - start < _FLASH_MS)
@@ -86,11 +80,12 @@ def _passages(head: list[str], cues: Iterable[_Cue], coverage: Coverage) -> Iter
                 elif is_recognised or not (last[-1] == "," or (has_case and line[:1].islower())):
                     is_turn = not (is_near and (has_stops or is_recognised))
                 is_turn |= bool(ENDS_SENTENCE.search(held[-1]))
-            if is_turn:
-                yield held
+            if is_turn and held:
+                yield literal(" ".join(held))
                 held = []
             held += filter(None, [line])
-    yield held
+    if held:
+        yield literal(" ".join(held))
 
 
 def _spoken_lines(text: str) -> list[str]:

@@ -1,15 +1,16 @@
 """Read a file's text so that encoding it again gives the same bytes."""
 
 import codecs
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
 
 from ngram.errors import InputError
-from ngram.inputs import formats, mail, readers, tables
-from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode, tapped
+from ngram.inputs import formats, mail, readers
+from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode, peek, tapped
 from ngram.inputs.room import Room
+from ngram.inputs.rows import START_BYTES, Opened
 from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
 
 # Such a document may open with tags or a table, and is still prose.
@@ -28,8 +29,13 @@ class VerbatimFile:
 
         With `only_prose`, refuse tables and encoded mail, which a correction would damage.
         """
-        with closing(self._content()) as content:
-            first = next(content, b"")
+        with closing(self._stored.blocks(BLOCK_BYTES)) as stored:
+            blocks: Iterator[bytes] = stored
+            if self._stored.path == STANDARD_INPUT:  # read as it arrives
+                blocks = iter(partial(standard_input().read1, BLOCK_BYTES), b"")
+            first, blocks = peek(blocks)
+            if first:
+                first, blocks = peek(formats.unpack(self.name, blocks, BLOCK_BYTES, Room()))
             codec = self._encoding
             if codec in ("utf-16", "utf-32"):
                 codec += "-be" if first.startswith("\ufeff".encode(f"{codec}-be")) else "-le"
@@ -39,7 +45,7 @@ class VerbatimFile:
             if first:
                 if only_prose:
                     self._refuse_structure(first)
-                yield from self._reversible(self._checked(chain([first], content)))
+                yield from self._reversible(self._checked(blocks))
 
     def can_hold(self, text: str) -> bool:
         try:
@@ -48,21 +54,17 @@ class VerbatimFile:
             return False
         return True
 
-    def _content(self) -> Generator[bytes, None, None]:
-        if self._stored.path == STANDARD_INPUT:
-            blocks: Iterator[bytes] = iter(partial(standard_input().read1, BLOCK_BYTES), b"")
-        else:
-            blocks = self._stored.blocks(BLOCK_BYTES)
-        if first := next(blocks, b""):
-            yield from formats.unpack(self.name, chain([first], blocks), BLOCK_BYTES, Room())
-
     def _refuse_structure(self, first: bytes) -> None:
         """Refuse a file with keys, headers or encoded bodies, which must not be taken for words."""
-        start = first[: tables.HEAD_BYTES + 1].decode(self._codec[0], "replace")
+        start = first[: START_BYTES + 1].decode(self._codec[0], "replace")
         start = start.removeprefix("\ufeff").replace("\r\n", "\n")
         if mail.is_mail(start):
             _refuse_encoded_mail(self.name, start)
-        elif formats.suffix(self.name) not in _MARKUP_SUFFIXES and _is_structured(self.name, start):
+        elif formats.suffix(self.name) not in _MARKUP_SUFFIXES:
+            with suppress(InputError):  # which is how a table or XML is refused
+                readers.evident_format(Opened(self.name, iter([start.encode()])))
+                if not formats.has_table_suffix(self.name):
+                    return
             raise InputError(
                 f"{self.name}: is a table, JSON or XML, whose keys and headers could be taken "
                 "for misspellings; save its prose as plain text first, or give --format text"
@@ -94,14 +96,6 @@ class VerbatimFile:
                 )
             unmatched = unmatched[len(again) :]
             yield text
-
-
-def _is_structured(name: str, start: str) -> bool:
-    try:
-        readers.evident_format(name, start.encode(), iter([start.encode()]))
-    except InputError:
-        return True
-    return tables.has_table_suffix(name)
 
 
 def _refuse_encoded_mail(name: str, start: str) -> None:

@@ -84,7 +84,7 @@ def syntax_of(format: str) -> Syntax:
 
 def _evident_format(start: str) -> str:
     """Detect the format from the start of the text, by the same signs as in training."""
-    from ngram.inputs import chats, exports, mail, subtitles
+    from ngram.inputs import chats, mail, pages, subtitles
 
     start = start.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     head = [line + "\n" for line in start.split("\n", _START_LINES)[:_START_LINES]]
@@ -92,7 +92,7 @@ def _evident_format(start: str) -> str:
         return "mail"
     if subtitles.is_subtitles(start, head):
         return "subtitles"
-    if exports.is_page("", start):
+    if pages.is_page("", start):
         return "html"
     if re.match(r"(?:\s|%.*)*+\\documentclass\b", start):
         return "latex"

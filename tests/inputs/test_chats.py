@@ -1,8 +1,9 @@
 import pytest
+from reading import prose
 
 from ngram.inputs.chats import chat_text, is_chat, written
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.readers import prose
+from ngram.inputs.rows import Opened
 
 
 def read(content):
@@ -57,7 +58,7 @@ def test_two_exports_joined():
 def test_only_what_is_known_is_left_out_and_it_is_counted():
     log = b"A title\n\n[9:15] Ann: hi\n[9:16] a door slams\n[9:17] * Bob waves\n[9:18] Bob: null"
     coverage = Coverage()
-    text = b"".join(chat_text(iter([log]), coverage)).decode()
+    text = b"".join(chat_text(Opened("t", iter([log]), coverage=coverage))).decode()
     rows = [row.strip() for row in text.split("\n")[:-1]]
     assert rows == ["A title", "", "hi", "a door slams", "", ""]
     assert (coverage.read, coverage.left_out) == (3, 2)
@@ -81,3 +82,27 @@ def test_a_diary_whose_entries_open_with_different_phrases_is_no_chat():
 def test_what_a_writer_puts_in_angle_brackets_is_no_placeholder(message):
     assert written(message) == message
     assert written("<Media omitted>") == written("<attached: a.jpg>") == ""
+
+
+@pytest.mark.parametrize("stamp", [*STAMPS, "[09:15] ", "2026-03-04 09:15 "])
+@pytest.mark.parametrize(
+    "labels",
+    [["Note"], ["Monday", "Note"], ["Note", "Idea", "Garden"] * 3, ["INFO", "INFO", "ERROR"] * 3],
+)
+def test_a_diary_in_which_every_entry_has_a_label_is_read_whole(stamp, labels):
+    lines = [f"{stamp}{label}: buy tea" for label in labels]
+    assert read("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize("form", ["[04.03.26, {}:15] ", "3/{}/26, 9:15 PM - ", "2026-03-{} 21:15 "])
+def test_entries_hours_apart_are_no_chat_unless_the_app_says_so(form):
+    labels = ["Garten", "Notiz"] * 3
+    lines = [f"{form.format(10 + at)}{label}: Tee" for at, label in enumerate(labels)]
+    assert read("\n".join(lines)) == lines
+    assert read("\n".join([*lines, f"{form.format(20)}Notiz: <Media omitted>"])) == ["Tee"] * 6
+
+
+def test_a_chat_may_pause_and_one_member_may_be_named_like_a_label():
+    names = ["Ann", "Bob", "Ann", "Bob", "Ann", "Wednesday"]
+    log = [f"3/{1 + at // 2}/26, 9:1{at} - {name}: hi" for at, name in enumerate(names)]
+    assert read("\n".join(log)) == ["hi"] * 6

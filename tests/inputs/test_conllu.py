@@ -1,6 +1,5 @@
 import pytest
-
-from ngram.inputs.readers import prose
+from reading import prose
 
 
 def token(number, form, misc="_"):

@@ -5,11 +5,10 @@ import warnings
 import zipfile
 
 import pytest
-from reading import find_files
+from reading import find_files, prose
 
 import ngram
 from ngram.errors import InputError, InputWarning
-from ngram.inputs import readers
 from ngram.inputs.corpus import Corpus
 from ngram.text.wordlists import text_settings
 
@@ -232,7 +231,7 @@ def test_an_export_gives_only_its_text_however_it_is_stored(tmp_path, kind):
 def test_blocks_may_end_anywhere(kind):
     content, expected = EXPORTS[kind]
     blocks = [content.encode(), *(character.encode() for character in "\n" + content)]
-    assert passages(b"".join(readers.prose("t", iter(blocks))).decode()) == expected * 2
+    assert passages(b"".join(prose("t", iter(blocks))).decode()) == expected * 2
 
 
 @pytest.mark.parametrize(
@@ -264,7 +263,7 @@ def test_the_forms_of_a_chat_line(tmp_path, form):
 
 def test_a_chat_keeps_its_lines_and_waits_for_no_more():
     blocks = iter([ANDROID.encode(), b"unread"])
-    assert next(readers.prose("t", blocks)).count(b"\n") == ANDROID.count("\n")
+    assert next(prose("t", blocks)).count(b"\n") == ANDROID.count("\n")
     assert list(blocks) == [b"unread"]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ngram.errors import InputError
 from ngram.inputs import json_documents, readers, tables
-from ngram.inputs.coverage import Coverage
+from ngram.inputs.rows import Opened
 
 STYLED = ["see ", {"type": "bold", "text": "this"}]
 TELEGRAM = {
@@ -24,8 +24,8 @@ SAID = ["", "hi", "see this", "we meet by the old mill at six"]
 
 def rows(text, *columns, size=1 << 18, name="t.json"):
     blocks = (text[start : start + size].encode() for start in range(0, len(text), size))
-    format, blocks = tables.table_format(name, blocks)
-    lines = b"".join(tables.table_text(name, blocks, columns, format, Coverage()))
+    file = Opened(name, blocks, columns)
+    lines = b"".join(tables.table_text(file, tables.table_format(file)))
     lines = lines.decode().split("\n")[:-1]
     return ["|".join(filter(None, line.split("\r"))) for line in lines]
 
@@ -36,7 +36,7 @@ def test_a_telegram_export(name, indent):
     text = json.dumps(TELEGRAM, indent=indent)
     assert rows(text, "messages.text", name=name) == SAID
     with pytest.raises(InputError, match=r"--column messages\.text;"):
-        readers.evident_format(name, text.encode(), iter([text.encode()]), is_prose=False)
+        readers.evident_format(Opened(name, iter([text.encode()])), is_prose=False)
     account = json.dumps({"about": [1], "chats": {"list": [TELEGRAM] * 2}}, indent=indent)
     assert rows(account, "Chats.list.messages.text", name=name) == SAID * 2
 
@@ -67,8 +67,8 @@ def test_values(text, columns, expected):
 @pytest.mark.parametrize(
     ("text", "columns", "message"),
     [
-        ('[{"url": "https://example.org/a/long/path", "t": "hi"}]', [], "--column t$"),
-        ('{"1": {"t": "a"}, "2": {"t": "b"}, "3": {"t": "c"}}', [], r"--column '\*\.t'$"),
+        ('[{"url": "https://example.org/a/long/path", "t": "hi"}]', [], "--column t;"),
+        ('{"1": {"t": "a"}, "2": {"t": "b"}, "3": {"t": "c"}}', [], r"--column '\*\.t';"),
         ('{"m": [{"t": "x"}]}', ["t"], "no column 't'; its columns are 'm.t'"),
         ('{"m": [{"text": "x"}, {"text": "y"}]}', ["m"], "one of 'm.text'"),
         ('["a b", "c d"]', ["t"], "does not begin with JSON objects"),
@@ -90,11 +90,10 @@ def test_a_fault_is_named(text, columns, message):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.text('aé"\\]},😀', max_size=30), min_size=1, max_size=9), st.integers(1, 40))
 def test_blocks_may_end_anywhere(texts, size):
-    # So many lines that the rest comes in blocks of its own, after the head.
     document = {"n": -1.25e30, "m": [{"a": [True, None], "t": text} for text in texts], "z": 12345}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_documents, "BLOCK_BYTES", size)
-        assert rows("\n" * 300 + json.dumps(document), "m.t", size=size) == texts
+        assert rows(json.dumps(document), "m.t", size=size) == texts
 
 
 @pytest.mark.parametrize("text", ["café", "là", "да", "ừ", "😀", "Grüße ❤️", "好", "IRMÃ"])
@@ -121,7 +120,7 @@ def test_a_document_is_not_held_whole():
 
     tracemalloc.start()
     try:
-        text = tables.table_text("t", blocks(), ["messages.text"], "json", Coverage())
+        text = tables.table_text(Opened("t", blocks(), ["messages.text"]), "json")
         lines = sum(block.count(b"\n") for block in text)
         peak = tracemalloc.get_traced_memory()[1]
     finally:

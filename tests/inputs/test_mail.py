@@ -9,7 +9,7 @@ from reading import find_files
 from ngram.errors import InputError, InputWarning
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.mail import is_mail, mail_passages
-from ngram.inputs.rows import passage_blocks
+from ngram.inputs.rows import Opened, passage_blocks
 
 HEADER = "From: Ann <ann@example.org>\nTo: bob@example.org\nDate: Wed, 4 Mar 2026 09:15:00 +0000\n"
 HTML = "Content-Type: text/html\n"
@@ -40,7 +40,7 @@ def passages(blocks):
 def read(content, coverage=None):
     content = content.encode() if isinstance(content, str) else content
     return passages(
-        passage_blocks(mail_passages("t", iter([content]), "strict", coverage or Coverage()))
+        passage_blocks(mail_passages(Opened("t", iter([content]), coverage=coverage or Coverage())))
     )
 
 
@@ -56,7 +56,7 @@ def test_every_body_is_read_however_messages_are_stored(tmp_path, store, line_en
 def test_blocks_may_end_anywhere(store, size):
     content = "".join(map(STORES[store], MESSAGES)).replace("\n", "\r\n").encode()
     blocks = (content[at : at + size] for at in range(0, len(content), size))
-    assert list(mail_passages("t", blocks, "strict", Coverage())) == BODIES
+    assert list(mail_passages(Opened("t", blocks))) == BODIES
 
 
 def test_a_damaged_message_does_not_swallow_the_next():

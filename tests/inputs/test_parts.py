@@ -43,7 +43,6 @@ def test_ranges_hold_each_line_or_paragraph_once(tmp_path_factory, atoms, size, 
     whole, consumed = b"".join(file.read()), []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parts, "BLOCK_BYTES", 1)
-        patch.setattr(parts, "_PROBE_BYTES", 3)
         texts = [text_of(part, consumed.append) for part in parts_of(file, size, paragraphs)]
     assert len(texts) == -(-file.size // size)
     assert (b"".join(texts), sum(consumed)) == (whole, file.size)

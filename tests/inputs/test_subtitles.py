@@ -1,8 +1,9 @@
 import pytest
+from reading import prose
 
 from ngram.inputs.coverage import Coverage
-from ngram.inputs.readers import prose
-from ngram.inputs.subtitles import subtitle_text
+from ngram.inputs.rows import Opened
+from ngram.inputs.subtitles import subtitle_passages
 
 SCRIPT = "[Script Info]\nTitle: a film\n\n[Events]\nFormat: Layer, Start, End, Text\n"
 EVENT = "Dialogue: 0,0:00:01.00,0:00:02.00,Main,,0,0,0,,"
@@ -48,7 +49,11 @@ def test_all_the_speech_and_nothing_else(case, ending):
 def test_cues_without_speech_are_counted():
     coverage = Coverage()
     content = f"{CUE}[music]\n\n{CUE}Hi.\n\n{CUE}Bye.".encode()
-    assert rows(subtitle_text([], iter([content]), coverage)) == ["Hi.", "Bye."]
+    file = Opened("t", iter([content]), coverage=coverage)
+    assert list(subtitle_passages(file)) == [
+        "Hi.",
+        "Bye.",
+    ]
     assert coverage == Coverage(read=2, left_out=1, unit="cues")
 
 

@@ -12,7 +12,7 @@ from xopen import xopen
 
 import ngram
 from ngram.errors import InputError, LimitError
-from ngram.inputs import formats
+from ngram.inputs import archives, formats
 from ngram.inputs.corpus import Corpus
 from ngram.text.wordlists import text_settings
 
@@ -98,14 +98,14 @@ def test_a_damaged_or_cut_archive_is_an_error(content):
 
 def test_an_archive_is_unpacked_once_however_many_members_it_has(monkeypatch):
     content = tarred(*((f"{900 - n}.txt", b"some words\n") for n in range(300)))
-    decompress, sizes = formats.decompress, []
+    decompress, sizes = archives.decompress, []
 
     def counting(*arguments):
         for block in decompress(*arguments):
             sizes.append(len(block))
             yield block
 
-    monkeypatch.setattr(formats, "decompress", counting)
+    monkeypatch.setattr(archives, "decompress", counting)
     assert len(texts(write("c.tgz", gzip.compress(content)))) == 300
     assert len(content) <= sum(sizes) <= len(content) + formats.HEAD_BYTES
 
