@@ -4,10 +4,12 @@ import numpy as np
 
 from ngram.errors import LimitError
 
-from ngram._types cimport u8, u64
-from ngram.store._bits cimport BLOCK, NUMBER_BITS, load64
+from ngram._types cimport u8, u32, u64
+from ngram.store._bits cimport BLOCK, NUMBER_BITS, load64, popcount
 from ngram.store._checks cimport column_end
-from ngram.store._column cimport COLUMN_BYTES, read_column, write_column
+from ngram.store._column cimport (
+    COLUMN_BYTES, Column, open_column, read_column, read_other, write_column,
+)
 
 
 def pack(numbers, bint compact=False):
@@ -52,3 +54,21 @@ def unpack(const u8[::1] packed not None):
         for block in range((count + BLOCK - 1) // BLOCK):
             at = read_column(at, 0, min(count - block * BLOCK, BLOCK), &out[block * BLOCK])
     return numbers
+
+
+def survey(const u8[::1] packed not None):
+    """Return (length, sum modulo 2^64, largest number), decoding only the uncommon numbers."""
+    cdef u64 block, number, total = 0, largest = 0, count = checked_length(packed)
+    cdef u32 others, common
+    cdef const u8 *at = &packed[8]
+    cdef Column column
+    for block in range((count + BLOCK - 1) // BLOCK):
+        column = open_column(at)
+        others = popcount(column.others)
+        common = min(count - block * BLOCK, BLOCK) - others
+        total, largest = total + common * column.common, max(largest, column.common * (common > 0))
+        for _ in range(others):
+            number = read_other(&column)
+            total, largest = total + number, max(largest, number)
+        at = column.run.mantissas + ((column.run.bit + 7) >> 3)
+    return count, total, largest

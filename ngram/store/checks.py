@@ -6,7 +6,7 @@ Each check raises a ValueError that says what is wrong.
 from typing import TYPE_CHECKING, Any
 
 from ngram.store import strings
-from ngram.store._packing import unpack
+from ngram.store._packing import survey
 from ngram.store._trie import Trie
 from ngram.store._vocabulary import IRREGULAR
 from ngram.store.metadata import ARPA, CLASS_TRIES, Metadata, class_trie, require
@@ -77,12 +77,12 @@ def _check_array(
     """Check a packed array, and return its length and its sum."""
     packed = file.section(name)
     try:
-        numbers = unpack(packed)
+        found, total, largest = survey(packed)
     except ValueError as error:
         raise ValueError(f"in {name}, {error}") from None
-    require(length in (None, len(numbers)), f"the length of {name}")
-    require(int(numbers.max(initial=0)) < below, f"a number in {name}")
-    return len(numbers), int(numbers.sum())
+    require(length in (None, found), f"the length of {name}")
+    require(largest < below, f"a number in {name}")
+    return found, total
 
 
 def _check_rows(file: "ModelFile", table: str, **limits: int) -> int:

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ngram.errors import LimitError
-from ngram.store._packing import pack, unpack
+from ngram.store._packing import pack, survey, unpack
 
 
 @st.composite
@@ -30,6 +30,7 @@ def test_numbers_come_back_and_compact_is_no_larger(numbers):
     assert len(small) <= len(plain)
     for packed in (plain, small):
         assert unpack(packed).tolist() == numbers
+        assert survey(packed) == (len(numbers), sum(numbers) % 2**64, max(numbers, default=0))
 
 
 @pytest.mark.parametrize(
