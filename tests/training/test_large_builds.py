@@ -182,6 +182,21 @@ def test_a_sample_bounds_a_vocabulary_closely():
     assert 1 < sample.memory / vocabulary_memory(StringTable(words)) < 1.08
 
 
+def test_reservations_add_up_and_push_waiting_arrays_to_disk():
+    with Workspace(BuildOptions(memory=cap_with(300_000_000), threads=1)) as workspace:
+        plan, array = workspace.memory, np.arange(5_000_000)
+        stored = workspace.scratch.keep(array.copy())
+        plan.reserve(50_000_000, "one")
+        plan.reserve(100_000_000, "one")
+        assert stored.in_memory
+        with plan.reserving(100_000_000, "two"):
+            assert not stored.in_memory
+            with pytest.raises(ngram.LimitError, match="too small for three"):
+                plan.reserve(100_000_000, "three")
+        plan.reserve(100_000_000, "three")
+        assert np.array_equal(stored.load(), array)
+
+
 def test_scanning_makes_way_for_a_reader(monkeypatch):
     added = []
     add = Tally.add
