@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.keyboard.slips import Slips
+from ngram.keyboard.suggestion import Choice
 from ngram.scoring._forecast import Forecast
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.vocabulary import Layer
@@ -14,7 +15,7 @@ class PrefixIndex:
 def starts_a_word(vocabulary: Vocabulary, letters: str) -> bool: ...
 def best_matches(
     forecast: Forecast, typed: str, k: int, last: str | None = None
-) -> list[tuple[int, float, int]]: ...
+) -> list[Choice]: ...
 def next_letters(
     forecast: Forecast, typed: str, barred: Sequence[int] = ()
 ) -> dict[str, float]: ...

@@ -3,6 +3,7 @@
 from operator import itemgetter
 from weakref import WeakKeyDictionary
 
+from ngram.keyboard.suggestion import Choice
 from ngram.store._vocabulary import StoredVocabulary
 
 cimport cython
@@ -11,7 +12,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32, u64
-from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, as_tuples
+from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection
 from ngram.store._bits cimport load64, low_bits
 from ngram.store._marisa cimport Bytes, list_keys
 from ngram.store._vocabulary cimport Vocabulary
@@ -170,7 +171,7 @@ def starts_a_word(Vocabulary vocabulary not None, str letters not None):
 
 
 def best_matches(Forecast forecast not None, str typed not None, size_t k, str last=None):
-    """Return (word id, score, order) for the k best words that start with `typed`.
+    """Return a `Choice` for each of the k best words that start with `typed`.
 
     With `last`, a word may start with anything from `typed` to `last` in alphabetical order.
     """
@@ -193,7 +194,9 @@ def best_matches(Forecast forecast not None, str typed not None, size_t k, str l
             if layer is not vocabulary:
                 selection.hidden = &vocabulary.is_hidden[0]
             forecast.best(k, &selection, &best)
-            found += as_tuples(best)
+            for each in best:
+                fields = each.word, each.score, each.order, "completion", ""
+                found.append(tuple.__new__(Choice, fields))
             ranges += 1
     if ranges > 1:  # layers may share words
         return sorted(dict.fromkeys(found), key=itemgetter(1), reverse=True)[:k]

@@ -11,21 +11,17 @@ from ngram.keyboard.context import (
     steps_after,
     steps_log_probability,
 )
+from ngram.keyboard.suggestion import Share
 from ngram.scoring.predictor import Predictor
 from ngram.text.spacing import joined
 
 
 def choose(
-    predictor: Predictor,
-    lookahead: Predictor,
-    text: str,
-    candidates: Iterable[str],
-    after: str,
-    source: str | None,
-) -> list[tuple[str, float]]:
+    predictor: Predictor, text: str, candidates: Iterable[str], after: str, source: str | None
+) -> list[Share]:
     """Give each candidate's share of the gap.
 
-    Where the candidates have many tokens, `lookahead` scores all but the first of each.
+    Where the candidates have many tokens, a network scores only the first of each.
     """
     given = list(candidates)
     if isinstance(candidates, str) or not all(isinstance(each, str) for each in given):
@@ -33,8 +29,8 @@ def choose(
     text, scanner = text[-HISTORY_CHARACTERS:], predictor.scanner
     steps = {each: phrase_steps(scanner, each.strip()) for each in dict.fromkeys(given)}
     beyond = steps_after(scanner, after)
-    if sum(len(each) - 1 + len(beyond) for each in steps.values()) <= NETWORK_FORECASTS:
-        lookahead = predictor
+    later = sum(len(each) - 1 + len(beyond) for each in steps.values())
+    lookahead = predictor if later <= NETWORK_FORECASTS else predictor.lookahead
     logs = {}
     for candidate, (first, *others) in steps.items():
         phrase = candidate.strip()
@@ -47,4 +43,4 @@ def choose(
     best = max(logs.values(), default=0.0)
     odds = {candidate: math.exp(log - best) for candidate, log in logs.items()}
     total = sum(odds.values())
-    return [(each, odds[each] / total) for each in sorted(logs, key=lambda each: -logs[each])]
+    return [Share(each, odds[each] / total) for each in sorted(logs, key=lambda each: -logs[each])]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ngram.markers import BOS, EOS, MARKERS, MASKED, UNKNOWN
-from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
+from ngram.scoring.unknown import share_of_one_word
 from ngram.text._scanner import Scanner
 from ngram.text.sentences import ends_sentence
 from ngram.text.spacing import joined
@@ -67,25 +67,18 @@ def steps_after(scanner: Scanner, after: str) -> list[Step]:
     return steps[: next(ends, None)]
 
 
-def token_log_probability(forecast: Forecast, token: str) -> float:
-    """Give a token's natural log probability.
-
-    An unknown or masked word gets only a small share of the probability of `<unk>`.
-    """
-    vocabulary = forecast.vocabulary
-    word = vocabulary.id(token)
-    if word in (UNKNOWN, MASKED):
-        return math.log(max(forecast.probability(UNKNOWN), _LEAST_PROBABILITY) / vocabulary.size)
-    return math.log(max(forecast.probability(word), _LEAST_PROBABILITY))
-
-
 def steps_log_probability(
     predictor: Predictor, history: str, steps: Iterable[Step], source: str | None
 ) -> float:
-    return sum(
-        token_log_probability(predictor.forecast(history + lead, source), token)
-        for lead, token in steps
-    )
+    """Give the natural log probability of some tokens. An unknown or masked one is one word."""
+    total = 0.0
+    for lead, token in steps:
+        forecast = predictor.forecast(history + lead, source)
+        word, share = forecast.vocabulary.id(token), 1.0
+        if word in (UNKNOWN, MASKED):
+            word, share = UNKNOWN, share_of_one_word(predictor.model)
+        total += math.log(max(forecast.probability(word), _LEAST_PROBABILITY) * share)
+    return total
 
 
 def phrase_steps(scanner: Scanner, phrase: str) -> list[Step]:

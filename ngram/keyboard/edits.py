@@ -10,22 +10,18 @@ from typing import Literal, NamedTuple
 from ngram.errors import OptionError
 from ngram.keyboard.completion import suggestions
 from ngram.keyboard.context import NETWORK_FORECASTS, steps_after, steps_log_probability
-from ngram.keyboard.gaps import Gap
+from ngram.keyboard.gaps import COMPLETIONS, NEXT_WORDS, OTHER_ENDING, Gap
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.phrases import extended
-from ngram.keyboard.suggestion import Kind, Suggestion
-from ngram.keyboard.typed import typed_start
+from ngram.keyboard.suggestion import Kind, Suggestion, by_rank
+from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
-from ngram.text._scanner import Scanner
 from ngram.text.spacing import joined, space_after
 
 _BEFORE, _AFTER = 4000, 300  # characters that are read, so that a long text is no slower
-_NEXT_WORDS, _COMPLETIONS = 300, 50  # how many suggestions the text to the right ranks again
-_OTHER_ENDING = 1e-4  # scales a completion that drops the letters to the right of the caret
 _SURELY_TWO = 1000  # how much likelier two words must be than one, for the same suggestion
 _PHRASE_STARTS = 3  # at least so many of the best words are tried as the start of a phrase
-_LONGEST_REST = 40  # characters
 _UP_TO_BREAK = re.compile(r"[^\s-]*")
 _NEXT_WORD = re.compile(r" *([\w'’]*)")
 _JOINED_PART = re.compile(r"[-'’]\w")
@@ -54,6 +50,36 @@ class Edit(NamedTuple):
     kind: Kind | Literal["phrase"]
 
 
+class Site(NamedTuple):
+    """The place where a word is wanted: text[start:end], between `before` and `after`."""
+
+    start: int
+    end: int
+    before: str
+    after: str
+    space: str = ""
+    """A space that `before` ends with, but that the text lacks, so each edit must bring it."""
+
+
+def _site(text: str, caret: int, end: int) -> Site | None:
+    """Find where a caret or a selection wants a word. Give None where no word may go."""
+    selected = text[caret:end]
+    if selected:  # one key must not wipe out several words, nor the marks around one
+        word = _SELECTED_WORD.search(selected)
+        if word is None or len(selected.split(None, 1)) > 1:
+            return None
+        caret, end = caret + word.start(), caret + word.end()
+    before, after = text[max(caret - _BEFORE, 0) : caret], text[end : end + _AFTER]
+    if selected:
+        return Site(caret, end, before, after)
+    if _is_unbreakable(before, after):
+        return None
+    # The apostrophe of `parents'` or `'hello'` ends the word, so the next one is wanted.
+    is_finished = not after[:1].isalnum() and _FINISHED_BY_APOSTROPHE.search(before[-210:])
+    space = " " if is_finished else ""
+    return Site(caret, end, before + space, after, space)
+
+
 class Suggester(NamedTuple):
     """Turns a predictor's suggestions into edits."""
 
@@ -62,7 +88,7 @@ class Suggester(NamedTuple):
     lookahead: Predictor
     """A quick predictor, which judges how well the text to the right follows each word."""
     source: str | None = None
-    pool: int = _NEXT_WORDS
+    pool: int = NEXT_WORDS
     """The most suggestions that are judged so."""
     moves_on: bool = True
     """Tell whether an edit leaves the caret after a space, ready for the next word."""
@@ -73,35 +99,20 @@ class Suggester(NamedTuple):
             raise OptionError(
                 f"caret is {caret} and end is {end}; they must be in order, from 0 to {len(text)}"
             )
-        selected = text[caret:end]
-        if len(selected.split(None, 1)) > 1:  # one key must not wipe out several words
+        if (site := _site(text, caret, end)) is None:
             return []
-        if word := _SELECTED_WORD.search(selected):  # the spaces and marks around it stay
-            caret, end = caret + word.start(), caret + word.end()
-        before, after = text[max(caret - _BEFORE, 0) : caret], text[end : end + _AFTER]
-        if not word and (selected or _is_unbreakable(before, after)):
-            return []
-        if not word and not after[:1].isalnum() and _FINISHED_BY_APOSTROPHE.search(before[-210:]):
-            # The apostrophe of `parents'` or `'hello'` ends the word, so the next one is wanted.
-            found = self.edits(f"{before} {after}", len(before) + 1, len(before) + 1, k, phrases)
-            return [
-                Edit(caret, each.end + caret - len(before) - 1, f" {each.text}", *each[3:])
-                for each in found
-                if each.start > len(before)
-            ]
+        before, after = site.before, site.after
         starts = max(phrases, _PHRASE_STARTS) if phrases else 0
         words = list(self._words(before, after, max(k, starts)))
         found = words[:k] + list(islice(self._phrases(before, after, words[:starts]), phrases))
-        placed = (self._spaced(before, after, each, bool(word)) for each in found)
-        return [
-            each._replace(start=each.start + caret - len(before), end=each.end + end - len(before))
-            for each in placed
-        ]
+        earliest = len(before) if site.space else 0  # no edit can replace a space that is not there
+        return [self._placed(site, each) for each in found if each.start >= earliest]
 
     def _words(self, before: str, after: str, k: int) -> Iterator[Edit]:
         """Yield the best words as edits of before + after, as yet without spaces."""
         typed = before[typed_start(before, self.predictor.scanner) :]
-        rest = _rest_of_word(self.predictor.scanner, typed, after)
+        # The rest stops at a hyphen, as each part of a word can be changed by itself.
+        rest = rest_of_word(self.predictor.scanner, typed, _UP_TO_BREAK.findall(after)[0])
         if rest and (typed or not self._is_known(rest)):
             found = self._within_word(before, typed, rest, after[len(rest) :], k)
         else:
@@ -109,7 +120,8 @@ class Suggester(NamedTuple):
         text, gate = before + after, self.indexes.gate
         for each, end in found:
             if gate.admits(self.predictor.vocabulary, text[:end], each, text[end:]):
-                word = _with_apostrophes(each, text, end)
+                is_saved = each.kind == "shortcut"  # and stays as it was saved
+                word = each.word if is_saved else _in_shape(each.word, text, end)
                 yield Edit(each.start, end + _repeated(word, text[end:]), word, word, each.kind)
 
     def _between_words(self, before: str, typed: str, after: str, k: int) -> list[Suggestion]:
@@ -119,7 +131,7 @@ class Suggester(NamedTuple):
             partial(self._suggest, before),
         )
         if typed:
-            return gap.best(offer, before, k, _COMPLETIONS)
+            return gap.best(offer, before, k, COMPLETIONS)
         folded = self.predictor.vocabulary.folded
         next_word = folded(_NEXT_WORD.findall(after)[0])
         best = gap.best(offer, before, k + bool(next_word))
@@ -134,10 +146,9 @@ class Suggester(NamedTuple):
         old one, as in `th|house`. When in doubt, a word replaces all the letters.
         """
         caret, whole, folded = len(before), before + rest, self.predictor.vocabulary.folded
-        count = max(k, min(self.pool, _COMPLETIONS))
+        count = max(k, min(self.pool, COMPLETIONS))
         is_ending = not rest[0].isalnum()  # such as `'s`, which a plain word leaves in place
-        is_new_word = self._is_known(rest) and not self._is_known(typed + rest)
-        may_be_two = not typed or is_ending or is_new_word
+        may_be_two = not typed or is_ending or is_next_word(self.predictor.vocabulary, typed, rest)
         for_whole = {
             each.word: each
             for each in self._suggest(whole, count)
@@ -151,7 +162,7 @@ class Suggester(NamedTuple):
             elif is_ending and ("'" in each.word or each.word.endswith(rest[1:])):
                 continue  # the word would have two endings
             elif not may_be_two:
-                for_whole.setdefault(each.word, each._replace(score=each.score * _OTHER_ENDING))
+                for_whole.setdefault(each.word, each._replace(score=each.score * OTHER_ENDING))
             else:
                 history = self._lead(before, each.start, each.word) + each.word
                 fit = steps_log_probability(self.lookahead, history, steps, self.source)
@@ -161,7 +172,7 @@ class Suggester(NamedTuple):
                     both = each.word + _space_before(each.word, rest) + rest
                     in_front[both] = each._replace(score=score)
         rivals = {both: each._replace(word=both) for both, each in in_front.items()} | for_whole
-        ranked = sorted(rivals.values(), key=lambda each: (each.kind != "shortcut", -each.score))
+        ranked = sorted(rivals.values(), key=by_rank)
         gap = Gap(self.lookahead, self.indexes, beyond, self.source, count)
         return [
             (each, len(whole)) if each.word in for_whole else (in_front[each.word], caret)
@@ -177,7 +188,7 @@ class Suggester(NamedTuple):
             if first.kind == "shortcut" or _JOINED_PART.match(following):
                 continue
             phrase = extended(predictor, self.indexes, history, first.word, self.source)
-            phrase = _in_shape(phrase, text, first.start, first.end)
+            phrase = _in_shape(phrase, text, first.end)
             if phrase in shown or _repeated(phrase, following):
                 continue
             steps = steps_after(predictor.scanner, following)[:1]
@@ -191,10 +202,11 @@ class Suggester(NamedTuple):
                 shown.add(phrase)
                 yield Edit(first.start, first.end, phrase, phrase, "phrase")
 
-    def _spaced(self, before: str, after: str, edit: Edit, replaces_selection: bool) -> Edit:
-        """Give an edit the spaces that part it from its neighbours."""
-        word, end, following = edit.word, edit.end, after[edit.end - len(before) :]
-        is_new = edit.start == len(before) and not replaces_selection
+    def _placed(self, site: Site, edit: Edit) -> Edit:
+        """Turn an edit of before + after into one of the whole text, with the spaces it needs."""
+        word, before = edit.word, site.before
+        start, end = edit.start - len(before), edit.end - len(before)
+        following, is_new = site.after[end:], start == 0 and site.start == site.end
         lead = self._lead(before, edit.start, word)[len(before) :] if is_new else ""
         trail = _space_before(word, following)
         if _OPENED_WORD.match(following) and (is_new or following[0] not in "'*_@"):
@@ -202,7 +214,7 @@ class Suggester(NamedTuple):
         elif self.moves_on and following[:1] in ("", " ", "\n", "\r"):
             trail = space_after(word)
             end += bool(trail) and following.startswith(" ")
-        return edit._replace(end=end, text=lead + word + trail)
+        return Edit(site.start + start, site.end + end, site.space + lead + word + trail, *edit[3:])
 
     def _lead(self, before: str, start: int, word: str) -> str:
         """Return all the text that will stand before a word which replaces before[start:]."""
@@ -227,15 +239,6 @@ def _is_unbreakable(before: str, after: str) -> bool:
     return bool(is_inside and _NUMBER_OR_NAME.search(left + right))
 
 
-def _rest_of_word(scanner: Scanner, typed: str, after: str) -> str:
-    """Find the rest of the word at the caret. It stops at a hyphen, as each part can be changed."""
-    chunk: str = _UP_TO_BREAK.findall(after[:_LONGEST_REST])[0]
-    stop = 0
-    while stop < len(chunk) and typed_start(typed + chunk[: stop + 1], scanner) == 0:
-        stop += 1
-    return chunk[:stop].rstrip(".,:;'’")
-
-
 def _space_before(word: str, following: str) -> str:
     """Return the space that is needed between a word and the text that follows it."""
     return joined(word, following[0]) if following[:1].isalnum() else ""
@@ -250,14 +253,8 @@ def _repeated(words: str, following: str) -> int:
     return 0
 
 
-def _with_apostrophes(suggestion: Suggestion, text: str, end: int) -> str:
-    """Spell a suggestion with the writer's apostrophe. A shortcut stays as it was saved."""
-    word = suggestion.word
-    return word if suggestion.kind == "shortcut" else _in_shape(word, text, suggestion.start, end)
-
-
-def _in_shape(words: str, text: str, start: int, end: int) -> str:
-    """Give apostrophes the shape of the one in text[start:end], or else of the last before it."""
+def _in_shape(words: str, text: str, end: int) -> str:
+    """Give apostrophes the shape of the last one in text[:end]."""
     if "'" not in words:
         return words
     shapes: list[str] = _APOSTROPHE.findall(text[:end])

@@ -7,20 +7,18 @@ from functools import partial
 from ngram.keyboard.context import HISTORY_CHARACTERS, steps_after, steps_log_probability
 from ngram.keyboard.in_full import best_with_typed
 from ngram.keyboard.indexes import Indexes
-from ngram.keyboard.suggestion import Suggestion
-from ngram.keyboard.typed import typed_start
-from ngram.markers import UNKNOWN
+from ngram.keyboard.suggestion import Suggestion, by_rank
+from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
 from ngram.scoring.predictor import Predictor
 from ngram.text.spacing import joined
 
 Offer = Callable[[str, int], list[Suggestion]]
 """The best so many suggestions for a text."""
 
-_NEXT_WORDS, _COMPLETIONS = 300, 50  # how many are ranked again
+NEXT_WORDS, COMPLETIONS = 300, 50  # how many are ranked again
 _TOKENS = 2  # a third fills no more gaps
 _WIDER_GAP = 0.1  # the chance that more words are still to be typed before the text on the right
-_OTHER_ENDING = 1e-4  # for a word that lacks the letters to the right of the caret
-_LONGEST_REST = 40
+OTHER_ENDING = 1e-4  # scales a word that lacks the letters to the right of the caret
 
 
 class Gap:
@@ -35,14 +33,14 @@ class Gap:
         indexes: Indexes,
         after: str,
         source: str | None,
-        pool: int = _NEXT_WORDS,
+        pool: int = NEXT_WORDS,
     ) -> None:
         self._pool, self._indexes = pool, indexes
         self._predictor, self._after, self._source = predictor, after, source
         self._steps = steps_after(predictor.scanner, after)[:_TOKENS]
 
     def best(
-        self, offer: Callable[[int], list[Suggestion]], text: str, k: int, pool: int = _NEXT_WORDS
+        self, offer: Callable[[int], list[Suggestion]], text: str, k: int, pool: int = NEXT_WORDS
     ) -> list[Suggestion]:
         if not (self._steps and k):
             return offer(k)
@@ -50,21 +48,21 @@ class Gap:
         while True:
             found = offer(asked)
             best = self._admitted(text, self._ranked(text, found), k)
-            if len(best) == k or len(found) < asked or asked >= k + _NEXT_WORDS:
+            if len(best) == k or len(found) < asked or asked >= k + NEXT_WORDS:
                 return best
-            asked = k + _NEXT_WORDS
+            asked = k + NEXT_WORDS
 
     def completions(self, offer: Offer, text: str, k: int) -> list[Suggestion]:
         typed = text[typed_start(text, self._predictor.scanner) :]
         rest = self.rest_of_word(typed)
         if not rest:
-            return self.best(partial(offer, text), text, k, _COMPLETIONS if typed else _NEXT_WORDS)
+            return self.best(partial(offer, text), text, k, COMPLETIONS if typed else NEXT_WORDS)
         folded = self._predictor.vocabulary.folded
-        pool = max(k, min(_COMPLETIONS, self._pool))
+        pool = max(k, min(COMPLETIONS, self._pool))
         found = {
             (each.start, each.word): each
             if folded(each.word).endswith(folded(rest))
-            else each._replace(score=each.score * _OTHER_ENDING)
+            else each._replace(score=each.score * OTHER_ENDING)
             for each in [*offer(text + rest, 3), *offer(text, pool)]
             if each.start <= len(text)
         }
@@ -73,19 +71,9 @@ class Gap:
         return beyond._admitted(text + rest, ranked, k)
 
     def rest_of_word(self, typed: str) -> str:
-        """Find the letters to the right of the caret that belong to the word being typed.
-
-        Those that are a word, and make none with the typed ones, are the next word.
-        """
-        scanner, vocabulary = self._predictor.scanner, self._predictor.vocabulary
-        stop = 0
-        while typed and stop < min(len(self._after), _LONGEST_REST):
-            if typed_start(typed + self._after[: stop + 1], scanner) > 0:
-                break
-            stop += 1
-        rest = self._after[:stop].rstrip(".,:;-'’")
-        apart, together = (vocabulary.id(vocabulary.folded(each)) for each in (rest, typed + rest))
-        return "" if together == UNKNOWN and apart != UNKNOWN else rest
+        """Find the letters to the right of the caret that belong to the word being typed."""
+        rest = rest_of_word(self._predictor.scanner, typed, self._after) if typed else ""
+        return "" if is_next_word(self._predictor.vocabulary, typed, rest) else rest
 
     def _admitted(self, text: str, ranked: list[Suggestion], k: int) -> list[Suggestion]:
         """Cut a ranking to the k best that make no masked text with what follows."""
@@ -110,7 +98,7 @@ class Gap:
                 each._replace(score=each.score * (_WIDER_GAP + (1 - _WIDER_GAP) * fit / mean))
                 for each, fit in zip(found, fits, strict=True)
             ]
-        return sorted(found, key=lambda each: (each.kind != "shortcut", -each.score))
+        return sorted(found, key=by_rank)
 
     def _fit(self, text: str, suggestion: Suggestion) -> float:
         start, word = suggestion.start, suggestion.word

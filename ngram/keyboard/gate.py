@@ -100,11 +100,16 @@ class Gate:
             kept.append(each)
         return kept
 
+    def admits_all(self, vocabulary: Vocabulary, text: str, offers: list[Suggestion]) -> bool:
+        for each in offers:
+            is_plain = each.word in self.plain and text[each.start - 1 : each.start] in ("", " ")
+            if not (is_plain or self.admits(vocabulary, text, each)):
+                return False
+        return True
+
     def admits(self, vocabulary: Vocabulary, text: str, offer: Suggestion, after: str = "") -> bool:
         """Test whether a suggestion may be made. What a typist has asked for always may."""
         word, _, _, start, kind = offer
-        if not after and word in self.plain and text[start - 1 : start] in ("", " "):
-            return True
         before = text[max(start - _NEARBY, 0) : start]
         if not after and (start == len(text) or not before[-1:].strip()):
             barred = self.bars_next(before, word)
@@ -121,7 +126,8 @@ class Gate:
     def barred_ids(self, vocabulary: Vocabulary, text: str, typed: str) -> list[int]:
         """List the words that are masked by themselves, or begin as typed and would be here."""
         text = text[-_NEARBY:]
-        opened, found = self._opened(text), []
+        # Thousands of words could go on with a number, and their first digit gives nothing away.
+        opened, found = self._opened(text) & (_ANY if typed else ~_NUMBER), []
         for layer in () if self._is_open else vocabulary.layers:
             if (closing := self._closing.get(layer)) is None:
                 closing = self._closing[layer] = _Closing(layer, self._closed)

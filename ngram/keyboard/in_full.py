@@ -1,31 +1,49 @@
 """A right word that is typed in full keeps a place among the suggestions."""
 
 import re
+from collections.abc import Container
+from typing import TypeVar
 
-from ngram.keyboard.indexes import Indexes
-from ngram.keyboard.suggestion import Suggestion
+from ngram.keyboard.indexes import SHORT, Indexes
+from ngram.keyboard.suggestion import Choice, Kind, Suggestion
 from ngram.markers import MARKERS, UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._strings import StringTable
 
-# Most words start with a few letters that are a word too. Those count as typed in full only with
-# this share of the score of the completion whose place they would take.
-_FEW_LETTERS, _LEAST_SHARE = 3, 0.3
-_LEAST_UNSEEN = 3  # letters. Dictionaries hold most pairs, as symbols and short forms
+Offered = TypeVar("Offered", Choice, Suggestion)
+
 _DIGIT_OR_DOT = re.compile(r"[\d.]")
+# The chance that a typist has overlooked the word that they want. At this value, the new words
+# that come in save as many keys as the typed word's place costs.
+_OVERLOOKED = 0.05
+
+
+def best_with(
+    own: Offered, ranked: list[Offered], k: int, passed_over: Container[object] = ()
+) -> list[Offered]:
+    """Cut a ranking to k, and keep the typed word, which yields only to a shortcut.
+
+    The words that were `passed_over` a key ago are the first to lose their places.
+    """
+    weights = [_OVERLOOKED if each.word in passed_over else 1 for each in ranked]
+    claims = [
+        (each.kind == "shortcut", each is own, each.score * weight)
+        for each, weight in zip(ranked, weights, strict=True)
+    ]
+    places = sorted(range(len(ranked)), key=claims.__getitem__, reverse=True)[:k]
+    return [ranked[place] for place in sorted(places)]
 
 
 def best_with_typed(
     predictor: Predictor, indexes: Indexes, text: str, ranked: list[Suggestion], k: int
 ) -> list[Suggestion]:
-    """Cut a ranking to k. A right word that ends the text takes the last place if it needs one."""
-    best, vocabulary = ranked[:k], predictor.vocabulary
+    """Cut a ranking to k, and keep the word that ends the text if it is a right one."""
+    vocabulary = predictor.vocabulary
     own = next((each for each in ranked[k:] if is_typed(vocabulary, text, each)), None)
-    has_place = own and best and may_displace(own, best[-1])
-    if own and has_place and is_right(predictor, indexes, text, own.start, best[0]):
-        best[-1] = own
-    return best
+    if own and is_right(predictor, indexes, vocabulary, text[own.start :], ranked[0].kind):
+        return best_with(own, ranked, k)
+    return ranked[:k]
 
 
 def is_typed(vocabulary: Vocabulary, text: str, suggestion: Suggestion) -> bool:
@@ -33,43 +51,38 @@ def is_typed(vocabulary: Vocabulary, text: str, suggestion: Suggestion) -> bool:
     return vocabulary.folded(suggestion.word) == vocabulary.folded(text[suggestion.start :])
 
 
-def may_displace(own: Suggestion, other: Suggestion) -> bool:
-    """Test whether the typed word, if it is a right one, may take another suggestion's place."""
-    if other.kind == "completion" and len(own.word) <= _FEW_LETTERS:
-        return own.score >= _LEAST_SHARE * other.score
-    return other.kind != "shortcut"
-
-
 def is_right(
-    predictor: Predictor, indexes: Indexes, text: str, start: int, best: Suggestion | None
+    predictor: Predictor,
+    indexes: Indexes,
+    vocabulary: Vocabulary,
+    typed: str,
+    best: Kind | None = None,
 ) -> bool:
-    """Test whether text[start:] is a word that is not hidden, and no misspelling.
+    """Test whether the typed letters are a word that is not hidden, and no misspelling.
 
-    `best` is the first suggestion. The dictionary is asked last, as it is read at its first use.
+    `best` is the first suggestion's kind. The dictionary is asked last, as it is slow to read.
     """
-    channel, model = indexes.channel, indexes.model
-    vocabulary = predictor.vocabulary
-    word = vocabulary.folded(text[start:])
+    word = vocabulary.folded(typed)
     id_ = vocabulary.id(word)
-    # A typist's new word is hidden until it is used again.
-    if id_ == UNKNOWN or (id_ >= model.vocabulary.size and vocabulary.hidden[id_]):
-        right = (
-            len(word) >= _LEAST_UNSEEN
+    is_own = id_ >= indexes.model.vocabulary.size
+    if id_ == UNKNOWN or (is_own and vocabulary.hidden[id_]):  # or a typist's, used only once
+        return (
+            len(word) > SHORT
             and not _DIGIT_OR_DOT.search(word)
             and is_real(indexes, word)
-            and not _is_barred(predictor, word, text[start:])
+            and not _is_barred(predictor, word, typed)
         )
-    elif vocabulary.hidden[id_]:
-        right = False
-    elif id_ >= model.vocabulary.size or vocabulary.is_habitual(id_):
-        right = True
-    elif not channel.is_rare(id_):  # a common misspelling, such as `dont`, loses to its correction
-        beaten = best is not None and best.kind == "correction"
-        right = not (beaten and indexes.lexicon.dictionary) or is_real(indexes, word)
-    else:  # no doubt falls on `y0u` or `i.e`, so the lack of it says nothing
-        undoubted = not _DIGIT_OR_DOT.search(word) and channel.doubt(word).rival is None
-        right = undoubted or is_real(indexes, word)
-    return right
+    if vocabulary.hidden[id_]:
+        return False
+    if is_own or vocabulary.is_habitual(id_):
+        return True
+    if len(word) <= SHORT:
+        return indexes.short_words[word]
+    if indexes.channel.is_rare(id_):  # no doubt falls on `y0u` or `i.e`, so they are looked up
+        is_suspect = bool(_DIGIT_OR_DOT.search(word) or indexes.channel.doubt(word).rival)
+    else:  # a common misspelling, such as `dont`, loses to its correction
+        is_suspect = best == "correction" and bool(indexes.lexicon.dictionary)
+    return not is_suspect or is_real(indexes, word)
 
 
 def is_real(indexes: Indexes, word: str) -> bool:

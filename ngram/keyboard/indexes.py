@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ngram.keyboard._prefixes import best_matches
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.gate import Gate
 from ngram.keyboard.proofreading.passage import raw_scanner
@@ -11,6 +12,12 @@ from ngram.store._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from ngram.keyboard.lexicon import Lexicon
+
+SHORT = 2
+"""Dictionaries list nearly every string of up to this many letters, as a symbol or short form."""
+
+# By length, the least frequency of a short word against that of the commonest which starts so.
+_LEAST_SHARE = {1: 0.3, 2: 0.01}
 
 
 class Indexes:
@@ -33,6 +40,10 @@ class Indexes:
         return Lexicon(self.channel, self.model)
 
     @cached_property
+    def short_words(self) -> dict[str, bool]:
+        return _ShortWords(self)
+
+    @cached_property
     def raw_gate(self) -> Gate:
         """The gate for proofreading, which masks raw text even for a model of tokenised text."""
         return Gate(raw_scanner(self.model.scanner))
@@ -42,3 +53,21 @@ class Indexes:
         self.channel.corrector.prepare(vocabulary)
         self.lexicon.dictionary.load()
         raw_scanner(self.model.scanner)  # remembered for the gate
+
+
+class _ShortWords(dict[str, bool]):
+    """Tells the model's short words that people mean, such as `ox`, from strings such as `th`."""
+
+    def __init__(self, indexes: Indexes) -> None:
+        self._dictionary, self._model = indexes.lexicon.dictionary, indexes.model
+        self._frequencies = indexes.channel.frequencies
+
+    def __missing__(self, word: str) -> bool:
+        dictionary, frequencies = self._dictionary, self._frequencies
+        id_, share = self._model.vocabulary.id(word), _LEAST_SHARE.get(len(word), 1)
+        commonest = best_matches(self._model.forecast_after(), word, 1)
+        is_used = all(frequencies[id_] >= share * frequencies[each.word] for each in commonest)
+        self[word] = word.lower() in dictionary.frequencies or (
+            is_used and (not dictionary or word in dictionary)
+        )
+        return self[word]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Unpack
 
 from ngram.errors import checked_amount
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from ngram.keyboard.accuracy import Accuracy
     from ngram.keyboard.edits import Edit
     from ngram.keyboard.proofreading.proofreader import Proofreading
+
+_WORD = attrgetter("word")
 
 
 class Keyboard:
@@ -114,7 +117,7 @@ class Keyboard:
         Without `repeat`, it leaves out what this word's shorter prefixes were offered.
         """
         found = self.suggest(text, k, source=source, correct=correct, after=after, repeat=repeat)
-        return [each.word for each in found]
+        return [*map(_WORD, found)]
 
     def suggest(
         self,
@@ -127,24 +130,19 @@ class Keyboard:
         repeat: bool = True,
     ) -> list[Suggestion]:
         """List the words that `complete` gives, each with its score and what it replaces."""
+        k = checked_amount("k", k)
         if repeat and not after:
-            return suggestions(
-                self.predictor, self.indexes, text, checked_amount("k", k), source, correct
-            )
+            return suggestions(self.predictor, self.indexes, text, k, source, correct)
         from ngram.keyboard.gaps import Gap
         from ngram.keyboard.repeats import not_yet_offered
 
         offer = partial(suggestions, self.predictor, self.indexes, source=source, correct=correct)
-        k = checked_amount("k", k)
         if after:
-            offer = partial(
-                Gap(self.predictor.lookahead, self.indexes, after, source).completions, offer
-            )
-        return (
-            offer(text, k)
-            if repeat
-            else not_yet_offered(self.predictor, self.indexes, offer, text, k)
-        )
+            gap = Gap(self.predictor.lookahead, self.indexes, after, source)
+            offer = partial(gap.completions, offer)
+        if repeat:
+            return offer(text, k)
+        return not_yet_offered(self.predictor, self.indexes, offer, text, k)
 
     def correct(
         self, text: str, *, confidence: float = SURE, **options: "Unpack[Proofreading]"
@@ -180,8 +178,7 @@ class Keyboard:
         """Give each distinct word or phrase its share of the gap after `text`, best first."""
         from ngram.keyboard.choosing import choose
 
-        found = choose(self.predictor, self.predictor.lookahead, text, candidates, after, source)
-        return list(map(Share._make, found))
+        return choose(self.predictor, text, candidates, after, source)
 
     def letters(self, text: str, *, source: str | None = None) -> dict[str, float]:
         """Give the probability of each next character, likeliest first. A space ends the word."""

@@ -19,7 +19,7 @@ def letters(predictor: Predictor, gate: Gate, text: str, source: str | None) -> 
     barred = gate.barred_ids(forecast.vocabulary, text[:start], typed)
     found = next_letters(forecast, typed, barred) or _guessed(forecast, typed, barred)
     total = sum(found.values())
-    return {each: found[each] / total for each in sorted(found, key=lambda each: -found[each])}
+    return {letter: score / total for letter, score in Counter(found).most_common()}
 
 
 def _guessed(forecast: Forecast, typed: str, barred: list[int]) -> dict[str, float]:

@@ -14,31 +14,52 @@ from ngram.text.settings import TextSettings
 _AMBIGUOUS = 0.3  # one letter for another, as the u of `fu` for ü, is more often meant as it is
 _UNSEEN = 0.05  # a factor on a word that is joined to what it was never seen with
 _SPARE = 5  # words beyond those needed, for the ones that would form a hidden word
+_NO_NAME = 0.1  # the likelihood of a capital on a word that has none, against that on a name
+_NAMES_BEHIND = 15  # further completions that are ranked again, as names may lie further down
+_SCORE = attrgetter("score")
 _FIRST_HANGUL = "\u1100"
 _HYPHENATED = re.compile(r"(?:[^\W_][^-\s]*-)+")
 
 
 def completions(forecast: Forecast, typed: str, k: int, settings: TextSettings) -> list[Choice]:
     """List the k best completions of the typed letters, best first."""
-    found = _whole_words(forecast, typed, k, settings)
-    if len(found) < k and not typed.isalpha():
-        found += _joined_words(forecast, typed, k - len(found), settings, found)
-    return found
+    count = k + _NAMES_BEHIND if not typed.islower() and asks_for_name(forecast, typed) else k
+    found = _whole_words(forecast, typed, count, settings)
+    if len(found) < count and not typed.isalpha():
+        found += _joined_words(forecast, typed, count - len(found), settings, found)
+    return found if count == k else names_first(forecast, found, k)
+
+
+def asks_for_name(forecast: Forecast, typed: str) -> bool:
+    """Test for a first capital that the start of a sentence does not explain."""
+    return typed[:1].isupper() and not forecast.first and forecast.vocabulary.cased
+
+
+def names_first(forecast: Forecast, choices: list[Choice], k: int) -> list[Choice]:
+    """List the k best of a ranking, once the words that have no capital here score less."""
+    names: list[Choice] = []
+    others: list[Choice] = []
+    for each in choices:
+        if len(names) == k:
+            break
+        if not forecast.spell(each.word).islower():
+            names.append(each)
+        elif len(others) < k:
+            others.append(each.times(_NO_NAME))
+    return sorted(names + others, key=_SCORE, reverse=True)[:k]
 
 
 def _whole_words(forecast: Forecast, typed: str, k: int, settings: TextSettings) -> list[Choice]:
-    found = [
-        tuple.__new__(Choice, (word, score, order, "completion", ""))  # spares a Python call
-        for word, score, order in best_matches(forecast, typed, k)
-    ]
+    found = best_matches(forecast, typed, k)
+    if len(typed) == 1 and typed.isascii():  # has no other spelling
+        return found
     others = _other_spellings(forecast.vocabulary, typed, settings.equivalents)
     if not others:
         return found
     for first, last, weight in others:
-        for word, score, order in best_matches(forecast, first, k, last):
-            found.append(Choice(word, score * weight, order, "completion"))
+        found += (each.times(weight) for each in best_matches(forecast, first, k, last))
     best: dict[int, Choice] = {}
-    for choice in sorted(found, key=attrgetter("score"), reverse=True):
+    for choice in sorted(found, key=_SCORE, reverse=True):
         best.setdefault(choice.word, choice)
     return [*best.values()][:k]
 
@@ -54,7 +75,7 @@ def _other_spellings(
         if letters := vocabulary.folded(typed):
             stem = letters[:-1]
             found += [(stem + first, stem + last, 1) for first, last in continuations(letters[-1])]
-    if equivalents and (len(typed) > 1 or not typed.isascii()):
+    if equivalents:
         sites, rules = _rules(equivalents)
         if sites.search(letters := vocabulary.folded(typed)):
             respelt = _respelt(vocabulary, letters, sites, rules)

@@ -30,7 +30,7 @@ def not_yet_offered(
                 or (each.start, folded(each.word)) not in passed
                 or (
                     is_typed(vocabulary, typed, each)
-                    and is_right(predictor, indexes, typed, each.start, found[0])
+                    and is_right(predictor, indexes, vocabulary, typed[each.start :], found[0].kind)
                 )
             ]
             if len(new) >= k or len(found) <= earlier or asked == k + _DEEPEST:

@@ -5,17 +5,13 @@ import re
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import follow_capitals
 from ngram.markers import MASKED
-from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
 
 _CHUNK = re.compile(r"\S+")
 
 
-def expansion(text: str, vocabulary: Vocabulary, scanner: Scanner) -> Suggestion | None:
-    """Suggest the phrase of the shortcut that ends the text, if there is one."""
-    if (found := vocabulary.shortcut(text)) is None:
-        return None
-    start, spelling, phrase = found
+def expansion(text: str, start: int, spelling: str, phrase: str, scanner: Scanner) -> Suggestion:
+    """Suggest the phrase of the shortcut text[start:], which was saved as `spelling`."""
     typed = text[start:]
 
     def in_capitals(chunk: re.Match[str]) -> str:

@@ -7,10 +7,11 @@ from itertools import takewhile
 from ngram.keyboard.digits import without_digits
 from ngram.markers import UNKNOWN
 from ngram.scoring._forecast import Forecast
+from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner, alphabet_of
 from ngram.text.settings import TextSettings
 
-_LONGEST_WORD = 256
+_LONGEST_WORD, _LONGEST_REST = 256, 40  # characters before and after the caret
 _TO_LAST_TAG = re.compile(r"(?s).*(?:>|&gt;)")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ADDRESS = re.compile(r"(?i)\w@|@(?!\d)|://|\bwww\.|\w\.(?:com?|org|net|edu|gov)(?:$|[./?#])")
@@ -44,6 +45,20 @@ def typed_start(text: str, scanner: Scanner) -> int:
     if len(offsets) == 0:
         return len(text)
     return len(text) - len(probe[offsets[-1] : len(probe) - len(more)].decode())
+
+
+def rest_of_word(scanner: Scanner, typed: str, after: str) -> str:
+    """Find the start of `after` that would be read as one word with the typed letters."""
+    stop, limit = 0, min(len(after), _LONGEST_REST)
+    while stop < limit and typed_start(typed + after[: stop + 1], scanner) == 0:
+        stop += 1
+    return after[:stop].rstrip(".,:;-'’")
+
+
+def is_next_word(vocabulary: Vocabulary, typed: str, rest: str) -> bool:
+    """Test whether `rest` is a word, and makes none with the letters typed in front of it."""
+    apart, together = (vocabulary.id(vocabulary.folded(each)) for each in (rest, typed + rest))
+    return together == UNKNOWN and apart != UNKNOWN
 
 
 def _is_dotted(chunk: str, scanner: Scanner) -> bool:

@@ -2,7 +2,7 @@
 """All that a typist's words and contexts say of the next word, as one forecast."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, rint
 from libc.string cimport memcpy
 from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
@@ -129,6 +129,25 @@ cdef inline u32 little_endian(const u8 *at) noexcept:
     return at[0] | at[1] << 8 | at[2] << 16 | <u32>at[3] << 24
 
 
+cdef inline pair[u32, float] follower(const u8 *data, size_t size, size_t place) noexcept:
+    """Read a follower's id and share, from a blob of `size` ids and then as many shares."""
+    cdef u32 bits = little_endian(data + 4 * (size + place))
+    cdef float share = 0
+    memcpy(&share, &bits, 4)
+    return pair[u32, float](little_endian(data + 4 * place), share)
+
+
+def follower_counts(double uses, bytes followers not None):
+    """Estimate each follower's count by its id, from the shares, which favour recent uses."""
+    cdef size_t i, size = len(followers) // 8
+    counts = {}
+    for i in range(size):
+        each = follower(followers, size, i)
+        if 0 < each.second <= 1:
+            counts[each.first] = int(max(min(rint(each.second * uses), uses - size + 1), 1))
+    return counts
+
+
 @cython.final
 cdef class Habits(Forecast):
     """Forecasts the next word from a typist's habits.
@@ -160,16 +179,13 @@ cdef class Habits(Forecast):
 
     def add_context(self, Trust trust not None, double uses, bytes followers not None):
         """Add the followers in a row of the table `contexts`, except words that do not count."""
-        cdef const u8 *data = followers
         cdef size_t i, size = len(followers) // 8, start = self.words.size()
         cdef const Counted *word
         cdef double total = 0
-        cdef float share = 0
-        cdef u32 bits
+        cdef float share
         for i in range(size):
-            word = self.weights.tokens.find(little_endian(data + 4 * i))
-            bits = little_endian(data + 4 * (size + i))
-            memcpy(&share, &bits, 4)
+            each = follower(followers, size, i)
+            word, share = self.weights.tokens.find(each.first), each.second
             if word.taken and word.token < self.vocabulary.size and 0 < share < INFINITY:
                 self.words.push_back(ScoredWord(word.token, trust.order, share))
                 total += share

@@ -11,7 +11,7 @@ from ngram.inputs.strings import text_pieces
 from ngram.markers import MARKERS, MASKED
 from ngram.personal.file import PersonalFile
 from ngram.personal.forms import is_form
-from ngram.personal.rows import Change, Shortcut, Word, changing, looking
+from ngram.personal.rows import Change, Shortcut, Word, changing
 from ngram.personal.vocabulary import OPENING
 from ngram.text._scanner import Alphabet, Scanner
 from ngram.text.sentences import sentences
@@ -38,7 +38,10 @@ class Forgotten(NamedTuple):
 
 
 class Editor:
-    """A word is what is given, symbols and all, although running text would be cut at them."""
+    """Edits a personal file, which the caller holds open with `PersonalFile.call`.
+
+    A word is taken as it is given, symbols and all, although running text would be cut at them.
+    """
 
     def __init__(self, file: PersonalFile, settings: TextSettings) -> None:
         self._file = file
@@ -81,36 +84,34 @@ class Editor:
             self._choose(change, replace(row, blocked=True))
 
     def unblock(self, text: str) -> None:
-        with self._file.call():
-            with changing(self._file) as change:
-                row = self._to_remove(change, text)
-                if row.uses or row.added:
-                    change.save([replace(row, blocked=False)])
-                elif row.blocked:
-                    _erase(change, [row.id])
-            self._scrub()
+        with changing(self._file) as change:
+            row = self._to_remove(change, text)
+            if row.uses or row.added:
+                change.save([replace(row, blocked=False)])
+            elif row.blocked:
+                _erase(change, [row.id])
+        self._scrub()
 
     def forget(self, text: str, only: str | None, dry_run: bool) -> Forgotten:
         if only not in (None, "word", "shortcut"):
             raise OptionError(f"only must be 'word' or 'shortcut', not {only!r:.70}")
         alphabet = self._scanner.alphabet
-        with self._file.call():
-            with (looking if dry_run else changing)(self._file) as change:
-                name, stored = alphabet.fold(text).strip(), sorted(change.shortcuts())
-                shortcuts = [] if only == "word" else _named(stored, name, alphabet)
-                rows, kept = [], []
-                if only != "shortcut":
-                    name = name if shortcuts else self._to_remove(change, text).word
-                    rows = [row for row in change.containing(name) if is_form(row, name)]
-                    holding = (row for row in stored if _holds(row, name, alphabet))
-                    kept = [row for row in holding if row not in shortcuts]
-                if not dry_run:
-                    change.delete_shortcuts(shortcuts)
-                    _erase(change, [row.id for row in rows])
-                    blocks = (row for row in rows if row.blocked)
-                    change.save(Word(row.id, row.word, row.word, blocked=True) for row in blocks)
+        with changing(self._file, write=not dry_run) as change:
+            name, stored = alphabet.fold(text).strip(), sorted(change.shortcuts())
+            shortcuts = [] if only == "word" else _named(stored, name, alphabet)
+            rows, kept = [], []
+            if only != "shortcut":
+                name = name if shortcuts else self._to_remove(change, text).word
+                rows = [row for row in change.containing(name) if is_form(row, name)]
+                holding = (row for row in stored if _holds(row, name, alphabet))
+                kept = [row for row in holding if row not in shortcuts]
             if not dry_run:
-                self._scrub()
+                change.delete_shortcuts(shortcuts)
+                _erase(change, [row.id for row in rows])
+                blocks = (row for row in rows if row.blocked)
+                change.save(Word(row.id, row.word, row.word, blocked=True) for row in blocks)
+        if not dry_run:
+            self._scrub()
         return Forgotten(
             [row.spelling for row in rows if row.uses or row.added],
             {row.spelling: row.phrase for row in shortcuts},

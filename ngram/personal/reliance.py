@@ -5,7 +5,6 @@ nothing but the counts, so it suits any file, however it was filled, and any mod
 """
 
 import sqlite3
-import struct
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngram.markers import BOS, MARKERS, UNKNOWN
-from ngram.personal._habits import Trust
-from ngram.personal.rows import FOLLOWER_BYTES
+from ngram.personal._habits import Trust, follower_counts
 from ngram.personal.words import Words
 from ngram.scoring.predictor import Predictor
 
@@ -97,7 +95,7 @@ def fitted_reliance(db: sqlite3.Connection, words: Words, model: Predictor) -> f
 def _held_out(db: sqlite3.Connection, words: Words, model: Predictor) -> Iterator[list[float]]:
     """Yield each sampled use's probability by the model and by the words, and then its contexts."""
     rate = min(_DRAWS / max(words.clock, 1), 1)
-    counts = cache(_counts)
+    counts = cache(_Counts)
     for earlier, last, luck, *rows in db.execute(_DRAWN, (rate,)).fetchall():
         contexts = [counts(*rows[at : at + 2]) for at in (0, 2, 4)]
         if not (contexts[0] and earlier in words.rows and last in words.rows):
@@ -120,7 +118,9 @@ def _history(earlier: str, last: str) -> str:
 class _Counts(dict[int, int]):
     """The uses of each follower of a context."""
 
-    uses = 0
+    def __init__(self, uses: int | None, followers: bytes | None) -> None:
+        super().__init__(follower_counts(uses, followers) if uses and followers else {})
+        self.uses = sum(self.values())
 
     def drawn(self, luck: float, rate: float) -> Iterator[int]:
         """Sample a context's uses at even steps."""
@@ -136,16 +136,3 @@ class _Counts(dict[int, int]):
         count = self.get(id_, 0)
         uses = self.uses - bool(count)
         return max(count - 1, 0) / max(uses, 1), uses, len(self) - (count == 1)
-
-
-def _counts(uses: int | None, followers: bytes | None) -> _Counts:
-    """Estimate the followers' counts from the file's shares, which favour recent uses."""
-    found = _Counts()
-    if uses and followers:
-        size = len(followers) // FOLLOWER_BYTES
-        cells = struct.unpack_from(f"<{size}I{size}f", followers)
-        for id_, share in zip(cells[:size], cells[size:], strict=True):
-            if 0 < share <= 1:
-                found[id_] = min(max(round(share * uses), 1), max(uses - size + 1, 1))
-        found.uses = sum(found.values())
-    return found

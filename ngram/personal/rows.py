@@ -175,17 +175,11 @@ class Change:
 
 
 @contextmanager
-def changing(file: PersonalFile) -> Iterator[Change]:
+def changing(file: PersonalFile, write: bool = True) -> Iterator[Change]:
     """Begin a change. When the block ends, either all of it is on disk or none of it is."""
-    with file.transaction(write=True) as db:
+    with file.transaction(write=write) as db:
         change = Change(file, db)
         yield change
-        query = "UPDATE state SET version = ?, removals = ?, clock = ?, ngrams = ?"
-        db.execute(query, astuple(change.state))
-
-
-@contextmanager
-def looking(file: PersonalFile) -> Iterator[Change]:
-    """Begin a change that only reads."""
-    with file.transaction(write=False) as db:
-        yield Change(file, db)
+        if write:
+            query = "UPDATE state SET version = ?, removals = ?, clock = ?, ngrams = ?"
+            db.execute(query, astuple(change.state))

@@ -1,6 +1,7 @@
 """The typist's words in memory, kept in step with the file and tied to one base predictor."""
 
 import sqlite3
+from itertools import starmap
 
 from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.personal._habits import Tokens, Weights
@@ -17,10 +18,10 @@ _FEW_BLOCKS = 8  # beyond so many changes, it is quicker to look at every word a
 
 
 class Words:
-    """Ids are the file's, and tokens the vocabulary's. A change costs in step with its size.
+    """Holds the file's words. A word's id is its number in the file, and its token in a vocabulary.
 
-    It is used only during a turn at the file, which makes it thread-safe. Its vocabulary and
-    weights may be used afterwards.
+    Use this object only during a turn at the file, which keeps other threads out. Its vocabulary
+    and weights may be used afterwards.
     """
 
     def __init__(self, base: Predictor, state: FileState, trusts_after: float) -> None:
@@ -49,7 +50,7 @@ class Words:
         if state.version <= self.version:
             return state.version == self.version
         rows = db.execute("SELECT * FROM words WHERE version > ?", (self.version,))
-        changed = [Word(*row) for row in rows]
+        changed = list(starmap(Word, rows))
         table = StringTable(MARKERS)
         places = [table.add(word.word) for word in changed]
         hidden = set(self._scanner.unsuggestible(table).tolist())
@@ -65,10 +66,10 @@ class Words:
                 continue
             if (token := self._entries.enter(word)) is None:
                 return False
-            was_added, weights[token] = word.id in self.added, self.weight(word)
-            self._offer(word, token)
-            if was_added != (word.id in self.added):
-                added[token] = float(not was_added)
+            weights[token], is_added = self.weight(word), self._offer(word, token)
+            if is_added != (word.id in self.added):
+                (self.added.add if is_added else self.added.remove)(word.id)
+                added[token] = float(is_added)
         self.weights = self.weights.updated(weights)
         if added:
             self.added_weights = self.added_weights.updated(added)
@@ -131,22 +132,24 @@ class Words:
             if token in self._entries.rows
         ]
 
-    def _offer(self, word: Word, token: int) -> None:
-        known, blocked = token < self._base.size, self.is_blocked(word.word, word.spelling)
+    def _offer(self, word: Word, token: int) -> bool:
+        """Hide or show a word, and tell whether it is an added one that is not blocked."""
+        known = token < self._base.size
+        blocked = bool(self.blocks.names) and self.is_blocked(word.word, word.spelling)
         is_added = bool(word.added and not blocked)
         confirmed = known or word.uses >= _USES_OF_A_NEW_WORD or word.used > self._trusts_after
         offered = is_added or (not blocked and confirmed and word.id in self.unlisted)
-        (self.added.add if is_added else self.added.discard)(word.id)
         self.trusted[word.word] = word.id
         self._counted.put(word.id, token, offered)
         by_base = known and not self._base.hidden[token]
         self._entries.hidden[token] = blocked or not (offered or by_base)
         if offered and not (by_base and self._base.cased):
             self._entries.own(word.word, token)
-        whole = (word.word, MARKERS[MASKED])
-        self._entries.mark_symbolic(
-            word.word, is_added and self._scanner.context(word.word, 1)[0][0] not in whole
-        )
+        if word.added or self._entries.symbolic:
+            whole = (word.word, MARKERS[MASKED])
+            is_cut = is_added and self._scanner.context(word.word, 1)[0][0] not in whole
+            self._entries.mark_symbolic(word.word, is_cut)
+        return is_added
 
 
 def _origin(state: FileState) -> int:

@@ -14,16 +14,19 @@ from ngram.text._scanner import Scanner
 _UNKNOWN_WORD_FREQUENCY = 1e-7  # once in ten million tokens
 
 
+def share_of_one_word(model: Predictor) -> float:
+    """Find the largest share that keeps an unknown word rare enough in a model, out of context."""
+    log10 = Stepper(model).step([], UNKNOWN)[0]
+    return min(_UNKNOWN_WORD_FREQUENCY / math.pow(10, log10), 1.0)
+
+
 def unknown_share(scanner: Scanner, models: Iterable[Predictor]) -> float:
-    """Find the largest share that keeps an unknown word rare enough in each model, out of context.
+    """Find the share with which texts are scored, which is the least among the models'.
 
     A mix's weights play no part, so fitting them need not know of it. Tokenised text has KenLM's
     numbers, where every unknown word gets the whole.
     """
-    if scanner.settings.tokenized:
-        return 1.0
-    log10 = max(Stepper(model).step([], UNKNOWN)[0] for model in models)
-    return min(_UNKNOWN_WORD_FREQUENCY / math.pow(10, log10), 1.0)
+    return 1.0 if scanner.settings.tokenized else min(map(share_of_one_word, models))
 
 
 class WordScorer:

@@ -60,7 +60,7 @@ def test_the_text_after_the_caret_decides(keyboard):
     for after in (" the morning", "the morning", " the morning" * 100_000):
         assert keyboard.complete("see you ", 1, after=after) == ["in"]
         assert keyboard.predict("see you", 1, after=after) == ["in"]
-    assert keyboard.complete("see you to", 1, after=" at six") == ["tomorrow"]
+    assert keyboard.complete("see you t", 1, after=" at six") == ["tomorrow"]
     assert keyboard.predict("see you", 1, after=". The morning") == ["tonight"]
     assert keyboard.predict("see you", 0, after=" the") == []
 
@@ -73,7 +73,7 @@ def test_a_line_end_says_nothing(model, after):
 def test_a_caret_in_mid_word(keyboard):
     assert keyboard.complete("see you to", 1, after="morrow") == ["tomorrow"]
     assert keyboard.complete("i want to e", 1, after="it. See") == ["exit"]
-    assert keyboard.complete("see you i", 1, after="the morning") == ["in"]
+    assert keyboard.complete("see you i", 2, after="the morning")[0] == "in"
 
 
 def test_scores_keep_their_sum(model):

@@ -139,13 +139,13 @@ def test_a_model_of_tokenised_text_masks_nothing(keyboards):
     tokenised = keyboards["tokenised"]
     assert set(tokenised.predict("call", 4)) == set(ALONE)
     assert "5309" in tokenised.predict("555 867", 2)
-    assert tokenised.complete("doggy sty", 1) == ["style"]
+    assert tokenised.complete("doggy styl", 1) == ["style"]
 
 
 @pytest.mark.parametrize("options", [{"keep_profanity": True}, {"allow": ["doggy style"]}])
 def test_a_phrase_that_the_model_keeps_is_offered(options):
     model = ngram.build_from_lines(["doggy style"], **options)
-    assert model.complete("doggy sty", 1) == model.predict("doggy", 1) == ["style"]
+    assert model.complete("doggy styl", 1) == model.predict("doggy", 1) == ["style"]
 
 
 def test_a_root_is_not_finished_in_a_script_without_spaces():

@@ -82,8 +82,26 @@ def test_the_caret_may_be_inside_the_word(model):
     assert model.complete("she travel", 1, after="led far") == ["travelled"]
 
 
-def test_a_few_letters_are_taken_for_the_start_of_a_far_likelier_word(model):
-    assert model.complete("we wan", 1) == ["want"]
+@pytest.fixture(scope="module")
+def crowded():
+    longer = "and are all in is it want wanted wants oxen oxford oxide the that this can car cat"
+    return ngram.build_from_lines(
+        [f"we {word}" for word in longer.split()] * 300
+        + [f"so {word}" for word in ("a", "i", "wan", "th", "ca", "t")]
+        + ["so ox"] * 10
+    )
+
+
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+@pytest.mark.parametrize("k", [1, 3])
+@pytest.mark.parametrize("word", ["a", "i", "ox", "wan", "ant"])
+def test_a_short_word_is_offered(crowded, word, k, options):
+    assert word in map(str.lower, crowded.complete(f"we {word}", k, **options))
+
+
+@pytest.mark.parametrize("letters", ["t", "th", "ca"])
+def test_a_letter_or_short_form_that_few_people_mean_gets_no_place(crowded, letters):
+    assert letters not in crowded.complete(f"we {letters}")
 
 
 def test_a_real_word_is_not_doubted(model):
@@ -92,11 +110,16 @@ def test_a_real_word_is_not_doubted(model):
     assert plain in model.suggest("the patent", 5)
 
 
-def test_the_word_takes_the_place_of_one_that_was_passed_over():
-    counts = {"performed": 40, "performs": 30, "perforce": 25, "performing": 20, "perform": 1}
+@pytest.mark.parametrize(
+    ("uses", "expected"),
+    [(40, ["performing", "performer", "perform"]), (900, ["performed", "performing", "perform"])],
+)
+def test_a_word_that_was_passed_over_stays_only_if_it_is_far_likelier(uses, expected):
+    counts = {"performed": uses, "performs": 30, "perforce": 25, "performing": 20}
+    counts |= {"performer": 10, "perform": 1}
     model = ngram.build_from_lines([f"we {word}" for word, n in counts.items() for _ in range(n)])
     assert model.complete("we perfor") == ["performed", "performs", "perforce"]
-    assert model.complete("we perform") == ["performed", "performing", "perform"]
+    assert model.complete("we perform") == expected
 
 
 def test_the_rare_words_are_those_of_the_spell_checker():

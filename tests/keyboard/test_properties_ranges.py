@@ -56,7 +56,7 @@ def test_a_range_has_the_best_of_its_words(keyboard, line, length, typed, k):
     found = best_matches(forecast, typed, k)
     assert [each[1] for each in found] == pytest.approx([each[1] for each in expected], rel=1e-9)
     assert len({each[0] for each in found}) == len(found)
-    for word, score, order in found:
+    for word, score, order, *_ in found:
         assert words[word].startswith(typed)
         assert forecast.top(1, [word]) == [(word, pytest.approx(score), order)]
 
