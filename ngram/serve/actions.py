@@ -35,8 +35,8 @@ def description(keyboard: Keyboard) -> Fields:
     }
 
 
-def _predict(model: Keyboard, text: str, **options: Any) -> Fields:
-    found = model.rank(text, **options)
+def _predict(model: Keyboard, text: str, k: int = 3, source: Any = None, after: str = "") -> Fields:
+    found = model.rank(text, k, source=source, after=after)
     return {"suggestions": [{"word": each.word, "score": each.score} for each in found]}
 
 

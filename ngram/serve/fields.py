@@ -47,11 +47,11 @@ def parse_fields(body: bytes | bytearray) -> Fields:
 
 def checked(fields: Fields, names: tuple[str, ...]) -> Fields:
     """Check and return the named fields. An optional one that is absent or null is left out."""
-    return {
-        name: _CHECKS[name](fields, name)
-        for name in names
-        if name in _REQUIRED or (name in fields and (fields[name] is not None or name in _NOT_NULL))
-    }
+    found = {}
+    for name in names:
+        if (fields[name] is not None or name in _NOT_NULL) if name in fields else name in _REQUIRED:
+            found[name] = _CHECKS[name](fields, name)
+    return found
 
 
 def check_scored_size(name: str, characters: int) -> None:
@@ -104,7 +104,8 @@ def _flag(fields: Fields, name: str) -> bool:
 
 
 _FLAGS = ("correct", "repeat", "dry_run", "if_finished")
-_REQUIRED, _NOT_NULL = ("text", "word", "candidates"), ("k", *_FLAGS)
+_REQUIRED = {"text", "word", "candidates"}
+_NOT_NULL = {*_REQUIRED, "k", *_FLAGS}
 _CHECKS: dict[str, Callable[[Fields, str], Any]] = {
     **dict.fromkeys(("text", "after", "word", "shortcut", "only", "format", "id"), _string),
     **dict.fromkeys(("caret", "end"), _position),

@@ -190,7 +190,7 @@ print(answers["/predict"]["suggestions"][0]["word"])
 
 
 def test_a_fault_logs_no_text(want_model, monkeypatch, caplog):
-    def fail(text, **_):
+    def fail(text, k, **_):
         raise KeyError(text)
 
     monkeypatch.setattr(want_model, "rank", fail)
