@@ -25,6 +25,7 @@ from ngram.serve.access import check_host, check_owner
 from ngram.serve.actions import ACTIONS, CHANGES, QUERIES, answer, description
 from ngram.serve.bodies import BodyReader, UnreadBodyError, discard_body
 from ngram.serve.fields import Fields, RefusedError, parse_fields
+from ngram.serve.proof import Prover
 from ngram.serve.secret import TOKEN_NEEDED, has_token, owners_token
 from ngram.serve.served import Combine, Served, log
 from ngram.store.atomic import FilePath
@@ -112,6 +113,8 @@ class App:
 
     def __init__(self, served: Served, hosts: Collection[str] | None, token: str | None) -> None:
         self.served, self.token = served, token
+        self.prover: Prover | None = None
+        """Only `ngram serve` sets this, since each of an app's workers would have its own key."""
         self._hosts = None if hosts is None else frozenset(map(str.lower, hosts))
         self._headers = _PRIVATE_HEADERS if token else _JSON_HEADERS
         self._bodies = BodyReader()
@@ -120,7 +123,7 @@ class App:
         self._lengthy = _ThreadPool(1)  # more threads would only slow the short queries
         routes = [_file_route(file) for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES]
         self._site = Starlette(
-            routes=[Route("/health", self._health), *routes],
+            routes=[Route("/health", self._health), Route("/proof", self._proof), *routes],
             exception_handlers={HTTPException: _http_error},
             lifespan=self.lifespan,
         )
@@ -187,6 +190,12 @@ class App:
     def _answer(self, path: str, fields: Fields) -> Fields:
         with self.served.lent() as keyboard:
             return answer(keyboard, path, fields)
+
+    async def _proof(self, request: Request) -> Response:
+        if self.prover and self.prover.is_retired:
+            raise HTTPException(503, "the server is stopping")
+        proof = self.prover and self.prover.prove(request.scope["query_string"])
+        return JSONResponse({"proof": proof}, headers={"cache-control": "no-store"})
 
     async def _health(self, _: Request) -> Response:
         health = {

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from ngram.errors import NgramError
 from ngram.serve import stalls
+from ngram.serve.proof import Prover
 from ngram.system.portable import STOP_SIGNALS
 
 # On Windows, SO_REUSEADDR would let two programs listen on one port.
@@ -42,7 +43,12 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: ASGIApp, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def run(
+    app: ASGIApp,
+    listener: socket.socket,
+    announce: Callable[[str], None],
+    prover: Prover | None = None,
+) -> None:
     """Serve until a signal comes and the requests under way are answered.
 
     `announce` is called with the server's address.
@@ -74,5 +80,10 @@ def run(app: ASGIApp, listener: socket.socket, announce: Callable[[str], None]) 
                     signal.signal(number, lambda *_: setattr(self, "should_exit", True))
             announce(url)
             yield
+
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            if prover:
+                await prover.retire()
+            await super().shutdown(sockets)
 
     Server(config).run([listener])

@@ -31,7 +31,7 @@ def owners_token() -> str:
 
 
 def retire_token() -> None:
-    """Delete the stored token, which an open page may have sent to another program on the port."""
+    """Delete the stored token, which a reloaded page may have sent to another program."""
     if not os.environ.get("NGRAM_TOKEN"):
         path = cache_folder() / "token"
         try:

@@ -257,6 +257,8 @@ def test_a_server_that_hangs_or_restarts(visit, tmp_path):
     keys(page, "to{Tab}s")
     expect(alert).to_contain_text("does not answer")
     with serving(tmp_path, *flags, "--port", server.port):
+        expect(alert).to_contain_text("open the address that it printed")
+        page.reload()
         expect(first(page)).to_have_text("sleep")
         expect(alert).to_be_hidden()
         shows(page, "i want to s|")

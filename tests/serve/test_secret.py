@@ -1,5 +1,7 @@
 """A personal server answers only its owner."""
 
+import time
+
 import httpx
 import pytest
 from serving import serving
@@ -58,3 +60,15 @@ def test_a_token_of_ones_own(kept, monkeypatch):
     monkeypatch.setenv("NGRAM_TOKEN", "short")
     with pytest.raises(ngram.OptionError, match="16"):
         owners_token()
+
+
+def test_each_process_has_its_own_proofs_and_outlasts_them(tmp_path, want_model):
+    want_model.save(tmp_path / "want.ngram")
+    proofs = []
+    for _ in range(2):
+        with serving(tmp_path, "-m", tmp_path / "want.ngram") as server:
+            asked = time.monotonic()
+            proofs += [server.get(f"/proof?{each}").json()["proof"] for each in "aab"]
+        assert time.monotonic() - asked > 2
+    assert proofs[0] == proofs[1]
+    assert len(set(proofs)) == 4

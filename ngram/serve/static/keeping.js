@@ -3,6 +3,7 @@
 // The session store has all of it, for a reload. The local store has a copy without paused text,
 // which a new tab takes over once this one is closed.
 
+import { randomId } from "./api.js";
 import { ORIGINS, isLearnable, newCell } from "./draft.js";
 import { notify } from "./notices.js";
 import { stored } from "./storage.js";
@@ -14,8 +15,6 @@ const ZERO = 48; // a cell is stored as one character, from `0` up
 const SAVE_AFTER_MS = 200;
 const HEARTBEAT_MS = 30_000;
 const DEAD_AFTER_MS = 150_000; // a hidden tab's timers run once a minute
-
-export const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 const key = COPY + randomId();
 

@@ -3,9 +3,8 @@
 // A lesson is a line as it stood, up to where the typist had got. It outlives the text in the box,
 // and waits until the server has answered for it. Events: `change` to the lessons, and `learned`.
 
-import { call } from "./api.js";
+import { call, randomId } from "./api.js";
 import { isLearnable, newCell, positions } from "./draft.js";
-import { randomId } from "./keeping.js";
 import { notify } from "./notices.js";
 import { isPaused } from "./pause.js";
 
