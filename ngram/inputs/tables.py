@@ -1,6 +1,7 @@
 """Turn a table into text with one line for each row, and keep tables from passing as prose."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from ngram.errors import InputError
 from ngram.inputs import headers, json_lines
@@ -42,6 +43,8 @@ def table_text(file: Opened, format: str) -> Iterator[bytes]:
 def numbered_rows(file: Opened, format: str) -> Iterator[NumberedRow]:
     """Return the rows of a table in which each has lines of its own."""
     if not file.columns:
+        head = list(islice(file.blocks, 2))  # a wrong encoding may have cut the first block short
+        file.blocks = chain(head, file.blocks)
         refuse_table(file, format)
     return delimited_rows(file) if format in ("csv", "tsv") else json_lines.line_rows(file, format)
 

@@ -227,6 +227,9 @@ def test_a_huge_cell_is_held_only_a_few_times(tmp_path, name, form, copies):
 def test_a_header_in_another_encoding(tmp_path, encoding):
     path = saved(tmp_path, "clé;légende\n1;café\n".encode(encoding))
     assert rows(path, "Légende", encoding=encoding) == ["café"]
+    for column in ("Légende", ()):
+        with pytest.raises(InputError, match="--encoding"):
+            find_files(path, column=column)
 
 
 def test_tables_in_a_zip_are_checked_before_reading(tmp_path):
