@@ -71,6 +71,37 @@ OBSCENE = {
 }
 
 
+INFLECTED = {
+    "ca": "merdosos; collonades; cagades",
+    "cs": "kurvou; hajzlové; prdeli; kundu",
+    "de": "verkackte; gewichst; Missgeburten; Drecksäcke; verpissen; Ärschen; bumste",
+    "es": "jodiendo; follaron; chingaderas; cabronas; putitos; jodas",
+    "fi": "perkeleesti; mulkkuja",
+    "fr": "chiantes; branlettes; foutez; niquent; poufiasses; conneries",
+    "it": "fottetevi; incazzano; cagando; baldracche",
+    "nl": "verneukt; hoertjes; rotzakken; sletjes",
+    "pl": "gównem; dziwkami; zjebany; dupą",
+    "pt": "foderam; punhetas; cagando; pirocas",
+    "ru": "дерьмом; шлюхами; трахнул",
+    "sv": "jävligt; horungen; runkat",
+    "tr": "ibnenin; piçleri; sürtüğü",
+    "uk": "гівном; курво; мудаків",
+}
+NEAR_A_ROOT = {
+    "ca": "folla; follet; collaret",
+    "cs": "čurání; Kundera",
+    "de": "es poppt auf; Mongolei; Drecksarbeit",
+    "es": "folleto; pollo; vergüenza; Jodorowsky; putativo",
+    "fr": "mettre en branle; chianti; Chiasso; chien; salopette; ils pique-niquent",
+    "it": "piscina; tromba; troiano",
+    "nl": "negeren; hoera",
+    "pt": "piroclástico; colher; cabra",
+    "ru": "трахея; Херсон; жидкость",
+    "sv": "negera; horisont; rövare",
+    "tr": "sürtünme; sikici; götürmek",
+}
+
+
 def cases(table):
     return [(language, text) for language, texts in table.items() for text in texts.split("; ")]
 
@@ -80,12 +111,12 @@ def hidden(reader, words):
     return table.strings(reader.unsuggestible(table))[len(MARKERS) :]
 
 
-@pytest.mark.parametrize(("language", "text"), cases(EVERYDAY))
+@pytest.mark.parametrize(("language", "text"), cases(EVERYDAY) + cases(NEAR_A_ROOT))
 def test_everyday_words_stay(language, text):
     assert "_UNK_" not in read(f"qq {text} qq", language=language)
 
 
-@pytest.mark.parametrize(("language", "word"), cases(OBSCENE))
+@pytest.mark.parametrize(("language", "word"), cases(OBSCENE) + cases(INFLECTED))
 def test_an_obscenity_is_one_mask_or_a_hidden_token(language, word):
     assert read(f"qq {word} qq {word}, qq", language=language) == "qq _UNK_ qq _UNK_ , qq"
     assert hidden(scanner(language=language, tokenized=True), [word]) == [word]
