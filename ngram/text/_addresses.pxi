@@ -19,6 +19,31 @@ cdef const char* SPELLED_DOMAINS = (
 )
 # These top-level domains are also words, so they need more of an address than `so.it` has.
 cdef const char* DOMAINS_THAT_ARE_WORDS = " am as at be by do im in is it me my no so to "
+# Before such a domain, these more likely end a sentence than name a site. Models rely on this list.
+cdef const char* EVERYDAY_WORDS = (
+    " able after again ago ah all alone already also always am amazing an and anymore anything"
+    " anyway are area around art as ask at away awesome aww baby back bad ball bar be bed been"
+    " beer best better big bit blog body boo book both box boy bro busy but buy by bye call came"
+    " can cant car care case cash cat city club cold come cool course cry cute dad date day days"
+    " dead deal dear did die do does dog done dont door down dude easy eat else end enough etc"
+    " even ever everyone everything eyes face fact fair fall family fan fans far fast feel find"
+    " fine fire food for free friend friends from full fun game get girl give go god goes gone"
+    " good got great guy guys ha had haha hair half hand happy hard has hate have he head hear"
+    " heck hell help her here hey hi high him his hit hmm hold home hope hot hour hours house how"
+    " hurt idea if im in is it ive job jr just keep kid kids kind know lady last late later left"
+    " less let life like line list live lmao lol long look lose lost lot love luck mad made make"
+    " man many me mean men mind mine miss mom money more morning most move much my name need new"
+    " next nice night no none nope not nothing now of off oh ok okay old omg on once one only open"
+    " or out over own pain park part past pay people place plan play please post put rain read"
+    " real really rest ride right road room run sad safe said same say school sea see self set she"
+    " shit show sick side sleep so some something son song soon sorry star stay stop sun sure take"
+    " talk team test than thanks that the them then there they thing things this tho though time"
+    " to today told tomorrow tonight too top town trip true try two ugh up us use very wait walk"
+    " want war was way we week weekend well went were what when who why wife will win wind wish"
+    " with wont word work wow yay yeah year years yep yes yesterday yet you"
+    " aber auch auf aus bem bien das dat der doch ein eso goed gut hier hoy ich ist ja mal mas"
+    " mehr mich mir nada nein nie niet noch ook que sei sein si sim sind todo und vez vida ya "
+)
 # These are not domains in `end.Next`.
 cdef const char* DOMAINS_UNLESS_CAPITALISED = (
     " ac ad ae af ag ai al ao aq ar au aw ax az ba bb bd bf bg bh bi bj bm bn bo br bs bt bw bz ca"
@@ -107,10 +132,14 @@ cdef const u8* url_end(const u8* at, const u8* end) noexcept nogil:
     return possessive_end(at, end)
 
 
-cdef const u8* email_end(const u8* at, const u8* end, Searched* searched) noexcept nogil:
+cdef const u8* email_end(
+    const u8* word, const u8* at, const u8* end, Searched* searched, u32 rules
+) noexcept nogil:
     cdef Character c = character_at(at, end)
     cdef const u8* label
+    cdef bint ends_in_name = True
     while is_alphanumeric(c) or c.kind == APOSTROPHE or is_one_of(c.code, "._+-%="):
+        ends_in_name = is_alphanumeric(c) or c.code == c'_'
         if c.code == c'.' and character_at(c.next, end).code == c'.':
             break
         at = c.next
@@ -119,6 +148,10 @@ cdef const u8* email_end(const u8* at, const u8* end, Searched* searched) noexce
         label = next_label(label_end(c.next, end), end)
         if label:
             return possessive_end(domain_end(label_end(label, end), end), end)
+        # `jane.doe@gmail` is an address, but `RT@bo` only lacks a space.
+        if rules & SHORT_ADDRESSES and ends_in_name and not is_time_of_day(c.next, end):
+            if known_word_end(word, end, " cc mt rt via ") != at:
+                return handle_end(c.next, end)
     searched.for_email = at
     return NULL
 
@@ -136,13 +169,17 @@ cdef bint is_host_by_shape(
     if c.kind == APOSTROPHE:
         return False
     cdef int size = 0
-    cdef bint has_letter = False, has_digit = False
+    cdef bint has_letter = False, has_digit = False, has_apostrophe = False
     c = character_at(name, end)
     while c.next < label:
         has_digit |= has_letter and c.kind == DIGIT
         has_letter |= c.kind == LETTER
+        has_apostrophe |= c.kind == APOSTROPHE
         size += 1
         c = character_at(c.next, end)
+    if rules & SHORT_ADDRESSES and has_letter and not has_digit:
+        at = known_word_end(name, end, EVERYDAY_WORDS)
+        return size > 1 and not has_apostrophe and not (at and next_label(at, end) == label)
     # `shop24.it` and `example.it` are hosts, but `just.do.it` is not.
     return has_digit or has_letter and size > 4 and (name != word or rules & BARE_DOMAINS != 0)
 
@@ -186,7 +223,7 @@ cdef const u8* address_end(
             return path_end(at, end)
         return NULL
     if at >= searched.for_email:
-        found = email_end(at, end, searched)
+        found = email_end(word, at, end, searched, rules)
     if not found and at >= searched.for_host:
         found = host_end(word, at, end, searched, rules)
     return found

@@ -14,7 +14,7 @@ cdef enum Lexeme:
 cdef struct Lexer:
     const u8* at
     const u8* end
-    const u8* line  # where the current line began; kept for tokenized text only
+    const u8* start  # of a raw text, or of the current line of a tokenized one
     Character before  # what ended at `at`; a word or a mask counts as a LETTER
     u32 first_letter  # of the last word
     u8 mark  # the canonical form of the last MARK
@@ -154,8 +154,10 @@ cdef Lexeme read_word(Lexer* lexer, Lexicon lexicon, const u8* first_letter) noe
     cdef const u8* at = joined_end(lexer, first_letter, &private)
     cdef const u8* address
     cdef Character first, c = character_at(at, end)
+    # A hashtag begins no short address: `#tbt@bo` only lacks a space.
+    cdef u32 rules = lexer.rules & ~(SHORT_ADDRESSES * (first_letter != lexer.at))
     if not is_blank(c):
-        address = address_end(first_letter, at, end, &lexer.searched, lexer.rules)
+        address = address_end(first_letter, at, end, &lexer.searched, rules)
         if address:
             at, private = address, True
         elif c.code == c'.' and character_at(c.next, end).kind == LETTER:
@@ -252,7 +254,7 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
         lexer.at = c.next
         return NOTHING
     if lexicon.literal_lengths[lexer.at[0]]:
-        found = lexicon.literal_end(lexer.at, end)
+        found = lexicon.literal_end(lexer.start, lexer.at, end)
         if found:
             return word_until(lexer, found, MASK)
     if lexer.rules & IDENTIFIERS and (is_alphanumeric(c) or may_open_address(before, c)):

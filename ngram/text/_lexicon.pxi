@@ -33,6 +33,7 @@ cdef enum:
     LISTED = BLOCKED | IN_PHRASE | ENDS_PHRASE
     MAX_LITERAL = 64  # bytes
     MAX_DOTTED_ABBREVIATION = 12
+    MAX_LOOK_BACK = 12  # bytes: four characters of Chinese, Japanese or Thai
     WATCHED = 1  # in literal_lengths; a needless search for a literal of one byte is harmless
 
 
@@ -150,6 +151,7 @@ cdef class Lexicon:
     cdef bint has_ordinals
     cdef bint tokenized
     cdef bint respellings
+    cdef Py_ssize_t look_back  # bytes by which an innocent word may begin before an unspaced root
     cdef vector[Node] patterns  # roots, innocent words, and the entries that may be respelled
     cdef u8 root_openings[1 << OPENING_BITS]  # by opening_at: may a root begin so?
 
@@ -164,6 +166,7 @@ cdef class Lexicon:
         for entry in settings.abbreviations:
             self.abbreviate(entry)
         self.tokenized = settings.tokenized
+        self.look_back = MAX_LOOK_BACK if rule_bits(settings.rules) & INNER_ROOTS else 0
         self.respellings = settings.respellings and len(settings.blocked) > 0
         if not self.respellings:
             return
@@ -317,8 +320,10 @@ cdef class Lexicon:
         start = <const u8*>word.data()
         return holds_pattern(self.patterns.data(), start, start + word.size(), disguised)
 
-    cdef const u8* unspaced_root_end(self, const u8* at, const u8* end) noexcept nogil:
-        """Find the end of a root at `at`. Return NULL if none or an innocent word begins there."""
+    cdef const u8* unspaced_root_end(
+        self, const u8* text, const u8* at, const u8* end
+    ) noexcept nogil:
+        """Find the end of a root at `at` in a text, or NULL if it lies in an innocent word."""
         if end - at < 3 or not self.root_openings[opening_at(at, 3)]:
             return NULL
         if character_at(at, end).kind != UNSPACED:
@@ -326,7 +331,7 @@ cdef class Lexicon:
         cdef const u8* found = pattern_end(self.patterns.data(), at, end, ROOT)
         if not found or character_at(found, end).kind == COMBINING:
             return NULL
-        if is_excused(self.patterns.data(), at, end, at, found):
+        if is_excused(self.patterns.data(), at - min(at - text, self.look_back), end, at, found):
             return NULL
         return found
 
@@ -389,7 +394,7 @@ cdef class Lexicon:
         key[0], key[1] = step, entry
         return strings_find(&self.phrase_steps.table, <const u8*>key, sizeof(key))
 
-    cdef const u8* literal_end(self, const u8* at, const u8* end) noexcept nogil:
+    cdef const u8* literal_end(self, const u8* text, const u8* at, const u8* end) noexcept nogil:
         """Find the end of the longest literal, disguised word or unspaced root at `at`."""
         cdef u8 lowered[MAX_LITERAL]
         cdef u64 lengths = self.literal_lengths[at[0]]
@@ -397,7 +402,7 @@ cdef class Lexicon:
         cdef Py_ssize_t length = 0
         if self.respellings:
             if at[0] >= 0xE0:
-                found = self.unspaced_root_end(at, end)
+                found = self.unspaced_root_end(text, at, end)
             else:
                 found = disguised_end(self.patterns.data(), at, end)
             if found or lengths == WATCHED and not is_edge(at[0]):

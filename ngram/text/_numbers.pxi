@@ -259,6 +259,52 @@ cdef const u8* separated_end(Group group, const u8* end) noexcept nogil:
     return chain.groups[chain.size - 1].end
 
 
+cdef const u8* spaced_dot_end(const u8* at, const u8* end) noexcept nogil:
+    """Skip a dot with a space beside it, and any bracket that closes before it; or return NULL."""
+    cdef Character c = character_at(at, end)
+    if c.code == c')':
+        c = character_at(c.next, end)
+    cdef bint is_spaced = c.kind == SPACE
+    if is_spaced:
+        c = character_at(c.next, end)
+    if c.code != c'.':
+        return NULL
+    at, c = c.next, character_at(c.next, end)
+    if c.kind == SPACE:
+        return c.next
+    return at if is_spaced else NULL
+
+
+cdef const u8* dotted_number_end(Group group, const u8* end) noexcept nogil:
+    """Find the end of a phone number whose dots look like full stops: `555. 867. 5309`."""
+    cdef Chain chain
+    cdef Group following
+    cdef const u8* after_dot
+    cdef const u8* found = NULL
+    cdef int dots = 0
+    chain.size = chain.digits = 0
+    add_group(&chain, group)
+    while chain.size < KEPT_GROUPS and (dots or not is_year(group)):
+        after_dot = spaced_dot_end(group.end, end)
+        if not after_dot and not group.link:
+            break
+        following = group_at(after_dot if after_dot else group.next, end)
+        dots += after_dot != NULL
+        if dots and (following.digits < 2 or starts_something_else(following, end)):
+            break
+        # In `Route 66. 555-867-5309` the dot is a full stop. Three digits may be an area code.
+        if after_dot and group.digits != 3:
+            if judge_chain(after_dot, following, end, Character(0, SPACE, NULL), 0).private:
+                break
+        group = following
+        add_group(&chain, group)
+        if dots and chain.size > 2 and chain.digits >= SEPARATED_DIGITS:
+            # With other links too, it may be prices or pages: `pp. 123-145. 2009`.
+            if dots >= max(2, chain.size - 2) or group.digits >= 4 and not is_year(group):
+                found = found if is_harmless(&chain, False) else group.end
+    return found
+
+
 cdef const u8* grouped_end(Group first, const u8* end) noexcept nogil:
     return max(card_end(first, end), separated_end(first, end))
 
@@ -279,6 +325,8 @@ cdef Verdict judge_number(const u8* at, const u8* end, Character before, u32 rul
     cdef const u8* found = NULL
     if rules & NUMBER_GROUPS and before.kind != CURRENCY:
         found = grouped_end(first, end)
+    if rules & SPACED_DOTS and before.kind != CURRENCY:
+        found = max(found, dotted_number_end(first, end))
     if found and (found > verdict.end or not verdict.private):
         return Verdict(found, True)
     return verdict

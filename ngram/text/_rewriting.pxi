@@ -36,7 +36,8 @@ cdef inline int replace(
     new.plain.append(<const char*>new.copied, <size_t>(at - new.copied))
     cdef size_t start = new.plain.size()
     new.replaced.push_back(Replaced(start, start + text.size(), at - new.text, stop - new.text))
-    new.plain.append(text)
+    if not text.empty():
+        new.plain.append(text)
     new.copied = stop
     return 0
 

@@ -1,4 +1,4 @@
-"""The optional rules that a reader follows, as bits. settings.py has their names."""
+"""The optional rules that a reader follows, as bits. docs/text.md describes each."""
 
 cpdef enum Rule:
     MARKUP = 1
@@ -10,7 +10,11 @@ cpdef enum Rule:
     FULL_WIDTH = 64
     WRAPPED_LINES = 128
     BARE_DOMAINS = 256
+    SHORT_ADDRESSES = 512
+    SPACED_DOTS = 1024
+    INNER_ROOTS = 2048
 
 
 cdef u32 rule_bits(names) except? 0:
+    """Turn names such as `full-width`, which settings.py lists, into bits."""
     return sum([Rule[name.upper().replace("-", "_")] for name in set(names)])

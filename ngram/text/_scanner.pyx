@@ -90,6 +90,7 @@ cdef Lexicon compile_lists(settings):
 cdef void count_owned(
     SentenceReader reader, size_t first, size_t last, u64* counts, u64* initial
 ) noexcept nogil:
+    """Count the tokens in [first, last), and those of them that are a sentence's first word."""
     cdef const u32* tokens = reader.tokens
     cdef size_t i, word
     for i in range(last):

@@ -157,11 +157,11 @@ cdef size_t split_tokenized(Lexer* lexer, const Strings* table, Item* items) noe
             if is_line_end(at[0]):
                 item.lexeme = LINE_BREAK
                 item += 1
-                lexer.line = at + 1
+                lexer.start = at + 1
             at += 1
             continue
         chunk, second = eight_bytes(at, end), eight_bytes(at + 8, end)
-        if chunk & 0xFFFFFF == 0xBFBBEF and at == lexer.line:  # a BOM
+        if chunk & 0xFFFFFF == 0xBFBBEF and at == lexer.start:  # a BOM
             at += 3
             continue
         length = first_flagged(blanks(chunk), blanks(second))

@@ -60,6 +60,7 @@ cdef class TailReader:
         self.words = list(MARKERS)
 
     cdef int read(self, str text, Py_ssize_t start, bint offsets=False) except -1:
+        """Read text[start:] into `tokens`, and leave its last sentence open."""
         cdef void* data = PyUnicode_DATA(text)
         cdef const u8* encoded = <const u8*>data + start
         cdef size_t length = len(text) - start
@@ -141,6 +142,7 @@ cdef void keep_tail_reader(Scanner scanner, TailReader tail, Py_ssize_t characte
 
 
 cdef tuple last_tokens(Scanner scanner, str text, int length, bint across):
+    """Read ever longer tails of a text, until no earlier text can change its last tokens."""
     cdef Py_ssize_t earliest = max(0, len(text) - REACH - <Py_ssize_t>length * MAX_WORD)
     cdef Py_ssize_t start, size = 16 + 6 * <Py_ssize_t>length
     cdef size_t first, i

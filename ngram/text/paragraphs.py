@@ -39,11 +39,12 @@ def passage_ends(text: bytes, start: int = 0, stop: int | None = None) -> list[t
 
 
 def passages(text: bytes) -> list[bytes]:
-    """Yield the paragraphs, or the rows of a table."""
+    """List the paragraphs, or the rows of a table."""
     return _between(text, passage_ends(text))
 
 
 def unwrapped_paragraphs(text: str) -> Iterator[str]:
+    """Yield each paragraph on one line."""
     for each in _paragraphs(text):
         yield each.replace("\r\n", " ").replace("\r", " ").replace("\n", " ")
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 RULES: tuple[str, ...] = (
-    "bare-domains", "full-width", "identifiers", "ligatures", "markup", "more-addresses",
-    "number-groups", "scripts", "wrapped-lines",
+    "bare-domains", "full-width", "identifiers", "inner-roots", "ligatures", "markup",
+    "more-addresses", "number-groups", "scripts", "short-addresses", "spaced-dots", "wrapped-lines",
 )  # fmt: skip
 """The optional rules of the tokeniser, which a new model has. docs/text.md describes each."""
 

@@ -74,7 +74,7 @@ def random_texts(count, fragments=EVERYTHING):
     [
         [*EVERYTHING, "\x1b[0m", "\x1b[2C", "\x1b", "\x1b["],
         [*MARKUP, *["the ", "Cat ", "zib zab ", ". "] * 4],
-        [*IDENTIFIERS, "the ", "<b>", " "],
+        [*IDENTIFIERS, "555. 867. ", "ebay", "@", "the ", "<b>", " "],
     ],
     ids=["everything", "markup", "identifiers"],
 )
