@@ -4,6 +4,7 @@ import pytest
 
 import ngram
 from ngram.keyboard.dictionary import dictionary_of
+from ngram.keyboard.proofreading.derivation import is_derived
 from ngram.public.starter import default_model
 
 LINES = [
@@ -104,7 +105,40 @@ def test_a_term_that_the_text_keeps_using_is_its_own(own):
     assert own.correct(once) == once.replace("widgit", "widget")
     assert own.check(f"{once}The widgits are late. See the widgit's file.") == []
     assert [word for word, _ in kinds(own, once * 2)] == ["widgit"] * 2
-    assert own.correct("I want to recieve it. " * 3) == "I want to receive it. " * 3
+
+
+def test_a_usual_slip_that_the_text_keeps_to_is_only_pointed_out(own):
+    text = "I want to recieve it. " * 3
+    assert own.correct(text, confidence=0) == text
+    assert kinds(own, text) == [("recieve", "unknown")] * 3
+
+
+@pytest.mark.parametrize("slips", [2, 3])
+def test_a_repeated_slip_is_fixed_where_the_right_spelling_is_the_rule(model, slips):
+    text = "We will find it in teh morning. " * slips + "We praise the file. " * 9
+    assert model.correct(text) == text.replace("teh", "the")
+
+
+def test_the_uses_of_a_real_word_do_not_vouch_for_a_slip(own):
+    text = "I want to receive the mails. " * 3 + "I want to receive the mailss."
+    assert own.correct(text) == text.replace("mailss", "mails")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["She spoke in a desponding tone.", "The file cannot be statted.", "Add whitespace."],
+)
+def test_a_long_document_keeps_its_derived_words_and_compounds(sentence):
+    text = "We will find it in the morning.\n" * 40 + f"{sentence}\nI want to recieve it."
+    assert default_model().correct(text) == text.replace("recieve", "receive")
+
+
+def test_only_regular_forms_count_as_derived():
+    listed = {"stat", "glove", "tidy", "occur", "occurred", "true", "truly", "stir", "tomato"}
+    listed |= {"tomatoes"}
+    regular = ["statted", "ungloved", "tidiness", "retidies", "gloving"]
+    irregular = ["occured", "truely", "stiring", "tomatos", "tidyness", "gloveing", "unglov"]
+    assert [word for word in regular + irregular if is_derived(word, listed)] == regular
 
 
 def test_confidence_limits_the_changes(own):

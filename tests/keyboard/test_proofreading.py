@@ -147,6 +147,6 @@ def test_correct_makes_just_the_sure_changes_of_check(model, text, confidence):
 
 
 def test_a_long_line_is_cut_between_sentences(model):
-    text = "I want to recieve the mail. " * 6000
+    text = ("I want to recieve the mail. " + "I want to receive the mail. " * 3) * 1500
     assert max(len(each.source) for each in sections([text])) <= SECTION_CHARACTERS
     assert model.correct(text) == text.replace("recieve", "receive")

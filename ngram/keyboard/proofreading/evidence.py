@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.lexicon import OWN_WORD, UNSEEN
+from ngram.keyboard.proofreading.derivation import PREFIX
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.surroundings import SurroundingFacts
 from ngram.markers import MASKED, UNKNOWN
@@ -15,10 +16,6 @@ from ngram.scoring.predictor import Predictor
 _CAPITALISES_NOUNS = ("de", "lb")
 _FUNCTION_WORD = 3e-4  # a frequency above which a word seldom starts or ends a compound
 _SHORTEST_STEM, _LONGEST_ENDING = 3, 3
-_PREFIX = re.compile(
-    "anti|auto|bi|co|counter|de|dis|extra|hyper|inter|meta|micro|mid|mini|mis|mono|multi|non|out"
-    "|over|poly|post|pre|pseudo|re|semi|sub|super|tri|ultra|under|un"
-)
 _SUFFIX = re.compile(
     "(?:able|ably|ability|al|ee|ers?|ors?|ful|ify|ings?|i[sz](?:e[ds]?|ing|ation)|ish|isms?|ists?"
     "|less|like|ly|ness|ship|wise|y)$"
@@ -131,7 +128,7 @@ class Evidence:
 
     def of_word(self, word: str, id_: int, is_real: bool) -> WordFacts:
         stem, lexicon = word.removesuffix("'s"), self._lexicon
-        prefix, suffix = _PREFIX.match(stem), _SUFFIX.search(stem)
+        prefix, suffix = PREFIX.match(stem), _SUFFIX.search(stem)
         endings = range(max(len(stem) - _LONGEST_ENDING, _SHORTEST_STEM), len(stem))
         cuts = range(_SHORTEST_STEM, len(stem) - _SHORTEST_STEM + 1)
         return WordFacts(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 from typing import TypedDict
 
 import numpy as np
@@ -12,24 +11,22 @@ from ngram.inputs.corpus import Paths
 from ngram.keyboard.dictionary import TERM_USES
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
+from ngram.keyboard.proofreading.derivation import is_derived
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage, raw_scanner
-from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.second_opinion import shifted_lifts
 from ngram.keyboard.proofreading.surroundings import LONG_DOCUMENT
 from ngram.keyboard.proofreading.suspects import Finder, Suspect
 from ngram.keyboard.proofreading.weighing import context_lifts, weigh
-from ngram.keyboard.proofreading.wording import end_of, written
+from ngram.keyboard.proofreading.wording import Wording
 from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-# The least probability that a misspelling is wrong, usually, and where it may well be a word.
-_SURELY_WRONG = 0.85, 0.995
-# The least probability that a reported word is wrong: usually, and if it is odd in lower case.
-_WORTH_A_LOOK, _ODD_WORD = 0.27, 0.12
-_WORTH_OFFERING = 0.01  # the least probability of a fix
-_USUAL_SLIP = 0.8  # the least confidence of a repeated misspelling, out of context
+# The least probability that a word is wrong, for it to be reported and for it to be changed.
+_WORTH_A_LOOK, _SURELY_WRONG = 0.22, 0.85
+_BEYOND_DOUBT = 0.995  # for a word to be changed although it has the benefit of the doubt
+_OUTNUMBERED = 3  # uses of the right spelling for each use of a slip, which show that it is one
 _REACH = 2  # tokens, within which one change bears much on another
 
 
@@ -63,7 +60,7 @@ class Proofreader:
         accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
         self._finder, self._thorough = Finder(predictor, indexes, accepted), thorough
         self._dictionary = indexes.lexicon.dictionary
-        self._is_usual_slip = cache(self._judge_alone)
+        self._wording = Wording(predictor.vocabulary, self._dictionary, self._gate)
         self.uses: Counter[str] = Counter()
         """How often the document has each of its `words`. The caller keeps this up to date."""
 
@@ -74,7 +71,7 @@ class Proofreader:
         found: Counter[str] = Counter()
         for word, count in zip(tokens.words.strings(ids), counts.tolist(), strict=True):
             for part in word.split("-"):
-                found[_term(part)] += count
+                found[self._term(part)] += count
         return found
 
     def section_findings(self, section: Section, k: int) -> list[Finding]:
@@ -87,15 +84,15 @@ class Proofreader:
 
     def findings(self, prose: str, k: int) -> list[Finding]:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
-        passage, length = Passage(self._predictor, prose), self.uses.total()
-        suspects = self._finder.suspects(passage, self._thorough, length)
+        passage = Passage(self._predictor, prose)
+        suspects = self._finder.suspects(passage, self._thorough, self.uses.total())
         # Misspellings are settled first, so that `check` and `correct` agree on them.
         self._settle(passage, [each for each in suspects if not each.is_real])
         self._weigh(passage, [each for each in suspects if each.is_real])
         found, taken = [], bytearray(len(prose))
-        for suspect in sorted(suspects, key=lambda each: (each.is_real, -_confidence(each))):
-            is_free = not any(taken[suspect.start : suspect.end])
-            if is_free and (finding := self._finding(passage, suspect, k, length)):
+        for suspect in sorted(suspects, key=lambda each: (each.is_real, -each.confidence)):
+            kind = None if any(taken[suspect.start : suspect.end]) else self._kind(suspect)
+            if kind and (finding := self._wording.finding(passage, suspect, kind, k)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
         return self._gate.compatible(prose, sorted(found))
@@ -106,8 +103,8 @@ class Proofreader:
         near: set[int] = set()
         for each in suspects:
             is_whole_word = len(each.words) == 1 and not (each.lead or each.trail)
-            if is_whole_word and _confidence(each) > 0.5:
-                passage.cells[each.at] = _likeliest(each).ids
+            if is_whole_word and each.confidence > 0.5:
+                passage.cells[each.at] = each.likeliest.ids
                 near.update(each.at + step for step in range(-_REACH, _REACH + 1) if step)
         self._weigh(passage, [each for each in suspects if each.at in near])
 
@@ -119,77 +116,53 @@ class Proofreader:
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
 
-    def _term_uses(self, word: str) -> int:
-        """Count a word's uses in the document, if it may be one of the document's terms."""
-        uses = self.uses[_term(word)]
-        return 0 if uses < 2 or self._finder.is_real(word) or self._is_usual_slip(word) else uses
-
-    def _judge_alone(self, word: str) -> bool:
-        """Test for a misspelling that anyone might repeat, such as `teh` or `definately`.
-
-        The word must be surely wrong with no context. The corpus must have it too, which shows
-        that others write it so, unless it has only lost an apostrophe or swapped letters.
-        """
-        passage = Passage(self._predictor, word)
-        suspects = self._finder.suspects(passage, False)
-        weigh(suspects, context_lifts(self._model, passage, suspects))
-        for each in suspects:
-            if _confidence(each) >= _USUAL_SLIP:
-                meant = " ".join(_likeliest(each).words)
-                same_letters = sorted(meant.replace("'", "")) == sorted(word)
-                return same_letters or each.ids != (UNKNOWN,)
-        return False
-
-    def _finding(self, passage: Passage, suspect: Suspect, k: int, length: int) -> Finding | None:
-        shares, readings = suspect.shares, suspect.options.readings
-        is_single = len(suspect.words) == 1
-        if (uses := max(map(self._term_uses, suspect.words))) >= TERM_USES and not suspect.is_real:
-            return None
-        is_reused = uses > 0 and length > LONG_DOCUMENT
-        wrong = sum(shares if is_single else shares[:-1])
-        is_unknown = is_single and self._finder.is_unknown(passage, suspect)
-        is_odd = not suspect.is_real and passage.text[suspect.start].islower()
-        if wrong < (_ODD_WORD if is_odd else _WORTH_A_LOOK) and not is_unknown:
-            return None
-        rows = sorted(range(len(readings)), key=shares.__getitem__, reverse=True)
-        rows = [row for row in rows if shares[row] >= _WORTH_OFFERING]
-        fixes: dict[str, int] = {}
-        vocabulary = self._predictor.vocabulary
-        for row in rows[: max(k, 1) + 1]:
-            meant = written(vocabulary, self._dictionary, passage, suspect, readings[row])
-            if not self._gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
-                fixes.setdefault(meant, row)
-            elif not fixes:
-                return None  # masked text was meant, so any other word would be wrong
-        if not fixes:
-            return (
-                None if suspect.is_real else Finding(suspect.start, suspect.end, [], "unknown", 0.0)
-            )
-        best = next(iter(fixes.values()))
-        is_sure = wrong >= _SURELY_WRONG[is_reused or not self._dictionary]
-        # With no dictionary to ask, any word that could be a real one must stay.
-        is_sure = is_sure and bool(self._dictionary or self._is_usual_slip(suspect.words[0]))
-        kind: FindingKind = "misspelling" if is_sure else "unknown"
+    def _kind(self, suspect: Suspect) -> FindingKind | None:
+        """Decide what to report, if anything. Only a `misspelling` is ever changed."""
         if suspect.is_real:
-            kind = "repeat" if readings[best].words == suspect.words[1:] else "confusion"
-        end = end_of(passage, suspect, readings[best])
-        # Rounding hides the last bits, which depend on how many rows were weighed together.
-        return Finding(
-            suspect.start, end, list(fixes)[:k], kind, min(round(shares[best], 3), 0.999)
+            kind: FindingKind = "repeat" if suspect.is_repeat else "confusion"
+            return kind if suspect.wrong >= _WORTH_A_LOOK else None
+        word = next(each for each in suspect.words if not self._finder.is_real(each))
+        uses = self.uses[self._term(word)]
+        if uses >= TERM_USES:
+            if suspect.wrong < _SURELY_WRONG or not _is_usual_slip(suspect):
+                return None
+            # Even a well-known slip is the document's word, unless it prefers the right spelling.
+            if self.uses[self._term(" ".join(suspect.likeliest.words))] < _OUTNUMBERED * uses:
+                return "unknown"
+        if self._may_be_right(word, uses):
+            is_sure = suspect.wrong >= _BEYOND_DOUBT and _is_usual_slip(suspect)
+        else:
+            is_sure = suspect.wrong >= _SURELY_WRONG
+        if is_sure and not suspect.splits_compound:
+            return "misspelling"
+        return "unknown" if suspect.wrong >= _WORTH_A_LOOK or suspect.is_unexplained else None
+
+    def _may_be_right(self, word: str, uses: int) -> bool:
+        """Test whether a word that is in no dictionary deserves the benefit of the doubt.
+
+        Any word does if there is no dictionary. In a long document, which is bound to have rare
+        words, so does one that is used again or is regularly derived from a real word.
+        """
+        return not self._dictionary or (
+            self.uses.total() > LONG_DOCUMENT
+            and (uses > 1 or is_derived(word, self._dictionary.frequencies))
         )
 
-
-def _confidence(suspect: Suspect) -> float:
-    return max(suspect.shares[:-1], default=0.0)
-
-
-def _likeliest(suspect: Suspect) -> Reading:
-    return suspect.options.readings[suspect.shares.index(_confidence(suspect))]
+    def _term(self, word: str) -> str:
+        """Count the plural and possessive of an unlisted word as uses of that word."""
+        stem = word.removesuffix("'s").removesuffix("s")
+        return word if stem == word or self._finder.is_real(stem) else stem
 
 
-def _term(word: str) -> str:
-    """Strip a plural or possessive ending, since those forms are uses of the same term."""
-    return word.removesuffix("'s").removesuffix("s")
+def _is_usual_slip(suspect: Suspect) -> bool:
+    """Test for a slip that anyone might repeat, such as `definately`, `teh` or `dont`.
+
+    Either the corpus shows that others write it so, or its letters are those of the right word.
+    """
+    if not suspect.options.readings:
+        return False
+    typed, meant = "".join(suspect.words), " ".join(suspect.likeliest.words)
+    return UNKNOWN not in suspect.ids or sorted(typed) == sorted(meant.replace("'", ""))
 
 
 def text_findings(

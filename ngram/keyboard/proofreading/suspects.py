@@ -62,6 +62,46 @@ class Suspect:
     shares: list[float] = field(default_factory=list)
     """The latest probability of each row of its options."""
 
+    @property
+    def wrong(self) -> float:
+        """The probability that it is wrong. Two words are wrong only if they should be one."""
+        return sum(self.shares if len(self.words) == 1 else self.shares[:-1])
+
+    @property
+    def confidence(self) -> float:
+        """The probability of the `likeliest` reading, or 0 if there is none."""
+        return max(self.shares[:-1], default=0.0)
+
+    @property
+    def likeliest(self) -> Reading:
+        return self.options.readings[self.shares.index(self.confidence)]
+
+    @property
+    def is_repeat(self) -> bool:
+        return self.words[:1] == self.words[1:]
+
+    @property
+    def facts(self) -> WordFacts:
+        return WordFacts._make(self.options.facts[0, : len(WordFacts._fields)].tolist())
+
+    @property
+    def splits_compound(self) -> bool:
+        """Whether its fix only opens a compound such as `whitespace`, which is mere style."""
+        words = self.likeliest.words if self.options.readings else ()
+        return len(words) == 2 and ("".join(words),) == self.words and bool(self.facts.is_compound)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it is a word in lower case that nothing vouches for, not even its stem."""
+        word, place = self.facts, self.place
+        return (
+            bool(word.has_dictionary)
+            and self.ids == (UNKNOWN,)
+            and not (word.has_prefix or word.has_suffix or word.has_inflection or word.is_compound)
+            and not (place.opens_with_capital or place.has_inner_capital or place.is_in_capitals)
+            and self.surroundings.foreign_share < _FOREIGN
+        )
+
 
 class Finder:
     """Remembers each distinct word's readings, so it serves one document."""
@@ -100,20 +140,6 @@ class Finder:
         for suspect, row in zip(found, rows, strict=True):
             suspect.surroundings = SurroundingFacts._make(row)
         return found
-
-    def is_unknown(self, passage: Passage, suspect: Suspect) -> bool:
-        """Test for a word in lower case that nothing vouches for, not even its stem."""
-        facts = WordFacts._make(suspect.options.facts[0, : len(WordFacts._fields)].tolist())
-        is_derived = (
-            facts.has_prefix or facts.has_suffix or facts.has_inflection or facts.is_compound
-        )
-        return (
-            bool(facts.has_dictionary)
-            and not (suspect.is_real or is_derived)
-            and suspect.ids == (UNKNOWN,)
-            and passage.text[suspect.start].islower()
-            and suspect.surroundings.foreign_share < _FOREIGN
-        )
 
     def _look_up(self, word: str) -> bool:
         if len(word) < 2 or not word[0].isalpha():  # a marker, a mark or a number

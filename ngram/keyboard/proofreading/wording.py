@@ -1,8 +1,11 @@
-"""Write a reading as it should stand in the text: with the writer's capitals and apostrophes."""
+"""Write a finding's fixes as they should stand: with the writer's capitals and apostrophes."""
 
 import re
+from typing import NamedTuple
 
 from ngram.keyboard.dictionary import Dictionary
+from ngram.keyboard.gate import Gate
+from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.suspects import Suspect
@@ -10,41 +13,63 @@ from ngram.keyboard.typed import follow_capitals
 from ngram.markers import UNKNOWN
 from ngram.store._vocabulary import Vocabulary
 
+_WORTH_OFFERING = 0.01  # the least probability of a fix
 _FAR = 600  # characters
 _APOSTROPHE = re.compile(r"(?<=\w)['’‘´`](?=\w)")
 _OPEN_QUOTE = re.compile(r"(?<![\w.,!?])['‘`](?=\w)(?:[^'’\n]|['’]\w)*\Z")
 
 
-def written(
-    vocabulary: Vocabulary,
-    dictionary: Dictionary,
-    passage: Passage,
-    suspect: Suspect,
-    reading: Reading,
-) -> str:
-    """Spell a reading for the suspect's place."""
-    text, start = passage.text, suspect.start
-    typed = text[start : suspect.end]
-    if len(suspect.words) > 1:
-        first, second = typed.split()
-        return first if reading.words == suspect.words[:1] else first + second
-    spellings = []
-    for word, id_ in zip(reading.words, reading.ids, strict=True):
-        usual = (
-            vocabulary.spell(id_, UNKNOWN, False) if id_ != UNKNOWN and vocabulary.cased else word
-        )
-        spellings.append(dictionary.spelling(word, usual))
-    meant = follow_capitals(" ".join(spellings), typed, passage.scanner.settings)
-    if "'" in meant:
-        before = text[max(start - _FAR, 0) : start].rpartition("\n")[2]
-        after = text[start : start + _FAR].partition("\n")[0]
-        stray = text[suspect.end : end_of(passage, suspect, reading)]
-        if shape := _APOSTROPHE.search(f"{typed} a{stray}a {before}{after}"):
-            meant = meant.replace("'", shape[0])
-    return meant
+class Wording(NamedTuple):
+    vocabulary: Vocabulary
+    dictionary: Dictionary
+    gate: Gate
+
+    def finding(
+        self, passage: Passage, suspect: Suspect, kind: FindingKind, k: int
+    ) -> Finding | None:
+        """Report a suspect with up to k fixes, unless the likeliest is text that is masked."""
+        pairs = zip(suspect.shares, suspect.options.readings, strict=False)
+        fixes: list[str] = []
+        for share, reading in sorted(pairs, key=lambda pair: -pair[0])[: max(k, 1) + 1]:
+            if share < _WORTH_OFFERING:
+                break
+            meant = self._written(passage, suspect, reading)
+            if not self.gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
+                fixes.append(meant)
+            elif not fixes:
+                return None
+        if not fixes:
+            unknown = Finding(suspect.start, suspect.end, [], "unknown", 0.0)
+            return None if suspect.is_real else unknown
+        # Rounding hides the last bits, which depend on how many rows were weighed together.
+        confidence = min(round(suspect.confidence, 3), 0.999)
+        end = _end_of(passage, suspect, suspect.likeliest)
+        return Finding(suspect.start, end, list(dict.fromkeys(fixes))[:k], kind, confidence)
+
+    def _written(self, passage: Passage, suspect: Suspect, reading: Reading) -> str:
+        """Spell a reading for the suspect's place."""
+        text, start = passage.text, suspect.start
+        typed = text[start : suspect.end]
+        if len(suspect.words) > 1:
+            first, second = typed.split()
+            return first if suspect.is_repeat else first + second
+        meant = " ".join(map(self._spelling, reading.words, reading.ids))
+        meant = follow_capitals(meant, typed, passage.scanner.settings)
+        if "'" in meant:
+            before = text[max(start - _FAR, 0) : start].rpartition("\n")[2]
+            after = text[start : start + _FAR].partition("\n")[0]
+            stray = text[suspect.end : _end_of(passage, suspect, reading)]
+            if shape := _APOSTROPHE.search(f"{typed} a{stray}a {before}{after}"):
+                meant = meant.replace("'", shape[0])
+        return meant
+
+    def _spelling(self, word: str, id_: int) -> str:
+        is_known = id_ != UNKNOWN and self.vocabulary.cased
+        usual = self.vocabulary.spell(id_, UNKNOWN, False) if is_known else word
+        return self.dictionary.spelling(word, usual)
 
 
-def end_of(passage: Passage, suspect: Suspect, reading: Reading) -> int:
+def _end_of(passage: Passage, suspect: Suspect, reading: Reading) -> int:
     """Find where the replaced text ends. In `doesnt'`, the apostrophe came a letter too late."""
     text, end = passage.text, suspect.end
     lacks_one = "'" in reading.words[-1][-3:] and "'" not in suspect.words[-1]
