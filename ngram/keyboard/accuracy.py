@@ -6,19 +6,21 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ngram.errors import checked_amount
 from ngram.inputs.strings import Text, no_words
 from ngram.text.pieces import cut
 
-if TYPE_CHECKING:
-    from ngram.keyboard.keyboard import Keyboard
-
 _SHOWN = 3
 _CONTEXT_CHARACTERS = 1 << 16  # far more than any model looks at
 _CHUNK = re.compile(r"\S+")
 _TO_LAST_LETTER = re.compile(r".*[^\W_]")
+
+
+class Completer(Protocol):
+    def predict(self, text: str, k: int) -> list[str]: ...
+    def complete(self, text: str, k: int, *, repeat: bool) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def _words_in_context(blocks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
             skip = max(0, skip - len(line))
 
 
-def _keys_saved(keyboard: "Keyboard", context: str, word: str, repeat: bool) -> tuple[int, int]:
+def _keys_saved(keyboard: Completer, context: str, word: str, repeat: bool) -> tuple[int, int]:
     """Count the letters that are left when the word is first suggested, and all its letters."""
     target, starts = _plain(word), _key_starts(word)
     for typed, start in enumerate(starts):
@@ -76,7 +78,7 @@ def _keys_saved(keyboard: "Keyboard", context: str, word: str, repeat: bool) -> 
 
 
 def measure_accuracy(
-    keyboard: "Keyboard", files: Sequence[Text], words: int | None, repeat: bool = True
+    keyboard: Completer, files: Sequence[Text], words: int | None, repeat: bool = True
 ) -> Accuracy:
     """Type the files, and count the right suggestions. `words` limits the words from each file."""
     words = None if words is None else checked_amount("words", words)

@@ -7,6 +7,7 @@ from ngram.keyboard._prefixes import best_matches
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.gate import Gate
 from ngram.keyboard.proofreading.passage import raw_scanner
+from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 SHORT = 2
 """Dictionaries list nearly every string of up to this many letters, as a symbol or short form."""
 
-# By length, the least frequency of a short word against that of the commonest which starts so.
-_LEAST_SHARE = {1: 0.3, 2: 0.01}
+# The least frequency of a short word, against that of the commonest word which starts with it.
+# A single letter, or a short form that the model writes with capitals, needs the larger share.
+_SHARE_OF_WORD, _SHARE_OF_SHORT_FORM = 0.01, 0.3
 
 
 class Indexes:
@@ -64,7 +66,10 @@ class _ShortWords(dict[str, bool]):
 
     def __missing__(self, word: str) -> bool:
         dictionary, frequencies = self._dictionary, self._frequencies
-        id_, share = self._model.vocabulary.id(word), _LEAST_SHARE.get(len(word), 1)
+        vocabulary = self._model.vocabulary
+        id_ = vocabulary.id(word)
+        is_plain = len(word) > 1 and vocabulary.spell(id_, UNKNOWN, False) == word
+        share = _SHARE_OF_WORD if is_plain else _SHARE_OF_SHORT_FORM
         commonest = best_matches(self._model.forecast_after(), word, 1)
         is_used = all(frequencies[id_] >= share * frequencies[each.word] for each in commonest)
         self[word] = word.lower() in dictionary.frequencies or (

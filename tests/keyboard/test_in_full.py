@@ -88,7 +88,7 @@ def crowded():
     return ngram.build_from_lines(
         [f"we {word}" for word in longer.split()] * 300
         + [f"so {word}" for word in ("a", "i", "wan", "th", "ca", "t")]
-        + ["so ox"] * 10
+        + ["so ox", "so AR"] * 10
     )
 
 
@@ -99,9 +99,9 @@ def test_a_short_word_is_offered(crowded, word, k, options):
     assert word in map(str.lower, crowded.complete(f"we {word}", k, **options))
 
 
-@pytest.mark.parametrize("letters", ["t", "th", "ca"])
+@pytest.mark.parametrize("letters", ["t", "th", "ca", "ar"])
 def test_a_letter_or_short_form_that_few_people_mean_gets_no_place(crowded, letters):
-    assert letters not in crowded.complete(f"we {letters}")
+    assert letters not in map(str.lower, crowded.complete(f"we {letters}", 1))
 
 
 def test_a_real_word_is_not_doubted(model):

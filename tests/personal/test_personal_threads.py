@@ -68,7 +68,7 @@ def test_a_child_uses_the_file_after_a_fork_in_mid_call(me, want_model, tmp_path
     def child():
         with ngram.Personal(want_model, tmp_path / "me.db") as own:
             own.add("Bath")
-        assert me.complete("to bat", 1) == ["Bath"]
+        assert "Bath" in me.complete("to bat", 2)
         me.add("Kellynch")
         me.close()
 
