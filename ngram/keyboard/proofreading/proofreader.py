@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from math import inf
 from typing import TypedDict
 
 import numpy as np
@@ -23,9 +24,9 @@ from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-# The least probability that a word is wrong, for it to be reported and for it to be changed.
-_WORTH_A_LOOK, _SURELY_WRONG = 0.22, 0.85
-_BEYOND_DOUBT = 0.995  # for a word to be changed although it has the benefit of the doubt
+_WORTH_A_LOOK = 0.22  # the least probability that a reported word is wrong
+# The same for a changed word: usually, in careful writing, and if something vouches for it.
+_SURE, _SURE_IF_CAREFUL, _SURE_IF_VOUCHED = 0.85, 0.97, 0.995
 _OUTNUMBERED = 3  # uses of the right spelling for each use of a slip, which show that it is one
 _REACH = 2  # tokens, within which one change bears much on another
 
@@ -124,29 +125,29 @@ class Proofreader:
         word = next(each for each in suspect.words if not self._finder.is_real(each))
         uses = self.uses[self._term(word)]
         if uses >= TERM_USES:
-            if suspect.wrong < _SURELY_WRONG or not _is_usual_slip(suspect):
+            if suspect.wrong < _SURE or not _is_usual_slip(suspect):
                 return None
             # Even a well-known slip is the document's word, unless it prefers the right spelling.
             if self.uses[self._term(" ".join(suspect.likeliest.words))] < _OUTNUMBERED * uses:
                 return "unknown"
-        if self._may_be_right(word, uses):
-            is_sure = suspect.wrong >= _BEYOND_DOUBT and _is_usual_slip(suspect)
-        else:
-            is_sure = suspect.wrong >= _SURELY_WRONG
-        if is_sure and not suspect.splits_compound:
+        if suspect.wrong >= self._certainty_needed(suspect, word) and not suspect.splits_compound:
             return "misspelling"
         return "unknown" if suspect.wrong >= _WORTH_A_LOOK or suspect.is_unexplained else None
 
-    def _may_be_right(self, word: str, uses: int) -> bool:
-        """Test whether a word that is in no dictionary deserves the benefit of the doubt.
+    def _certainty_needed(self, suspect: Suspect, word: str) -> float:
+        """Give the least probability of being wrong at which an unlisted word is changed.
 
-        Any word does if there is no dictionary. In a long document, which is bound to have rare
-        words, so does one that is used again or is regularly derived from a real word.
+        A long document is bound to have rare words that are right, so it needs more certainty,
+        unless the words nearby are misspelt too. A second use or a regular derivation vouches for
+        a word there. Without a dictionary, any word could be real.
         """
-        return not self._dictionary or (
-            self.uses.total() > LONG_DOCUMENT
-            and (uses > 1 or is_derived(word, self._dictionary.frequencies))
-        )
+        is_long = self.uses.total() > LONG_DOCUMENT
+        is_reused = self.uses[self._term(word)] > 1
+        listed = self._dictionary.frequencies
+        if not self._dictionary or (is_long and (is_reused or is_derived(word, listed))):
+            return _SURE_IF_VOUCHED if _is_usual_slip(suspect) else inf
+        is_careful = is_long and suspect.surroundings.misspelt_neighbours < 2
+        return _SURE_IF_CAREFUL if is_careful else _SURE
 
     def _term(self, word: str) -> str:
         """Count the plural and possessive of an unlisted word as uses of that word."""
