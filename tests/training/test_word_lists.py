@@ -33,7 +33,7 @@ def test_a_list_alone_ranks_by_frequency_and_spells_as_a_typist_does():
     assert model.predict("zzz") == ["the", "to", "and"]
     assert model.complete("so i'", 1) == ["I'm"]
     assert model.complete("on wednes", 1) == ["Wednesday"]
-    assert "weeks" in model.complete("two week")
+    assert "weeks" in model.complete("two week", correct=False)
     assert "independence" in model.complete("our independen")
     assert "I" in model.predict("zzz", 10)
     assert not words_of(model) & {"00", "0000", "shit", "fucking", "teh", "dont"}
@@ -72,7 +72,7 @@ def test_serbian_in_latin_letters_alone(name):
 def test_the_text_comes_before_the_list(smoothing):
     model = ngram.build_from_lines(TEXT, word_list="en", smoothing=smoothing, block=["quickly"])
     assert model.complete("the qu", 2) == ["quokka", "question"]
-    assert model.complete("to per", 1) == ["Perth"]
+    assert model.complete("to per", 1, correct=False) == ["Perth"]
     assert model.predict("zzz", 9)[-1] == "the"
     assert (model.count("quokka"), model.count("question")) == (2, 0)
     assert "quickly" not in words_of(model)
