@@ -27,7 +27,7 @@ demo: install .venv/has-words
 
 install: .venv/has-package
 
-test: install .venv/has-test .venv/has-ctc $(TAGGER)
+test: install .venv/has-test .venv/has-ctc .venv/has-train $(TAGGER)
 	$(PYTEST) $(TESTS)
 
 test-pretrained: install .venv/has-test
@@ -94,6 +94,11 @@ clean:
 # The package is built by then; only what its extras require is added.
 .venv/has-test .venv/has-lint: .venv/has-%: .venv/has-package
 	$(PIP) install --quiet --group $* 'ngram-predict[all]'
+	@touch $@
+
+# The tests are run with this version of PyTorch.
+.venv/has-train: .venv/has-package
+	$(PIP) install --quiet 'ngram-predict[train]' torch==2.13.0
 	@touch $@
 
 # Without its pin, so that the tests run on today's numpy. test-lowest runs them on the oldest.

@@ -45,6 +45,9 @@ GROUPS = {
     "keyboard": "keyboard:figures",
     "assisting": "assisting:figures",
     "preset": "keyboard:preset_figures",
+    "best": "best:figures",
+    "best-5mb": "best:small_file_figures",
+    "best-texts": "best:small_text_figures",
     "spelling": "spelling:figures",
     "learning": "learning:figures",
     "personal": "personal:figures",
@@ -52,6 +55,7 @@ GROUPS = {
     "authors": "authors:figures",
     "neural": "neural:figures",
     "pretrained": "pretrained:figures",
+    "kinds": "pretrained:kind_figures",
     "languages": "pretrained:language_figures",
     "serve": "serving:figures",
     "lsp": "editing:figures",
@@ -95,6 +99,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--german", nargs=2, type=existing, metavar="FILE", help="text for a model; edited prose"
     )
+    parser.add_argument("--german-dev", type=existing, metavar="FILE", help="held-out German")
+    parser.add_argument("--messages", help="short English messages, one a line", **files)
     parser.add_argument("--novels", help="holds austen/ and bronte/", **folder)
     parser.add_argument("--languages", help="holds a text in each language, as fr.txt", **folder)
     parser.add_argument("--news", type=existing, metavar="CSV", help="the AG News test set")

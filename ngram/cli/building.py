@@ -96,7 +96,7 @@ def memory_options(command: Command) -> Command:
         "ngram build Coursera-SwiftKey.zip --include 'final/en_US/*' -o en.ngram",
         "ngram build novels/ --paragraphs --order 4 --holdout 0.05 -o novels.ngram",
         "ngram build corpus.txt --smoothing kneser-ney --order 4 --max-size 5MB -o phone.ngram",
-        "ngram build blogs.txt news.txt --preset accurate --by-source -o best.ngram",
+        "ngram build blogs.txt news.txt --preset best --by-source -o best.ngram",
         "ngram build notes.txt --word-list en -o notes.ngram",
         "cut -f2 messages.tsv | ngram build - -o messages.ngram",
     )
@@ -104,8 +104,17 @@ def memory_options(command: Command) -> Command:
 @output_option
 @click.option(
     "--preset",
-    type=click.Choice(["accurate"]),
-    help="Build the most accurate kind of model, which is slower and larger.",
+    type=click.Choice(["accurate", "best"]),
+    help="Build a slower, larger model that predicts better. `best` trains a network for minutes.",
+)
+@click.option(
+    "--epochs",
+    type=float,
+    metavar="N",
+    help="How often `--preset best` reads the text. Default: more often for a shorter text.",
+)
+@click.option(
+    "--device", metavar="NAME", help="Where `--preset best` trains. Default: a GPU, or else cpu."
 )
 @click.option(
     "--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3; 4 in a preset."

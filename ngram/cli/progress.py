@@ -12,12 +12,19 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeRemainingColumn,
+    )
 
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
+        TimeRemainingColumn(compact=True),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
@@ -25,6 +32,8 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None] | None]:
     task = bar.add_task("Starting", total=None)
 
     def draw(stage: str, done: int, total: int | None) -> None:
+        if stage != bar.tasks[0].description:
+            bar.reset(task)  # so that the time left is this stage's alone
         bar.tasks[0].total = total  # `update` takes None for "as before", not for "unknown"
         bar.update(task, description=stage, completed=done)
 

@@ -13,7 +13,7 @@ import numpy as np
 from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_ORDER, UNKNOWN
 from ngram.mixing._classes cimport SOURCE_INPUTS
 from ngram.mixing._network cimport MOST_INPUTS, activate, activate_all
-from ngram.mixing._simd cimport scale
+from ngram.mixing._simd cimport dot_then_add, scale
 from ngram.scoring._scorer cimport KNESER_NEY, open_context
 from ngram.store._level cimport Range
 
@@ -48,9 +48,9 @@ cdef enum:
     SOURCE_INPUT = BIAS_INPUT + 4
     CLASS_INPUT = SOURCE_INPUT + SOURCE_INPUTS
 
-GATE_OUTPUTS = SLOTS
+GATE_OUTPUTS, RECURRENT_OUTPUT = SLOTS, RECURRENT_SLOT
 
-assert MOST_PARTS == (1 + BLENDED_SOURCES) * MAX_ORDER + NETWORK_SLOT - CLASS_SLOT
+assert MOST_PARTS == (1 + BLENDED_SOURCES) * MAX_ORDER + RECURRENT_SLOT - CLASS_SLOT
 assert CLASS_INPUT + 4 <= MOST_INPUTS
 
 
@@ -146,10 +146,22 @@ cdef void add_network(
     features[PER_SLOT * NETWORK_SLOT] = 0.5 * logf(squares) + 3
 
 
+cdef void add_recurrent(
+    Recall recall, Weighing *weighing, float *features, const u32 *line, size_t count
+) noexcept nogil:
+    cdef float *found = weighing.shortlisted
+    cdef float *own = features + PER_SLOT * RECURRENT_SLOT
+    weighing.shortlist, weighing.masses[RECURRENT_SLOT] = recall.network.shortlist, 1
+    weighing.per_rare_count = recall.predict(line, count, found)
+    # The gate sees how sure the network is, and how much it expects a word that it lacks.
+    own[0] = 0.5 * logf(dot_then_add(found, weighing.shortlist, found, 0) + 1e-6) + 1.5
+    own[1] = 0.4 * logf(weighing.per_rare_count * recall.network.group_count + 1e-4) + 1.5
+
+
 cdef void add_caches(
     Blend blend, Weighing *weighing, float *features, const u32 *line, size_t count
 ) noexcept nogil:
-    """Add the line's words to the caches, each weighted by how well its class fits here."""
+    """Add the line's words to the caches, each weighted by how well a network finds it fits."""
     cdef double totals[CACHES]
     cdef float fit = 1, recency = 1
     cdef float *shares
@@ -167,6 +179,9 @@ cdef void add_caches(
             target = blend.network.targets.of_word[word]
             fit = weighing.predicted[target] * blend.network.targets.per_count[target]
             fit *= blend.tokens / NETWORK_SHARE
+        elif weighing.shortlist:
+            fit = recurrent_score(weighing, word, blend.counts[word]) / blend.counts[word]
+            fit *= blend.tokens
         bigram = line[at - 1] == line[count - 1]
         trigram = bigram and at - 1 > start and line[at - 2] == line[count - 2]
         weighing.cached[weighing.cached_count] = word
@@ -201,12 +216,15 @@ cdef class Blend:
 
     def __cinit__(
         self, Scorer main not None, sources, const double[::1] counts not None, bint masked,
-        classes=(), ClassNetwork network=None, Network gate=None,
+        classes=(), ClassNetwork network=None, Network gate=None, Recurrent recurrent=None,
     ):
         cdef Scorer scorer
         cdef Classes each
         cdef u32 word
         self.main, self.counts, self.network, self.gate = main, counts, network, gate
+        self.recurrent = recurrent
+        if recurrent is not None and recurrent.counts.shape[0] != counts.shape[0]:
+            raise ValueError("the recurrent network does not fit the blend")
         self.masked, self.tokens, self.owned = masked, np.sum(counts), [*sources, *classes]
         for scorer in [main, *sources]:
             if scorer.smoothing != KNESER_NEY or scorer.trie.stop_word != counts.shape[0]:
@@ -222,7 +240,7 @@ cdef class Blend:
             self.classes.push_back(<void *>each)
             self.class_scorers.push_back(<void *>scorer)
         orders = sum([pair[1].trie.order for pair in classes])
-        if len(classes) > CLASS_MODELS or orders > NETWORK_SLOT - CLASS_SLOT:
+        if len(classes) > CLASS_MODELS or orders > RECURRENT_SLOT - CLASS_SLOT:
             raise ValueError("the class tries need too many slots")
         inputs = gate_inputs([pair[0].size for pair in classes])
         if gate is not None and (gate.inputs != inputs or gate.outputs != SLOTS):
@@ -274,9 +292,12 @@ cdef class Blend:
 
     cdef void open(
         self, const u32 *line, size_t count, const Sighting *sightings, const double *shares,
-        bint named, Weighing *weighing,
+        bint named, Recall recall, Weighing *weighing,
     ) noexcept nogil:
-        """Fill in the weighing, except its scales. `sightings` are the next token's, or NULL."""
+        """Fill in the weighing, except its scales. `sightings` are the next token's, or NULL.
+
+        With no `recall`, the recurrent network is left out.
+        """
         cdef float features[CLASS_INPUT]
         cdef u32 symbols[MAX_ORDER]
         cdef size_t i, model, length = context_length(line, count)
@@ -284,6 +305,7 @@ cdef class Blend:
         cdef void *classes
         cdef const u32 *words = line + count - length
         weighing.part_count = weighing.cached_count = weighing.features.count = 0
+        weighing.shortlist, weighing.per_rare_count = 0, 0
         for i in range(SLOTS):
             weighing.masses[i] = 0
         for i in range(CLASS_INPUT):
@@ -309,6 +331,8 @@ cdef class Blend:
                 row += (<Classes>classes).size
         if self.network is not None:
             add_network(self, weighing, features, words, length)
+        if recall is not None:
+            add_recurrent(recall, weighing, features, line, count)
         add_caches(self, weighing, features, line, count)
         features[BIAS_INPUT], features[LINE_INPUT] = 1, 0.3 * logf(min(count, <size_t>WINDOW))
         activate_all(&weighing.features, features, CLASS_INPUT)
@@ -346,6 +370,7 @@ cdef class Blend:
         if self.network is not None:
             by_slot[NETWORK_SLOT] = weighing.predicted[self.network.targets.of_word[word]]
             by_slot[NETWORK_SLOT] *= within_class(self.network.targets, word, self.counts[word])
+        by_slot[RECURRENT_SLOT] = recurrent_score(weighing, word, self.counts[word])
         for i in range(weighing.cached_count):
             if weighing.cached[i] == word:
                 for cache in range(CACHES):

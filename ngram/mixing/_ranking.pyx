@@ -20,10 +20,11 @@ from ngram.text.paragraphs import last_line
 from ngram._types cimport BOS, EOS, MARKER_COUNT, u8, u32, u64
 from ngram.mixing._classes cimport Classes
 from ngram.mixing._blend cimport (
-    CACHE_SLOT, CACHES, CLASS_MODELS, EVIDENCE, MOST_PARTS, NETWORK_SLOT, SLOTS, WINDOW, Blend,
-    Part, Weighing,
+    CACHE_SLOT, CACHES, CLASS_MODELS, EVIDENCE, MOST_PARTS, NETWORK_SLOT, RECURRENT_SLOT, SLOTS,
+    Blend, Part, Weighing, recurrent_score,
 )
 from ngram.mixing._network cimport MOST_OUTPUTS
+from ngram.mixing._recurrent cimport WINDOW, Recall
 from ngram.scoring._followers cimport Cursor, advance, has_passed, open_cursor
 from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, weight_of
 from ngram.scoring._pool cimport Pool
@@ -57,7 +58,10 @@ cdef enum:
 
 cdef double ROUNDING = 1 + 1e-6  # bounds are summed in another order than scores, and in floats
 cdef double UNREAD_SHARE = 0.6  # the share of the score to beat that unread followers may add
+cdef double SHORTLIST_SHARE = 0.1  # the same for what is unread of the recurrent network's words
+cdef float LIKELY = 0.004  # the recurrent network's words above this probability seed the search
 cdef double GUESS = 0.25  # a word's probability over its frequency, where no context has seen it
+cdef float ALL_UNADDED = 2  # above any probability
 cdef double SCORED = -1e300  # in `sums`, puts a word out of reach
 
 
@@ -82,6 +86,7 @@ cdef class Ranker:
     cdef double per_count[CLASS_MODELS + 1][MOST_OUTPUTS]  # the class tries, and the network
     cdef vector[void *] classes
     cdef vector[Root] roots
+    cdef float unadded  # the recurrent network's probabilities above this are in `sums`
     cdef double slope, floor  # together these give a word at most slope * count + floor
 
     def __cinit__(self, Blend blend not None, const u8[::1] hidden not None):
@@ -194,6 +199,19 @@ cdef class Ranker:
             self.unread += min(share, heaviest * wide.unit * wide.cursor.count)
             self.unread_slope += wide.unit
 
+    cdef void add_shortlisted(self, const Selection *selection, float least) noexcept:
+        """Add the recurrent network's probabilities that are over `least`, and not yet added."""
+        cdef const float *found = self.weighing.shortlisted
+        cdef double weight = self.weighing.scales[RECURRENT_SLOT]
+        cdef float most = self.unadded
+        cdef u32 i, word, shortlist = self.weighing.shortlist
+        cdef bint by_list = selection and selection.count < shortlist
+        for i in range(selection.count if by_list else shortlist):
+            word = selection.words[i] if by_list else i
+            if word < shortlist and least < found[word] <= most:
+                self.add(word, weight * found[word])
+        self.unadded = min(least, most)
+
     cdef double *open_classes(self, Classes classes) noexcept:
         cdef double *table = self.per_count[self.classes.size()]
         cdef u32 i
@@ -210,7 +228,8 @@ cdef class Ranker:
         cdef size_t i, model
         self.classes.clear()
         self.roots.clear()
-        self.slope = self.floor = 0
+        self.slope = self.weighing.scales[RECURRENT_SLOT] * self.weighing.per_rare_count
+        self.floor = self.weighing.scales[RECURRENT_SLOT] * self.unadded
         for model in range(<size_t>self.weighing.part_count):
             part = &self.weighing.parts[model]
             weight = self.weighing.scales[part.slot] * part.weight
@@ -243,6 +262,9 @@ cdef class Ranker:
         for i in range(self.classes.size()):
             total += self.per_count[i][(<Classes>self.classes[i]).of_word[word]]
         total *= self.counts[word]
+        cdef double recurrent = recurrent_score(self.weighing, word, self.counts[word])
+        if word >= self.weighing.shortlist or recurrent <= self.unadded:
+            total += self.weighing.scales[RECURRENT_SLOT] * recurrent
         for i in range(self.roots.size()):
             total += self.roots[i].weight * root_score(<Scorer>self.roots[i].scorer, word)
         return total
@@ -332,7 +354,13 @@ cdef class Ranker:
         cdef size_t i
         cdef u32 word
         self.glance()
+        self.unadded = ALL_UNADDED if self.weighing.shortlist else 0
+        self.add_shortlisted(selection, LIKELY)
         cdef double heaviest = self.score_seeds(selection), least = self.to_beat()
+        if self.weighing.shortlist and heaviest:
+            self.add_shortlisted(
+                selection, SHORTLIST_SHARE * least / heaviest / self.weighing.scales[RECURRENT_SLOT]
+            )
         self.read_wide(selection, heaviest)
         self.spread()
         for i in range(self.touched.size()):
@@ -362,6 +390,7 @@ cdef class Ranker:
         cdef int i
         self.weighing = weighing
         self.selection = NULL
+        self.unadded = ALL_UNADDED
         self.add_caches()
         for i in range(weighing.part_count):
             if weighing.parts[i].length and not weighing.parts[i].classes:
@@ -402,6 +431,7 @@ cdef class Ranker:
 cdef class BlendForecast(Forecast):
     cdef BlendPredictor predictor
     cdef Weighing weighing
+    cdef vector[float] shortlisted
 
     cdef double score(self, u32 word) noexcept:
         return self.predictor.blend.probability(&self.weighing, word)
@@ -440,6 +470,7 @@ cdef class BlendPredictor:
     cdef readonly Vocabulary vocabulary
     cdef Blend blend
     cdef Drawer drawer
+    cdef Recall recall  # the GIL keeps it to one call at a time
     cdef tuple sources
     cdef Pool rankers, readers
 
@@ -450,6 +481,7 @@ cdef class BlendPredictor:
             raise ValueError("the blend is over another vocabulary, or other sources")
         self.scanner, self.vocabulary, self.blend = scanner, vocabulary, blend
         self.sources, self.drawer = tuple(sources), Drawer(blend)
+        self.recall = None if blend.recurrent is None else Recall(blend.recurrent)
         self.rankers, self.readers = Pool(Ranker, blend, vocabulary.hidden), Pool(new_reader, blend)
         self.rankers.give_back(self.rankers.take())  # so that the first search does not wait
 
@@ -498,7 +530,12 @@ cdef class BlendPredictor:
             self.blend.infer(evidence.data(), count, shares.data())
         else:
             shares[source_number(self.sources, source)] = 1
-        self.blend.open(line, count, NULL, shares.data(), source is not None, &forecast.weighing)
+        if self.recall is not None:
+            forecast.shortlisted.resize(self.blend.recurrent.shortlist)
+            forecast.weighing.shortlisted = forecast.shortlisted.data()
+        self.blend.open(
+            line, count, NULL, shares.data(), source is not None, self.recall, &forecast.weighing
+        )
         self.blend.weigh(&forecast.weighing)
         forecast.vocabulary, forecast.predictor = self.vocabulary, self
         forecast.previous = line[count - 1]

@@ -1,12 +1,15 @@
-"""Float loops, eight lanes at a time. Every width is a multiple of STRIDE.
+"""Loops over several lanes at a time. Every width is a multiple of STRIDE.
 
 Each sum has a fixed order, so the results do not depend on which instructions a processor has.
 """
+
+from libc.stdint cimport int8_t, int16_t, int32_t
 
 from ngram._types cimport u32
 
 cdef enum:
     STRIDE = 32
+    BYTE_STRIDE = 64  # for rows of bytes
 
 cdef extern from "ngram/_portable.h":
     """
@@ -65,6 +68,19 @@ cdef extern from "ngram/_portable.h":
             ((Lanes *)out)[i] += factor * (x + ngram_floats((bits >> 23) - 127));
         }
     }
+
+    NGRAM_KERNEL void byte_dots(int32_t *out, size_t rows, size_t width, const int8_t *table,
+                                const int16_t *other) {
+        width &= ~(size_t)63;  // shows the compiler that whole vectors cover a row
+        for (size_t row = 0; row < rows; row += 4, table += 4 * width) {
+            int32_t a = 0, b = 0, c = 0, d = 0;
+            for (size_t i = 0; i < width; i++) {
+                a += table[i] * other[i], b += table[width + i] * other[i];
+                c += table[2 * width + i] * other[i], d += table[3 * width + i] * other[i];
+            }
+            out[row] = a, out[row + 1] = b, out[row + 2] = c, out[row + 3] = d;
+        }
+    }
     """
     # out = the sum of factors[i] * table[rows[i]]
     void sum_rows(
@@ -79,4 +95,8 @@ cdef extern from "ngram/_portable.h":
     # out += factor * log2(values + shift)
     void add_logs(
         float *out, size_t width, const float *values, float shift, float factor
+    ) noexcept nogil
+    # out[i] = table[i] . other
+    void byte_dots(
+        int32_t *out, size_t rows, size_t width, const int8_t *table, const int16_t *other
     ) noexcept nogil

@@ -9,6 +9,7 @@ from ngram._types cimport BOS, EOS, MASKED, UNKNOWN, i64, u16, u32, u64
 from ngram.mixing._blend cimport EVIDENCE, SLOTS, Blend, Sighting, Weighing, context_length
 from ngram.mixing._classes cimport Classes
 from ngram.mixing._network cimport MOST_INPUTS, Active, Network
+from ngram.mixing._recurrent cimport Recall
 from ngram.scoring._scorer cimport Context, Scorer, weigh_context
 from ngram.store._bits cimport BLOCK_SHIFT, prefetch, prefetch_lines
 from ngram.store._level cimport (
@@ -36,12 +37,18 @@ cdef class BlendReader:
     cdef Blend blend
     cdef Lookahead lookahead
     cdef vector[double] evidence, shares
+    cdef Recall recall
+    cdef vector[float] shortlisted
     cdef Weighing weighing
 
     def __cinit__(self, Blend blend not None):
         self.blend, self.lookahead = blend, Lookahead(blend)
         self.evidence.resize(EVIDENCE * blend.sources.size())
         self.shares.resize(blend.sources.size())
+        if blend.recurrent is not None:
+            self.recall = Recall(blend.recurrent)
+            self.shortlisted.resize(blend.recurrent.shortlist)
+            self.weighing.shortlisted = self.shortlisted.data()
 
     cdef int check(self, const u32[::1] tokens, const i64[::1] bounds) except -1:
         cdef Py_ssize_t i, lines = bounds.shape[0] - 1
@@ -71,7 +78,9 @@ cdef class BlendReader:
                 self.blend.infer(self.evidence.data(), at, self.shares.data())
             self.blend.observe(line, at, sightings, self.evidence.data())
         if predicted:
-            self.blend.open(line, at, sightings, self.shares.data(), source >= 0, &self.weighing)
+            self.blend.open(
+                line, at, sightings, self.shares.data(), source >= 0, self.recall, &self.weighing
+            )
         return predicted
 
     def probabilities(

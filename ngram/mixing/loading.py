@@ -10,13 +10,23 @@ from ngram.mixing._blend import Blend
 from ngram.mixing._classes import Classes, ClassNetwork
 from ngram.mixing._network import Network
 from ngram.mixing._ranking import BlendPredictor
+from ngram.mixing._recurrent import Layer, Recurrent
 from ngram.scoring.listed import ListedCounts
 from ngram.scoring.predictor import Predictor
 from ngram.scoring.tries import TrieModel, open_scorer, scorer_with
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store.file import ModelFile
-from ngram.store.metadata import KNESER_NEY, MAIN, NetworkShape, class_trie, require, source_trie
+from ngram.store.metadata import (
+    KNESER_NEY,
+    MAIN,
+    NetworkShape,
+    RecurrentShape,
+    class_trie,
+    recurrent_layers,
+    require,
+    source_trie,
+)
 from ngram.text._scanner import Scanner
 
 Ids = NDArray[np.uint32]
@@ -60,6 +70,24 @@ def _network(file: ModelFile, name: str, hidden: int) -> Network:
     return Network(first.reshape(-1, hidden), second.reshape(hidden, -1))
 
 
+def _layer(file: ModelFile, name: str, outputs: int, inputs: int) -> Layer:
+    stored, size = file.section(f"mixture.recurrent.{name}"), outputs * inputs
+    require(len(stored) == size + 4 * outputs, "the size of a recurrent layer")
+    numbers = np.frombuffer(stored[size:], np.float16).astype(np.float32)
+    require(np.isfinite(numbers).all(), "a weight of the recurrent network")
+    weights = np.frombuffer(stored[:size], np.int8).reshape(outputs, inputs)
+    return Layer(weights, numbers[:outputs], numbers[outputs:])
+
+
+def open_recurrent(
+    file: ModelFile, shape: RecurrentShape, counts: NDArray[np.float64]
+) -> Recurrent:
+    words, gates, projection = (
+        _layer(file, name, *sizes) for name, sizes in recurrent_layers(shape).items()
+    )
+    return Recurrent(words, gates, projection, counts, file.metadata.masked)
+
+
 def _counts(file: ModelFile) -> NDArray[np.float64]:
     counts = unpack(file.section("mixture.counts"))
     counts[len(MARKERS) :] = np.cumsum(counts[len(MARKERS) :][::-1])[::-1]
@@ -95,7 +123,8 @@ def open_blend(file: ModelFile) -> Blend:
     if shape := preset.network:
         network = class_network(_network(file, "network", shape["hidden"]), shape, maps, counts)
     gate = _network(file, "gate", preset.gate["hidden"])
-    return Blend(main, sources, counts, masked, classes, network, gate)
+    recurrent = open_recurrent(file, preset.recurrent, counts) if preset.recurrent else None
+    return Blend(main, sources, counts, masked, classes, network, gate, recurrent)
 
 
 def open_predictor(file: ModelFile) -> TrieModel | BlendModel:

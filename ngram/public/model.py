@@ -53,9 +53,10 @@ class Model(LanguageModel):
 
         metadata, text = self._metadata, self._metadata.text
         words, sentences = metadata.words, metadata.sentences  # an imported model has neither
+        preset = metadata.options.get("preset")
         rows = {
             "order": str(self.order),
-            "smoothing": self.smoothing + (", with word classes" if metadata.mixture else ""),
+            "smoothing": self.smoothing + (f", {preset} preset" if preset else ""),
             "size": size_in_units(self.file.size),
             "vocabulary": f"{metadata.vocabulary:,}",
             **dict(ngram_rows(metadata.ngrams)),

@@ -20,7 +20,7 @@ from ngram.store.checks import check_sections, section_ranges
 from ngram.store.metadata import Metadata, read_metadata, require, to_json
 from ngram.system.permissions import PUBLIC, limit_of
 
-FORMAT = 2
+FORMAT = 3  # the newest that this release reads
 
 # Either mark shows that a file is ours, so damage to one is still reported as damage.
 _HEAD = b'{"__metadata__":{"ngram-predict":"'
@@ -65,7 +65,7 @@ def _header(metadata: Metadata, sections: Sections) -> tuple[bytes, int]:
     rest = json.dumps(metadata, separators=(",", ":"), sort_keys=True, default=to_json)[1:]
 
     def encode(total: int) -> bytes:
-        text = f'{{"format":{FORMAT},"bytes":{total:{_SIZE_DIGITS}},{rest}'
+        text = f'{{"format":{metadata.format},"bytes":{total:{_SIZE_DIGITS}},{rest}'
         layout = {"__metadata__": {"ngram-predict": text}} | tensors
         header = json.dumps(layout, separators=(",", ":")).encode()
         header += b" " * (-len(header) % 8)

@@ -12,6 +12,7 @@ MAIN = "main"
 CLASS_TRIES = "classes"
 STUPID_BACKOFF, KNESER_NEY, ARPA = "stupid-backoff", "kneser-ney", "arpa"
 
+_RULES_OF_FORMAT_2 = {"identifiers", "markup", "more-addresses", "number-groups", "scripts"}
 _MOST_COUNTED = 2**56  # as in a trie, so that sums of counts stay within 64 bits
 _CERTAIN = 2_000_000_000  # an imported probability of 1, as stored
 _MOST_UNITS = 2**20  # of a network, so that its sizes stay within 32 bits
@@ -52,6 +53,22 @@ class NetworkShape(TypedDict):
     singled_out: int
 
 
+class RecurrentShape(TypedDict):
+    shortlist: int
+    width: int
+    hidden: int
+
+
+def recurrent_layers(shape: RecurrentShape) -> dict[str, tuple[int, int]]:
+    """Give the numbers of outputs and inputs of each layer of a recurrent network."""
+    width, hidden = shape["width"], shape["hidden"]
+    return {
+        "words": (shape["shortlist"], width),
+        "gates": (4 * hidden, width + hidden),
+        "projection": (width, hidden),
+    }
+
+
 class GateShape(TypedDict):
     hidden: int
 
@@ -61,6 +78,7 @@ class PresetMetadata:
     classes: int
     gate: GateShape
     network: NetworkShape | None = None
+    recurrent: RecurrentShape | None = None
 
 
 class RecordedOptions(TypedDict, total=False):
@@ -102,6 +120,15 @@ class Metadata:
     """Whether some counts came from tables."""
     non_words: int = 0
     """The number of context marks and masked tokens. Format 1 counts them among its `words`."""
+
+    @property
+    def format(self) -> int:
+        """The format to write, which is 2 for as long as a reader of format 2 can use the file."""
+        is_newer = (
+            not _RULES_OF_FORMAT_2.issuperset(self.text.rules),
+            self.mixture and self.mixture.recurrent,
+        )
+        return 3 if any(is_newer) else 2
 
     @property
     def tokens(self) -> int:
@@ -172,6 +199,9 @@ def read_metadata(values: object) -> Metadata:
             largest = max(shape["hidden"], shape["own_rows"], shape["singled_out"])
             fits = preset.classes and shape["hidden"] and largest < _MOST_UNITS
             require(fits, "the network's shape")
+        if recurrent := preset.recurrent:
+            sizes = recurrent["shortlist"], recurrent["width"], recurrent["hidden"]
+            require(0 < min(sizes) <= max(sizes) < _MOST_UNITS, "the recurrent network's shape")
     return metadata
 
 

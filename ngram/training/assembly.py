@@ -70,7 +70,7 @@ class Assembler:
         # 2. Start the preset, whose network learns while the tries are counted.
         preset = None
         if options.preset:
-            preset = Preset(records.text, vocabulary.counts, plan, options.max_bytes, workspace)
+            preset = Preset(records.text, vocabulary.counts, plan, options, workspace)
 
         # 3. Count all the data into the main trie.
         main = count_trie(records.main, plan, workspace)

@@ -25,7 +25,7 @@ from ngram.training.estimates import (
     class_models,
     class_trie_size,
 )
-from ngram.training.options import BuildOptions
+from ngram.training.options import ACCURATE, BuildOptions
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie
@@ -169,7 +169,7 @@ class _Unpruned(NamedTuple):
 def _unpruned(contents: Contents, options: BuildOptions) -> _Unpruned:
     """Describe the whole model, with a guess for a preset that is yet to be added."""
     metadata, classes = contents.metadata, 0
-    if options.preset and metadata.mixture is None:
+    if options.preset == ACCURATE and metadata.mixture is None:
         tokens = metadata.tokens + 2 * (metadata.sentences or 0)
         classes = len(class_models(tokens, metadata.vocabulary, metadata.order))
     main = file_size(metadata, {"main": contents.sections[f"tries.{MAIN}"]})

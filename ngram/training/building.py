@@ -15,9 +15,10 @@ from ngram.system.permissions import strictest
 from ngram.text.settings import TextSettings
 from ngram.training.assembly import Assembler, TrainingData
 from ngram.training.budget import fit_budget
-from ngram.training.options import BuildOptions
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.pipeline import Job
 from ngram.training.preset.networks import fit_gate
+from ngram.training.preset.recurrent import check_training, train_recurrent
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.collecting import ScannedText, scan_corpus
 from ngram.training.stages.contents import Contents
@@ -41,6 +42,7 @@ def _build(
         data = CountTables(tables, corpus, settings, options, workspace)
     assembler = Assembler(data, settings, options.word_list, workspace)
     contents = fit_budget(assembler, options, workspace)
+    contents = train_recurrent(contents, options, workspace)
     contents = fit_gate(contents, workspace)
     return replace(contents, held_out=corpus.held_out)
 
@@ -86,6 +88,10 @@ def _job(
     tables = Found[TextFile]([], {})
     if options.counts is not None:
         tables = options.corpus(options.counts).count_tables()
+    if options.preset == BEST:
+        check_training(options)
+    elif options.epochs or options.device:
+        raise OptionError("--epochs and --device are for --preset best; add it, or leave them out")
     if options.word_list:
         list_path(options.word_list)  # fails before any text is read
     names = [text.name for text in texts] + [file.name for file in tables]

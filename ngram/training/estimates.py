@@ -14,7 +14,7 @@ from ngram.store.metadata import Metadata
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
 from ngram.training._distinct import lots
-from ngram.training.options import BuildOptions
+from ngram.training.options import BEST, BuildOptions
 
 # Each trie over word classes has a (number of classes, order). It predicts from similar words.
 CLASS_MODELS = ((80, 5), (224, 4), (608, 3))
@@ -22,6 +22,7 @@ GATE_HIDDEN = 32
 GATE_BATCH_TOKENS = 8192
 GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top of the model
 MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
+SHUFFLED_TOKENS = 12_000_000  # about this many are shuffled at once for a recurrent network
 RANK_BYTES = 2  # for each node that --max-size ranks
 WORD_LIST_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
 SCANNING_BYTES = 28  # for each byte of text, if no word repeats
@@ -37,6 +38,8 @@ _CLASS_TRIE_SHARE = 0.28  # a class trie's usual size, as a share of the main tr
 _BYTES_PER_BIGRAM = 32
 _BYTES_PER_CELL = 8
 _NETWORK_BYTES = 5_000_000  # the most that the network takes while it learns
+_RECURRENT_BYTES = 450_000_000  # for the weights, the optimiser and one batch
+_BYTES_PER_SHUFFLED = 25
 _NODE_BITS = 8  # the most that an average node takes, apart from its word
 
 
@@ -99,6 +102,11 @@ def network_memory(tokens: int, weights: int = 0) -> int:
     return 4 * tokens + 12 * weights
 
 
+def recurrent_memory(tokens: int) -> int:
+    """Return the memory that training a recurrent network needs, once PyTorch is loaded."""
+    return _RECURRENT_BYTES + _BYTES_PER_SHUFFLED * min(tokens, SHUFFLED_TOKENS)
+
+
 def import_memory(ngrams: int) -> int:
     """Return the working memory that keeps an import's tasks large and its threads busy.
 
@@ -125,7 +133,8 @@ def most_reserved(options: BuildOptions, vocabulary: int, tokens: int, labelled:
         return vocabulary + model
     clustering = clustering_memory(tokens, [size for size, _ in CLASS_MODELS])
     # The network learns from fewer bytes of tokens than this model has.
-    return vocabulary + max(clustering, model + _NETWORK_BYTES + GATE_BYTES)
+    recurrent = recurrent_memory(tokens) if options.preset == BEST else 0
+    return vocabulary + max(clustering, recurrent, model + _NETWORK_BYTES + GATE_BYTES)
 
 
 def least_size(settings: TextSettings, options: BuildOptions) -> int:

@@ -18,7 +18,7 @@ from ngram.text.wordlists import text_settings
 from ngram.training.word_lists import list_language
 
 SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
-PRESETS = ("accurate",)
+PRESETS = ACCURATE, BEST = "accurate", "best"
 
 _BY_PRESET: Any = None  # stands for a default that depends on the preset
 _SIZE = re.compile(r"(?i)\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*")
@@ -52,6 +52,12 @@ def _share(flag: str, value: object, excluded: int) -> float:
     return float(value)
 
 
+def _epochs(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1000:
+        raise OptionError(f"--epochs {value!r}: must be above 0 and at most 1000, such as 2 or 0.5")
+    return float(value)
+
+
 def _texts(flag: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
     texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
     if value is not None and not all(isinstance(text, str) for text in texts):
@@ -80,6 +86,8 @@ class BuildOptions:
     """The options of a build, named after the flags that docs/commands.md explains."""
 
     preset: str | None = None
+    epochs: float | None = None
+    device: str | None = None
     order: int = _BY_PRESET
     smoothing: str = _BY_PRESET
     prune: str | Sequence[int] | None = None
@@ -128,6 +136,8 @@ class BuildOptions:
             checked[name] = _texts(f"--{name}", getattr(self, name))
         if self.vocab_size is not None:
             checked["vocab_size"] = whole_number("--vocab-size", self.vocab_size, 1)
+        if self.epochs is not None:
+            checked["epochs"] = _epochs(self.epochs)
         if self.word_list is not None:
             checked["word_list"] = list_language(self.word_list)
         if self.threads is not None:

@@ -11,6 +11,7 @@ from bench.workspace import Workspace
 from ngram.keyboard.keyboard import Keyboard
 
 WORDS = 2000  # of each held-out file
+KIND_WORDS = 1300  # as many as the shortest file of messages has
 LANGUAGE_WORDS = 500
 
 
@@ -29,6 +30,14 @@ def figures(work: Workspace) -> Iterator[Figure]:
         shares = keyboard.accuracy(work.options.dev, WORDS)
         yield Figure(f"Top-3 on {WORDS:,} words a file, {name}", "%", shares.top3)
         yield Figure(f"Keystrokes saved on those, {name}", "%", shares.keystroke_savings)
+
+
+def kind_figures(work: Workspace) -> Iterator[Figure]:
+    counted = ngram.load(work.raw_model("--smoothing", "kneser-ney", "--order", 4).path)
+    keyboards = ngram.Neural(counted), counted
+    for path in [*work.options.dev, *work.require("messages")]:
+        shares = (each.accuracy(path, KIND_WORDS).top3 for each in keyboards)
+        yield Figure(f"Top-3 with the network (peer: without), {path.name}", "%", *shares)
 
 
 def words_in_context(model: ngram.Model, lines: list[str]) -> Iterator[tuple[str, str]]:

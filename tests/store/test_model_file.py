@@ -14,6 +14,7 @@ import pytest
 
 import ngram
 from ngram.store.atomic import replacing
+from ngram.store.file import FORMAT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and limits")
 
@@ -104,9 +105,10 @@ def test_a_bit_flipped_in_a_larger_model_is_called_damage(sample_model, tmp_path
         assert "damaged" in load_error_for(flipped(whole, bit), tmp_path)
 
 
-def test_a_newer_format_asks_for_an_upgrade(want_model, tmp_path, monkeypatch):
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("ngram.store.file.FORMAT", want_model.info()["format"] + 1)
+        patch.setattr("ngram.store.metadata.Metadata.format", FORMAT + 1)
+        patch.setattr("ngram.store.file.FORMAT", FORMAT + 1)
         ngram.build_from_lines(["from the future"]).save(tmp_path / "newer.ngram")
     message = load_error(tmp_path / "newer.ngram")
     assert "newer format" in message

@@ -93,7 +93,7 @@ class _Worker:
         outcome.note, outcome.coverage = wraps.note, dict(ledger)
 
     def _scan(self, source: str | None, pieces: Iterable[Piece]) -> list[Subtotal]:
-        task = partial(scan_batch, self.settings, False, self.scratch)
+        task = partial(scan_batch, self.settings, None, self.scratch)
         parts = (task((source, batch)) for batch in batches(pieces, lambda: self.batch_bytes))
         return summed(parts, self.scratch, self.task_bytes // 2)
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.mixing._blend import GATE_OUTPUTS, Blend, gate_inputs
+from ngram.mixing._blend import GATE_OUTPUTS, RECURRENT_OUTPUT, Blend, gate_inputs
 from ngram.mixing._classes import network_inputs
 from ngram.mixing._network import Network
 from ngram.mixing._stream import examples, train_gate
 from ngram.mixing.loading import Ids, class_network, open_blend, target_classes
+from ngram.mixing.weights import fitted_weights
 from ngram.store.file import SectionPart
 from ngram.store.metadata import NetworkShape
 from ngram.training.estimates import GATE_BATCH_TOKENS, GATE_BYTES, GATE_HIDDEN
@@ -28,6 +29,7 @@ _STEPS_AT_A_TIME = 100_000
 
 _GATE_RATE = 0.015
 _GATE_EPOCHS = 3
+_LARGEST_ODDS = 9  # so that n-grams keep a share, since the network lacks the rarer words
 _NAMED_EVERY = 5  # one line in five names its source, so that the gate learns `source=`
 
 
@@ -95,6 +97,21 @@ def _examples(blend: Blend, scratch: Scratch, lines: Sequence[TuningLine]) -> St
     return scratch.keep(examples(blend, tokens, bounds, sources))
 
 
+def _recurrent_odds(batches: Sequence[Stored]) -> float:
+    """Fit one factor for the recurrent network, which the gate then varies with the context."""
+    pairs = []
+    for batch in batches:  # an example starts with what each slot gave, and then its mass
+        given, masses = np.split(batch.load()[:, : 2 * GATE_OUTPUTS].view(np.float32), 2, axis=1)
+        given_by_others, mass_of_others = (
+            np.delete(each, RECURRENT_OUTPUT, axis=1).sum(axis=1, dtype=float)
+            for each in (given, masses)
+        )
+        pairs.append([given_by_others / mass_of_others, given[:, RECURRENT_OUTPUT], mass_of_others])
+    others, recurrent, mass = np.hstack(pairs)
+    rest, share = fitted_weights(np.stack([others, recurrent]) + 1e-30)
+    return float(min(share / rest, _LARGEST_ODDS) * mass.mean())
+
+
 def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
     """Train the gate to predict the tuning lines, using tries that have not seen them."""
     if contents.tuning is None or not contents.tuning.lines:
@@ -110,6 +127,8 @@ def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
         # Each batch has lines from all over the text.
         batches = workspace.run("Weighing", task, (lines[n::count] for n in range(count)), count)
         del task, file
+        if contents.metadata.mixture and contents.metadata.mixture.recurrent:
+            gate.second[0, RECURRENT_OUTPUT] = np.log(_recurrent_odds(batches))  # the bias
         network, shuffler = Network(*gate), np.random.default_rng(0)
         done, steps = 0, _GATE_EPOCHS * sum(map(len, batches))
         for batch in batches * _GATE_EPOCHS:

@@ -1,4 +1,4 @@
-"""Train the parts that `--preset accurate` adds to a model. See docs/accurate.md."""
+"""Train the parts that a preset adds to a model. See docs/accurate.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,12 @@ from ngram.training.estimates import (
     clustering_memory,
     finished_vocabulary,
     network_memory,
+    recurrent_memory,
 )
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.preset.classes import cluster_words, count_classes
 from ngram.training.preset.networks import network_size, train_network, untrained_gate
+from ngram.training.preset.recurrent import recurrent_shape, untrained_sections
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents, Tuning, TuningLine
@@ -48,7 +51,7 @@ def _known(tokens: Ids, kept: int) -> Ids:
 
 
 def _counted_part(block: TokenBlock) -> TokenBlock:
-    return TokenBlock(block.tokens, block.spans[~block.tuning])
+    return TokenBlock(block.tokens, block.spans[~block.tuning], lines=block.lines)
 
 
 def _tuning_lines(sources: Sequence[Sequence[TokenBlock]], kept: int) -> list[TuningLine]:
@@ -108,7 +111,7 @@ class Preset:
         blocks: Sequence[Sequence[TokenBlock]],
         counts: NDArray[np.uint64],
         plan: TriePlan,
-        budget: int | None,
+        options: BuildOptions,
         workspace: Workspace,
     ) -> None:
         """Start training. `blocks` has a list for each source, and `plan` is the main trie's."""
@@ -118,8 +121,13 @@ class Preset:
         self._blocks = [block for each in self._sources for block in each]
         self._lines = _tuning_lines(blocks, kept)
         tokens = _span_tokens(self._sources)
-        self._is_large = tokens >= _LARGE_TEXT
-        self._models = class_models(tokens, kept - len(MARKERS), plan.order)
+        self._is_large, budget = tokens >= _LARGE_TEXT, options.max_bytes
+        self._recurrent = None
+        if options.preset == BEST and self._lines:  # its share is fitted to those lines
+            self._recurrent = recurrent_shape(counts[:kept], tokens, budget)
+        # Beside a recurrent network, word classes and their network add nothing worth their size.
+        words = kept - len(MARKERS)
+        self._models = [] if self._recurrent else class_models(tokens, words, plan.order)
         sizes = [size for size, _ in self._models]
         self._whole = budget is None  # a budget may prune the tries before the gate is fitted
         self._model_bytes = 0
@@ -142,9 +150,12 @@ class Preset:
     def _foresee(self, sizes: Sequence[int], tokens: int) -> None:
         """Refuse before counting, if even the least that a later stage can need is too much."""
         self._count_towards_model([])
+        require = self._workspace.memory.require
+        if self._recurrent:
+            need = finished_vocabulary(self._reserved) + recurrent_memory(tokens)
+            require(need, "training the network")
         if not sizes:
             return
-        require = self._workspace.memory.require
         require(self._reserved + clustering_memory(0, sizes), "finding word classes")
         if self._whole and tokens >= _SURE_OF_NETWORK:
             need = network_memory(min(tokens, _SAMPLE_TOKENS))
@@ -171,7 +182,7 @@ class Preset:
         return replace(plan, thresholds=self._thinned(plan.thresholds, _LONG_NGRAM))
 
     def add_to(self, contents: Contents, source_plan: TriePlan | None) -> Contents:
-        """Add every part to the model. The gate stays untrained until any pruning is done."""
+        """Add every part to the model. The gate and the LSTM are trained after any pruning."""
         workspace, plan = self._workspace, self._plan
         trial: dict[str, CountedTrie] = {MAIN: self._main}
         for number, blocks in enumerate(self._sources):
@@ -195,10 +206,12 @@ class Preset:
             sections |= self._network().sections("network")
             del self._network
             workspace.memory.reserve(0, "training the preset's network")
+        if self._recurrent:
+            sections |= untrained_sections(self._recurrent)
+        preset = PresetMetadata(len(sizes), {"hidden": GATE_HIDDEN}, self._shape, self._recurrent)
+        text = self._blocks if self._recurrent else ()
         return replace(
-            contents.with_metadata(
-                mixture=PresetMetadata(len(sizes), {"hidden": GATE_HIDDEN}, self._shape)
-            ),
+            contents.with_metadata(mixture=preset),
             sections=contents.sections | sections,
-            tuning=Tuning(self._lines, trial, sizes),
+            tuning=Tuning(self._lines, trial, sizes, text, self._counts),
         )

@@ -97,7 +97,7 @@ class CorpusScan:
     def read(self, texts: Iterable[Text]) -> None:
         """Read these texts in this process, and wait until they are scanned."""
         workspace, sent, surveyed = self._workspace, 0, 0
-        task = partial(scan_batch, self.settings, bool(self.options.preset), workspace.scratch)
+        task = partial(scan_batch, self.settings, self.options.preset, workspace.scratch)
         for source, batch in self._batches(texts):
             if surveyed > _SURVEYED_BYTES:
                 scanned = sent / (self._text_bytes + _READ_AHEAD)

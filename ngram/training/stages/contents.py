@@ -23,6 +23,7 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages._keys import each_word, ids_of_keys
 from ngram.training.stages.counting import CountedTrie
 from ngram.training.stages.scanning import StoredPieces
+from ngram.training.stages.shuffle import TokenBlock
 from ngram.training.stages.tally import Numbering
 
 NAME_IN_MEMORY = "the new model"
@@ -48,12 +49,15 @@ class TuningLine(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """The data that the preset's gate is fitted on."""
+    """The data for the parts of a preset that are trained once the tries are final."""
 
     lines: list[TuningLine]
     trial: dict[str, CountedTrie]
     """The tries as they would be without these lines, by name."""
     class_sizes: list[int]
+    text: Sequence[TokenBlock]
+    """The text that a recurrent network has yet to learn from."""
+    counts: NDArray[np.uint64]
 
 
 @dataclass(frozen=True)

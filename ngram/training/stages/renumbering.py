@@ -19,7 +19,7 @@ def _renumber(
 ) -> tuple[TokenBlock, RecordBlock | None]:
     spellings, spans, places = block.tokens.load(), block.spans, block.tally_places()
     words = look_up(ids.take(places), spellings)
-    tokens = TokenBlock(scratch.keep(words), spans, block.tuning)
+    tokens = TokenBlock(scratch.keep(words), spans, block.tuning, block.lines)
     if variant_of is None:
         return tokens, None
     variants = look_up(variant_of.take(places), spellings)

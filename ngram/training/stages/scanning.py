@@ -13,10 +13,11 @@ from ngram.inputs.files import TextFile
 from ngram.inputs.room import Reserve
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.text.paragraphs import line_ends
+from ngram.text.paragraphs import line_bounds, line_ends
 from ngram.text.pieces import Piece, split
+from ngram.text.scan import Scan
 from ngram.text.settings import TextSettings
-from ngram.training.options import BuildOptions
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.stages.tally import Tally
 
@@ -45,6 +46,7 @@ class ScannedBlock(NamedTuple):
     spans: NDArray[np.int64]
     source: str | None
     tuning: NDArray[np.bool_]
+    lines: Stored | None
     places: tuple[Stored, ...] = ()
     """Maps from those ids to places in a tally, and on to any tally that it was added to."""
 
@@ -101,14 +103,33 @@ def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:
     return [Piece(text[start:stop], 0, stop - start) for start, stop in cuts]
 
 
+def _line_spans(
+    scan: Scan, pieces: list[Piece], tuning: NDArray[np.bool_], paragraphs: bool
+) -> NDArray[np.int64]:
+    """Return the start and stop of each line's tokens, leaving out the tuning lines."""
+    spans = []
+    for number in np.flatnonzero(~tuning):
+        start, stop = scan.owned[number]
+        ends = start + line_bounds(paragraphs, pieces[number].text, scan.offsets[start:stop])
+        spans.append(np.column_stack([ends[:-1], ends[1:]])[np.diff(ends) > 0])
+    return np.concatenate(spans)
+
+
 def scan_batch(
-    settings: TextSettings, tuned: bool, scratch: Scratch, batch: tuple[str | None, list[Piece]]
+    settings: TextSettings,
+    preset: str | None,
+    scratch: Scratch,
+    batch: tuple[str | None, list[Piece]],
 ) -> Scanned:
     source, pieces = batch
-    parts = [_set_lines_aside(each, settings.paragraphs) if tuned else [each] for each in pieces]
-    scan = scanner_for(settings).scan([part for each in parts for part in each])
+    parts = [_set_lines_aside(each, settings.paragraphs) if preset else [each] for each in pieces]
+    pieces = [part for each in parts for part in each]
+    scan = scanner_for(settings).scan(pieces, offsets=preset == BEST)
     tuning = np.concatenate([np.arange(len(each)) > 0 for each in parts])
-    block = ScannedBlock(scratch.keep(scan.tokens), scan.owned, source, tuning)
+    lines = None
+    if preset == BEST:
+        lines = scratch.keep(_line_spans(scan, pieces, tuning, settings.paragraphs))
+    block = ScannedBlock(scratch.keep(scan.tokens), scan.owned, source, tuning, lines)
     return Scanned(scan.spellings, scan.counts, scan.initial, [block])
 
 

@@ -51,6 +51,8 @@ class TokenBlock:
     spans: NDArray[np.int64]
     tuning: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
     """Whether each span is a line that the preset's gate is tuned on."""
+    lines: Stored | None = None
+    """The start and stop of each other line, if a recurrent network is to read them."""
 
     def run_bytes(self, plan: TriePlan) -> int:
         return self.tokens.nbytes * (1 if self.tokens.in_memory else 2)
