@@ -16,6 +16,7 @@ class TextSettings:
     tokenized: bool
     paragraphs: bool
     language: str
+    """A code, or several with commas between: `en,de`."""
     blocked: tuple[str, ...]
     abbreviations: tuple[str, ...]
     allowed: tuple[str, ...] = ()
@@ -39,3 +40,8 @@ class TextSettings:
     """A character, then what it is counted as, where that is not its usual lower case: `I=ı`."""
     capitals: tuple[str, ...] = ()
     """A letter, then its capital, where that is not the usual one: `i=İ`."""
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes in `language`. The first is the main one, which decides where rules clash."""
+        return tuple(self.language.split(","))
