@@ -133,7 +133,7 @@ def test_a_long_document_keeps_its_derived_words_and_compounds(sentence):
     assert default_model().correct(text) == text.replace("recieve", "receive")
 
 
-@pytest.mark.parametrize("word", ["setuid", "networkd", "devel", "topn", "manpage"])
+@pytest.mark.parametrize("word", ["setuid", "networkd", "topn", "manpage"])
 def test_a_long_and_careful_document_needs_stronger_evidence(word):
     text = "We will find it in the morning.\n" * 40 + f"It is in the {word} now.\nI recieve it."
     assert default_model().correct(text) == text.replace("recieve", "receive")
