@@ -1,5 +1,6 @@
 #!/bin/sh
 # Build KenLM's lmplz, build_binary and query into FOLDER/bin, for scripts/benchmark.py --kenlm.
+# They handle orders up to 20, or up to KENLM_MAX_ORDER. JOBS limits the parallel compilers.
 #
 # Needs pip, cmake, a C++ compiler and Boost. On Debian or Ubuntu:
 #   apt-get install cmake libboost-program-options-dev libboost-system-dev \
@@ -19,8 +20,10 @@ trap 'exit 1' INT TERM
 
 "${PYTHON:-python3}" -m pip download --no-deps --no-binary kenlm --dest "$work" "kenlm==$version"
 tar xzf "$work/kenlm-$version.tar.gz" -C "$work"
-cmake -S "$work/kenlm-$version" -B "$work/build" -DCMAKE_BUILD_TYPE=Release
-cmake --build "$work/build" -j "$(getconf _NPROCESSORS_ONLN)" --target lmplz build_binary query
+cmake -S "$work/kenlm-$version" -B "$work/build" -DCMAKE_BUILD_TYPE=Release \
+    -DKENLM_MAX_ORDER="${KENLM_MAX_ORDER:-20}"
+cmake --build "$work/build" -j "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" \
+    --target lmplz build_binary query
 
 mkdir -p "$folder/bin"
 for tool in lmplz build_binary query; do
