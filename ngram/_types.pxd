@@ -15,4 +15,6 @@ cdef enum:
     MARKER_COUNT = 4
 
 cdef enum:
-    MAX_ORDER = 6
+    # Code that runs for each word must not copy or clear a whole array of this size.
+    MAX_ORDER = 20
+    MAX_BLEND_ORDER = 6  # a blend's gate has a stored output for each order of a trie

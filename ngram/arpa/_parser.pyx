@@ -115,7 +115,7 @@ cdef Fault read_entry(
         return POSITIVE
     if count == length + 2:
         culprit[0] = length + 1
-        if not read_decimal(fields[length + 1], &backoff) or backoff > LOG_LIMIT / MAX_ORDER:
+        if not read_decimal(fields[length + 1], &backoff) or backoff > LOG_LIMIT / order:
             return BACKOFF
         if backoff and length == order:
             return TOP_BACKOFF

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ngram.arpa._parser import MalformedLineError
 from ngram.arpa.header import own_comments, read_header
-from ngram.store._trie import HIGHEST_ORDER
 from ngram.text.pieces import PIECE_BYTES, cut
 
 _HEADING = re.compile(rb"\n[ \t]*(\\[^\n]*)")
@@ -65,8 +64,6 @@ class Sections:
         match, order = _COUNT.fullmatch(row), len(self.counts) + 1
         if not match or int(match[1]) != order:
             raise MalformedLineError(line, f"expected 'ngram {order}=COUNT' or \\1-grams:")
-        if order > HIGHEST_ORDER:
-            raise MalformedLineError(line, f"orders above {HIGHEST_ORDER} are not supported")
         self.counts.append(int(match[2]))
 
     def _body(self) -> Iterator[Chunk]:

@@ -117,7 +117,7 @@ def memory_options(command: Command) -> Command:
     "--device", metavar="NAME", help="Where `--preset best` trains. Default: a GPU, or else cpu."
 )
 @click.option(
-    "--order", type=int, metavar="N", help="The longest n-gram, 1 to 6. Default: 3; 4 in a preset."
+    "--order", type=int, metavar="N", help="The longest n-gram, 1 to 20. Default: 3; 4 in a preset."
 )
 @shaping_options
 @click.option(

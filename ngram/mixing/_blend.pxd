@@ -3,7 +3,7 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from ngram._types cimport BOS, MAX_ORDER, u32, u64
+from ngram._types cimport BOS, MAX_BLEND_ORDER, u32, u64
 from ngram.mixing._classes cimport Classes, ClassNetwork
 from ngram.mixing._network cimport MOST_OUTPUTS, Active, Network
 from ngram.mixing._recurrent cimport WINDOW, Recall, Recurrent
@@ -15,8 +15,8 @@ cdef enum:
     EVIDENCE = 32  # tokens of the line from which its source is inferred
     BLENDED_SOURCES = 4  # only this many likeliest sources take part, which bounds a blend's size
     CLASS_MODELS = 3  # the most tries over word classes that a blend can have
-    # One for each order of each trie: the main one's MAX_ORDER, as many for each blended source,
-    # and one for each class slot, which is 6 + 4 * 6 + 13.
+    # One for each order of each trie: the main one's MAX_BLEND_ORDER, as many for each blended
+    # source, and one for each class slot, which is 6 + 4 * 6 + 13.
     MOST_PARTS = 43
 
 # A trie has a slot for each length of context.
@@ -35,9 +35,9 @@ cdef enum:
 cdef struct Sighting:
     void *scorer
     u32 symbol
+    u64 counts[MAX_BLEND_ORDER]  # the symbol's count after each context
+    Node nodes[MAX_BLEND_ORDER + 1]  # the node of each context
     History history
-    u64 counts[MAX_ORDER]  # the symbol's count after each context
-    Node nodes[MAX_ORDER + 1]  # the node of each context
 
 # What one context adds to an interpolated Kneser-Ney probability.
 cdef struct Part:
@@ -95,7 +95,7 @@ cdef class Blend:
 cdef inline size_t context_length(const u32 *line, size_t count) noexcept nogil:
     """Return how many of the last tokens are the next token's context."""
     cdef size_t length = 1
-    while length < min(count, <size_t>MAX_ORDER - 1) and line[count - length] != BOS:
+    while length < min(count, <size_t>MAX_BLEND_ORDER - 1) and line[count - length] != BOS:
         length += 1
     return length
 

@@ -10,7 +10,7 @@ from libc.math cimport exp, log, logf
 
 import numpy as np
 
-from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_ORDER, UNKNOWN
+from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_BLEND_ORDER, UNKNOWN
 from ngram.mixing._classes cimport SOURCE_INPUTS
 from ngram.mixing._network cimport MOST_INPUTS, activate, activate_all
 from ngram.mixing._simd cimport dot_then_add, scale
@@ -50,7 +50,7 @@ cdef enum:
 
 GATE_OUTPUTS, RECURRENT_OUTPUT = SLOTS, RECURRENT_SLOT
 
-assert MOST_PARTS == (1 + BLENDED_SOURCES) * MAX_ORDER + RECURRENT_SLOT - CLASS_SLOT
+assert MOST_PARTS == (1 + BLENDED_SOURCES) * MAX_BLEND_ORDER + RECURRENT_SLOT - CLASS_SLOT
 assert CLASS_INPUT + 4 <= MOST_INPUTS
 
 
@@ -239,9 +239,11 @@ cdef class Blend:
                 raise ValueError("a trie does not fit its classes")
             self.classes.push_back(<void *>each)
             self.class_scorers.push_back(<void *>scorer)
-        orders = sum([pair[1].trie.order for pair in classes])
-        if len(classes) > CLASS_MODELS or orders > RECURRENT_SLOT - CLASS_SLOT:
+        orders = [pair[1].trie.order for pair in classes]
+        if len(classes) > CLASS_MODELS or sum(orders) > RECURRENT_SLOT - CLASS_SLOT:
             raise ValueError("the class tries need too many slots")
+        if max(orders + [scorer.trie.order for scorer in [main, *sources]]) > MAX_BLEND_ORDER:
+            raise ValueError("a trie has more orders than slots")
         inputs = gate_inputs([pair[0].size for pair in classes])
         if gate is not None and (gate.inputs != inputs or gate.outputs != SLOTS):
             raise ValueError("the gate does not fit the blend")
@@ -299,7 +301,7 @@ cdef class Blend:
         With no `recall`, the recurrent network is left out.
         """
         cdef float features[CLASS_INPUT]
-        cdef u32 symbols[MAX_ORDER]
+        cdef u32 symbols[MAX_BLEND_ORDER]
         cdef size_t i, model, length = context_length(line, count)
         cdef u32 row = CLASS_INPUT, slot = CLASS_SLOT
         cdef void *classes

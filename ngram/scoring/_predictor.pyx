@@ -133,8 +133,6 @@ cdef class TrieForecast(Forecast):
             search.run(&self.history, k, selection)
         out.resize(search.best.size())
         for i in range(out.size()):
-            out[0][i] = ScoredWord(
-                search.best[i].word, search.best[i].order, search.best[i].scores[0]
-            )
+            out[0][i] = ScoredWord(search.best[i].word, search.best[i].order, search.best[i].score)
         self.predictor.searches.give_back(search)
         return 0

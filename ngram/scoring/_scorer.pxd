@@ -45,7 +45,6 @@ cdef struct History:
 cdef class Scorer:
     cdef readonly Trie trie
     cdef Smoothing smoothing
-    cdef double discounts[MAX_ORDER][4]  # by context length and min(count, 3)
     cdef Context root
     cdef double uniform  # what Kneser-Ney gives every word
     cdef double root_mass
@@ -53,6 +52,7 @@ cdef class Scorer:
     cdef u64[::1] ceilings  # the largest unigram count from each eighth id on
     cdef double[::1] wide_mass  # added_mass of wide contexts, or 0 until needed; used atomically
     cdef vector[vector[u32]] probabilities, backoffs  # by order and code, if quantised
+    cdef double discounts[MAX_ORDER][4]  # by context length and min(count, 3)
 
     cdef void open_history(
         self, const u32 *words, Py_ssize_t count, History *history

@@ -27,17 +27,24 @@ cdef enum:
 cdef double ROUNDING = 1 + 1e-12  # a bound and a score are summed in different orders
 
 cdef struct Candidate:
-    double scores[MAX_ORDER]  # after the whole context, then after each shorter one
+    double score
+    # Its scores after ever shorter contexts are tiebreaks[start:stop], so that it is quick to move.
+    const vector[double] *tiebreaks
+    size_t start
+    size_t stop
     u32 word
     int order  # the length of the longest n-gram that matched
 
 
 cdef inline bint outranks "operator<"(const Candidate &one, const Candidate &other) noexcept nogil:
     """Order words by score, then by their scores after ever shorter contexts, then by id."""
-    cdef int i
-    for i in range(MAX_ORDER):
-        if one.scores[i] != other.scores[i]:
-            return one.scores[i] > other.scores[i]
+    if one.score != other.score:
+        return one.score > other.score
+    cdef const double *scores = one.tiebreaks.const_data()
+    cdef size_t i
+    for i in range(one.stop - one.start):
+        if scores[one.start + i] != scores[other.start + i]:
+            return scores[one.start + i] > scores[other.start + i]
     return one.word < other.word
 
 
@@ -59,6 +66,7 @@ cdef class Search:
     cdef vector[u32] waiting  # the range's remaining words, as a heap of ~id
     cdef size_t wanted
     cdef vector[Candidate] best
+    cdef vector[double] tiebreaks
     cdef vector[double] scores  # by word id, for a selection
 
     def __cinit__(self, Scorer scorer not None, const u8[::1] hidden not None):
@@ -93,7 +101,7 @@ cdef class Search:
                 bound += self.bounds[length]
             else:
                 bound = max(bound, self.bounds[length])
-        return bound * ROUNDING < self.best[0].scores[0]
+        return bound * ROUNDING < self.best[0].score
 
     cdef inline int next_context(self) noexcept nogil:
         """Return the length of the context whose next follower is likeliest to lower the bound."""
@@ -114,16 +122,15 @@ cdef class Search:
         """Keep a word if it is among the best. `counts` has its count after each context."""
         cdef int length, longest = self.history.length
         cdef const Context *context = &self.history.contexts[0]
-        cdef Candidate candidate
+        cdef int order = 1
+        cdef double shorter[MAX_ORDER]
         cdef double score = root_score(self.scorer, word)
         cdef double above = self.scorer.unigrams[word], below = context.total
-        for length in range(MAX_ORDER):
-            candidate.scores[length] = 0
-        candidate.word, candidate.order, candidate.scores[longest] = word, 1, score
         for length in range(1, longest + 1):
+            shorter[longest - length] = score
             context = &self.history.contexts[length]
             if counts[length]:
-                candidate.order = length + 1
+                order = length + 1
             if self.scorer.smoothing == STUPID_BACKOFF:
                 # One division of whole numbers, so that equal scores compare equal.
                 above = counts[length] if counts[length] else BACKOFF_NUMERATOR * above
@@ -133,9 +140,14 @@ cdef class Search:
                 score = extend(
                     self.scorer, context, term(self.scorer, context, length, counts[length]), score
                 )
-            candidate.scores[longest - length] = score
-        candidate.scores[0] *= weight
-        keep_best(&self.best, self.wanted, candidate)
+        score *= weight
+        if self.best.size() == self.wanted and score < self.best[0].score:
+            return 0
+        cdef size_t start = self.tiebreaks.size()
+        for length in range(longest):
+            self.tiebreaks.push_back(shorter[length])
+        cdef Candidate kept = Candidate(score, &self.tiebreaks, start, start + longest, word, order)
+        keep_best(&self.best, self.wanted, kept)
         return 0
 
     cdef int consider(self, u32 word, int offered_by) except -1 nogil:
@@ -193,6 +205,7 @@ cdef class Search:
         cdef double weight = 1
         cdef int length
         self.best.clear()
+        self.tiebreaks.clear()
         if wanted == 0:
             return 0
         self.wanted, self.next_unigram = wanted, 0
@@ -239,6 +252,7 @@ cdef class Search:
         cdef size_t i
         cdef int length
         self.best.clear()
+        self.tiebreaks.clear()
         self.history, self.wanted = history, wanted
         if wanted == 0:
             return 0
@@ -249,7 +263,7 @@ cdef class Search:
             word = selection.words[i]
             weight = weight_of(selection, word)
             if weight == 0 or self.best.size() == wanted and (
-                scores[word] * weight * ROUNDING < self.best[0].scores[0]
+                scores[word] * weight * ROUNDING < self.best[0].score
             ):
                 continue
             for length in range(1, history.length + 1):

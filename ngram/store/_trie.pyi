@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 HIGHEST_ORDER: int
+HIGHEST_BLEND_ORDER: int
 
 class Trie:
     order: int

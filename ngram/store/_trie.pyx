@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ngram._types cimport MAX_ORDER, u8
+from ngram._types cimport MAX_BLEND_ORDER, MAX_ORDER, u8
 from ngram.store._bits cimport BLOCK
 from ngram.store._checks cimport blocks_fit, counts_fit, summaries_fit
 from ngram.store._level cimport (
@@ -11,7 +11,7 @@ from ngram.store._level cimport (
     SEGMENT_FIELDS, WIDE_FIELD, Mark, backoff_of, count_of, read_counts, total_followers,
 )
 
-HIGHEST_ORDER = MAX_ORDER
+HIGHEST_ORDER, HIGHEST_BLEND_ORDER = MAX_ORDER, MAX_BLEND_ORDER
 
 
 cdef const u8 *levels_end(const u8[::1] segment) noexcept:

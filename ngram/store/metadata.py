@@ -5,7 +5,7 @@ from types import UnionType
 from typing import Any, TypedDict, get_args, get_origin, is_typeddict
 
 from ngram.markers import MARKERS
-from ngram.store._trie import HIGHEST_ORDER
+from ngram.store._trie import HIGHEST_BLEND_ORDER, HIGHEST_ORDER
 from ngram.text.settings import RULES, TextSettings
 
 MAIN = "main"
@@ -13,6 +13,7 @@ CLASS_TRIES = "classes"
 STUPID_BACKOFF, KNESER_NEY, ARPA = "stupid-backoff", "kneser-ney", "arpa"
 
 _RULES_OF_FORMAT_2 = {"identifiers", "markup", "more-addresses", "number-groups", "scripts"}
+_HIGHEST_ORDER_OF_FORMAT_2 = 6
 _MOST_COUNTED = 2**56  # as in a trie, so that sums of counts stay within 64 bits
 _CERTAIN = 2_000_000_000  # an imported probability of 1, as stored
 _MOST_UNITS = 2**20  # of a network, so that its sizes stay within 32 bits
@@ -127,6 +128,7 @@ class Metadata:
         is_newer = (
             not _RULES_OF_FORMAT_2.issuperset(self.text.rules),
             self.mixture and self.mixture.recurrent,
+            self.tries and self.order > _HIGHEST_ORDER_OF_FORMAT_2,
         )
         return 3 if any(is_newer) else 2
 
@@ -232,11 +234,12 @@ def _check_tries(metadata: Metadata) -> None:
     sources = list(map(source_trie, range(len(metadata.sources))))
     require(classes < len(tries), "the set of tries")
     require(tries.keys() == {MAIN, *sources, *map(class_trie, range(classes))}, "the set of tries")
+    highest = HIGHEST_BLEND_ORDER if metadata.is_blend else HIGHEST_ORDER
     for name, trie in tries.items():
         order, smoothings = len(trie.ngrams), [KNESER_NEY]
         if name == MAIN:
             smoothings += [STUPID_BACKOFF] if metadata.is_blend else [STUPID_BACKOFF, ARPA]
-        require(1 <= order <= HIGHEST_ORDER, f"the order of tries.{name}")
+        require(1 <= order <= highest, f"the order of tries.{name}")
         require(trie.smoothing in smoothings, f"tries.{name}.smoothing")
         require(len(MARKERS) <= trie.ngrams[0] < 2**32, f"tries.{name}.ngrams")
         require(trie.lost < _MOST_COUNTED, f"tries.{name}.lost")

@@ -101,6 +101,7 @@ def _job(
 
 
 def _refuse_labels(options: BuildOptions) -> None:
+    options.check_blend("sources")
     if options.counts is not None:
         raise OptionError("sources are learnt from running text alone; leave out counts")
 

@@ -15,6 +15,7 @@ from ngram.arpa.unigrams import Unigrams
 from ngram.errors import InputError
 from ngram.inputs.files import TextFile
 from ngram.markers import MASKED
+from ngram.store._trie import HIGHEST_ORDER
 from ngram.store.atomic import FilePath
 from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
@@ -119,6 +120,11 @@ def _import(
 
     try:
         sections = Sections(file.read(advance, reserve=workspace.memory.reserve_for_reading))
+        if len(sections.counts) > HIGHEST_ORDER:
+            raise InputError(
+                f"{file.name}: has order {len(sections.counts)}, and the highest is "
+                f"{HIGHEST_ORDER}; estimate the model again with a lower order"
+            )
         contents, trie = _read(sections, options, raw_text, workspace)
     except MalformedLineError as error:
         line, cause = error.args

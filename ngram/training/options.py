@@ -10,7 +10,7 @@ from typing import Any
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Corpus, Paths
 from ngram.inputs.labels import Labelled
-from ngram.store._trie import HIGHEST_ORDER
+from ngram.store._trie import HIGHEST_BLEND_ORDER, HIGHEST_ORDER
 from ngram.store.atomic import FilePath
 from ngram.store.metadata import KNESER_NEY, STUPID_BACKOFF, RecordedOptions
 from ngram.text.settings import TextSettings
@@ -148,10 +148,20 @@ class BuildOptions:
         if self.counts is not None and (self.preset or self.by_source):
             flag = "--preset" if self.preset else "--by-source"
             raise OptionError(f"{flag} learns from running text alone; leave out --counts")
+        if self.preset or self.by_source:
+            self.check_blend("--preset" if self.preset else "--by-source")
         if self.tokenized and self.paragraphs:
             raise OptionError("--tokenized reads each line as a sentence; leave out --paragraphs")
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+    def check_blend(self, cause: str) -> None:
+        """Refuse an order that is too high for a blend, which `cause` calls for."""
+        if self.order > HIGHEST_BLEND_ORDER:
+            raise OptionError(
+                f"--order {self.order}: a model with {cause} has at most {HIGHEST_BLEND_ORDER} "
+                f"orders; lower --order, or build without {cause}"
+            )
 
     def _apply_preset(self) -> None:
         if self.preset is not None and self.preset not in PRESETS:

@@ -194,7 +194,7 @@ def test_help_and_version_load_nothing_heavy():
         ("build - -o en.ngram", 1, "standard input"),
         ("build want.txt -o gone/en.ngram", 1, "gone"),
         ("build want.txt -o want.txt", 1, "want.txt"),
-        ("build want.txt -o en.ngram --order 7", 2, "order"),
+        ("build want.txt -o en.ngram --order 21", 2, "order"),
         ("build want.txt -o en.ngram --encoding klingon", 2, "klingon"),
         ("predict -m want.txt hello", 1, "want.txt"),
         ("perplexity -m want.ngram want.ngram", 1, "model file"),

@@ -71,7 +71,7 @@ def sentences_of(draw, words, tokenized):
 
 @st.composite
 def cases(draw, smoothings=SMOOTHINGS):
-    order = draw(st.integers(1, 6))
+    order = draw(st.integers(1, 6) | st.sampled_from([2, 3, 4, 5, 7, 12, 19, 20]))
     tokenized = draw(st.booleans())
     options = {
         "order": order,
@@ -86,11 +86,20 @@ def cases(draw, smoothings=SMOOTHINGS):
     if draw(st.integers(0, 3)) == 3:
         options["min_count"] = draw(st.integers(1, 4))
     words = WORDS[: draw(st.integers(1, len(WORDS)))]
-    distinct = draw(st.lists(sentences_of(words, tokenized), min_size=1, max_size=12))
+    # Sentences share ends of one long phrase, so that even the longest contexts recur.
+    phrase = draw(st.lists(st.sampled_from(words), min_size=order, max_size=order))
+    openings = st.sampled_from(
+        [phrase, phrase[1:], phrase[order // 2 :], []] if order > 6 else [[]]
+    )
+
+    def opened(words):
+        return st.builds(list.__add__, openings, sentences_of(words, tokenized))
+
+    distinct = draw(st.lists(opened(words), min_size=1, max_size=12))
     repeats = draw(st.lists(st.sampled_from(distinct), max_size=12))
     # Four of one word, so that no threshold empties the vocabulary.
     sentences = [*distinct, *repeats, [words[0]] * 4]
-    heldout = draw(st.lists(sentences_of(words + STRANGERS, tokenized), min_size=1, max_size=4))
+    heldout = draw(st.lists(opened(words + STRANGERS), min_size=1, max_size=4))
     return Case(sentences, heldout, options, draw(st.booleans()))
 
 

@@ -56,6 +56,7 @@ def compact(path, output):
         {"order": 2},
         {"order": 3},
         {"order": 6},
+        {"order": 20},
         {"order": 5, "smoothing": "kneser-ney", "prune": [0, 0, 1]},
     ],
 )

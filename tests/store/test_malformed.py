@@ -79,7 +79,9 @@ def test_a_missing_or_emptied_section(name, tmp_path):
         ("plain", "format", 0, "format"),
         ("plain", "tries", {}, "set of tries"),
         ("plain", "tries.main.ngrams", [], "order"),
-        ("plain", "tries.main.ngrams", [893] * 7, "order"),
+        ("plain", "tries.main.ngrams", [893] * 21, "order"),
+        ("sources", "tries.main.ngrams", [893] * 7, "order of tries.main"),
+        ("accurate", "tries.classes0.ngrams", [84] * 7, "order of tries.classes0"),
         ("plain", "tries.main.ngrams", [893, 2433], "ngrams"),
         ("plain", "tries.main.ngrams", [893, 2433, 2840], "ngrams"),
         ("plain", "tries.main.smoothing", "good-turing", "smoothing"),
@@ -203,7 +205,7 @@ def test_a_weight_that_is_no_number(tmp_path):
 
 def test_every_way_to_open_a_file_checks_it(tmp_path):
     whole, forgery = stored("sources").content(), stored("sources")
-    forgery.fields("tries.source1")[1] = 7
+    forgery.fields("tries.source1")[1] = 21
     path = tmp_path / "bad.ngram"
     path.write_bytes(whole)
     pickled = pickle.dumps(ngram.load(path)).replace(whole, forgery.content())
