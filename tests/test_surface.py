@@ -37,10 +37,10 @@ def command_names(group):
 @pytest.mark.parametrize(
     ("owner", "tables"),
     [
-        ("Model", ["KEYBOARD", "SCORING", "MODEL", "SOURCES"]),
-        ("Mix", ["KEYBOARD", "SCORING"]),
+        ("Model", ["KEYBOARD", "SCORING", "TOKENS", "MODEL", "SOURCES"]),
+        ("Mix", ["KEYBOARD", "SCORING", "TOKENS"]),
         ("Personal", ["KEYBOARD", "PERSONAL"]),
-        ("Neural", ["KEYBOARD"]),
+        ("Neural", ["KEYBOARD", "SCORING"]),
     ],
 )
 def test_every_method(owner, tables):

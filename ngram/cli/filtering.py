@@ -18,7 +18,7 @@ from ngram.cli.output import say
         "ngram filter -m en.ngram posts.jsonl --column text --max-perplexity 1000 > clean.jsonl",
     ),
 )
-@model_options()
+@model_options(neural=True)
 @text_files
 @click.option(
     "--max-perplexity",
@@ -54,7 +54,7 @@ def filter_(
 
     lowest, highest = least or 0, math.inf if most is None else most
     check_limits(lowest, highest)
-    judge = model.counted()
+    judge = model.keyboard()
 
     def choose(items: Iterable[Any], key: Callable[[Any], str] | None) -> Iterator[Any]:
         return judge.filter(items, highest, min_perplexity=lowest, key=key)

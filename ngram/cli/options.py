@@ -10,9 +10,9 @@ from ngram.cli.output import say, say_coverage
 from ngram.errors import OptionError
 
 if TYPE_CHECKING:
-    from ngram.keyboard.keyboard import Keyboard
     from ngram.public.mix import Mix
     from ngram.public.model import Model
+    from ngram.public.neural import Neural
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -33,6 +33,17 @@ def number_option(
 def list_option(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
     """Make an option that may be given several times."""
     return click.option(flag, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
+def languages_option(flag: str, help: str, default: str | None = None) -> Callable[[Command], Command]:
+    """Make an option that gathers languages, repeated or with commas between, into `en,de`."""
+    return click.option(
+        flag,
+        multiple=True,
+        metavar="CODE",
+        callback=lambda _context, _option, codes: ",".join(codes) if codes else default,
+        help=f"{help} Give several as en,de.",
+    )
 
 
 lemmas_option = click.option(
@@ -155,14 +166,14 @@ class ModelChoice(NamedTuple):
         """Load the one model of a command that took `model_options(mix=False)`."""
         return self.load()[0]
 
-    def counted(self, index: bool = False) -> "Model | Mix":
+    def counted(self) -> "Model | Mix":
         """Load the n-gram model or the mix, without the network."""
-        return self._mixed(self.load(index))
+        return self._mixed(self.load())
 
-    def keyboard(self) -> "Keyboard":
-        return self.combine(self.load())
+    def keyboard(self, index: bool = False) -> "Model | Mix | Neural":
+        return self.combine(self.load(index))
 
-    def combine(self, models: "Sequence[Model]") -> "Keyboard":
+    def combine(self, models: "Sequence[Model]") -> "Model | Mix | Neural":
         """Return the keyboard for these models, which were loaded from `paths`."""
         if not self.neural:
             return self._mixed(models)

@@ -129,7 +129,7 @@ def predict(model: ModelChoice, **query: Any) -> None:
         "ngram perplexity -m en.ngram --json heldout/",
     )
 )
-@model_options()
+@model_options(neural=True)
 @text_files
 @index_option
 @json_option
@@ -140,7 +140,7 @@ def perplexity(
 
     Lower is better. For models with different vocabularies, use `ngram compare`.
     """
-    result = model.counted(index).perplexity(files, **reading)
+    result = model.keyboard(index).perplexity(files, **reading)
     output.write_result(as_json, asdict(result), output.aligned(output.perplexity_rows(result)))
 
 
@@ -150,7 +150,7 @@ def perplexity(
         "ngram score -m en.ngram --perplexity crawl.txt | paste - crawl.txt | sort -g",
     )
 )
-@model_options()
+@model_options(neural=True)
 @text_files
 @click.option("--perplexity", "as_perplexity", is_flag=True, help="Print perplexities instead.")
 @index_option
@@ -167,7 +167,7 @@ def score(
 
     Each input line gives one output line. A line without words gives nan, or null in JSON.
     """
-    for batch in model.counted(index).score_files(files, **reading):
+    for batch in model.keyboard(index).score_files(files, **reading):
         if as_json:
             for row in zip(*(column.tolist() for column in batch.values()), strict=True):
                 values = (None if math.isnan(value) else value for value in row)

@@ -5,6 +5,9 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Unpack
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ngram.errors import checked_amount
 from ngram.keyboard.completion import suggestions
 from ngram.keyboard.indexes import Indexes
@@ -228,6 +231,12 @@ class Keyboard:
         id_ = candidate_id(word, self.predictor.scanner, forecast.vocabulary)
         is_one_unknown = id_ == UNKNOWN and word != MARKERS[UNKNOWN]
         return forecast.probability(id_) * (self._unknown_share if is_one_unknown else 1)
+
+    def distribution(self, text: str = "", *, source: str | None = None) -> NDArray[np.float64]:
+        """Give the probability that each token of `vocabulary` follows the text, in that order."""
+        forecast = self.predictor.forecast(text, source)
+        absent = [BOS] if forecast.vocabulary.masked else [BOS, MASKED]
+        return np.delete(forecast.distribution(), absent)
 
     @property
     def _unknown_share(self) -> float:

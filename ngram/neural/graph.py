@@ -38,7 +38,7 @@ class GraphWriter:
             self._stream.write(rows.tobytes())
 
     def write_layers(self, layers: Iterable[int]) -> bytes:
-        """Write the layers. Return a graph for the `logits` after row `final` of `embeddings`."""
+        """Write the layers. Return a graph for the `logits` after rows `final` of `embeddings`."""
         shape = self._shape
         angles = np.outer(np.arange(shape.window + 1), shape.frequencies)
         self._constant(np.cos(angles).astype(np.float32), "cos")
@@ -67,13 +67,13 @@ class GraphWriter:
         numbers = range(2 * shape.layers)
         inputs = [
             value("embeddings", TensorProto.FLOAT, [1, "pieces", shape.width]),
-            value("final", TensorProto.INT32, [1]),
+            value("final", TensorProto.INT32, ["rows"]),
             value("last", TensorProto.INT32, [1]),
             value("length", TensorProto.INT32, []),
             *(value(f"past{number}", TensorProto.FLOAT, shape.cache_shape) for number in numbers),
         ]
         outputs = [
-            value("logits", TensorProto.FLOAT, [1, 1, shape.size]),
+            value("logits", TensorProto.FLOAT, [1, "rows", shape.size]),
             *(
                 value(f"present{number}", TensorProto.FLOAT, shape.cache_shape)
                 for number in numbers

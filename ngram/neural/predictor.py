@@ -1,6 +1,8 @@
 """Turn a pretrained network's forecast into probabilities of another predictor's words."""
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import tee
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,13 +59,22 @@ class NeuralPredictor(Predictor):
         # A base that learns has a new vocabulary after each change, which outdates its forecasts.
         return self._remembered(history.rstrip(" \t"), source, self.base.vocabulary)
 
+    def forecasts(self, histories: Iterable[str]) -> Iterator[Forecast]:
+        texts, ahead = tee(each.rstrip(" \t") for each in histories)
+        return map(self._mixed, texts, self._transformer.each_logits(map(self._encode, ahead)))
+
     def _forecast(self, history: str, source: str | None, _: Vocabulary) -> Forecast:
+        return self._mixed(history, self._transformer.logits(self._encode(history)), source)
+
+    def _mixed(
+        self, history: str, logits: NDArray[np.float32], source: str | None = None
+    ) -> Forecast:
         base = self.base.forecast(history, source)
         prior, used = base.distribution(), self._used_words(history, base.vocabulary)
         prior[used] += _ECHO
         weight = self._weight * _discount(len(used), prior.max())
         subwords = self._subwords.joined if piece_is_unspaced(history) else self._subwords.spaced
-        rates = _rates(self._logits(history), subwords.claimed(prior))
+        rates = _rates(logits, subwords.claimed(prior))
         kept = (1 - weight) / (1 + _ECHO * len(set(used.tolist())))
         return SubwordForecast(base, prior, subwords, np.float32(weight) * rates, kept)
 
@@ -72,12 +83,12 @@ class NeuralPredictor(Predictor):
         ids = vocabulary.ids(tokens.words.strings(tokens.ids))
         return np.compress(vocabulary.hidden[ids] == 0, ids)
 
-    def _logits(self, history: str) -> NDArray[np.float32]:
+    def _encode(self, history: str) -> list[int]:
         text, transformer = _OPENING + history, self._transformer
         if text.endswith("\n"):
             # Line breaks are cut into other subwords when a word follows them.
-            return transformer.logits(transformer.encode(text + "A")[:-1])
-        return transformer.logits(transformer.encode(text))
+            return transformer.encode(text + "A")[:-1]
+        return transformer.encode(text)
 
 
 def _discount(words: int, likeliest: float) -> float:

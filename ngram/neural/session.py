@@ -73,16 +73,22 @@ class Session:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).pop("_session", None)))
         self._sequences, self._lock = [], threading.Lock()
 
-    def logits(self, subwords: list[int]) -> NDArray[np.float32]:
-        """Run the network. The caller has checked that the subwords exist and fit the window."""
+    def logits(self, subwords: list[int], lengths: list[int]) -> list[NDArray[np.float32]]:
+        """Give the logits after the first so many subwords, for each of the rising `lengths`.
+
+        The caller has checked that the subwords exist and fit the window.
+        """
         with self._lock:
-            sequence = self._resume(subwords)
-            while sequence.logits is None or len(sequence.subwords) < len(subwords):
-                if not sequence.subwords and subwords[0] == self._shape.start:
-                    self._begin(sequence)
-                else:
-                    self._extend(sequence, subwords[len(sequence.subwords) :][:_BATCH])
-            return sequence.logits.copy()
+            sequence = self._resume(subwords[: lengths[0]])
+            if not sequence.subwords and subwords[0] == self._shape.start:
+                self._begin(sequence)
+            found = {} if sequence.logits is None else {len(sequence.subwords): sequence.logits}
+            while (done := len(sequence.subwords)) < len(subwords):
+                stop = min(done + _BATCH, len(subwords))
+                wanted = sorted({stop, *(each for each in lengths if done < each < stop)})
+                rows = self._extend(sequence, subwords[done:stop], wanted)
+                found.update(zip(wanted, rows, strict=True))
+            return [found[each].copy() for each in lengths]
 
     def _resume(self, subwords: list[int]) -> _Sequence:
         """Give a sequence whose KV cache holds as long a start of the subwords as is known."""
@@ -122,7 +128,10 @@ class Session:
         first[:] = cache.reshape(first.shape)
         sequence.logits, sequence.subwords = logits, [shape.start]
 
-    def _extend(self, sequence: _Sequence, subwords: list[int]) -> None:
+    def _extend(
+        self, sequence: _Sequence, subwords: list[int], lengths: list[int]
+    ) -> NDArray[np.float32]:
+        """Run one pass, and give the logits at the sequence's `lengths`, the last being its end."""
         # Attention sums in another order for a lone row, and the 8-bit activations blow that
         # last bit up into other suggestions. With padding after it, every row comes out the same.
         fed = subwords * 2 if len(subwords) == 1 else subwords
@@ -132,7 +141,7 @@ class Session:
         length = len(sequence.subwords) + len(fed)
         inputs = {
             "embeddings": rows,
-            "final": np.array([len(subwords) - 1], np.int32),
+            "final": np.array(lengths, np.int32) - np.int32(len(sequence.subwords) + 1),
             "last": np.array([length - 1], np.int32),
             "length": np.array(length, np.int32),
         }
@@ -140,12 +149,13 @@ class Session:
             sequence.binding.bind_input(
                 name, "cpu", 0, values.dtype, values.shape, values.ctypes.data
             )
-        logits = np.empty(self._shape.size, np.float32)
+        logits = np.empty((len(lengths), self._shape.size), np.float32)
         sequence.binding.bind_output(
-            "logits", "cpu", 0, np.float32, (1, 1, len(logits)), logits.ctypes.data
+            "logits", "cpu", 0, np.float32, (1, *logits.shape), logits.ctypes.data
         )
         self._session.run_with_iobinding(sequence.binding)
-        sequence.logits, sequence.subwords = logits, sequence.subwords + subwords
+        sequence.logits, sequence.subwords = logits[-1].copy(), sequence.subwords + subwords
+        return logits
 
 
 _sessions: weakref.WeakSet[Session] = weakref.WeakSet()

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -21,6 +21,7 @@ _HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*"
 
 _CHARACTERS_PER_SUBWORD = 4  # a little under the mean of English
 _LONGEST_WORD = 32
+_MOST_ROWS = 128  # of logits that are held at once
 
 _opened: WeakValueDictionary[tuple[Path, str], "Transformer"] = WeakValueDictionary()
 _opening = threading.Lock()
@@ -53,7 +54,20 @@ class Transformer:
 
     def logits(self, subwords: Sequence[int]) -> NDArray[np.float32]:
         """Give the logits of the subword that follows those from `encode`."""
-        return self._session.logits(list(subwords))
+        return self._session.logits(list(subwords), [len(subwords)])[0]
+
+    def each_logits(self, texts: Iterable[list[int]]) -> Iterator[NDArray[np.float32]]:
+        """Yield `logits` for each text's subwords. Texts that extend each other share passes."""
+        longest: list[int] = []
+        lengths: list[int] = []
+        for subwords in texts:
+            if subwords[: len(longest)] != longest or len(lengths) == _MOST_ROWS:
+                yield from self._session.logits(longest, lengths)
+                lengths = []
+            longest = subwords
+            lengths.append(len(subwords))
+        if lengths:
+            yield from self._session.logits(longest, lengths)
 
 
 def _window_start(length: int, window: int) -> int:

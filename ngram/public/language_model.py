@@ -1,33 +1,26 @@
 """What a model and a mix share: a keyboard that also scores whole texts."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
-from ngram.keyboard.keyboard import Keyboard
-from ngram.markers import EOS, MARKERS
+from ngram.public.scoring_keyboard import ScoringKeyboard, open_corpus
 from ngram.scoring.line_scores import LineScores
 from ngram.scoring.predictor import Predictor, TextScorer
 
 if TYPE_CHECKING:
-    from ngram.inputs.corpus import Corpus, Paths, ReadOptions
-    from ngram.inputs.strings import Text
+    from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.mixing.members import Member
     from ngram.scoring._lines import LineScorer
     from ngram.scoring._states import State, Stepper
-    from ngram.scoring.evaluation import Perplexity
-    from ngram.text.pieces import Piece
 
 _SHORT_TEXT = 1 << 18  # characters; more are scored in sorted batches, on all cores
 _SHORT_LINE = 10_000  # characters
-Line = TypeVar("Line")
 
 
-class LanguageModel(Keyboard):
-    """A keyboard that also scores text, with any predictor whose words never change."""
+class LanguageModel(ScoringKeyboard):
+    """Scores text, also a word at a time, with any predictor whose words never change."""
 
     def __init__(self, scorer: Predictor, typing: Predictor | None = None) -> None:
         """Suggestions come from `typing`, where that differs from the predictor that scores."""
@@ -90,7 +83,7 @@ class LanguageModel(Keyboard):
         """Yield the tokens of each sentence in the files, which are streamed."""
         from ngram.text.sentences import sentences
 
-        return sentences(_corpus(paths, reading).pieces(self._settings), self._scorer.scanner)
+        return sentences(open_corpus(paths, reading).pieces(self._settings), self._scorer.scanner)
 
     def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
         """Give the log10 probability of the text, sentence ends included.
@@ -103,11 +96,7 @@ class LanguageModel(Keyboard):
             return lines.score(text, bos, eos)
         if not (bos and eos):
             return math.fsum(each[0] for each in self.full_scores(text, bos, eos))
-        from ngram.scoring.evaluation import score_pieces
-
-        scored = score_pieces(self._pieces(text), self._texts)
-        sums = [piece.log10.sum() for piece in scored if len(piece.log10)]
-        return float(sum(sums)) if sums else math.log10(self.probability(MARKERS[EOS]))
+        return self._total(text)
 
     def full_scores(
         self, text: str, bos: bool = True, eos: bool = True
@@ -141,62 +130,7 @@ class LanguageModel(Keyboard):
         """Score each line on its own. A missing value is an empty line."""
         if self._lines and (columns := self._lines.score_lines(lines, _SHORT_TEXT)):
             return LineScores(*columns)
-        from ngram.inputs.strings import line_pieces, present
-        from ngram.scoring.lines import line_sums
-
-        sums = line_sums(line_pieces(present(lines), self._settings.paragraphs), self._texts)
-        return LineScores.of_sums(np.concatenate([np.empty((4, 0)), *sums], axis=1))
-
-    def score_files(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> Iterator[LineScores]:
-        """Score each line of the files, in batches. A file that is given twice is scored twice."""
-        from ngram.scoring.lines import file_lines, line_sums
-
-        paragraphs = self._settings.paragraphs
-        return (
-            LineScores.of_sums(sums)
-            for file in _corpus(paths, reading).files(self._settings, repeats=True)
-            for sums in line_sums(file_lines(file.read(stray_cr=True), paragraphs), self._texts)
-        )
-
-    def filter(
-        self,
-        lines: Iterable[Line],
-        max_perplexity: float = math.inf,
-        *,
-        min_perplexity: float = 0,
-        key: Callable[[Line], str] | None = None,
-    ) -> Iterator[Line]:
-        """Yield the lines that have words and a perplexity within the limits.
-
-        `key` gives the text of a record.
-        """
-        from ngram.scoring.filtering import passing
-
-        return passing(lines, key, min_perplexity, max_perplexity, self._texts)
-
-    def perplexity(self, paths: "Paths", **reading: "Unpack[ReadOptions]") -> "Perplexity":
-        """Measure the perplexity of the text in the files, which are streamed."""
-        return self._perplexity(_corpus(paths, reading).files(self._settings))
-
-    def perplexity_lines(self, lines: Iterable[str | None]) -> "Perplexity":
-        """Measure the perplexity of lines of text. A missing value is an empty line."""
-        from ngram.inputs.strings import Lines
-
-        return self._perplexity([Lines(lines)])
-
-    def _perplexity(self, texts: "Sequence[Text]") -> "Perplexity":
-        from ngram.inputs.strings import no_words
-        from ngram.scoring.evaluation import perplexity
-
-        pieces = (piece for text in texts for piece in text.pieces(self._settings.paragraphs))
-        if result := perplexity(pieces, self._texts):
-            return result
-        raise no_words(texts)
-
-    def _pieces(self, text: str) -> "Iterator[Piece]":
-        from ngram.inputs.strings import text_pieces
-
-        return text_pieces(text, self._settings.paragraphs)
+        return super().score_lines(lines)
 
 
 def as_language_model(given: object) -> LanguageModel | None:
@@ -204,10 +138,3 @@ def as_language_model(given: object) -> LanguageModel | None:
     if isinstance(given, Predictor) and given.base is None:
         return LanguageModel(given)
     return given if isinstance(given, LanguageModel) else None
-
-
-def _corpus(paths: "Paths", reading: "ReadOptions") -> "Corpus":
-    """Open the files. The readers are imported only now, since a prediction does not need them."""
-    from ngram.inputs.corpus import Corpus
-
-    return Corpus(paths, **reading)

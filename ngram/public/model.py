@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngram.errors import OptionError, checked_amount
 from ngram.keyboard.capitals import in_any_case
@@ -130,6 +131,12 @@ class Model(LanguageModel):
         if self._settings.tokenized:  # its keyboard takes any letter case, but its scores do not
             return Keyboard(self._opened).probability(word, context, source=source)
         return super().probability(word, context, source=source)
+
+    def distribution(self, text: str = "", *, source: str | None = None) -> NDArray[np.float64]:
+        """Give the probability that each token of `vocabulary` follows the text, in that order."""
+        if self._settings.tokenized:
+            return Keyboard(self._opened).distribution(text, source=source)
+        return super().distribution(text, source=source)
 
     def export_arpa(self, path: FilePath) -> None:
         """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2, .xz or .zst."""

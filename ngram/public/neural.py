@@ -7,12 +7,14 @@ from ngram.keyboard.keyboard import Keyboard
 from ngram.neural.language import network_weight
 from ngram.neural.predictor import NeuralPredictor
 from ngram.neural.transformer import DEFAULT_NETWORK, open_transformer
+from ngram.public.scoring_keyboard import ScoringKeyboard
 from ngram.public.starter import default_model
+from ngram.scoring.histories import HistoryScorer
 from ngram.store.atomic import FilePath
 
 
-class Neural(Keyboard):
-    """Ranks a model's words with the help of a pretrained network. Threads may share it.
+class Neural(ScoringKeyboard):
+    """Ranks a model's words and scores text, with a pretrained network. Threads may share it.
 
     `model` is the default model if None. `name` is a network's name on the hub, or its folder.
     """
@@ -30,6 +32,20 @@ class Neural(Keyboard):
             warnings.warn(warning, InputWarning, stacklevel=2)
         self._weight, self._name = weight, DEFAULT_NETWORK if name is None else str(name)
         super().__init__(NeuralPredictor(base, transformer, weight) if weight else base, self.model)
+        self._settings = base.scanner.settings
+
+    @property
+    def _texts(self) -> HistoryScorer:
+        return HistoryScorer(self.predictor, self._unknown_share)
+
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
+        """Give the log10 probability of the text, in which each line starts afresh.
+
+        Without `eos`, the last sentence has no `</s>`.
+        """
+        if not bos:
+            raise OptionError("a network reads a text from its start; leave out bos=False")
+        return self._total(text, eos)
 
     @property
     def weight(self) -> float:

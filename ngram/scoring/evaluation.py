@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring._lines import LEAST_PROBABILITY
+from ngram.scoring.histories import HistoryScorer
 from ngram.scoring.predictor import TextScorer
 from ngram.store._records import look_up
 from ngram.store._vocabulary import Vocabulary
@@ -91,11 +92,14 @@ def score_pieces(
         tokens = scanner.tokens(piece, by_line or scorer.reads_lines)
         words = look_up(lookup(tokens.words), tokens.ids)
         kept = tokens.owned.start + np.flatnonzero(words[tokens.owned] != BOS)
-        lines = None
-        if scorer.reads_lines:
-            lines = line_bounds(scanner.settings.paragraphs, piece.text, tokens.offsets)
-        found = scorer.probabilities(words, lines)
-        log10 = np.log10(np.maximum(found.take(kept), LEAST_PROBABILITY))
+        if isinstance(scorer, HistoryScorer):
+            found = scorer.as_written(scanner, piece.text, tokens, kept)
+        else:
+            lines = None
+            if scorer.reads_lines:
+                lines = line_bounds(scanner.settings.paragraphs, piece.text, tokens.offsets)
+            found = scorer.probabilities(words, lines).take(kept)
+        log10 = np.log10(np.maximum(found, LEAST_PROBABILITY))
         places = tokens.offsets.take(kept) if by_line else tokens.offsets
         words = words.take(kept)
         masked = words == MASKED
@@ -107,6 +111,8 @@ def score_pieces(
     if scorer.reads_lines:
         paragraphs = scanner.settings.paragraphs
         pieces = (part for each in pieces for part in subdivide(each, paragraphs, _BLEND_BYTES))
+    if isinstance(scorer, HistoryScorer):  # a network has threads of its own
+        return map(score, pieces)
     return thread_map(score, pieces, threads or min(usable_cores(), _MOST_THREADS))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -60,6 +60,10 @@ class Predictor(ABC):
     def blocks(self, word: str, spelling: str) -> bool:
         """Test whether the typist has blocked a folded word, which was typed as `spelling`."""
         return self.base is not None and self.base.blocks(word, spelling)
+
+    def forecasts(self, histories: Iterable[str]) -> Iterator[Forecast]:
+        """Forecast after each history. A network is quicker where each extends the one before."""
+        return map(self.forecast, histories)
 
     def forecast_after(self, context: Sequence[int] = ()) -> Forecast:
         """Forecast the word after some word ids. Unless they include `<s>`, their start is unknown.

@@ -67,6 +67,7 @@ KEYBOARD: dict[str, Call] = {
     "suggest": lambda m, s: m.suggest(s.typed),
     "edits": lambda m, s: m.edits(s.typed),
     "probability": lambda m, s: m.probability(s.word, s.context),
+    "distribution": lambda m, s: m.distribution(s.context),
     "choose": lambda m, s: m.choose(s.context, s.candidates),
     "letters": lambda m, s: m.letters(s.typed),
     "phrases": lambda m, s: m.phrases(s.typed),
@@ -79,18 +80,20 @@ KEYBOARD: dict[str, Call] = {
     "accuracy_lines": lambda m, s: m.accuracy_lines(s.lines, words=500),
 }
 SCORING: dict[str, Call] = {
-    "tokenize": lambda m, s: m.tokenize(s.text),
-    "sentences": lambda m, s: drain(m.sentences(s.file)),
     "score": lambda m, s: m.score(s.text),
     "score_lines": lambda m, s: m.score_lines(s.lines),
-    "full_scores": lambda m, s: m.full_scores(s.text),
-    "start": lambda m, s: m.start(),
-    "advance": step_through,
-    "__contains__": lambda m, s: [word in m for word in s.plain_words],
     "filter": lambda m, s: drain(m.filter(s.lines, 1000)),
     "score_files": lambda m, s: drain(m.score_files(s.file)),
     "perplexity": lambda m, s: m.perplexity(s.file),
     "perplexity_lines": lambda m, s: m.perplexity_lines(s.lines),
+}
+TOKENS: dict[str, Call] = {
+    "tokenize": lambda m, s: m.tokenize(s.text),
+    "sentences": lambda m, s: drain(m.sentences(s.file)),
+    "full_scores": lambda m, s: m.full_scores(s.text),
+    "start": lambda m, s: m.start(),
+    "advance": step_through,
+    "__contains__": lambda m, s: [word in m for word in s.plain_words],
 }
 MODEL: dict[str, Call] = {
     "count": lambda m, s: [m.count(word) for word in s.words],

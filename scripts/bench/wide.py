@@ -52,7 +52,7 @@ def timed(name: str, call: Callable[[Sample], object], sizes: Sizes) -> Iterator
 def python_figures(work: Workspace, sizes: Sizes, labelled: Path) -> Iterator[Figure]:
     model = ngram.load(work.raw_model().path)
     smoothed = ngram.load(work.raw_model("--smoothing", "kneser-ney", "--order", 4).path)
-    shared = surface.KEYBOARD | surface.SCORING
+    shared = surface.KEYBOARD | surface.SCORING | surface.TOKENS
     with ngram.Personal(model, work.folder / "wide-python.db") as personal:
         for owner, subject, calls in (
             ("ngram", model, surface.FUNCTIONS),

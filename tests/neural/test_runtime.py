@@ -48,9 +48,9 @@ def passes(monkeypatch):
     """The number of subwords in each pass."""
     sizes, extend = [], Session._extend
 
-    def counting(self, sequence, subwords):
+    def counting(self, sequence, subwords, lengths):
         sizes.append(len(subwords))
-        extend(self, sequence, subwords)
+        return extend(self, sequence, subwords, lengths)
 
     monkeypatch.setattr(Session, "_extend", counting)
     return sizes
