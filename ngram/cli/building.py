@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngram.cli import output
-from ngram.cli.options import Command, examples, json_option, masking_options, text_files
+from ngram.cli.options import (
+    Command,
+    examples,
+    json_option,
+    languages_option,
+    list_option,
+    masking_options,
+    text_files,
+)
 from ngram.cli.progress import progress_bar
 from ngram.cli.stopping import Stopped
 from ngram.display import ngram_rows, size_in_units
@@ -28,8 +36,14 @@ output_option = click.option(
     "-o", "--output", "path", required=True, metavar="MODEL", help="The file to write."
 )
 
-block_file_option = click.option(
-    "--block-file", metavar="FILE", help="Mask the words or phrases in FILE, one a line."
+block_file_option = list_option(
+    "--block-file", "FILE", "Mask the words or phrases in FILE, one a line."
+)
+
+units_option = click.option(
+    "--units",
+    metavar="characters|FILE",
+    help="Split words into characters, or into the subwords of a SentencePiece model.",
 )
 
 cluster_option = click.option(
@@ -123,20 +137,18 @@ def memory_options(command: Command) -> Command:
 @click.option(
     "--by-source", is_flag=True, help="Keep each source's counts apart. Name one with LABEL=FILE."
 )
+@units_option
 @click.option(
     "--tokenized", is_flag=True, help="Take each line as a sentence, and only split it on spaces."
 )
 @click.option(
     "--paragraphs", is_flag=True, help="For wrapped text: only a blank line counts as a line end."
 )
-@click.option(
+@languages_option(
     "--language",
-    metavar="CODE",
-    help="The language of the abbreviations and profanity list. Default: the word list's, or en.",
+    "The language of the abbreviations and profanity list. Default: the word list's, or en.",
 )
-@click.option(
-    "--word-list", metavar="LANGUAGE", help="Add a language's common words, such as en or de."
-)
+@languages_option("--word-list", "Add a language's common words, such as en or de.")
 @click.option(
     "--counts", multiple=True, metavar="FILE", help="Add a table of words or n-grams with counts."
 )

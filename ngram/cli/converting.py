@@ -10,16 +10,30 @@ from ngram.cli.building import (
     compact_option,
     memory_options,
     output_option,
+    units_option,
     write_model,
 )
-from ngram.cli.options import decoding_options, examples, json_option, masking_options
+from ngram.cli.options import (
+    decoding_options,
+    examples,
+    json_option,
+    languages_option,
+    masking_options,
+    read_weights,
+    weights_option,
+)
 from ngram.cli.output import say, write_json
 
 
 @click.command(
-    epilog=examples("ngram export en.ngram -o en.arpa", "ngram export en.ngram -o en.arpa.gz")
+    epilog=examples(
+        "ngram export en.ngram -o en.arpa",
+        "ngram export en.ngram -o en.arpa.gz",
+        "ngram export en.ngram law.ngram --weights 0.7,0.3 -o both.arpa",
+    )
 )
-@click.argument("model_path", metavar="MODEL")
+@click.argument("model_paths", nargs=-1, required=True, metavar="MODEL...")
+@weights_option
 @click.option(
     "-o",
     "--output",
@@ -29,15 +43,19 @@ from ngram.cli.output import say, write_json
     help="The file to write. End its name in .gz, .bz2, .xz or .zst to compress it.",
 )
 @json_option
-def export(model_path: str, path: str, as_json: bool) -> None:
+def export(model_paths: tuple[str, ...], weights: str | None, path: str, as_json: bool) -> None:
     """Write a model as an ARPA file, which KenLM and others load.
+
+    Several models are mixed with fixed weights, into one file.
 
     Give those programs text as `ngram tokenize` prints it. The file includes the model's block
     list.
     """
-    from ngram.public.api import load
+    from ngram.public.api import load, mix
 
-    load(model_path).export_arpa(path)
+    shares = None if weights is None else read_weights(weights, len(model_paths))
+    model = load(model_paths[0]) if len(model_paths) == 1 else mix(model_paths, shares)
+    model.export_arpa(path)
     if as_json:
         write_json({"file": path, "bytes": os.path.getsize(path)})
     say(f"Wrote {path}")
@@ -48,6 +66,7 @@ def export(model_path: str, path: str, as_json: bool) -> None:
     epilog=examples(
         "ngram import other.arpa.gz -o other.ngram",
         "ngram import other.arpa.gz --bits 8 -o small.ngram",
+        "ngram import other.trie.bin -o other.ngram",
         "ngram import german.arpa --raw-text --language de -o de.ngram",
     ),
 )
@@ -58,9 +77,8 @@ def export(model_path: str, path: str, as_json: bool) -> None:
     default=None,
     help="Have the model read text by ngram's rules, or split on spaces as KenLM does.",
 )
-@click.option(
-    "--language", metavar="CODE", help="The language of the abbreviations and profanity list."
-)
+@units_option
+@languages_option("--language", "The language of the abbreviations and profanity list.")
 @click.option(
     "--bits",
     type=int,
@@ -74,7 +92,7 @@ def export(model_path: str, path: str, as_json: bool) -> None:
 @memory_options
 @json_option
 def import_(arpa_path: str, path: str, as_json: bool, **flags: object) -> None:
-    """Make a model from an ARPA file.
+    """Make a model from an ARPA file, or from KenLM's binary trie.
 
     The model splits text on spaces, as with --tokenized, unless ngram exported the file from a
     model of raw text.

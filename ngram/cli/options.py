@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ngram.public.mix import Mix
     from ngram.public.model import Model
     from ngram.public.neural import Neural
+    from ngram.public.scoring_keyboard import ScoringKeyboard
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -35,7 +36,9 @@ def list_option(flag: str, metavar: str, help: str) -> Callable[[Command], Comma
     return click.option(flag, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
 
 
-def languages_option(flag: str, help: str, default: str | None = None) -> Callable[[Command], Command]:
+def languages_option(
+    flag: str, help: str, default: str | None = None
+) -> Callable[[Command], Command]:
     """Make an option that gathers languages, repeated or with commas between, into `en,de`."""
     return click.option(
         flag,
@@ -148,13 +151,14 @@ def examples(*lines: str) -> str:
 
 
 class ModelChoice(NamedTuple):
-    """The values of -m, --weights, --neural and --neural-model. Models are loaded on demand."""
+    """The values of -m, and of the options for mixes and networks. Models are loaded on demand."""
 
     paths: tuple[str, ...] = ()
     """The model files, or none for the default model."""
     weights: tuple[float, ...] | None = None
     neural: bool = False
     network: str | None = None
+    follow: bool = True
 
     def load(self, index: bool = False) -> "list[Model]":
         """Load each model. With `index`, those from `paths` get the index for quick scoring."""
@@ -170,7 +174,17 @@ class ModelChoice(NamedTuple):
         """Load the n-gram model or the mix, without the network."""
         return self._mixed(self.load())
 
-    def keyboard(self, index: bool = False) -> "Model | Mix | Neural":
+    def keyboard(self) -> "Model | Mix | Neural":
+        return self.combine(self.load())
+
+    def scorer(self, index: bool = False) -> "ScoringKeyboard":
+        """Load what scores text, which may also be one of KenLM's binary files."""
+        from ngram.public.language_model import LanguageModel
+        from ngram.scoring.kenlm_binary import BinaryScorer
+        from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
+
+        if len(self.paths) == 1 and not self.neural and is_kenlm_binary(self.paths[0]):
+            return LanguageModel(BinaryScorer(KenlmFile(self.paths[0], preload=index)))
         return self.combine(self.load(index))
 
     def combine(self, models: "Sequence[Model]") -> "Model | Mix | Neural":
@@ -184,7 +198,7 @@ class ModelChoice(NamedTuple):
     def _mixed(self, models: "Sequence[Model]") -> "Model | Mix":
         from ngram.public.api import mix
 
-        return models[0] if len(models) == 1 else mix(models, self.weights)
+        return models[0] if len(models) == 1 else mix(models, self.weights, follow=self.follow)
 
 
 def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Command], Command]:
@@ -193,7 +207,7 @@ def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Comman
     help = f"{meaning} Default: $NGRAM_MODEL, else a small starter model."
     options = stacked(
         click.option("-m", "--model", "model_paths", multiple=True, metavar="MODEL", help=help),
-        *([_weights_option] if mix else []),
+        *([weights_option, _fixed_option] if mix else []),
         *([_neural_option, _network_option] if neural else []),
     )
 
@@ -203,14 +217,16 @@ def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Comman
             *,
             model_paths: tuple[str, ...],
             weights: str | None = None,
+            fixed_weights: bool = False,
             neural: bool = False,
             network: str | None = None,
             **others: Any,
         ) -> Any:
             if len(model_paths) > 1 and not mix:
                 raise click.UsageError("this command works on one model, not a mix; give -m once")
-            shares = None if weights is None else _read_weights(weights, len(model_paths) or 1)
-            choice = ModelChoice(model_paths, shares, neural or network is not None, network)
+            shares = None if weights is None else read_weights(weights, len(model_paths) or 1)
+            neural = neural or network is not None
+            choice = ModelChoice(model_paths, shares, neural, network, not fixed_weights)
             return command(model=choice, **others)
 
         return options(cast(Command, with_choice))
@@ -218,8 +234,11 @@ def model_options(*, mix: bool = True, neural: bool = False) -> Callable[[Comman
     return decorate
 
 
-_weights_option = click.option(
+weights_option = click.option(
     "--weights", metavar="W,W...", help="Each model's weight in a mix. Default: equal."
+)
+_fixed_option = click.option(
+    "--fixed-weights", is_flag=True, help="Do not let a mix's weights follow the text."
 )
 _neural_option = click.option(
     "--neural", is_flag=True, help="Use a pretrained network too. The first use downloads it."
@@ -232,7 +251,7 @@ _network_option = click.option(
 )
 
 
-def _read_weights(text: str, models: int) -> tuple[float, ...]:
+def read_weights(text: str, models: int) -> tuple[float, ...]:
     from ngram.mixing.weights import checked_weights
 
     try:

@@ -10,6 +10,7 @@ from ngram.cli import output
 from ngram.cli.options import (
     examples,
     json_option,
+    languages_option,
     lemmas_option,
     masking_options,
     number_option,
@@ -47,12 +48,11 @@ MAX_TOPICS = 256  # as many sources as a model can have
     "--stop-words", "stop_file", metavar="FILE", help="Leave out these words, not the default ones."
 )
 @click.option("--paragraphs", is_flag=True, help="For wrapped text: a paragraph is a document.")
-@click.option(
+@languages_option(
     "--language",
+    "The language of the stop words, stems, lemmas, tagger, abbreviations and profanity list. "
+    "Default: en.",
     default="en",
-    show_default=True,
-    metavar="CODE",
-    help="The language of the stop words, stems, lemmas, tagger, abbreviations and profanity list.",
 )
 @text_files
 @masking_options

@@ -69,6 +69,7 @@ def is_right(
         return (
             len(word) > SHORT
             and not _DIGIT_OR_DOT.search(word)
+            and word not in predictor.scanner.settings.elisions  # `qu'` never stands alone
             and is_real(indexes, word)
             and not _is_barred(predictor, word, typed)
         )

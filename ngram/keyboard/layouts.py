@@ -15,7 +15,7 @@ _LATIN = {
     "tr": "qwertyuıopğü asdfghjklşi zxcvbnmöç",
 }
 _RUSSIAN = "йцукенгшщзхъ фывапролджэ ячсмитьбю"
-_CYRILLIC = {"uk": "йцукенгшщзхї фівапролджє ячсмитьбю"}
+_CYRILLIC = {"ru": _RUSSIAN, "uk": "йцукенгшщзхї фівапролджє ячсмитьбю"}
 _OTHER_SCRIPTS = (
     ";ςερτυθιοπ ασδφγηξκλ ζχψωβνμ",
     "/;קראטוןםפ שדגכעיחלךף זסבהנמצתץ",
@@ -24,8 +24,11 @@ _ABOVE_SPACE = slice(2, 7)  # of the bottom row
 
 
 def _layouts(language: str) -> list[list[str]]:
-    latin = next((rows for codes, rows in _LATIN.items() if language in codes.split()), _QWERTY)
-    return [rows.split() for rows in (latin, _CYRILLIC.get(language, _RUSSIAN), *_OTHER_SCRIPTS)]
+    """Give a layout for each script. Several languages are typed on the first one's keyboard."""
+    main, *_ = languages = language.split(",")
+    latin = next((rows for codes, rows in _LATIN.items() if main in codes.split()), _QWERTY)
+    cyrillic = next((_CYRILLIC[each] for each in languages if each in _CYRILLIC), _RUSSIAN)
+    return [rows.split() for rows in (latin, cyrillic, *_OTHER_SCRIPTS)]
 
 
 def neighbours(language: str) -> dict[str, str]:

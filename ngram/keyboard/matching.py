@@ -17,6 +17,7 @@ _SPARE = 5  # words beyond those needed, for the ones that would form a hidden w
 _NO_NAME = 0.1  # the likelihood of a capital on a word that has none, against that on a name
 _NAMES_BEHIND = 15  # further completions that are ranked again, as names may lie further down
 _SCORE = attrgetter("score")
+_NARROW_ELISION = "c'"  # goes before only a few words, as in `c'est` and `c'era`
 _FIRST_HANGUL = "\u1100"
 _HYPHENATED = re.compile(r"(?:[^\W_][^-\s]*-)+")
 
@@ -131,6 +132,8 @@ def _joined_words(
     cut = _head_length(vocabulary, typed, settings)
     head, rest = typed[:cut], typed[cut:]
     if not (head and rest[:1].isalpha()) or _has_hidden_part(vocabulary, head):
+        return []
+    if vocabulary.folded(head) == _NARROW_ELISION and starts_a_word(vocabulary, _NARROW_ELISION):
         return []
     new = [
         each

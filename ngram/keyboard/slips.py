@@ -73,14 +73,14 @@ def _accented() -> dict[str, str]:
 
 
 class Slips:
-    """The slips that people make in one language, with their costs."""
+    """The slips that people make in a language, or in several such as `en,de`, with their costs."""
 
     def __init__(self, language: str) -> None:
-        language = re.split("[-_]", language.lower())[0]
-        self.near = neighbours(language)
-        groups = f"{_SOUNDS} {_LANGUAGE_SOUNDS.get(language, '')}".split()
+        codes = [re.split("[-_]", each)[0] for each in language.lower().split(",")]
+        self.near = neighbours(",".join(codes))
+        groups = " ".join([_SOUNDS, *(_LANGUAGE_SOUNDS.get(each, "") for each in codes)]).split()
         self.sounds = {pair for group in groups for pair in permutations(group.split("/"), 2)}
-        self._adjustments = ENGLISH if language == "en" else {}
+        self._adjustments = ENGLISH if "en" in codes else {}
 
     def cost(self, slip: Slip) -> float:
         return KINDS[slip.kind] + self._adjustments.get(slip.letters, 0)

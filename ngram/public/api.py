@@ -1,7 +1,7 @@
 """The functions that make or find a model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ngram.keyboard.keyboard import Keyboard
@@ -45,11 +45,12 @@ def import_arpa(
     path: FilePath,
     *,
     raw_text: bool | None = None,
+    units: FilePath | None = None,
     bits: int | None = None,
     compact: bool = False,
-    language: str | None = None,
+    language: str | Sequence[str] | None = None,
     block: Iterable[str] = (),
-    block_file: FilePath | None = None,
+    block_file: FilePath | Sequence[FilePath] | None = None,
     allow: Iterable[str] = (),
     keep_profanity: bool = False,
     encoding: str = "utf-8",
@@ -58,7 +59,7 @@ def import_arpa(
     memory: int | str | None = None,
     temp_dir: FilePath | None = None,
 ) -> Model:
-    """Import an ARPA file.
+    """Import an ARPA file, or a binary trie of KenLM's.
 
     With `raw_text` the model reads text by our rules, and otherwise as KenLM does.
 
@@ -71,7 +72,7 @@ def import_arpa(
     rules = {"raw_text": raw_text, "language": language, "keep_profanity": keep_profanity}
     reading = {"encoding": encoding, "errors": errors}
     running = {"threads": threads, "memory": memory, "temp_dir": temp_dir}
-    coding = {"bits": bits, "compact": compact}
+    coding = {"bits": bits, "compact": compact, "units": units}
     return _make(import_job(path, {**masking, **rules, **reading, **running, **coding}))
 
 
@@ -92,18 +93,20 @@ def mix(
     models: "Iterable[Model | Mix | Predictor | FilePath]",
     weights: Iterable[float] | None = None,
     *,
+    follow: bool = True,
     tune_on: "Paths | None" = None,
     **reading: "Unpack[ReadOptions]",
 ) -> "Mix":
     """Make a weighted sum of any models, made at run time.
 
     The weights are equal, unless they are given or fitted to the text in the files `tune_on`.
+    Along each line they move towards the models that predict it, unless `follow` is false.
     """
     from ngram.public.mix import Mix
 
     given = [models] if isinstance(models, Keyboard | Predictor | str | os.PathLike) else models
     opened = [load(each) if isinstance(each, str | os.PathLike) else each for each in given]
-    return Mix(opened, weights, tune_on=tune_on, **reading)
+    return Mix(opened, weights, follow=follow, tune_on=tune_on, **reading)
 
 
 def load(path: FilePath, *, mmap: bool = False, index: bool = False) -> Model:

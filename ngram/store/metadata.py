@@ -6,7 +6,7 @@ from typing import Any, TypedDict, get_args, get_origin, is_typeddict
 
 from ngram.markers import MARKERS
 from ngram.store._trie import HIGHEST_BLEND_ORDER, HIGHEST_ORDER
-from ngram.text.settings import RULES, TextSettings
+from ngram.text.settings import CHARACTERS, RULES, SENTENCEPIECE, TextSettings
 
 MAIN = "main"
 CLASS_TRIES = "classes"
@@ -116,7 +116,7 @@ class Metadata:
     sources: tuple[str, ...] = ()
     mixture: PresetMetadata | None = None
     word_list: str | None = None
-    """The language whose list widens the vocabulary."""
+    """The languages whose lists widen the vocabulary, with commas between."""
     from_tables: bool = False
     """Whether some counts came from tables."""
     non_words: int = 0
@@ -128,6 +128,8 @@ class Metadata:
         is_newer = (
             not _RULES_OF_FORMAT_2.issuperset(self.text.rules),
             self.mixture and self.mixture.recurrent,
+            self.text.units,
+            "," in self.text.language + (self.word_list or ""),
             self.tries and self.order > _HIGHEST_ORDER_OF_FORMAT_2,
         )
         return 3 if any(is_newer) else 2
@@ -170,7 +172,8 @@ class Metadata:
 def to_json(record: Any) -> dict[str, Any]:
     """Convert a record for `json.dumps(default=...)`, leaving out fields at their defaults."""
     if isinstance(record, TextSettings):  # whole, to show how the model reads text
-        return vars(record)
+        absent = () if record.units else ("units", "sentencepiece")  # as in format 2
+        return {name: value for name, value in vars(record).items() if name not in absent}
     values = {each: getattr(record, each.name) for each in fields(record)}
     return {each.name: value for each, value in values.items() if value != each.default}
 
@@ -190,7 +193,8 @@ def read_metadata(values: object) -> Metadata:
     labels = metadata.sources
     require(len(set(labels)) == len(labels) and all(map(str.isprintable, labels)), "sources")
     if metadata.word_list is not None:
-        require(metadata.word_list.isalpha() and metadata.smoothing != ARPA, "word_list")
+        codes = metadata.word_list.split(",")
+        require(all(map(str.isalpha, codes)) and metadata.smoothing != ARPA, "word_list")
     if metadata.smoothing != ARPA:
         options = metadata.options
         require(options.keys() == RecordedOptions.__annotations__.keys(), "the set of options")
@@ -210,6 +214,7 @@ def read_metadata(values: object) -> Metadata:
 def check_text(text: TextSettings) -> None:
     if unknown := set(text.rules) - set(RULES):
         raise ValueError(f"the tokeniser has no rule {min(unknown)}")
+    require(text.units in ([SENTENCEPIECE] if text.sentencepiece else ["", CHARACTERS]), "units")
     pairs = text.equivalents + text.variants + text.foldings + text.capitals
     try:  # the scanner folds the other lists, which mends them
         "".join(text.abbreviations + text.roots + text.innocent + text.endings + pairs).encode()

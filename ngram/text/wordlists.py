@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,47 +12,59 @@ from ngram.errors import InputError, NgramError, OptionError
 from ngram.text._scanner import Alphabet
 from ngram.text.settings import RULES, TextSettings
 
+WordFiles = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+
 LISTS = Path(__file__).with_name("lists")
 MAX_ENTRY = 128  # characters, so that no phrase has more tokens than the scanner looks back over
+
+# The variants of a language would rewrite right letters of these others, as Turkish `ş` to `ș`.
+_SPOILED_BY_VARIANTS = {"ro": {"az", "tr"}, "fa": {"ar"}, "ur": {"ar"}}
+ALIASES = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
+"""Languages that use the word lists of another code."""
 
 
 def text_settings(
     *,
     tokenized: bool = False,
     paragraphs: bool = False,
-    language: str = "en",
+    language: str | Iterable[str] = "en",
     block: Iterable[str] = (),
-    block_file: str | os.PathLike[str] | None = None,
+    block_file: WordFiles = None,
     allow: Iterable[str] = (),
     keep_profanity: bool = False,
 ) -> TextSettings:
     """Return the settings for these options. `allow` wins over every list."""
-    language = language_code(language, "--language")
-    letters = {name: _language_list(name, language) for name in ("variants", "foldings")}
+    languages = language_codes(language)
+    letters = _letter_rules(languages)
     alphabet = Alphabet(letters["variants"], letters["foldings"], rules=RULES)
-    lines = [] if block_file is None else read_word_file(Path(block_file), "--block-file")
-    from_file = _entries(lines, str(block_file), alphabet)
+    from_file: set[str] = set()
+    for path in listed_paths(block_file):
+        from_file |= _entries(read_word_file(Path(path), "--block-file"), str(path), alphabet)
     blocked = _entries(block, "--block", alphabet) | from_file
     roots: set[str] = set()
     innocent: set[str] = set()
+    spared = everyday_words(languages)
     if not keep_profanity:
-        profanity = _profanity(language, alphabet)
-        if not profanity and not from_file:
-            raise OptionError(
-                f"There is no profanity list for the language {language!r}; "
-                "give a --block-file that holds words, or pass --keep-profanity."
-            )
+        profanity: set[str] = set()
+        for code in languages:
+            if not (listed := default_profanity(code, alphabet)) and not from_file:
+                raise OptionError(
+                    f"There is no profanity list for the language {code!r}; "
+                    "give a --block-file that holds words, or pass --keep-profanity."
+                )
+            profanity |= listed
+            innocent |= own_list(f"profanity-{code}-innocent.txt")
         roots = set(filter(_is_part, profanity))
-        innocent = own_list(f"profanity-{language}-innocent.txt") - blocked
-        blocked |= profanity - roots
+        innocent = (innocent | _without_stop(spared)) - blocked
+        blocked |= profanity - roots - spared
     allowed = _entries(allow, "--allow", alphabet)
     for part in filter(_is_part, allowed):
         blocked = {entry for entry in blocked if not fnmatchcase(entry, part)}
-    abbreviations = own_list(f"abbreviations-{language}.txt")
+    abbreviations = set(_language_list("abbreviations", languages)) - spared
     return TextSettings(
         tokenized=tokenized,
         paragraphs=paragraphs,
-        language=language,
+        language=",".join(languages),
         blocked=tuple(sorted(blocked - allowed)),
         abbreviations=tuple(sorted(abbreviations)),
         allowed=tuple(sorted(allowed)),
@@ -59,18 +72,80 @@ def text_settings(
         respellings=True,
         roots=tuple(sorted(roots)),
         innocent=tuple(sorted(innocent)),
-        equivalents=_language_list("equivalents", language),
-        elisions=_language_list("elisions", language),
-        endings=_language_list("endings", language),
+        equivalents=_language_list("equivalents", languages),
+        elisions=_language_list("elisions", languages),
+        endings=_language_list("endings", languages),
         variants=letters["variants"],
         foldings=letters["foldings"],
-        capitals=_language_list("capitals", language),
+        capitals=letters["capitals"],
+    )
+
+
+def _letter_rules(languages: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Join the languages' variants, foldings and capitals, but for those that clash."""
+    harmless = [
+        each for each in languages if not _SPOILED_BY_VARIANTS.get(each, set()) & {*languages}
+    ]
+    rules = {"variants": _language_list("variants", harmless)}
+    for name in ("foldings", "capitals"):
+        # All Latin alphabets share the ASCII letters, so only the main language may change one.
+        main, every = _language_list(name, languages[:1]), _language_list(name, languages)
+        rules[name] = tuple(
+            each for each in every if each in main or not re.match("[A-Za-z]=", each)
+        )
+    return rules
+
+
+def everyday_words(languages: Sequence[str]) -> set[str]:
+    """Find the words that several languages must not mask or abbreviate for each other."""
+    if len(set(languages)) < 2:
+        return set()
+    return set(_language_list("everyday", [ALIASES.get(each, each) for each in languages]))
+
+
+def _without_stop(words: set[str]) -> set[str]:
+    return {word for word in words if not word.endswith(".")}
+
+
+def sparing(settings: TextSettings, languages: Sequence[str]) -> TextSettings:
+    """Take these languages' everyday words off a model's profanity list, but not off its blocks."""
+    if set(languages) <= set(settings.languages):
+        return settings
+    alphabet = Alphabet(settings.variants, settings.foldings, rules=settings.rules)
+    default = {word for each in settings.languages for word in default_profanity(each, alphabet)}
+    blocked = set(settings.blocked)
+    if len(default & blocked) <= len(default - set(filter(_is_part, default))) / 2:
+        return settings  # it was built with --keep-profanity, so its blocks are the user's own
+    spared = _without_stop(everyday_words([*settings.languages, *languages])) - (blocked - default)
+    return replace(
+        settings,
+        blocked=tuple(sorted(blocked - spared)),
+        innocent=tuple(sorted({*settings.innocent, *spared})),
     )
 
 
 def _is_part(entry: str) -> bool:
     """Tell whether an entry is a part of a word, with `*` at either end or both."""
     return "*" in entry and re.fullmatch(r"\*?[\w'-][^*?[]*\*?", entry) is not None
+
+
+def language_names(given: str | Iterable[str], flag: str) -> list[str]:
+    """Split `en,de`, or each text in a list, into the names of languages."""
+    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    names = [name for text in texts for name in re.findall(r"[^,\s]+", str(text))]
+    if not names:
+        raise OptionError(f"{flag} {given!r} is not a language code; use one like en or de.")
+    return names
+
+
+def language_codes(given: str | Iterable[str]) -> list[str]:
+    """List the distinct codes in a value of --language, in the order given."""
+    names = language_names(given, "--language")
+    return list(dict.fromkeys(language_code(name, "--language") for name in names))
+
+
+def listed_paths(given: WordFiles) -> list[str | os.PathLike[str]]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given or ())
 
 
 def language_code(language: str, flag: str) -> str:
@@ -112,17 +187,22 @@ def _items(text: str) -> list[str]:
     return [item.strip() for line in lines for item in re.split("[,;\t]", line) if item.strip()]
 
 
-def own_list(name: str) -> set[str]:
+def own_items(name: str) -> list[str]:
     path = LISTS / name
-    return set(_items(path.read_text(encoding="utf-8"))) if path.exists() else set()
+    return _items(path.read_text(encoding="utf-8")) if path.exists() else []
 
 
-def _language_list(name: str, language: str) -> tuple[str, ...]:
-    """Return the entries that hold in every language, and the language's own."""
-    return tuple(sorted(own_list(f"{name}.txt") | own_list(f"{name}-{language}.txt")))
+def own_list(name: str) -> set[str]:
+    return set(own_items(name))
 
 
-def _profanity(language: str, alphabet: Alphabet) -> set[str]:
+def _language_list(name: str, languages: Iterable[str]) -> tuple[str, ...]:
+    """Return the entries that hold in every language, and these languages' own."""
+    own = (own_list(f"{name}-{language}.txt") for language in languages)
+    return tuple(sorted(own_list(f"{name}.txt").union(*own)))
+
+
+def default_profanity(language: str, alphabet: Alphabet) -> set[str]:
     """Return the language's LDNOOBW profanity list, if any, with our amendments and roots."""
     # The pinned package's `load` parses a catalogue of every list it has, which takes as long as
     # scanning tens of megabytes. A test holds this file to what `load` returns.

@@ -40,7 +40,7 @@ def _build(
     data: TrainingData = corpus
     if tables:
         data = CountTables(tables, corpus, settings, options, workspace)
-    assembler = Assembler(data, settings, options.word_list, workspace)
+    assembler = Assembler(data, settings, options.word_lists, workspace)
     contents = fit_budget(assembler, options, workspace)
     contents = train_recurrent(contents, options, workspace)
     contents = fit_gate(contents, workspace)
@@ -92,8 +92,8 @@ def _job(
         check_training(options)
     elif options.epochs or options.device:
         raise OptionError("--epochs and --device are for --preset best; add it, or leave them out")
-    if options.word_list:
-        list_path(options.word_list)  # fails before any text is read
+    for language in filter(None, (options.word_lists or "").split(",")):
+        list_path(language)  # fails before any text is read
     names = [text.name for text in texts] + [file.name for file in tables]
     limit = strictest([*(text.file for text in texts if text.file), *tables])
     run = partial(_build, texts, tables, settings, options)

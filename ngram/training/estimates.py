@@ -25,6 +25,7 @@ MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
 SHUFFLED_TOKENS = 12_000_000  # about this many are shuffled at once for a recurrent network
 RANK_BYTES = 2  # for each node that --max-size ranks
 WORD_LIST_BYTES = 135_000_000  # measured on the largest list, which wordfreq unpacks whole
+FURTHER_LIST_BYTES = 35_000_000  # measured with four lists
 SCANNING_BYTES = 28  # for each byte of text, if no word repeats
 
 # Measured peaks over numbering, spelling and compressing the vocabulary.

@@ -1,5 +1,6 @@
-"""Turn an ARPA file into a model."""
+"""Turn an ARPA file, or KenLM's trie, into a model."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,14 +14,17 @@ from ngram.arpa.header import Header
 from ngram.arpa.sections import Sections
 from ngram.arpa.unigrams import Unigrams
 from ngram.errors import InputError
+from ngram.inputs.decoding import decode
 from ngram.inputs.files import TextFile
 from ngram.markers import MASKED
 from ngram.store._trie import HIGHEST_ORDER
 from ngram.store.atomic import FilePath
+from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
 from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
+from ngram.text.units import UnitScanner, open_scanner, with_units
 from ngram.training.estimates import import_memory
 from ngram.training.options import BuildOptions, whole_number
 from ngram.training.pipeline import Job
@@ -30,7 +34,7 @@ from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie, map_segments
 from ngram.training.stages.segments import TriePlan, cut_segments
 from ngram.training.stages.shuffle import RecordBlock
-from ngram.training.stages.spellings import ALWAYS_CAPITALISED, given_spellings
+from ngram.training.stages.spellings import always_capitalised, given_spellings
 from ngram.training.stages.tally import Numbering
 
 
@@ -45,12 +49,18 @@ def _settings(options: BuildOptions, raw_text: bool | None, header: Header | Non
     masks = options.block or options.block_file or options.allow or options.keep_profanity
     if masks or language != carried.language:
         chosen = replace(options, tokenized=tokenized, paragraphs=paragraphs, language=language)
-        return chosen.text_settings()
-    return replace(carried, tokenized=tokenized, paragraphs=paragraphs)
+        settings = chosen.text_settings()
+    else:
+        settings = replace(carried, tokenized=tokenized, paragraphs=paragraphs)
+    if options.units is not None or raw_text is False:
+        return with_units(settings, options.units)
+    return replace(settings, units=carried.units, sentencepiece=carried.sentencepiece)
 
 
 def _vocabulary(unigrams: Unigrams, scanner: Scanner, header: Header | None) -> Contents:
     words, size = unigrams.words, len(unigrams.words)
+    if isinstance(scanner, UnitScanner) and not (header and header.text == scanner.settings):
+        scanner.check_tokens(words.strings())
     present = np.ones(size, np.uint64)
     present[MASKED] = masked = unigrams.masked
     numbering = Numbering(words, present, unigrams.word_of, limited=False)
@@ -62,7 +72,7 @@ def _vocabulary(unigrams: Unigrams, scanner: Scanner, header: Header | None) -> 
     if header and not header.text.tokenized:
         usual, exceptions = header.spellings, header.exceptions
     else:
-        always = map(str.capitalize, ALWAYS_CAPITALISED.get(scanner.settings.language, ()))
+        always = map(str.capitalize, always_capitalised(scanner.settings.languages, scanner))
         usual, exceptions = [*always, *unigrams.likeliest_spellings(scanner)], []
     return contents.with_sections(given_spellings(words, scanner, usual, exceptions))
 
@@ -75,7 +85,7 @@ def _read(
     sections: Sections, options: BuildOptions, raw_text: bool | None, workspace: Workspace
 ) -> tuple[Contents, CountedTrie]:
     counts, header = sections.counts, sections.header
-    scanner = Scanner(_settings(options, raw_text, header))
+    scanner = open_scanner(_settings(options, raw_text, header))
     is_own = header is not None and header.text == scanner.settings and raw_text is not False
     workspace.memory.economise(import_memory(sum(counts)))
     workspace.memory.reserve_vocabulary(StringTable(), counts[0])
@@ -104,6 +114,12 @@ def _read(
     return contents, CountedTrie(segments, TrieMetadata(ARPA, ngrams, 0))
 
 
+def _trie_as_arpa(file: TextFile, advance: Callable[[int], None]) -> Iterator[bytes]:
+    for text, consumed in KenlmFile(file.path).arpa_text():
+        advance(consumed)
+        yield text
+
+
 def _import(
     file: TextFile,
     options: BuildOptions,
@@ -118,8 +134,12 @@ def _import(
         consumed += count
         workspace.progress("Reading", consumed, file.size)
 
+    if is_binary := file.can_seek and is_kenlm_binary(file.path):
+        text = decode(file.name, _trie_as_arpa(file, advance), file.encoding, file.errors)
+    else:
+        text = file.read(advance, reserve=workspace.memory.reserve_for_reading)
     try:
-        sections = Sections(file.read(advance, reserve=workspace.memory.reserve_for_reading))
+        sections = Sections(text)
         if len(sections.counts) > HIGHEST_ORDER:
             raise InputError(
                 f"{file.name}: has order {len(sections.counts)}, and the highest is "
@@ -128,9 +148,10 @@ def _import(
         contents, trie = _read(sections, options, raw_text, workspace)
     except MalformedLineError as error:
         line, cause = error.args
-        raise InputError(
-            f"{file.name}: line {line}: {cause}; correct the file or export it again"
-        ) from None
+        fault = f"line {line}: {cause}; correct the file or export it again"
+        if is_binary:
+            fault = f"the KenLM binary file cannot be imported ({cause}); rebuild it"
+        raise InputError(f"{file.name}: {fault}") from None
     return contents.with_trie(quantised(trie, bits, workspace) if bits else trie)
 
 

@@ -68,16 +68,26 @@ def _agree(files: Sequence[ModelFile], option: str) -> bool:
 
 def _text_difference(one: ModelFile, other: ModelFile) -> str | None:
     first, second = one.metadata.text, other.metadata.text
-    for name in ("tokenized", "paragraphs", "language"):
+    if set(first.languages) != set(second.languages):
+        both = ",".join(dict.fromkeys(first.languages + second.languages))
+        return (
+            f"their text settings differ (--language); build both with --language {both}, "
+            "or mix them by repeating -m"
+        )
+    for name in ("tokenized", "paragraphs", "units"):
         if getattr(first, name) != getattr(second, name):
             return f"their text settings differ (--{name}); build both with the same ones"
+    if first.sentencepiece != second.sentencepiece:
+        return "their SentencePiece models differ; build both with the same --units"
     if rules := sorted(set(first.rules) ^ set(second.rules)):
         return (
             f"they were built by releases that read text by other rules ({', '.join(rules)}); "
             "build both from their text with this release"
         )
-    if replace(first, rules=second.rules) == second:
+    if replace(first, rules=second.rules, language=second.language) == second:
         return None
+    if first.language != second.language and first.capitals != second.capitals:
+        return "their main languages have other capitals; build both with the same --language"
     if not all(_agree([one, other], name) for name in _LIST_OPTIONS):
         return (
             "their text settings differ (--block, --allow or --keep-profanity); "
@@ -195,7 +205,7 @@ def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:
 
 def _merge(files: Sequence[ModelFile], options: BuildOptions, workspace: Workspace) -> Contents:
     models = _Models(files, options, workspace)
-    assembler = Assembler(models, files[0].metadata.text, options.word_list, workspace)
+    assembler = Assembler(models, files[0].metadata.text, options.word_lists, workspace)
     return fit_budget(assembler, options, workspace)
 
 
@@ -214,13 +224,7 @@ def merge_job(files: Sequence[ModelFile], flags: dict[str, Any]) -> Job:
     shared: dict[str, Any] = {
         name: first.metadata.options.get(name) for name in _INHERITED if _agree(files, name)
     }
-    lists = sorted({file.metadata.word_list for file in files if file.metadata.word_list})
-    if lists[1:]:
-        raise MergeError(
-            f"the models cannot be merged, since they have the word lists {' and '.join(lists)}; "
-            "build them with one --word-list"
-        )
-    shared["word_list"] = min(lists, default=None)
+    shared["word_list"] = [file.metadata.word_list for file in files if file.metadata.word_list]
     options = BuildOptions(
         **{"smoothing": first.metadata.smoothing, **shared, **flags}, order=first.metadata.order
     )

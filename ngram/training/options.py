@@ -14,8 +14,9 @@ from ngram.store._trie import HIGHEST_BLEND_ORDER, HIGHEST_ORDER
 from ngram.store.atomic import FilePath
 from ngram.store.metadata import KNESER_NEY, STUPID_BACKOFF, RecordedOptions
 from ngram.text.settings import TextSettings
-from ngram.text.wordlists import text_settings
-from ngram.training.word_lists import list_language
+from ngram.text.units import with_units
+from ngram.text.wordlists import WordFiles, language_codes, text_settings
+from ngram.training.word_lists import list_languages
 
 SMOOTHINGS = (STUPID_BACKOFF, KNESER_NEY)
 PRESETS = ACCURATE, BEST = "accurate", "best"
@@ -96,14 +97,15 @@ class BuildOptions:
     vocab_size: int | None = None
     min_count: int = 1
     by_source: bool = False
-    word_list: str | None = None
+    word_list: str | Sequence[str] | None = None
     counts: Paths | None = None
 
+    units: FilePath | None = None
     tokenized: bool = False
     paragraphs: bool = False
-    language: str | None = None
+    language: str | Sequence[str] | None = None
     block: Sequence[str] = ()
-    block_file: FilePath | None = None
+    block_file: WordFiles = None
     allow: Sequence[str] = ()
     keep_profanity: bool = False
 
@@ -138,8 +140,9 @@ class BuildOptions:
             checked["vocab_size"] = whole_number("--vocab-size", self.vocab_size, 1)
         if self.epochs is not None:
             checked["epochs"] = _epochs(self.epochs)
-        if self.word_list is not None:
-            checked["word_list"] = list_language(self.word_list)
+        checked["word_list"] = self.word_lists
+        if self.language is not None:
+            checked["language"] = ",".join(language_codes(self.language))
         if self.threads is not None:
             checked["threads"] = whole_number("--threads", self.threads, 1, 1024)
         checked |= {"max_size": self.max_bytes, "memory": self.memory_bytes}
@@ -150,6 +153,9 @@ class BuildOptions:
             raise OptionError(f"{flag} learns from running text alone; leave out --counts")
         if self.preset or self.by_source:
             self.check_blend("--preset" if self.preset else "--by-source")
+        if self.units not in (None, "words") and (self.word_lists or self.counts is not None):
+            flag = "--word-list" if self.word_lists else "--counts"
+            raise OptionError(f"--units splits running text alone; leave out {flag}")
         if self.tokenized and self.paragraphs:
             raise OptionError("--tokenized reads each line as a sentence; leave out --paragraphs")
         for name, value in checked.items():
@@ -184,6 +190,11 @@ class BuildOptions:
         return _thresholds(self.prune, self.order)
 
     @property
+    def word_lists(self) -> str | None:
+        """The languages of the word lists, with commas between."""
+        return None if self.word_list in (None, (), []) else list_languages(self.word_list or "")
+
+    @property
     def max_bytes(self) -> int | None:
         return None if self.max_size is None else parse_size("--max-size", self.max_size)
 
@@ -196,7 +207,7 @@ class BuildOptions:
         return Corpus(paths, *reading, self.temp_dir)
 
     def text_settings(self) -> TextSettings:
-        return text_settings(
+        settings = text_settings(
             tokenized=bool(self.tokenized),
             paragraphs=bool(self.paragraphs),
             language=(self.word_list or "en") if self.language is None else self.language,
@@ -205,6 +216,7 @@ class BuildOptions:
             allow=self.allow,
             keep_profanity=self.keep_profanity,
         )
+        return with_units(settings, self.units)
 
     def recorded(self) -> RecordedOptions:
         return {

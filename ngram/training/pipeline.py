@@ -11,6 +11,7 @@ from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
 from ngram.system.permissions import PUBLIC, limit_of
+from ngram.text.wordlists import listed_paths
 from ngram.training.cluster.scratch import remove_abandoned
 from ngram.training.compacting import compacted, compacted_file
 from ngram.training.holdout import measure
@@ -64,8 +65,8 @@ def _run(job: Job, workspace: Workspace) -> Contents:
     contents, limit = job.run(workspace), job.permission_limit
     if job.options.compact:
         contents = compacted(contents, workspace)
-    if job.options.block_file is not None:  # a model records its lists
-        limit &= limit_of(os.stat(job.options.block_file))
+    for path in listed_paths(job.options.block_file):  # a model records its lists
+        limit &= limit_of(os.stat(path))
     return replace(contents, permission_limit=limit)
 
 

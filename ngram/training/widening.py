@@ -12,7 +12,6 @@ from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents, vocabulary_sections
 from ngram.training.stages.counting import CountedTrie, with_unseen_words
 from ngram.training.stages.segments import TriePlan
-from ngram.training.stages.spellings import ALWAYS_CAPITALISED
 from ngram.training.stages.word_list import WordList
 
 
@@ -36,8 +35,7 @@ def widen(
         assert isinstance(packed, bytes)
         column = np.pad(unpack(packed), (0, added))
         if name == "styles":
-            names = [*ALWAYS_CAPITALISED.get(word_list.language, ()), *word_list.names]
-            ids = map(words.find, names)
+            ids = map(words.find, word_list.names)
             column[[each for each in ids if each >= known]] = CAPITALISED
         sections[name] = [pack(column)]
     contents = replace(contents, sections=sections).with_metadata(

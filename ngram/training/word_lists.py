@@ -1,15 +1,23 @@
 """Read a language's words and their frequencies from wordfreq, spelled as people type them."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from math import log10
+from operator import itemgetter
 
 from ngram.errors import OptionError, needs_extra
-from ngram.text.wordlists import language_code, own_list, text_settings
+from ngram.text.wordlists import (
+    ALIASES,
+    language_code,
+    language_names,
+    own_items,
+    own_list,
+    text_settings,
+)
 
 MOST_WORDS = 150_000  # further down, a list is mostly names and slips
 
-_ALIASES = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
 # wordfreq cuts `l'homme` and `într-un` in two, and these parts are never typed alone.
 _FRAGMENTS = {
     "ca": "d l m n s t ls ns",
@@ -31,10 +39,15 @@ _OFTEN_MISTYPED = 10_000  # only this many of the commonest words are searched f
 _RARE, _RARER_IF_SWAPPED, _RARER_WITHOUT_APOSTROPHE = 580, 190, 100
 
 
-def list_language(name: object) -> str:
+def list_languages(given: str | Iterable[str]) -> str:
+    """Return the distinct lists that a value of --word-list names, with commas between."""
+    return ",".join(dict.fromkeys(map(_list_language, language_names(given, "--word-list"))))
+
+
+def _list_language(name: str) -> str:
     """Return the list that a name such as `pt-BR` means, refusing a script that it lacks."""
-    language = language_code(str(name), "--word-list")
-    parts = re.match(r"[a-z]+((?:-[a-z]{4}\b)?(?:-[a-z]{2}\b)?)", _tag(name))
+    language = language_code(name, "--word-list")
+    parts = re.match(r"[a-z]+((?:-[a-z]{4}\b)?(?:-[a-z]{2}\b)?)", name.lower().replace("_", "-"))
     if not parts or not parts[1]:
         return language
     with needs_extra("words"):
@@ -56,10 +69,6 @@ def list_language(name: object) -> str:
     return language
 
 
-def _tag(name: object) -> str:
-    return str(name).strip().lower().replace("_", "-")
-
-
 def list_path(language: str) -> str:
     with needs_extra("words"):
         import wordfreq
@@ -70,16 +79,16 @@ def list_path(language: str) -> str:
             f"not the words that people type; {_OWN_LIST}"
         )
     paths: dict[str, str] = wordfreq.available_languages()
-    if path := paths.get(_ALIASES.get(language, language)):
+    if path := paths.get(ALIASES.get(language, language)):
         return path
     raise OptionError(
         f"--word-list {language}: there is no such list; choose from "
-        f"{', '.join(sorted({*paths, *_ALIASES} - {'ko'}))}, or {_OWN_LIST}"
+        f"{', '.join(sorted({*paths, *ALIASES} - {'ko'}))}, or {_OWN_LIST}"
     )
 
 
 def listed_words(language: str) -> dict[str, float]:
-    """Return each spelling with its frequency, commonest first."""
+    """Return each spelling with its frequency."""
     path = list_path(language)
     import wordfreq
 
@@ -91,6 +100,7 @@ def listed_words(language: str) -> dict[str, float]:
         if word.isalpha() or not ("0" in word or wordfreq.numbers.has_digit_sequence(word))
     )
     rarity = dict(islice(entries, MOST_WORDS))
+    _rejoin_elisions(rarity, language)
     slips = list(_english_slips(rarity)) if language == "en" else []
     for word in slips + _FRAGMENTS.get(language, "").split():
         rarity.pop(word, None)
@@ -99,6 +109,23 @@ def listed_words(language: str) -> dict[str, float]:
         text: 10 ** (-each / 100) for text, each in zip(spellings, rarity.values(), strict=True)
     }
     return _in_both_scripts(frequencies) if language == "sr" else frequencies
+
+
+def _rejoin_elisions(rarity: dict[str, int], language: str) -> None:
+    """Put forms such as `c'est` in place of the few that wordfreq leaves whole, such as `c'pas`.
+
+    It cuts a short elision from a vowel, which is just where one is right. A form is no commoner
+    than its parts or the form before it, and is taken to fall by Zipf's law.
+    """
+    forms = [form.partition("'") for form in own_items(f"elided-{language}.txt")]
+    heads = tuple({head + mark for head, mark, _ in forms})
+    for word in [word for word in rarity if word.startswith(heads)]:
+        del rarity[word]
+    for head, group in groupby(forms, itemgetter(0)):
+        rarest = rarity.get(head, _RARE)
+        for rank, (_, mark, word) in enumerate(group, 2):
+            rarest = max(rarest, rarity.get(word, _RARE))
+            rarity[head + mark + word] = rarest + round(100 * log10(rank))
 
 
 def borrowed_profanity(listed: dict[str, float]) -> set[str]:
@@ -113,16 +140,14 @@ def borrowed_profanity(listed: dict[str, float]) -> set[str]:
     }
 
 
-def listed_names(language: str, words: list[str]) -> list[str]:
-    """Find the words that are only written with a capital, such as `friday`.
+def english_names(words: list[str]) -> list[str]:
+    """Find the words that English only writes with a capital, such as `friday`.
 
     Only English has a dictionary that is the same on every system, as a build needs.
     """
-    if language != "en":
-        return []
     from ngram.keyboard.dictionary import dictionary_of
 
-    spelling = dictionary_of(language).spelling
+    spelling = dictionary_of("en").spelling
     return [word for word in words if len(word) > 2 and spelling(word, "") == word.capitalize()]
 
 

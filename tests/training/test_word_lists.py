@@ -183,3 +183,45 @@ def test_another_languages_list_brings_no_english_profanity():
     assert "slut" in words  # Swedish for `end`
     assert words.isdisjoint({"bitch", "cunt", "asshole"})
     assert "bitch" in ngram.build(word_list="sv", keep_profanity=True).vocabulary
+
+
+def test_two_lists_give_both_languages():
+    model = ngram.build(word_list=["en", "de"])
+    assert model.info()["word_list"] == model.info()["language"] == "en,de"
+    for typed, word in {
+        "so beca": "because",
+        "so vielle": "vielleicht",
+        "on frid": "Friday",
+    }.items():
+        assert model.complete(typed, k=1) == [word]
+    assert model.probability("the") == pytest.approx(0.054 / 2, rel=0.15)  # half its English share
+    assert "dick" in model.complete("so dic", k=5)
+    assert not {"dickhead", "arschloch"} & set(model.vocabulary)
+
+
+def test_english_capitals_leave_another_lists_words_alone():
+    model = ngram.build(word_list="it,en")
+    assert model.complete("con i", k=40, correct=False).count("i") == 1
+    assert model.complete("so i'v", k=1) == ["I've"]
+    assert model.complete("con quest", k=1, correct=False) == ["questo"]
+
+
+def test_a_merge_has_the_lists_of_all_its_models():
+    parts = [
+        ngram.build_from_lines(["a b"], word_list=each, language="ca,is", keep_profanity=True)
+        for each in ("ca", "is")
+    ]
+    whole = ngram.build_from_lines(["a b"] * 2, word_list="ca,is", keep_profanity=True)
+    merged = ngram.merge(parts)
+    assert merged.info()["word_list"] == "ca,is"
+    assert list(merged.vocabulary) == list(whole.vocabulary)
+
+
+def test_french_elisions_complete_to_real_words():
+    model = ngram.build(word_list="fr")
+    assert model.complete("et c'", k=2) == ["c'est", "c'était"]
+    for typed, word in {"j'": "j'ai", "n'": "n'est", "qu'": "qu'il", "d'": "d'un"}.items():
+        assert model.complete(f"et {typed}", k=1) == [word]
+    assert model.complete("et c'e", k=9, correct=False) == ["c'est", "c'eût", "c'en"]
+    assert "jusqu'" not in model.complete("et jusqu'")
+    assert model.complete("et l'éléph", k=1) == ["l'éléphant"]

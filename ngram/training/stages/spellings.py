@@ -26,7 +26,15 @@ NO_VARIANT = np.uint32(2**32 - 1)
 # times, and in more than this share of the cases.
 _EXCEPTION_COUNT = 3
 _EXCEPTION_SHARE = 0.6
-ALWAYS_CAPITALISED = {"en": ("i", "i'm", "i'd", "i'll", "i've")}
+_WITH_SMALL_I = {"bs", "ca", "cs", "da", "hr", "it", "nb", "no", "pl", "sh", "sk", "sr", "sv"}
+
+
+def always_capitalised(languages: Sequence[str], scanner: Scanner) -> list[str]:
+    """List the forms of English `I`, but for any that another of the languages writes otherwise."""
+    if "en" not in languages or scanner.alphabet.upper("i") != "I":
+        return []
+    alone = [] if _WITH_SMALL_I.intersection(languages) else ["i"]
+    return [*alone, "i'm", "i'd", "i'll", "i've"]
 
 
 class Spellings:
@@ -43,7 +51,7 @@ class Spellings:
         self._words, self._styles = ids[places], styles[rows]
         self._counts, self._initial = tally.counts[places], tally.initial[places]
 
-        capitalised = ALWAYS_CAPITALISED.get(scanner.settings.language, ())
+        capitalised = always_capitalised(scanner.settings.languages, scanner)
         self.usual = np.zeros(kept, np.uint32)
         if len(places):
             self._choose_usual([numbering.words.find(word) for word in capitalised])

@@ -11,7 +11,7 @@ from ngram.inputs.count_tables import running_text
 from ngram.markers import BOS, EOS, MARKERS
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
-from ngram.training.stages.spellings import ALWAYS_CAPITALISED
+from ngram.training.stages.spellings import always_capitalised
 from ngram.training.stages.tally import Tally
 
 LONGEST_ENTRY = 32  # tokens
@@ -71,7 +71,7 @@ def _tokens(
     for marker, stand_in in enumerate(_STAND_INS):
         places[_found(scan.spellings, stand_in)] = marker
     if not scanner.settings.tokenized:  # tables are often in lower case
-        for word in ALWAYS_CAPITALISED.get(scanner.settings.language, ()):
+        for word in always_capitalised(scanner.settings.languages, scanner):
             place = tally.add(StringTable([word.capitalize()]), nothing[:1], nothing[:1])
             places[_found(scan.spellings, word)] = place
     inner = ~np.isin(scan.tokens, _found(scan.spellings, _EDGE))
