@@ -1,11 +1,14 @@
-"""KenLM's Python interface, on our files or on ARPA: `import ngram.kenlm as kenlm`."""
+"""KenLM's Python interface, on its files or on ours: `import ngram.kenlm as kenlm`."""
 
 import math
 import os
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ngram.errors import ModelFileError, NgramError
@@ -15,6 +18,7 @@ from ngram.scoring._states import FullScoreReturn, KenlmCalls
 from ngram.scoring._states import KenlmState as State
 from ngram.store.atomic import FilePath
 from ngram.store.file import is_model
+from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
 
 __all__ = [
     "ARPALoadComplain",
@@ -26,14 +30,13 @@ __all__ = [
     "State",
 ]
 
-_KENLM_BINARY = b"mmap lm http://kheafield.com/code"
 _WORD = re.compile(rb"\S+")
 
 WordScore = tuple[float, int, bool]
 
 
 class LoadMethod:
-    """How to load a file. `LAZY` maps it as it is, and the others also build the index."""
+    """How to load a file. `LAZY` only maps it, and the others read it or build the index."""
 
     LAZY, POPULATE_OR_LAZY, POPULATE_OR_READ, READ, PARALLEL_READ = range(5)
 
@@ -55,42 +58,55 @@ class LoadError(ModelFileError, OSError):
     """A failure to load, which programs can catch as OSError (as with KenLM) or NgramError."""
 
 
-def open_model(path: FilePath, load_method: int = LoadMethod.POPULATE_OR_READ) -> model.Model:
-    """Open a model file, or an ARPA file, which then reads text as it would in KenLM."""
+def install() -> None:
+    """Make `import kenlm` give this module from now on, for programs that you cannot change."""
+    sys.modules["kenlm"] = sys.modules[__name__]
+
+
+@contextmanager
+def _loading(path: FilePath) -> Iterator[None]:
     try:
-        if os.path.isfile(path):  # a pipe can be read only once, and can only hold ARPA
-            if is_model(path):
-                lazy = load_method == LoadMethod.LAZY
-                return api.load(path, mmap=lazy, index=not lazy)
-            with open(path, "rb") as stream:
-                if stream.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
-                    raise ModelFileError(
-                        "it is a KenLM binary file; give the ARPA file that it was made from, "
-                        "or convert that once with `ngram import MODEL.arpa -o MODEL.ngram`"
-                    )
-        return model.Model(api.import_arpa(path, raw_text=False).file, index=True)
+        yield
     except (NgramError, OSError) as error:
         raise LoadError(f"Cannot read model '{path}' ({error})") from error
 
 
+def open_model(path: FilePath, load_method: int = LoadMethod.POPULATE_OR_READ) -> model.Model:
+    """Open a model file, or import an ARPA file or a trie, which then reads text as KenLM does."""
+    with _loading(path):
+        if os.path.isfile(path) and is_model(path):  # a pipe can be read only once
+            lazy = load_method == LoadMethod.LAZY
+            return api.load(path, mmap=lazy, index=not lazy)
+        return model.Model(api.import_arpa(path, raw_text=False).file, index=True)
+
+
 class Model(KenlmCalls):
-    """A model with KenLM's interface. `model` is the `ngram.Model` beneath it."""
+    """A model with KenLM's interface."""
 
     def __init__(self, path: FilePath | bytes, config: Config | None = None) -> None:
-        self.path = os.path.abspath(os.fsencode(path))
+        self.path, name = os.path.abspath(os.fsencode(path)), os.fsdecode(path)
         self._load_method = (config or Config()).load_method
-        self.model = open_model(os.fsdecode(path), self._load_method)
-        super().__init__(self.model)
+        if is_kenlm_binary(name):
+            with _loading(name):
+                tables = KenlmFile(name, preload=self._load_method != LoadMethod.LAZY).tables
+            self.order, self._is_raw = tables.order, False
+            super().__init__(tables)
+        else:
+            self.model = open_model(name, self._load_method)
+            stepper = self.model.stepper
+            self.order, self._is_raw = self.model.order, stepper.raw or stepper.splits
+            super().__init__(self.model)
+
+    @cached_property
+    def model(self) -> model.Model:
+        """The `ngram.Model` beneath this one. A binary file is imported when this is first used."""
+        return open_model(os.fsdecode(self.path))
 
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.path, Config(self._load_method))
-
-    @property
-    def order(self) -> int:
-        return self.model.order
 
     def perplexity(self, sentence: str | bytes) -> float:
         """Return the perplexity over the words between spaces, and `</s>`."""
@@ -104,7 +120,7 @@ class Model(KenlmCalls):
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[WordScore]:
         """Yield (log10, length of the matched n-gram, is unknown) for each word."""
-        if self.model.stepper.raw:
+        if self._is_raw:
             yield from self._raw_scores(_encoded(sentence).decode(errors="replace"), bos, eos)
         else:
             yield from self._word_scores(sentence, bos, eos)

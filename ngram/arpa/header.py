@@ -8,10 +8,13 @@ import numpy as np
 
 from ngram.arpa._parser import MalformedLineError
 from ngram.inputs.formats import ARPA_COMMENT
+from ngram.markers import MARKERS, UNKNOWN
 from ngram.store._packing import unpack
-from ngram.store._vocabulary import StoredVocabulary
+from ngram.store._vocabulary import StoredVocabulary, Vocabulary
+from ngram.store.file import ModelFile
 from ngram.store.metadata import check_text, from_json, require, to_json
 from ngram.text.settings import TextSettings
+from ngram.text.subwords import Subwords
 
 _WIDTH = 1000  # some toolkits read lines into a buffer of fixed size
 _COMMENT = re.compile(rb"(?m)^%s\s(.*)$" % re.escape(ARPA_COMMENT))
@@ -41,6 +44,25 @@ class Header:
             [[words[before], vocabulary.styled(word, style)] for word, before, style in rows],
         )
 
+    @classmethod
+    def of_mix(cls, text: TextSettings, vocabulary: Vocabulary, files: list[ModelFile]) -> "Header":
+        """Keep those of the files' spellings that the mix's `vocabulary` uses."""
+
+        def spelled(word: str, previous: str = MARKERS[UNKNOWN]) -> str:
+            id_ = vocabulary.id(vocabulary.folded(word))
+            return vocabulary.spell(id_, vocabulary.id(previous), False)
+
+        if text.tokenized:
+            return cls(text, [], [])
+        own = [cls.of(each, each.words()) for each in map(StoredVocabulary, files)]
+        pairs = dict.fromkeys((before, word) for each in own for before, word in each.exceptions)
+        words = vocabulary.words()[len(MARKERS) :]
+        return cls(
+            text,
+            [usual for word in words if (usual := spelled(word)) != word],
+            [[before, word] for before, word in pairs if spelled(word, before) == word],
+        )
+
     def comments(self) -> bytes:
         """Write the header as ASCII JSON without spaces, so that no editor's tidying changes it."""
         text = json.dumps(self, default=to_json, separators=(",", ":"))
@@ -60,6 +82,8 @@ def read_header(comments: list[bytes]) -> Header | None:
     try:
         header: Header = from_json(Header, json.loads(b"".join(comments)), "header")
         check_text(header.text)
+        if header.text.sentencepiece:
+            Subwords(header.text.sentencepiece)
         require(all(len(pair) == 2 for pair in header.exceptions), "an exception")
         "".join([*header.spellings, *map("".join, header.exceptions)]).encode()
     except (ValueError, RecursionError) as error:

@@ -10,6 +10,7 @@ from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
+from ngram.text.units import require_words
 
 if TYPE_CHECKING:
     from ngram.keyboard.lexicon import Lexicon
@@ -33,6 +34,7 @@ class Indexes:
 
     @cached_property
     def channel(self) -> Channel:
+        require_words(self.model.scanner.settings, "suggesting or correcting")
         return Channel(self.model)
 
     @cached_property

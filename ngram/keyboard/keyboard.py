@@ -23,6 +23,7 @@ from ngram.keyboard.suggestion import Share, Suggestion
 from ngram.markers import BOS, MARKERS, MASKED, UNKNOWN
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor, candidate_id
+from ngram.text.units import require_words
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
@@ -31,6 +32,11 @@ if TYPE_CHECKING:
     from ngram.keyboard.proofreading.proofreader import Proofreading
 
 _WORD = attrgetter("word")
+_WORD_CALLS = (
+    "predict", "rank", "complete", "suggest", "correct", "corrections", "check", "choose",
+    "phrases", "phrase_start", "edits", "accuracy", "accuracy_lines",
+)  # fmt: skip
+"""The calls that a model of characters or subwords refuses."""
 
 
 class Keyboard:
@@ -41,6 +47,8 @@ class Keyboard:
         self.predictor, self._base = predictor, base
         self.indexes: Indexes = Indexes(predictor.model) if base is None else base.indexes
         self._gate = self.indexes.gate
+        for name in _WORD_CALLS if predictor.scanner.settings.units else ():
+            setattr(self, name, partial(_refuse, predictor, name))  # costs other models no time
 
     @property
     def innermost(self) -> "Keyboard":
@@ -185,9 +193,10 @@ class Keyboard:
 
     def letters(self, text: str, *, source: str | None = None) -> dict[str, float]:
         """Give the probability of each next character, likeliest first. A space ends the word."""
-        from ngram.keyboard.letters import letters
+        from ngram.keyboard import characters, letters
 
-        return letters(self.predictor, self._gate, text, source)
+        find = characters.letters if self.predictor.scanner.settings.units else letters.letters
+        return find(self.predictor, self._gate, text, source)
 
     def phrases(self, text: str, k: int = 3, *, source: str | None = None) -> list[str]:
         """Suggest phrases, each going on for as long as the model is confident.
@@ -247,11 +256,10 @@ class Keyboard:
         self, text: str = "", words: int = 20, seed: int | None = None, *, source: str | None = None
     ) -> str:
         """Continue the text with so many sampled words. The same seed gives the same words."""
-        from ngram.keyboard.generation import generate
+        from ngram.keyboard import characters, generation
 
-        return generate(
-            self.predictor, self._gate, text, checked_amount("words", words), seed, source
-        )
+        draw = characters.generate if self.predictor.scanner.settings.units else generation.generate
+        return draw(self.predictor, self._gate, text, checked_amount("words", words), seed, source)
 
     def accuracy(
         self,
@@ -276,6 +284,10 @@ class Keyboard:
         from ngram.keyboard.accuracy import measure_accuracy
 
         return measure_accuracy(self, [Lines(lines)], words, repeat)
+
+
+def _refuse(predictor: Predictor, name: str, /, *_: object, **__: object) -> None:
+    require_words(predictor.scanner.settings, f"`{name}`")
 
 
 def warm(keyboard: Keyboard) -> None:

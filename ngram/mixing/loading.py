@@ -27,7 +27,7 @@ from ngram.store.metadata import (
     require,
     source_trie,
 )
-from ngram.text._scanner import Scanner
+from ngram.text.units import open_scanner
 
 Ids = NDArray[np.uint32]
 
@@ -128,7 +128,9 @@ def open_blend(file: ModelFile) -> Blend:
 
 
 def open_predictor(file: ModelFile) -> TrieModel | BlendModel:
-    scanner, vocabulary = Scanner(file.metadata.text), StoredVocabulary(file)
+    vocabulary = StoredVocabulary(file)
+    with file.checking():
+        scanner = open_scanner(file.metadata.text)
     if file.metadata.is_blend:
         with file.checking():  # the blend's parts check that they fit each other
             blend = open_blend(file)

@@ -54,15 +54,16 @@ class Model(LanguageModel):
 
         metadata, text = self._metadata, self._metadata.text
         words, sentences = metadata.words, metadata.sentences  # an imported model has neither
-        preset = metadata.options.get("preset")
+        preset, counted = metadata.options.get("preset"), "units" if text.units else "words"
         rows = {
             "order": str(self.order),
             "smoothing": self.smoothing + (f", {preset} preset" if preset else ""),
             "size": size_in_units(self.file.size),
             "vocabulary": f"{metadata.vocabulary:,}",
             **dict(ngram_rows(metadata.ngrams)),
-            "built from": f"{words:,} words in {sentences:,} sentences" if words else "",
+            "built from": f"{words:,} {counted} in {sentences:,} sentences" if words else "",
             "reads": "tokenised text" if text.tokenized else f"raw text ({text.language})",
+            "units": text.units,
             "sources": ", ".join(self.sources),
             "held-out perplexity": f"{self.holdout.perplexity:,.2f}" if self.holdout else "",
         }
@@ -113,6 +114,7 @@ class Model(LanguageModel):
             "tokens": None if metadata.words is None else metadata.tokens,
             "sentences": metadata.sentences,
             "tokenized": metadata.text.tokenized,
+            **({"units": metadata.text.units} if metadata.text.units else {}),
             "paragraphs": metadata.text.paragraphs,
             "language": metadata.text.language,
             "sources": list(self.sources),
@@ -140,9 +142,9 @@ class Model(LanguageModel):
 
     def export_arpa(self, path: FilePath) -> None:
         """Write the model in ARPA format, compressed if `path` ends in .gz, .bz2, .xz or .zst."""
-        from ngram.arpa.exporting import export_arpa
+        from ngram.arpa.exporting import export_arpa, model_text
 
-        export_arpa(self.file, path)
+        export_arpa(model_text(self.file), [self.file], path, self.file.permission_limit)
 
     def identify(self, text: str) -> dict[str, float]:
         """Give the probability that each source wrote the text, likeliest first."""

@@ -11,6 +11,7 @@ from ngram.public.scoring_keyboard import ScoringKeyboard
 from ngram.public.starter import default_model
 from ngram.scoring.histories import HistoryScorer
 from ngram.store.atomic import FilePath
+from ngram.text.units import require_words
 
 
 class Neural(ScoringKeyboard):
@@ -26,6 +27,7 @@ class Neural(ScoringKeyboard):
                 "ngram.build, or a network as name="
             )
         self.model = default_model() if model is None else model
+        require_words(self.model.predictor.scanner.settings, "a pretrained network")
         base, transformer = self.model.predictor, open_transformer(name)
         weight, warning = network_weight(base, transformer)
         if warning:

@@ -18,6 +18,7 @@ from ngram.personal.predictor import PersonalPredictor
 from ngram.store.atomic import FilePath
 from ngram.text._scanner import fold_word
 from ngram.text.pieces import Piece
+from ngram.text.units import require_words
 
 
 class Personal(Keyboard):
@@ -27,6 +28,7 @@ class Personal(Keyboard):
     """
 
     def __init__(self, model: Keyboard, path: FilePath) -> None:
+        require_words(model.predictor.scanner.settings, "a personal file")
         self._open(model, PersonalFile(path))
 
     def _open(self, model: Keyboard, file: PersonalFile) -> None:

@@ -1,5 +1,10 @@
 # The calls of KenLM's module that programs make in their inner loops. Its scores are floats.
 
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+
+from ngram._types cimport u8
+from ngram.store._kenlm cimport KenlmTables, Recent
+
 
 cdef str as_text(data):
     if isinstance(data, str):
@@ -26,6 +31,12 @@ cdef bint is_read_otherwise(str text) except -1:
 cdef class KenlmState(State):
     """A state that a model's calls write into."""
 
+    cdef Recent recent  # the words as the binary file `owner` holds them, to save looking them up
+    cdef void *owner
+
+
+include "_kenlm_binary.pxi"
+
 
 cdef class FullScoreReturn:
     cdef readonly float log_prob
@@ -42,14 +53,24 @@ cdef class FullScoreReturn:
 cdef class KenlmCalls:
     cdef Stepper stepper
     cdef object model
+    cdef KenlmTables tables  # of a binary file, in place of the other two
 
     def __init__(self, model):
-        self.stepper, self.model = model.stepper, model
+        self.tables = model if isinstance(model, KenlmTables) else None
+        if self.tables is None:
+            self.stepper, self.model = model.stepper, model
 
     cdef inline Stepper opened(self):
         if self.stepper is None:
             raise TypeError("the model is not open; call Model.__init__ with a path")
         return self.stepper
+
+    cdef inline WordScore advance(self, State state, str word, KenlmState out) except *:
+        cdef WordScore scored = WordScore(0, 0, False)
+        if self.tables is not None:
+            return binary_step(self.tables, state, binary_id(self.tables, word), out)
+        self.opened().read(state, word, out, &scored)
+        return scored
 
     def BeginSentenceWrite(self, KenlmState state not None):
         state.begin(True)
@@ -59,22 +80,21 @@ cdef class KenlmCalls:
 
     def BaseScore(self, State in_state not None, str word not None, KenlmState out_state not None):
         """Return the word's log10 probability, and write the state after it to `out_state`."""
-        cdef WordScore scored = WordScore(0, 0, False)
-        self.opened().read(in_state, word, out_state, &scored)
-        return <float>scored.log10
+        return <float>self.advance(in_state, word, out_state).log10
 
     def BaseFullScore(
         self, State in_state not None, str word not None, KenlmState out_state not None
     ):
-        cdef WordScore scored = WordScore(0, 0, False)
-        self.opened().read(in_state, word, out_state, &scored)
+        cdef WordScore scored = self.advance(in_state, word, out_state)
         return FullScoreReturn(scored.log10, scored.matched, scored.unknown)
 
     def score(self, sentence, bint bos=True, bint eos=True):
         """Return the sentence's log10 probability."""
+        if self.tables is not None:
+            return binary_score(self.tables, sentence, bos, eos)
         cdef Stepper stepper = self.opened()
         cdef str text = as_text(sentence)
-        if stepper.raw:
+        if stepper.raw or stepper.splits:
             return <float><double>self.model.score(text, bos, eos)
         if stepper.lines is None or is_read_otherwise(text):
             return <float><double>sum([each[0] for each in self._word_scores(text, bos, eos)])
@@ -82,6 +102,8 @@ cdef class KenlmCalls:
 
     def _word_scores(self, sentence, bint bos, bint eos):
         """Return (log10, length of the n-gram matched, unknown) for each word, read on its own."""
+        if self.tables is not None:
+            return binary_word_scores(self.tables, sentence, bos, eos)
         cdef Stepper stepper = self.opened()
         cdef State state = stepper.start(bos)
         cdef WordScore scored
@@ -93,7 +115,11 @@ cdef class KenlmCalls:
         return found
 
     def __contains__(self, word):
+        if self.tables is not None:
+            return self.tables.id(word if type(word) is bytes else as_text(word).encode()) != 0
         cdef Stepper stepper = self.opened()
+        if stepper.splits:
+            return not stepper.advance_text(stepper.start(), as_text(word))[1]
         if stepper.raw:
             return stepper.knows(as_text(word))
         return stepper.token_id(as_text(word)) != UNKNOWN

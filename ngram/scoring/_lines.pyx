@@ -8,6 +8,8 @@ from ngram.text._strings cimport Strings, key_of, strings_find
 
 import numpy as np
 
+from ngram.text._units import UnitReader
+
 include "_lookup.pxi"
 include "_index.pxi"
 
@@ -29,7 +31,7 @@ cdef class Scratch:
     """One call's working memory."""
 
     def __cinit__(self, Scanner scanner not None):
-        self.reader = LineReader(scanner)
+        self.reader = (UnitReader if scanner.settings.units else LineReader)(scanner)
 
 
 cdef bytes encoded(str text):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ngram.errors import OptionError
+from ngram.markers import MARKERS
 from ngram.scoring.predictor import candidate_id, word_tokens
 
 cimport cython
@@ -68,6 +69,7 @@ cdef class Stepper:
     cdef LineScorer lines
     cdef readonly size_t reach  # the most tokens that a state holds
     cdef readonly bint raw  # whether the model reads raw text
+    cdef readonly bint splits  # whether the model splits words into units
     cdef bint reads_lines
     cdef double share_log10  # log10 of the share of `<unk>` that one unknown word gets
 
@@ -76,6 +78,7 @@ cdef class Stepper:
         self.predictor, self.vocabulary = predictor, predictor.vocabulary
         self.scanner, self.reads_lines = predictor.scanner, predictor.reads_lines
         self.raw = not self.scanner.settings.tokenized
+        self.splits = bool(self.scanner.settings.units)
         self.lines = predictor.lines
         self.reach = predictor.reach if self.lines is None else self.lines.order - 1
 
@@ -131,10 +134,14 @@ cdef class Stepper:
     cdef int read(self, State state, str word, State out, WordScore *scored) except -1:
         """Push the tokens of what stands between spaces. In raw text there may be any number."""
         cdef u32 id_ = self.token_id(word)
-        if id_ != UNKNOWN or not self.raw:
+        if word in MARKERS if self.splits else id_ != UNKNOWN or not self.raw:
             return self.push(state, id_, out, scored)
+        tokens = word_tokens(word, self.scanner)
+        if self.splits:
+            is_first = not state.size or not state.words.empty() and state.words.back() == BOS
+            tokens = self.scanner.splitter().split_words(tokens, not is_first)
         out.words, out.size = state.words, state.size
-        for token in word_tokens(word, self.scanner):
+        for token in tokens:
             self.push(out, self.token_id(token), out, scored)
         return 0
 

@@ -16,10 +16,10 @@ from ngram.store._records import look_up
 from ngram.store._vocabulary import Vocabulary
 from ngram.system.machine import usable_cores
 from ngram.system.parallel import thread_map
-from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.paragraphs import line_bounds
 from ngram.text.pieces import Piece, subdivide
+from ngram.text.units import open_scanner
 
 _MOST_THREADS = 8  # reading and word lookups hold the GIL, so more gain nothing
 _BLEND_BYTES = 1 << 15  # so that a blend shares even a short text among the cores
@@ -86,7 +86,7 @@ def score_pieces(
     """Score each piece's tokens. With `by_line`, each line stands alone and offsets are given."""
     scanner, lookup = scorer.scanner, _Lookup(scorer.vocabulary)
     if by_line and scanner.settings.paragraphs:
-        scanner = Scanner(replace(scanner.settings, paragraphs=False))
+        scanner = open_scanner(replace(scanner.settings, paragraphs=False))
 
     def score(piece: Piece) -> Scored:
         tokens = scanner.tokens(piece, by_line or scorer.reads_lines)

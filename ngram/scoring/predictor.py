@@ -14,6 +14,8 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring._lines import LEAST_PROBABILITY, LineScorer
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
+from ngram.text._units import SPACE
+from ngram.text.units import UnitScanner
 
 
 class Predictor(ABC):
@@ -56,6 +58,15 @@ class Predictor(ABC):
     def reach(self) -> int:
         """The number of earlier tokens that can bear on the next one."""
         return 64
+
+    @property
+    def members(self) -> Sequence["Predictor"]:
+        """The predictors that bring a language each: a mix's members, or else this one."""
+        return (self,)
+
+    def leader(self, history: str) -> int:
+        """Find the number of the member whose language the word after `history` is in."""
+        return 0
 
     def blocks(self, word: str, spelling: str) -> bool:
         """Test whether the typist has blocked a folded word, which was typed as `spelling`."""
@@ -138,7 +149,7 @@ def source_number(sources: Sequence[str], source: str) -> int:
 
 def _tokens_after_a_word(text: str, scanner: Scanner) -> list[str]:
     """Tokenise `text` as if it followed a word, so that lone punctuation is kept."""
-    tokens = scanner.history(f"a {text}", 2 * len(text) + 4)[0][2:]
+    tokens = Scanner.history(scanner, f"a {text}", 2 * len(text) + 4)[0][2:]  # never units
     return [each for each in tokens if each != MARKERS[BOS]]
 
 
@@ -149,8 +160,19 @@ def word_tokens(word: str, scanner: Scanner) -> list[str]:
     return [each for each in _tokens_after_a_word(word, scanner) if each != MARKERS[EOS]]
 
 
+def _unit_id(unit: str, scanner: UnitScanner, vocabulary: Vocabulary) -> int:
+    forms = [SPACE] if unit == " " else [unit, vocabulary.folded(unit)]
+    if known := [id_ for id_ in map(vocabulary.id, forms) if id_ != UNKNOWN]:
+        return known[0]
+    if not any(map(scanner.is_unit, forms)):
+        raise OptionError(f"{unit[:70]!r} is not one of this model's units; give one, or use score")
+    return UNKNOWN
+
+
 def candidate_id(word: str, scanner: Scanner, vocabulary: Vocabulary, masked: int = UNKNOWN) -> int:
     """Find the one token that a candidate stands for. Masked text gives the marker `masked`."""
+    if isinstance(scanner, UnitScanner) and word not in MARKERS:
+        return _unit_id(word, scanner, vocabulary)
     id_ = vocabulary.id(word if word in MARKERS else vocabulary.folded(word))
     if id_ != UNKNOWN or word in MARKERS:
         return id_

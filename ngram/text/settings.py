@@ -1,12 +1,14 @@
 """Everything that decides how text becomes tokens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 RULES: tuple[str, ...] = (
     "bare-domains", "full-width", "identifiers", "inner-roots", "ligatures", "markup",
     "more-addresses", "number-groups", "scripts", "short-addresses", "spaced-dots", "wrapped-lines",
 )  # fmt: skip
 """The optional rules of the tokeniser, which a new model has. docs/text.md describes each."""
+
+CHARACTERS, SENTENCEPIECE = "characters", "sentencepiece"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class TextSettings:
     """A character, then what it is counted as, where that is not its usual lower case: `I=ı`."""
     capitals: tuple[str, ...] = ()
     """A letter, then its capital, where that is not the usual one: `i=İ`."""
+    units: str = ""
+    """CHARACTERS or SENTENCEPIECE, if a model's tokens are parts of words."""
+    sentencepiece: str = field(default="", repr=False)
+    """The SentencePiece model, in base64."""
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ _BETWEEN_REPEATS = re.compile(r"[^\S\r\n]*(?:\r?\n[^\S\r\n]*)?")
 @lru_cache(8)
 def raw_scanner(scanner: Scanner) -> Scanner:
     """Give a scanner of raw text with today's masks, whatever the model was built from."""
-    settings = replace(scanner.settings, tokenized=False, rules=RULES)
+    settings = replace(scanner.settings, tokenized=False, rules=RULES, units="")
     return scanner if settings == scanner.settings else Scanner(settings)
 
 

@@ -17,6 +17,7 @@ from ngram.text.paragraphs import line_bounds, line_ends
 from ngram.text.pieces import Piece, split
 from ngram.text.scan import Scan
 from ngram.text.settings import TextSettings
+from ngram.text.units import open_scanner
 from ngram.training.options import BEST, BuildOptions
 from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.stages.tally import Tally
@@ -83,7 +84,7 @@ class Scanned(NamedTuple):
 
 @lru_cache(maxsize=1)
 def scanner_for(settings: TextSettings) -> Scanner:
-    return Scanner(settings)
+    return open_scanner(settings)
 
 
 def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:

@@ -1,0 +1,186 @@
+"""Split the scanner's tokens into characters or subwords."""
+
+cimport cython
+from libc.string cimport memcpy
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from ngram._types cimport BOS, EOS, MARKER_COUNT, UNKNOWN, u8, u32, u64
+from ngram.text._scanner cimport LineReader
+from ngram.text._strings cimport StringTable, strings_add, strings_get
+
+import unicodedata
+
+import numpy as np
+
+from ngram.markers import MARKERS
+from ngram.text.spacing import UNSPACED_SCRIPTS
+
+SPACE = "<sp>"
+
+cdef enum:
+    REMEMBERED = 1 << 18  # words or chunks, from one text to the next
+
+cdef enum:
+    UNSEEN, SPACED, UNSPACED
+
+cdef u8 script_kinds[1 << 21]  # by code point, filled as they are met
+
+
+cdef int is_unspaced(const u8* word, size_t length) except -1 nogil:
+    """Tell whether a word begins in a script that has no spaces. All lie above U+0800."""
+    if length < 3 or word[0] < 0xE0:
+        return False
+    cdef u32 code = (word[0] & 15) << 12 | (word[1] & 63) << 6 | word[2] & 63
+    if word[0] >= 0xF0 and length > 3:
+        code = (code << 6 | word[3] & 63) & 0x1FFFFF
+    if script_kinds[code] == UNSEEN:
+        with gil:
+            name = unicodedata.name(chr(min(code, 0x10FFFFU)), "")
+            script_kinds[code] = UNSPACED if name.startswith(UNSPACED_SCRIPTS) else SPACED
+    return script_kinds[code] == UNSPACED
+
+
+@cython.final
+cdef class Splitter:
+    """Writes tokens out as running text, and cuts that into units. It serves one thread.
+
+    A *chunk* is the text up to the next space or marker, with the space before it, if any.
+    `encode` lists a chunk's subwords. Without it, each character is a unit.
+    """
+
+    cdef readonly StringTable units
+    cdef object encode
+    cdef bint tokenized
+    cdef vector[u32] out
+    cdef string chunk
+    cdef bint wants_space  # after the last token
+    cdef StringTable chunks
+    cdef vector[vector[u32]] subwords  # of each of `chunks`
+
+    def __cinit__(self, encode, bint tokenized):
+        self.encode, self.tokenized = encode, tokenized
+        self.units, self.chunks = StringTable(MARKERS), StringTable()
+
+    cdef size_t add(self, u32 token, const u8* word, size_t length) except? 0 nogil:
+        """Add a token, and return how many units come before its chunk."""
+        cdef u8 mark = word[0] if length == 1 and not self.tokenized else 0
+        cdef bint unspaced = not self.tokenized and is_unspaced(word, length)
+        cdef bint closes = token <= EOS or unspaced or mark == c',' or mark == c':' or mark == c';'
+        cdef bint spaced = self.wants_space and not closes
+        if spaced or token < MARKER_COUNT or self.encode is None:
+            self.flush()
+        cdef size_t before = self.out.size()
+        if spaced:
+            self.chunk.push_back(c' ')
+        if token < MARKER_COUNT:
+            self.flush()
+            self.out.push_back(token)
+        else:
+            self.chunk.append(<const char*>word, length)
+        self.wants_space = not (token <= EOS or unspaced or mark == c'"' or mark == c'(')
+        return before
+
+    cdef int flush(self) except -1 nogil:
+        cdef const u8* text = <const u8*>self.chunk.data()
+        cdef size_t stop, start = 0, length = self.chunk.size()
+        cdef u32 unit
+        if length and self.encode is not None:
+            start = strings_add(&self.chunks.table, text, length)
+            if start >= self.subwords.size() or self.subwords[start].empty():
+                with gil:
+                    self.learn(start)
+            for unit in self.subwords[start]:
+                self.out.push_back(unit)
+            start = length
+        while start < length:
+            stop = start + 1
+            while stop < length and text[stop] & 0xC0 == 0x80:
+                stop += 1
+            if text[start] == c' ':
+                unit = strings_add(&self.units.table, <const u8*>b"<sp>", 4)
+            else:
+                unit = strings_add(&self.units.table, text + start, stop - start)
+            self.out.push_back(unit)
+            start = stop
+        self.chunk.clear()
+        return 0
+
+    cdef int learn(self, size_t chunk) except -1:
+        found = list(map(self.units.add, self.encode(self.chunk.decode("utf-8", "replace"))))
+        self.subwords.resize(self.chunks.table.size)
+        # Text that spells a marker must not begin or end a sentence.
+        self.subwords[chunk] = [UNKNOWN if each < MARKER_COUNT else each for each in found]
+        return 0
+
+    cdef int begin(self, bint after_word) except -1 nogil:
+        self.out.clear()
+        self.chunk.clear()
+        self.wants_space = after_word
+        if self.subwords.size() > REMEMBERED:
+            self.subwords.clear()
+            with gil:
+                self.chunks = StringTable()
+        return 0
+
+    def split(self, StringTable words not None, const u32[::1] tokens):
+        """Return the ids of the tokens' units, and where each token's begin, and their end."""
+        starts = np.empty(tokens.shape[0] + 1, np.uint64)
+        cdef u64[::1] start_view = starts
+        cdef size_t i, length = 0, count = tokens.shape[0]
+        cdef const u8* word
+        if count and np.max(tokens) >= len(words):
+            raise ValueError("the tokens are not of these words")
+        with nogil:
+            self.begin(False)
+            for i in range(count):
+                word = strings_get(&words.table, tokens[i], &length)
+                start_view[i] = self.add(tokens[i], word, length)
+            self.flush()
+        start_view[count] = self.out.size()
+        ids = np.empty(self.out.size(), np.uint32)
+        cdef u32[::1] id_view = ids
+        if self.out.size():
+            memcpy(&id_view[0], self.out.data(), self.out.size() * sizeof(u32))
+        return ids, starts.view(np.int64)
+
+    def split_words(self, list words not None, bint after_word):
+        """List the units of a few folded tokens."""
+        cdef bytes word
+        self.begin(after_word)
+        for each in words:
+            word = each.encode("utf-8", "replace")
+            self.add(MARKERS.index(each) if each in MARKERS else MARKER_COUNT, word, len(word))
+        self.flush()
+        return [self.units.string(unit) for unit in self.out]
+
+
+cdef class UnitReader(LineReader):
+    """A `LineReader` whose spellings are units."""
+
+    cdef object scanner
+    cdef Splitter splitter
+    cdef vector[u32] words
+
+    def __init__(self, scanner):
+        self.scanner, self.splitter = scanner, scanner.splitter()
+
+    cdef int read(self, const u8* text, size_t length, vector[u32]* tokens) except -1 nogil:
+        cdef u32 token
+        if LineReader.spelling_count(self) > REMEMBERED:
+            with gil:
+                self.reader = LineReader(self.scanner).reader
+        self.words.clear()
+        LineReader.read(self, text, length, &self.words)
+        self.splitter.begin(False)
+        for token in self.words:  # they end in `</s>`, which leaves no chunk open
+            text = LineReader.word(self, token, &length)
+            self.splitter.add(token, text, length)
+        tokens.insert(tokens.end(), self.splitter.out.begin(), self.splitter.out.end())
+        return 0
+
+    cdef size_t spelling_count(self) noexcept nogil:
+        return self.splitter.units.table.size
+
+    cdef const u8* word(self, u32 spelling, size_t* length) except NULL nogil:
+        return strings_get(&self.splitter.units.table, spelling, length)
