@@ -97,7 +97,7 @@ cdef class Recurrent:
         """Read one token. A state is the outputs and then the cells, and `out` may be `state`."""
         cdef float inputs[MOST_UNITS]
         cdef float gates[4 * MOST_UNITS]
-        cdef float mean = 0, variance = 0, factor, cell
+        cdef float mean = 0, variance = 0, cell
         cdef u32 i, width = self.width, hidden = self.hidden
         for i in range(width):
             inputs[i] = self.words.weights[token, i] * self.words.scales[token]

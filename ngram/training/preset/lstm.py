@@ -45,6 +45,8 @@ class Lstm(nn.Module):  # type: ignore[misc]
         self.biases = nn.Parameter(torch.tensor(np.log(frequencies), dtype=torch.float32))
         self.lstm = nn.LSTM(width, hidden)
         self.projection = nn.Linear(hidden, width)
+        with torch.no_grad():  # the forget gate starts open, so that distant words can be learned
+            self.lstm.bias_ih_l0[hidden : 2 * hidden] += 1
 
     def forward(
         self, embedded: Tensor, state: tuple[Tensor, ...] | None = None, dropout: float = 0

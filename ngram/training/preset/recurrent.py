@@ -37,7 +37,7 @@ _ROW_STRIDE = 32  # native code takes rows in groups of this size
 _STEP_LENGTH = 32  # tokens of each stream, through which a gradient flows back
 _FEWEST_STREAMS, _MOST_STREAMS = 8, 64
 _TOKENS_PER_STREAM = 30_000
-_ONE_EPOCH = 36_000_000  # tokens; a text that is n times shorter is read sqrt(n) times
+_ONE_EPOCH = 56_000_000  # tokens; a text that is n times shorter is read sqrt(n) times
 _MOST_EPOCHS = 12  # by default
 _MOST_DROPOUT = 0.5
 
@@ -142,7 +142,7 @@ def train_recurrent(contents: Contents, options: BuildOptions, workspace: Worksp
     counts[UNKNOWN] += tuning.counts[shortlist:].sum()
     counts[BOS] = 1
     tokens = counts.sum()
-    epochs = options.epochs or min(max(round(math.sqrt(_ONE_EPOCH / tokens)), 1), _MOST_EPOCHS)
+    epochs = options.epochs or min(max(math.sqrt(_ONE_EPOCH / tokens), 1), _MOST_EPOCHS)
     streams = int(np.clip(tokens / _TOKENS_PER_STREAM, _FEWEST_STREAMS, _MOST_STREAMS))
     per_step = streams * _STEP_LENGTH
     steps = math.ceil(epochs * tokens / per_step)
