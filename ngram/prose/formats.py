@@ -14,8 +14,9 @@ _NEVER = "(?!)"
 _SOURCE_NAME = re.compile(
     r"(?:\.(?:[ch](?:pp|xx|\+\+)?|cc|hh|cs|go|rs|java|kts?|scala|swift|dart|zig|py[ix]?|px[di]|rb|php"
     r"|p[lm]|lua|r|jl|hs|ml|exs?|erl|clj|el|lisp|vim|[cm]?[jt]sx?|vue|s?css|sql|(?:ba|z|fi)?sh|ps1|bat"
-    r"|awk|mk|cmake|toml|ya?ml|ini|cfg|conf|diff|patch)|(?:^|[/\\])(?:Makefile|Dockerfile))"
-    + _PACKED,
+    r"|awk|mk|cmake|toml|ya?ml|ini|cfg|conf|diff|patch|pot?|bib|sty|cls|proto|gradle|tf|nix)"
+    r"|(?:^|[/\\])(?:(?:GNU)?Makefile(?:\.am|\.in)?|Dockerfile|CMakeLists\.txt"
+    r"|(?:requirements|constraints)(?:[-_]\w+)?\.txt))" + _PACKED,
     re.IGNORECASE,
 )
 
@@ -37,6 +38,9 @@ _FORMATS = {
     ),
     "latex": _Format("latex.latex", r"(?:la|plain-?)?tex", r"\.(?:tex|ltx|latex)"),
     "rst": _Format("rst.rst", r"re?st|restructuredtext", r"\.(?:re?st|rst\.txt)"),
+    "asciidoc": _Format("lightweight.asciidoc", r"asciidoc(?:tor)?", r"\.(?:adoc|asciidoc)"),
+    "org": _Format("lightweight.org", r"org", r"\.org"),
+    "pod": _Format("lightweight.pod", r"pod", r"\.pod"),
     "html": _Format("html.html", r"x?html", r"\.[xs]?html?"),
     "roff": _Format("roff.roff", r"[gnt]?roff", r"\.(?:man|roff|mdoc)"),
     "mail": _Format(

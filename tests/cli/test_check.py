@@ -76,7 +76,12 @@ def test_a_term_is_counted_over_the_whole_file_and_no_other():
     assert [each["file"] for each in found] == ["b.txt"]
 
 
-@pytest.mark.parametrize(("name", "start"), [("b.py", ""), ("Makefile", ""), ("b", "#!/bin/sh\n")])
+SOURCES = ["b.py", "Makefile", "CMakeLists.txt", "requirements-dev.txt", "de.po", "books.bib"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [*((each, "") for each in SOURCES), ("b", "#!/bin/sh\n")]
+)
 def test_source_code_is_read_only_on_request(name, start):
     Path(name).write_text(start + SLIP)
     with pytest.raises(ngram.InputError, match="is source code"):

@@ -49,6 +49,31 @@ CASES = {
         (">>> x\nx\n\na\n\n.. [1] b\n\n.. versionadded:: x\n   c", "a / b / c"),
         ("== ==\nx  x\n\nx  x\n== ==\n\na\n\n+--+\n|x |\n+--+\n\nx : x\n    b", "a / b"),
     ],
+    "asciidoc": [
+        (
+            "= a\n:x: x\n\nb\nc\n\n[source,x]\n----\nx\n\nx\n----\nd\n// x\n\n  x\nx\n\ne",
+            "a / b c / d / e",
+        ),
+        (
+            "a title\n-------\nb\n....\nx\n....\n\n[source]\nx\n\n* c\n  d\n. e",
+            "a title / b / c d / e",
+        ),
+        (
+            "a `x\nx` link:x[x] {x} +x+ <<x,x>> *b*\n\nimage::x[]\n\n====\nc\n====",
+            "a _ _ _ _ _ _ b / c",
+        ),
+    ],
+    "org": [
+        ("#+title: x\n* a\n:ID: x\nb\n  #+BEGIN_SRC x\nx\n\nx\n  #+END_SRC\nc\n: x", "a / b / c"),
+        (
+            "- a =x x= ~x~ [[x][x]] *b*\n#+begin_quote\nc = d = e\n#+end_quote",
+            "a _ _ _ b / c = d = e",
+        ),
+    ],
+    "pod": [
+        ("=head1 a\n\nb C<x> C<< x->x >>\n c\n\n  x\nx\n\n=item x\n\nd", "a / b _ _ c / d"),
+        ("=begin x\n\nx\n\n=end x\n\na\n\n=cut\n\nx\n\n=pod\n\nb", "a / b"),
+    ],
     "html": [
         (
             "<!doctype x><style>x</style><p\nid='x>x'>a\nb</p><p>c<br>d<pre>x</pre>e",
@@ -171,6 +196,9 @@ def test_every_letter_leads_back_to_a_place_of_its_own(format, source):
         ("C:\\a\\COMMIT_EDITMSG", "", "", "commit"),
         ("a.md", HEADER, "", "markdown"),
         ("a.txt", "\ufeff" + HEADER.replace("\n", "\r\n"), "", "mail"),
+        ("a.adoc", "", "", "asciidoc"),
+        ("a.org", "", "", "org"),
+        ("a.pod", "", "", "pod"),
         ("-", CUE + "a\n", "", "subtitles"),
         ("-", "<!DOCTYPE html>", "", "html"),
         ("-", "% x\n\\documentclass{x}", "", "latex"),
