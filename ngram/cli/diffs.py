@@ -33,8 +33,11 @@ def unified_diff(
 
 
 def _label(side: str, name: str) -> str:
-    """Name a file as Git does: from the current folder if it lies below, else from the root."""
-    path, here = Path(os.path.abspath(name)), Path.cwd()
+    """Name a file as Git does: from the current folder if it lies below, else from the root.
+
+    Links are followed, since neither Git nor patch changes a file through one.
+    """
+    path, here = Path(os.path.realpath(name)), Path.cwd().resolve()
     relative = path.relative_to(here if path.is_relative_to(here) else path.anchor)
     label = f"{side}/{relative.as_posix()}"
     if _NEEDS_QUOTES.search(label):

@@ -73,6 +73,18 @@ def test_lines_keep_their_encoding(tool):
     assert Path("a.txt").read_bytes() == f"Café\n{RIGHT}\n".encode("cp1252")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="links need privileges")
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("path", ["docs", "docs/a.txt", "linked/z.txt"])
+def test_a_link_stands_for_its_target(tool, path):
+    Path("docs").mkdir()
+    Path("docs/z.txt").write_text(SLIP)
+    Path("docs/a.txt").symlink_to("z.txt")
+    Path("linked").symlink_to("docs")
+    apply(tool, diff(path).stdout_bytes)
+    assert Path("docs/z.txt").read_text() == RIGHT and Path("docs/a.txt").is_symlink()
+
+
 def test_what_no_tool_could_apply_is_refused():
     Path("a.txt").write_bytes(SLIP.encode("utf-16"))
     with pytest.raises(ngram.InputError, match="UTF-8"):
