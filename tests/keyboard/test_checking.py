@@ -215,3 +215,11 @@ def test_fewer_changes_are_made_without_a_dictionary(own):
         LINES, smoothing="kneser-ney", language="qab", keep_profanity=True
     )
     assert set(map(str, lacking.corrections(text, 1))) <= set(map(str, own.corrections(text, 1)))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex", "rst"])
+@pytest.mark.parametrize("mark", [" [sic]", " (sic)", "[sic!]", '" [sic]', " [*sic*]"])
+def test_a_word_marked_sic_stays(own, format, mark):
+    text = f"I want to recieve{mark} the widgit."
+    assert own.correct(text, format=format) == text.replace("widgit", "widget")
+    assert [text[each.start : each.end] for each in own.check(text, format=format)] == ["widgit"]

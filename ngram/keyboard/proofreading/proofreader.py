@@ -1,5 +1,6 @@
 """Proofread a document: weigh the readings of its suspects, and report what is worth a look."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from math import inf
@@ -29,6 +30,7 @@ _WORTH_A_LOOK = 0.22  # the least probability that a reported word is wrong
 _SURE, _SURE_IF_CAREFUL, _SURE_IF_VOUCHED = 0.85, 0.97, 0.995
 _OUTNUMBERED = 3  # uses of the right spelling for each use of a slip, which show that it is one
 _REACH = 2  # tokens, within which one change bears much on another
+_SIC = re.compile(r"\W{1,4}sic\b")  # the writer says that the word before it is meant to be so
 
 
 class Proofreading(TypedDict, total=False):
@@ -87,6 +89,7 @@ class Proofreader:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
         passage = Passage(self._predictor, prose)
         suspects = self._finder.suspects(passage, self._thorough, self.uses.total())
+        suspects = [each for each in suspects if not _SIC.match(prose, each.end)]
         # Misspellings are settled first, so that `check` and `correct` agree on them.
         self._settle(passage, [each for each in suspects if not each.is_real])
         self._weigh(passage, [each for each in suspects if each.is_real])
