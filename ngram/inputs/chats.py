@@ -58,10 +58,19 @@ def opening(line: str) -> tuple[str | None, str, int]:
     shape = _compiled(r"[^\W\d]|[\s.]").sub("", _compiled(r"\d+").sub("0", stamp[0]))
     sender, shape = _compiled(SENDER).match(line, stamp.end()), shape.replace("–", "-")
     # A dash marks WhatsApp on Android, where a line has a sender of any length or is a notice.
-    if sender and (stamp["dash"] or len(sender[0].split()) <= 6):
+    if sender and (stamp["dash"] or _may_be_name(sender[0].split(), shape)):
         return shape, (sender["nick"] or sender["name"]).strip(), sender.end()
     is_notice = stamp["dash"] or stamp["day"] or _compiled(_EVENT).match(line, stamp.end())
     return shape, "", len(line) if is_notice else stamp.end()
+
+
+def _may_be_name(words: list[str], shape: str) -> bool:
+    """Tell a sender from the words before a colon in a message, such as `So I said:`.
+
+    A transcript, which has times without dates, names a speaker only on some of its lines.
+    """
+    is_clause = len(words) > 2 and words[-1].islower() and words[-1].endswith((":", "："))
+    return len(words) <= 6 and not (is_clause and shape.count("0") <= 3)
 
 
 def written(message: str) -> str:

@@ -106,3 +106,10 @@ def test_a_chat_may_pause_and_one_member_may_be_named_like_a_label():
     names = ["Ann", "Bob", "Ann", "Bob", "Ann", "Wednesday"]
     log = [f"3/{1 + at // 2}/26, 9:1{at} - {name}: hi" for at, name in enumerate(names)]
     assert read("\n".join(log)) == ["hi"] * 6
+
+
+@pytest.mark.parametrize("clause", ["And today we talk about: cheese.", "so i said: no"])
+def test_a_clause_in_a_transcript_is_no_speaker(clause):
+    lines = ["Ann: hi", clause, "Jan van Dam: yes", "ann lee: so", "Ann: well", "Jan van Dam: bye"]
+    log = "".join(f"[00:00:0{at}] {line}\n" for at, line in enumerate(lines))
+    assert read(log) == ["hi", clause, "yes", "so", "well", "bye"]
