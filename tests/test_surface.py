@@ -38,7 +38,7 @@ def command_names(group):
     ("owner", "tables"),
     [
         ("Model", ["KEYBOARD", "SCORING", "TOKENS", "MODEL", "SOURCES"]),
-        ("Mix", ["KEYBOARD", "SCORING", "TOKENS"]),
+        ("Mix", ["KEYBOARD", "SCORING", "TOKENS", "MIX"]),
         ("Personal", ["KEYBOARD", "PERSONAL"]),
         ("Neural", ["KEYBOARD", "SCORING"]),
     ],

@@ -1,10 +1,12 @@
 """Write a model as an ARPA file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from xopen import xopen
 
 from ngram.arpa._entries import entries
@@ -22,6 +24,11 @@ from ngram.system.parallel import thread_map
 from ngram.text._strings import StringTable
 from ngram.text.wordlists import text_settings
 
+Section = tuple[NDArray[np.uint32], *tuple[NDArray[np.float64], ...]]
+"""An order's n-grams, their probabilities and, below the highest order, their backoffs."""
+
+_LINES = 1 << 15  # formatted at once
+_ZERO = 1e-99  # ARPA's probability of 0
 _COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
     **dict.fromkeys([".gz", ".gzip"], "gz"),
     **dict.fromkeys([".bz2", ".bzip2"], "bz2"),
@@ -39,40 +46,74 @@ def _is_arpa(path: FilePath) -> bool:
     return head.split(maxsplit=2)[:2] == [b"\\data\\", b"ngram"] or bool(own_comments(head[:100]))
 
 
-def _text(file: ModelFile) -> Iterator[bytes]:
-    scorer = open_scorer(file)
-    trie, masked = scorer.trie, file.metadata.masked
+def _text(
+    header: Header, words: list[str], counts: list[int], sections: Iterable[Iterable[bytes]]
+) -> Iterator[bytes]:
+    if header.text != text_settings(tokenized=True) or CAPITAL_UNKNOWN in words:
+        yield header.comments()  # tells an import how to read text
     # KenLM refuses a file without a bigram section, but takes an empty one.
-    counts = [*trie.sizes.sum(axis=0).tolist(), 0][: max(trie.order, 2)]
-    counts[0] -= not masked
-    vocabulary = StoredVocabulary(file)
-    words = vocabulary.words()
-    if file.metadata.text != text_settings(tokenized=True) or CAPITAL_UNKNOWN in words:
-        yield Header.of(vocabulary, words).comments()  # tells an import how to read text
+    counts = [*counts, 0][: max(len(counts), 2)]
     yield b"\\data\\\n"
     yield from (b"ngram %d=%d\n" % pair for pair in enumerate(counts, 1))
-    lines = partial(entries, scorer, StringTable(words), masked)
-    for length, count in enumerate(counts, 1):
+    rest = iter(sections)
+    for length in range(1, len(counts) + 1):
         yield b"\n\\%d-grams:\n" % length
-        if count:
-            yield from thread_map(lines, (batch[0] for batch in walk(trie, length)), usable_cores())
+        yield from next(rest, ())
     yield b"\n\\end\\\n"
 
 
-def export_arpa(file: ModelFile, path: FilePath) -> None:
-    if file.metadata.is_blend:
-        raise OptionError(
-            f"{file.name}: cannot be exported, since ARPA cannot hold weights that depend "
-            "on the line so far; build without --preset and --by-source"
-        )
+def model_text(file: ModelFile) -> Iterator[bytes]:
+    scorer = open_scorer(file)
+    trie, masked = scorer.trie, file.metadata.masked
+    counts = trie.sizes.sum(axis=0).tolist()
+    counts[0] -= not masked
+    vocabulary = StoredVocabulary(file)
+    words = vocabulary.words()
+    lines = partial(entries, scorer, StringTable(words), masked)
+    sections = (
+        thread_map(lines, (batch[0] for batch in walk(trie, length)), usable_cores())
+        for length in range(1, trie.order + 1)
+    )
+    yield from _text(Header.of(vocabulary, words), words, counts, sections)
+
+
+def table_text(
+    header: Header, words: list[str], counts: list[int], sections: Iterable[Section]
+) -> Iterator[bytes]:
+    """Write a model that is given as arrays, with `counts` n-grams in its sections."""
+    encoded = np.array([word.encode() for word in words], object)
+    return _text(header, words, counts, (_lines(encoded, *each) for each in sections))
+
+
+def _lines(
+    words: NDArray[np.object_], ngrams: NDArray[np.uint32], *numbers: NDArray[np.float64]
+) -> Iterator[bytes]:
+    line = b"\t".join([b"%.8g", b" ".join([b"%b"] * ngrams.shape[1]), b"%.8g"][: len(numbers) + 1])
+    for start in range(0, len(ngrams), _LINES):
+        rows = slice(start, start + _LINES)
+        logs = [np.log10(np.maximum(each[rows], _ZERO)).round(7) for each in numbers]
+        cells = np.column_stack([logs[0], words[ngrams[rows]], *logs[1:]])
+        yield (line + b"\n") * len(cells) % tuple(cells.ravel().tolist())
+
+
+def export_arpa(
+    text: Iterator[bytes], files: Iterable[ModelFile], path: FilePath, limit: int
+) -> None:
+    """Write the `text` of a model that is made of the files, once they are known to fit ARPA."""
+    for file in files:
+        if file.metadata.is_blend:
+            raise OptionError(
+                f"{file.name}: cannot be exported, since ARPA cannot hold weights that depend "
+                "on the line so far; build without --preset and --by-source"
+            )
     suffix = os.path.splitext(path)[1].lower()
     if suffix in _OTHER_ARCHIVES:
         raise OptionError(f"{path}: {suffix} cannot be written; use .gz, .bz2, .xz or .zst")
     check_output(path, "ARPA file", _is_arpa)
     compression = _COMPRESSIONS.get(suffix)
-    with replacing(path, file.permission_limit) as stream:
+    with replacing(path, limit) as stream:
         if compression is None:
-            stream.writelines(_text(file))
+            stream.writelines(text)
             return
         with xopen(stream, "wb", threads=0, format=compression) as packed:
-            packed.writelines(_text(file))
+            packed.writelines(text)

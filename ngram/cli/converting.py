@@ -54,7 +54,7 @@ def export(model_paths: tuple[str, ...], weights: str | None, path: str, as_json
     from ngram.public.api import load, mix
 
     shares = None if weights is None else read_weights(weights, len(model_paths))
-    model = load(model_paths[0]) if len(model_paths) == 1 else mix(model_paths, shares)
+    model = mix(model_paths, shares, follow=False) if model_paths[1:] else load(model_paths[0])
     model.export_arpa(path)
     if as_json:
         write_json({"file": path, "bytes": os.path.getsize(path)})

@@ -3,8 +3,11 @@
 import json
 import statistics
 import sys
+import time
 from collections.abc import Iterator
+from itertools import islice
 
+import ngram
 from bench.figures import MB, Figure
 from bench.process import HERE, run, typical
 from bench.workspace import Workspace
@@ -13,6 +16,7 @@ from ngram.neural.transformer import DEFAULT_NETWORK, REVISIONS
 from ngram.system.machine import usable_cores
 
 WORDS = 450  # of running text, which takes the window past its first move
+SCORED_LINES = 100  # of each held-out file
 READY = "import sys, ngram; print(ngram.Neural(ngram.load(sys.argv[1])).complete('i want to g'))"
 
 
@@ -46,3 +50,17 @@ def figures(work: Workspace) -> Iterator[Figure]:
     yield Figure("Start to first suggestion", "s", ready.seconds)
     yield Figure("The same on first use, without the download", "s", first.seconds)
     yield Figure("Peak memory on first use", "MB", first.peak_bytes / MB)
+
+
+def scoring_figures(work: Workspace) -> Iterator[Figure]:
+    model = ngram.load(work.raw_model("--order", 4, "--smoothing", "kneser-ney").path)
+    neural, lines = ngram.Neural(model), []
+    for path in work.options.dev:
+        with path.open(encoding="utf-8") as stream:
+            lines += islice(stream, SCORED_LINES)
+    start = time.perf_counter()
+    result = neural.perplexity_lines(lines)
+    seconds = time.perf_counter() - start
+    yield Figure("Perplexity of Kneser-Ney 4", "", model.perplexity_lines(lines).perplexity)
+    yield Figure("Perplexity of the same with `--neural`", "", result.perplexity)
+    yield Figure("Scoring a token with `--neural`", "ms", 1e3 * seconds / result.tokens)

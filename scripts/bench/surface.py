@@ -103,6 +103,11 @@ MODEL: dict[str, Call] = {
     "save": lambda m, s: m.save(s.folder / "saved.ngram"),
     "export_arpa": lambda m, s: ngram.load(s.model).export_arpa(s.folder / "saved.arpa"),
 }
+MIX: dict[str, Call] = {
+    "export_arpa": lambda m, s: ngram.mix([s.model] * 2, follow=False).export_arpa(
+        s.folder / "mixed.arpa"
+    ),
+}
 SOURCES: dict[str, Call] = {"identify": lambda m, s: m.identify(s.text)}
 PERSONAL: dict[str, Call] = {
     "learn": lambda m, s: m.learn(s.text),

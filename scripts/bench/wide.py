@@ -59,7 +59,7 @@ def python_figures(work: Workspace, sizes: Sizes, labelled: Path) -> Iterator[Fi
             ("Default model", model, shared | surface.MODEL),
             ("Kneser-Ney 4", smoothed, shared | surface.MODEL),
             ("Preset by source", ngram.load(labelled), shared | surface.SOURCES),
-            ("Mix", ngram.mix([model, smoothed]), shared),
+            ("Mix", ngram.mix([model, smoothed]), shared | surface.MIX),
             ("Personal", personal, surface.PERSONAL | surface.KEYBOARD),
             ("Analysis", surface.vectorizer([*sizes.values()][-1][-1]), surface.ANALYSIS),
         ):
