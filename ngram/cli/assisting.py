@@ -1,4 +1,4 @@
-"""Commands for assistive apps: ranking choices, phrases and letters."""
+"""Commands for assistive apps: ranking choices, phrases, letters and emoji."""
 
 from typing import Any
 
@@ -6,7 +6,15 @@ import click
 
 from ngram.cli import output
 from ngram.cli.options import ModelChoice, examples, json_option, model_options
-from ngram.cli.querying import after_option, answer_each, k_option, source_option, text_options
+from ngram.cli.querying import (
+    after_option,
+    answer_each,
+    emoji_options,
+    k_option,
+    print_emoji,
+    source_option,
+    text_options,
+)
 
 
 @click.command(
@@ -60,6 +68,17 @@ def letters(model: ModelChoice, source: str | None, **how: Any) -> None:
 
     def ask(text: str) -> tuple[object, list[str]]:
         found = keyboard.letters(text, source=source)
-        return {"letters": found}, [f"{letter}\t{share:.6g}" for letter, share in found.items()]
+        lines = (f"{letter}\t{share:.6g}" for letter, share in found.items())
+        return {"letters": found}, [line.replace("\n", "\\n") for line in lines]
 
     answer_each(ask, **how)
+
+
+@click.command(epilog=examples('ngram emoji -m en.ngram "happy birthday"'))
+@emoji_options
+def emoji(model: ModelChoice, **query: Any) -> None:
+    """Print emoji to follow TEXT, best first.
+
+    With - for TEXT, answer each line of standard input with a line of tab-separated emoji.
+    """
+    print_emoji(model.counted(), **query)

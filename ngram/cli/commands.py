@@ -16,6 +16,7 @@ MODULES = {
     "choose": "assisting",
     "phrases": "assisting",
     "letters": "assisting",
+    "emoji": "assisting",
     "check": "correcting",
     "correct": "correcting",
     "generate": "completing",

@@ -9,8 +9,10 @@ from ngram.cli import output
 from ngram.cli.options import ModelChoice, examples, json_option, model_options, stacked, text_files
 from ngram.cli.querying import (
     complete_options,
+    emoji_options,
     predict_options,
     print_completions,
+    print_emoji,
     print_predictions,
 )
 from ngram.errors import PersonalFileError
@@ -160,3 +162,12 @@ def complete(model: ModelChoice, path: str, **query: Any) -> None:
     """Print whole words for the word being typed, using the personal file too."""
     with _open(model, path, create=False, predicts=True) as me:
         print_completions(me, **query)
+
+
+@personal.command(epilog=examples('ngram personal emoji -m en.ngram me.db "happy birthday"'))
+@_file_argument
+@emoji_options
+def emoji(model: ModelChoice, path: str, **query: Any) -> None:
+    """Print emoji to follow TEXT, using the personal file too."""
+    with _open(model, path, create=False) as me:
+        print_emoji(me, **query)

@@ -48,6 +48,13 @@ text_options = stacked(
     json_option,
 )
 predict_options = stacked(text_options, k_option, after_option)
+emoji_options = stacked(
+    model_options(neural=True),
+    click.argument("words", nargs=-1, required=True, metavar="TEXT"),
+    k_option,
+    decoding_options,
+    json_option,
+)
 complete_options = stacked(
     predict_options,
     click.option(
@@ -74,6 +81,14 @@ def answer_each(
         document, items = ask(text)
         output.write_result(as_json, document, ["\t".join(items)] if interactive else items)
         sys.stdout.flush()
+
+
+def print_emoji(keyboard: "Keyboard", k: int, **how: Any) -> None:
+    def ask(text: str) -> tuple[object, list[str]]:
+        found = keyboard.emoji(text, k)
+        return {"emoji": found}, found
+
+    answer_each(ask, **how)
 
 
 def print_predictions(keyboard: "Keyboard", **query: Any) -> None:
@@ -140,7 +155,7 @@ def perplexity(
 
     Lower is better. For models with different vocabularies, use `ngram compare`.
     """
-    result = model.keyboard(index).perplexity(files, **reading)
+    result = model.scorer(index).perplexity(files, **reading)
     output.write_result(as_json, asdict(result), output.aligned(output.perplexity_rows(result)))
 
 
@@ -167,7 +182,7 @@ def score(
 
     Each input line gives one output line. A line without words gives nan, or null in JSON.
     """
-    for batch in model.keyboard(index).score_files(files, **reading):
+    for batch in model.scorer(index).score_files(files, **reading):
         if as_json:
             for row in zip(*(column.tolist() for column in batch.values()), strict=True):
                 values = (None if math.isnan(value) else value for value in row)

@@ -17,6 +17,7 @@ from ngram.keyboard.suggestion import Kind, Suggestion, by_rank
 from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
+from ngram.text.emoji import bare
 from ngram.text.spacing import joined, space_after
 
 _BEFORE, _AFTER = 4000, 300  # characters that are read, so that a long text is no slower
@@ -47,7 +48,7 @@ class Edit(NamedTuple):
     """The word with the spaces that it needs."""
     word: str
     """The word or phrase to show."""
-    kind: Kind | Literal["phrase"]
+    kind: Kind | Literal["phrase", "emoji"]
 
 
 class Site(NamedTuple):
@@ -107,6 +108,18 @@ class Suggester(NamedTuple):
         found = words[:k] + list(islice(self._phrases(before, after, words[:starts]), phrases))
         earliest = len(before) if site.space else 0  # no edit can replace a space that is not there
         return [self._placed(site, each) for each in found if each.start >= earliest]
+
+    def insertion(self, text: str, caret: int, emoji: str) -> list[Edit]:
+        """Give the edit that puts an emoji at the caret, or none within a word or after itself."""
+        site = _site(text, caret, caret)
+        if site is None or bare(site.before).rstrip().endswith(bare(emoji)):
+            return []
+        if site.before[-1:].strip() and (
+            site.after[:1].isalnum() or _JOINED_PART.match(site.after)
+        ):
+            return []
+        place = len(site.before)
+        return [self._placed(site, Edit(place, place, emoji, emoji, "emoji"))]
 
     def _words(self, before: str, after: str, k: int) -> Iterator[Edit]:
         """Yield the best words as edits of before + after, as yet without spaces."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, Unpack
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
     from ngram.keyboard.accuracy import Accuracy
     from ngram.keyboard.edits import Edit
+    from ngram.keyboard.emoji import EmojiScores
     from ngram.keyboard.proofreading.proofreader import Proofreading
 
 _WORD = attrgetter("word")
@@ -207,6 +209,19 @@ class Keyboard:
 
         return phrases(self.predictor, self.indexes, text, checked_amount("k", k), source)
 
+    def emoji(self, text: str, k: int = 3) -> list[str]:
+        """List up to k emoji to follow the text, best first. Its last word counts as finished."""
+        return list(islice(self._emoji_scores(text).best(), checked_amount("k", k)))
+
+    def _emoji_scores(self, text: str) -> "EmojiScores":
+        """Score emoji by their names. A model adds its corpus, and `Personal` the typist's use."""
+        from ngram.keyboard.emoji import EmojiScores
+
+        if self._base is None:
+            scanner = self.predictor.scanner
+            return EmojiScores(scanner, text, scanner.settings.languages)
+        return self._base._emoji_scores(text)
+
     def edits(
         self,
         text: str,
@@ -215,18 +230,23 @@ class Keyboard:
         *,
         end: int | None = None,
         phrases: int = 0,
+        emoji: bool = False,
         source: str | None = None,
     ) -> "list[Edit]":
         """List the k best words for the caret, and then up to `phrases` phrases, as edits.
 
         The caret is at the text's end by default. With `end`, text[caret:end] is selected.
+        With `emoji`, a last edit inserts an emoji, if the words before the caret make one likely.
         """
         from ngram.keyboard.edits import Suggester
 
         caret = len(text) if caret is None else caret
         k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
         suggester = Suggester(self.predictor, self.indexes, self.predictor.lookahead, source)
-        return suggester.edits(text, caret, caret if end is None else end, k, phrases)
+        found = suggester.edits(text, caret, caret if end is None else end, k, phrases)
+        if emoji and end in (None, caret) and (likely := self._emoji_scores(text[:caret]).likely()):
+            found += suggester.insertion(text, caret, likely)
+        return found
 
     def phrase_start(self, text: str, *, source: str | None = None) -> int:
         """Find where `phrases` begin: at a half-typed word, or else at the end of the text."""

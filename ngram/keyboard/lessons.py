@@ -34,7 +34,8 @@ def typed_sentences(scanner: Scanner, text: str, typed: list[Range]) -> list[Ran
         sentence = text[start:stop]
         start, end = stop - len(sentence.lstrip()), start + len(sentence.rstrip())
         place = bisect_right(typed, (start, len(text))) - 1
-        if place >= 0 and end <= typed[place][1] and any(map(str.isalnum, sentence)):
+        teaches = any(map(str.isalnum, sentence)) or scanner.tokens(sentence, emoji=True).scan.emoji
+        if place >= 0 and end <= typed[place][1] and teaches:
             found.append((start, end))
     return found
 

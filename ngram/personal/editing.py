@@ -14,6 +14,7 @@ from ngram.personal.forms import is_form
 from ngram.personal.rows import Change, Shortcut, Word, changing
 from ngram.personal.vocabulary import OPENING
 from ngram.text._scanner import Alphabet, Scanner
+from ngram.text.emoji import as_emoji
 from ngram.text.sentences import sentences
 from ngram.text.settings import TextSettings
 
@@ -48,6 +49,8 @@ class Editor:
         self._scanner = Scanner(replace(settings, blocked=()))
 
     def add(self, text: str) -> None:
+        if self._choose_emoji(text, added=True, blocked=False):
+            return
         spelling = unicodedata.normalize("NFC", text.strip())
         self._check(spelling)
         with changing(self._file) as change:
@@ -77,6 +80,8 @@ class Editor:
                 )
 
     def block(self, text: str) -> None:
+        if self._choose_emoji(text, blocked=True):
+            return
         with changing(self._file) as change:
             row = self._meant(change, text)
             if row.is_new:
@@ -84,6 +89,8 @@ class Editor:
             self._choose(change, replace(row, blocked=True))
 
     def unblock(self, text: str) -> None:
+        if self._choose_emoji(text, blocked=False):
+            return self._scrub()
         with changing(self._file) as change:
             row = self._to_remove(change, text)
             if row.uses or row.added:
@@ -99,24 +106,35 @@ class Editor:
         with changing(self._file, write=not dry_run) as change:
             name, stored = alphabet.fold(text).strip(), sorted(change.shortcuts())
             shortcuts = [] if only == "word" else _named(stored, name, alphabet)
-            rows, kept = [], []
-            if only != "shortcut":
+            rows, kept, pictures = [], [], []
+            if only != "shortcut" and (emoji := as_emoji(text)):
+                pictures = change.emoji().forms(emoji)
+                kept = [row for row in stored if emoji in row.phrase and row not in shortcuts]
+            elif only != "shortcut":
                 name = name if shortcuts else self._to_remove(change, text).word
                 rows = [row for row in change.containing(name) if is_form(row, name)]
                 holding = (row for row in stored if _holds(row, name, alphabet))
                 kept = [row for row in holding if row not in shortcuts]
             if not dry_run:
                 change.delete_shortcuts(shortcuts)
+                change.emoji().erase(pictures)
                 _erase(change, [row.id for row in rows])
                 blocks = (row for row in rows if row.blocked)
                 change.save(Word(row.id, row.word, row.word, blocked=True) for row in blocks)
         if not dry_run:
             self._scrub()
         return Forgotten(
-            [row.spelling for row in rows if row.uses or row.added],
+            [row.spelling for row in rows if row.uses or row.added] + pictures,
             {row.spelling: row.phrase for row in shortcuts},
             {row.spelling: row.phrase for row in kept},
         )
+
+    def _choose_emoji(self, text: str, **choices: bool) -> bool:
+        """Add, block or unblock the text if it is an emoji, and tell whether it is one."""
+        if emoji := as_emoji(text):
+            with changing(self._file) as change:
+                change.emoji().choose(emoji, **choices)
+        return bool(emoji)
 
     def _scrub(self) -> None:
         """Wipe deleted text from the file.

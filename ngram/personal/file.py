@@ -13,7 +13,7 @@ from ngram.errors import PersonalFileError
 from ngram.personal.locks import Access
 from ngram.store.atomic import FilePath
 
-FORMAT = 2
+FORMAT = 3
 _APPLICATION = int.from_bytes(b"NgPe")
 _MAGIC = b"SQLite format 3\0"
 _HEADER = struct.Struct(">16s44xi4xi")  # magic, user_version, application_id
@@ -36,6 +36,15 @@ _SCHEMA = (
 _SHORTCUTS = """CREATE TABLE shortcuts (
     version INTEGER PRIMARY KEY, shortcut TEXT NOT NULL UNIQUE, spelling TEXT NOT NULL,
     phrase TEXT NOT NULL)"""
+# All that format 3 adds. A file gets it with its first emoji.
+_EMOJI = (
+    """CREATE TABLE emoji (
+    emoji TEXT PRIMARY KEY, uses INTEGER NOT NULL, weight REAL NOT NULL, used INTEGER NOT NULL,
+    added INTEGER NOT NULL, blocked INTEGER NOT NULL) WITHOUT ROWID""",
+    """CREATE TABLE emoji_pairs (
+    word INTEGER, emoji TEXT, uses INTEGER NOT NULL, used INTEGER NOT NULL,
+    PRIMARY KEY (word, emoji)) WITHOUT ROWID""",
+)
 
 
 class PersonalFile:
@@ -67,7 +76,7 @@ class PersonalFile:
             with self.turn() as db:
                 if not _schema(db):
                     self._create()
-                if _schema(db) - {_SHORTCUTS} != set(_SCHEMA):
+                if _schema(db) - {_SHORTCUTS} not in ({*_SCHEMA}, {*_SCHEMA, *_EMOJI}):
                     raise self.damaged("its tables were changed")
                 if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
                     raise self.damaged("it fails SQLite's integrity check")
@@ -198,7 +207,18 @@ def allow_shortcuts(db: sqlite3.Connection) -> None:
     """Make the file able to hold shortcuts. The caller has begun a write transaction."""
     if not has_shortcuts(db):
         db.execute(_SHORTCUTS)
-        db.execute("PRAGMA user_version = 2")
+        db.execute(f"PRAGMA user_version = {3 if has_emoji(db) else 2}")
+
+
+def has_emoji(db: sqlite3.Connection) -> bool:
+    return _EMOJI[0] in _schema(db)
+
+
+def allow_emoji(db: sqlite3.Connection) -> None:
+    """Make the file able to hold emoji. The caller has begun a write transaction."""
+    if not has_emoji(db):
+        for statement in (*_EMOJI, "PRAGMA user_version = 3"):
+            db.execute(statement)
 
 
 def _schema(db: sqlite3.Connection) -> set[str]:

@@ -29,7 +29,7 @@ class Learned(NamedTuple):
 
 
 def store_lesson(lesson: Lesson, file: PersonalFile) -> Learned:
-    if not lesson.clock:
+    if not (lesson.clock or lesson.emoji):
         return Learned(0, 0, 0)
     with changing(file) as change:
         start = change.state.clock
@@ -44,6 +44,11 @@ def store_lesson(lesson: Lesson, file: PersonalFile) -> Learned:
         blocked_meanwhile = {word.id for word in words if word.blocked}
         tables = [table.without(blocked_meanwhile) for table in tables]
         change.save(word for word in words if word.id not in evicted and not word.blocked)
+        if lesson.emoji:
+            unwanted = {NO_WORD, *blocked_meanwhile}
+            pairs = {(int(ids[word]), emoji): n for (word, emoji), n in lesson.emoji_pairs.items()}
+            pairs = {pair: count for pair, count in pairs.items() if pair[0] not in unwanted}
+            change.emoji().learn(lesson.emoji, pairs, change.state.clock)
         change.delete(evicted)
         evicted_ngrams = _store_ngrams(tables, evicted, change)
     return Learned(

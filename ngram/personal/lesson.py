@@ -1,5 +1,6 @@
 """What some text teaches, gathered in bounded memory before the personal file is locked."""
 
+from collections import Counter
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MARKERS, MASKED
+from ngram.personal.emoji import MAX_PAIRS
 from ngram.personal.ngrams import (
     NO_WORD,
     Integers,
@@ -20,8 +22,9 @@ from ngram.personal.ngrams import (
     joined,
 )
 from ngram.text._scanner import Scanner
+from ngram.text.emoji import as_emoji
 from ngram.text.pieces import Piece
-from ngram.text.scan import Tokens
+from ngram.text.scan import ScannedEmoji, Tokens
 
 # Above the file's limits, so that it is mostly the file that decides what is evicted.
 _MOST_WORDS = 100_000
@@ -59,6 +62,9 @@ class Lesson:
         self.words: dict[str, WordUses] = {}
         self.tables: list[Ngrams] = []
         """Oldest first. The latest uses stay apart, since their weights depend on the file's."""
+        self.emoji: Counter[str] = Counter()
+        self.emoji_pairs: Counter[tuple[int, str]] = Counter()
+        """How often an emoji followed the word with an id."""
         self._joined_at = 0
         self._last_two = np.full(2, NO_WORD)
         self._inside = False
@@ -66,8 +72,8 @@ class Lesson:
     def read(self, piece: Piece) -> None:
         if self.clock - self._joined_at >= _BATCH_TOKENS:
             self._shrink()
-        folded, table, owned, _, scan = _tokens(self._scanner, piece)
-        folded, tokens = folded[owned], scan.tokens[owned]
+        scanned, table, owned, _, scan = _tokens(self._scanner, piece)
+        folded, tokens = scanned[owned], scan.tokens[owned]
         spellings, words = np.array(scan.spellings.strings(), object), table.strings()
         inside = self._inside_sentences(folded, words)
 
@@ -106,6 +112,16 @@ class Lesson:
             ids[word] = seen.id
         self._follow(ids[folded], ids[BOS], clocks)
         self.clock += len(places)
+        if scan.emoji:
+            self._count_emoji(scan.emoji, ids[scanned[scan.emoji.places]])
+
+    def _count_emoji(self, found: ScannedEmoji, words: Integers) -> None:
+        used = np.array([*map(as_emoji, found.sequences)], object)[found.uses]
+        self.emoji.update(filter(None, used))
+        pairs = zip(words.tolist(), used[found.followers], strict=True)
+        self.emoji_pairs.update((word, emoji) for word, emoji in pairs if emoji and word != NO_WORD)
+        if len(self.emoji_pairs) > 2 * MAX_PAIRS:
+            self.emoji_pairs = Counter(dict(self.emoji_pairs.most_common(MAX_PAIRS)))
 
     def doubt(self, is_typo: Callable[[list[str], str, list[str]], bool]) -> None:
         """Take the weight from the first use of a likely slip. A capital marks a name."""
@@ -174,8 +190,9 @@ def _by_paragraph(scanner: Scanner) -> Scanner:
 def _tokens(scanner: Scanner, piece: Piece) -> Tokens:
     """Scan a piece. People wrap their lines, so mask also what would be masked on one line."""
     if scanner.settings.paragraphs or len(piece.text.splitlines()) < 2:
-        return scanner.tokens(piece)
-    tokens, wrapped = scanner.tokens(piece, True), _by_paragraph(scanner).scan([piece], True)
+        return scanner.tokens(piece, emoji=True)
+    tokens = scanner.tokens(piece, True, emoji=True)
+    wrapped = _by_paragraph(scanner).scan([piece], True)
     written = wrapped.tokens > EOS
     is_masked = np.append(False, wrapped.tokens[written] == MASKED)
     within = is_masked[wrapped.offsets[written].searchsorted(tokens.offsets, "right")]

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram.personal.file import PersonalFile, allow_shortcuts, has_shortcuts
+from ngram.personal.emoji import TypedEmoji
+from ngram.personal.file import PersonalFile, allow_shortcuts, has_emoji, has_shortcuts
 from ngram.personal.ngrams import ID_BITS, Integers, Ngrams, fade
 
 FOLLOWER_BYTES = 8
@@ -130,8 +131,14 @@ class Change:
     def delete(self, ids: Collection[int]) -> None:
         """Delete words. The caller must remove their n-grams."""
         if ids:
-            self._db.execute(f"DELETE FROM words WHERE id IN {_GIVEN}", [json.dumps(list(ids))])
+            given = [json.dumps(list(ids))]
+            self._db.execute(f"DELETE FROM words WHERE id IN {_GIVEN}", given)
+            if has_emoji(self._db):
+                self._db.execute(f"DELETE FROM emoji_pairs WHERE word IN {_GIVEN}", given)
             self.state.removals += 1
+
+    def emoji(self) -> TypedEmoji:
+        return TypedEmoji(self._db)
 
     def shortcuts(self) -> list[Shortcut]:
         return read_shortcuts(self._db)

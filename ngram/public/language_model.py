@@ -11,6 +11,7 @@ from ngram.scoring.predictor import Predictor, TextScorer
 
 if TYPE_CHECKING:
     from ngram.inputs.corpus import Paths, ReadOptions
+    from ngram.keyboard.emoji import CorpusEmoji, EmojiScores
     from ngram.mixing.members import Member
     from ngram.scoring._lines import LineScorer
     from ngram.scoring._states import State, Stepper
@@ -21,6 +22,9 @@ _SHORT_LINE = 10_000  # characters
 
 class LanguageModel(ScoringKeyboard):
     """Scores text, also a word at a time, with any predictor whose words never change."""
+
+    follow = False
+    """Whether the weights of `members` follow the text."""
 
     def __init__(self, scorer: Predictor, typing: Predictor | None = None) -> None:
         """Suggestions come from `typing`, where that differs from the predictor that scores."""
@@ -48,6 +52,28 @@ class LanguageModel(ScoringKeyboard):
         from ngram.scoring.unknown import WordScorer
 
         return WordScorer(self._scorer, self._unknown_share)
+
+    @cached_property
+    def _emoji_corpora(self) -> list[tuple["CorpusEmoji", float]]:
+        from ngram.keyboard.emoji import CorpusEmoji
+        from ngram.store.emoji import StoredEmoji
+
+        return [
+            (CorpusEmoji(stored, member.predictor.vocabulary), weight)
+            for member, weight in self.members.items()
+            if weight and member.file and (stored := StoredEmoji.of(member.file))
+        ]
+
+    def _emoji_scores(self, text: str) -> "EmojiScores":
+        from ngram.keyboard.emoji import EmojiScores
+
+        settings = (
+            each.predictor.scanner.settings for each, share in self.members.items() if share
+        )
+        languages = dict.fromkeys(code for each in settings for code in each.languages)
+        scores = EmojiScores(self._scorer.scanner, text, tuple(languages))
+        scores.add_corpora(self._emoji_corpora)
+        return scores
 
     @property
     def order(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Literal, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, Unpack
 
 from ngram.errors import PersonalFileError
 from ngram.inputs.corpus import Corpus, Paths, ReadOptions
@@ -11,6 +11,7 @@ from ngram.inputs.strings import text_pieces
 from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.typos import is_typo
 from ngram.personal.editing import Editor, Forgotten
+from ngram.personal.emoji import TypedEmoji
 from ngram.personal.file import PersonalFile
 from ngram.personal.learning import Learned, store_lesson
 from ngram.personal.lesson import Lesson
@@ -18,6 +19,9 @@ from ngram.personal.predictor import PersonalPredictor
 from ngram.store.atomic import FilePath
 from ngram.text._scanner import fold_word
 from ngram.text.pieces import Piece
+
+if TYPE_CHECKING:
+    from ngram.keyboard.emoji import EmojiScores
 from ngram.text.units import require_words
 
 
@@ -78,26 +82,35 @@ class Personal(Keyboard):
         return self._learn(Corpus(paths, **reading).pieces(self._settings))
 
     def words(self) -> list[str]:
-        """List the learned and added words that are not blocked, most used of late first."""
+        """List the learned and added words that are not blocked, most used of late first.
+
+        Emoji come after the words, here and in the other lists.
+        """
         with self._file.turn():
-            return [word.spelling for word in self._habits.words().in_use()]
+            return [
+                word.spelling for word in self._habits.words().in_use()
+            ] + self._emoji().in_use()
 
     def own_words(self) -> list[str]:
         """List those of `words` that were added, that the model lacks, or that are names."""
         with self._file.turn():
             words = self._habits.words()
-            return [word.spelling for word in words.in_use() if words.is_own(word)]
+            return [
+                word.spelling for word in words.in_use() if words.is_own(word)
+            ] + self._emoji().in_use()
 
     def added(self) -> list[str]:
         """List the words given to `add`, in alphabetical order."""
         with self._file.turn():
             words = self._habits.words()
-            return sorted((words.rows[id_].spelling for id_ in words.added), key=fold_word)
+            added = sorted((words.rows[id_].spelling for id_ in words.added), key=fold_word)
+            return added + [each for each, chosen in self._emoji().choices().items() if chosen]
 
     def blocked(self) -> list[str]:
         """List the words given to `block`, in lower case and alphabetical order."""
         with self._file.turn():
-            return sorted(self._habits.words().blocks.names)
+            emoji = [each for each, chosen in self._emoji().choices().items() if not chosen]
+            return sorted(self._habits.words().blocks.names) + emoji
 
     def shortcuts(self) -> dict[str, str]:
         """Give each shortcut's phrase, in alphabetical order."""
@@ -135,6 +148,20 @@ class Personal(Keyboard):
         """
         with self._change():
             return self._editor.forget(word, only, dry_run)
+
+    def _emoji(self) -> TypedEmoji:
+        with self._file.transaction(write=False) as db:
+            return TypedEmoji(db)
+
+    def _emoji_scores(self, text: str) -> "EmojiScores":
+        scores = super()._emoji_scores(text)
+        with self._file.transaction(write=False) as db:
+            typed = TypedEmoji(db)
+            scores.add(typed.cues(scores.words).items(), 1, is_cue=True)
+        scores.add(typed.shares().items(), 1, is_cue=False)
+        scores.chosen |= typed.choices()
+        scores.unstyled -= typed.rows.keys()
+        return scores
 
     @contextmanager
     def _change(self) -> Iterator[None]:

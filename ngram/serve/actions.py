@@ -66,6 +66,10 @@ def _phrases(model: Keyboard, text: str, **options: Any) -> Fields:
     return {"phrases": model.phrases(text, **options), "start": start}
 
 
+def _emoji(model: Keyboard, text: str, k: int = 3) -> Fields:
+    return {"emoji": model.emoji(text, k)}
+
+
 def _choose(model: Keyboard, text: str, candidates: list[str], **options: Any) -> Fields:
     check_scored_size("candidates", sum(map(len, candidates)))
     found = model.choose(text, candidates, **options)
@@ -112,9 +116,10 @@ Table = dict[str, tuple[Callable[..., Fields], tuple[str, ...]]]
 QUERIES: Table = {
     "/predict": (_predict, ("text", "k", "source", "after")),
     "/complete": (_complete, ("text", "k", "source", "after", "correct", "repeat")),
-    "/edits": (_edits, ("text", "k", "source", "caret", "end", "phrases")),
+    "/edits": (_edits, ("text", "k", "source", "caret", "end", "phrases", "emoji")),
     "/letters": (_letters, ("text", "source")),
     "/phrases": (_phrases, ("text", "k", "source")),
+    "/emoji": (_emoji, ("text", "k")),
     "/choose": (_choose, ("text", "source", "after", "candidates")),
     "/check": (_check, ("text", "k", "source", "ignore", "format")),
     "/correct": (_correct, ("text", "k", "source", "ignore", "format", "confidence")),

@@ -103,7 +103,7 @@ def _flag(fields: Fields, name: str) -> bool:
     return value
 
 
-_FLAGS = ("correct", "repeat", "dry_run", "if_finished")
+_FLAGS = ("correct", "repeat", "dry_run", "if_finished", "emoji")
 _REQUIRED = {"text", "word", "candidates"}
 _NOT_NULL = {*_REQUIRED, "k", *_FLAGS}
 _CHECKS: dict[str, Callable[[Fields, str], Any]] = {

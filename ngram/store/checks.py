@@ -9,7 +9,9 @@ from ngram.store import strings
 from ngram.store._packing import survey
 from ngram.store._trie import Trie
 from ngram.store._vocabulary import IRREGULAR
+from ngram.store.emoji import StoredEmoji
 from ngram.store.metadata import ARPA, CLASS_TRIES, Metadata, class_trie, require
+from ngram.text.emoji import bare
 
 if TYPE_CHECKING:
     from ngram.store.file import ModelFile
@@ -43,6 +45,11 @@ def check_sections(file: "ModelFile") -> None:
         _check_array(file, "words.listed", words)
     if not metadata.text.tokenized or "styles" in file:
         _check_spellings(file, metadata)
+    if emoji := StoredEmoji.of(file):
+        count = len(emoji.sequences)
+        trie = _checked_trie(file, "emoji", max(words, count))
+        fits = trie.order == 2 and trie.stop_word == count == len(set(map(bare, emoji.sequences)))
+        require(fits, "the size of tries.emoji")
     if metadata.is_blend:
         _check_array(file, "mixture.counts", words)
     for number in range(metadata.mixture.classes if metadata.mixture else 0):

@@ -9,6 +9,7 @@ cdef enum Lexeme:
     FULL_STOP  # a dot right after a word, which may be an abbreviation
     SENTENCE_END
     LINE_BREAK
+    PICTURE  # a symbol beyond ASCII, which may be part of an emoji
 
 
 cdef struct Lexer:
@@ -289,5 +290,7 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
         return SENTENCE_END
     if c.code == c'(' and lexer.at >= lexer.judged and is_area_code(c, end, lexer.rules):
         return NOTHING  # it is masked with its number
+    if c.kind == SYMBOL and c.code >= 0x80:
+        return PICTURE
     lexer.mark = context_mark(before, c, end)
     return MARK if lexer.mark else NOTHING

@@ -25,7 +25,7 @@ import numpy as np
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
 from ngram.text.markup import markup_table
-from ngram.text.scan import Roles, Scan, Tokens
+from ngram.text.scan import Roles, Scan, ScannedEmoji, Tokens
 from ngram.text.spacing import UNSPACED_SCRIPTS
 
 # One module, so that the compiler can inline across them. Each uses only those above it.
@@ -36,6 +36,7 @@ include "_ligatures.pxi"
 include "_wraps.pxi"
 include "_alphabet.pxi"
 include "_emoticons.pxi"
+include "_emoji.pxi"
 include "_addresses.pxi"
 include "_identifiers.pxi"
 include "_numbers.pxi"
@@ -116,13 +117,14 @@ cdef class Scanner:
     def __reduce__(self):
         return Scanner, (self.settings,)
 
-    def scan(self, pieces, bint offsets=False):
+    def scan(self, pieces, bint offsets=False, bint emoji=False):
         """Scan each (UTF-8 text, start, stop) on its own. Each owns the tokens in [start, stop)."""
         cdef SentenceReader reader = new_reader(self)
         cdef bytes text
         cdef i64 start, stop
         cdef size_t length, capacity = 1, total = 0
         cdef bint is_cut = False
+        reader.emoji = EmojiReader() if emoji else None
         pieces = list(pieces)
         for text, start, stop in pieces:
             length = len(text)
@@ -150,6 +152,12 @@ cdef class Scanner:
                 reader.end_sentence()
                 ranges[piece, 0] = size + tokens_before(reader, start, length)
                 ranges[piece, 1] = size + tokens_before(reader, max(start, stop), length)
+                if emoji:  # each belongs to the piece that owns the token before it
+                    reader.emoji.end_line(reader.size)
+                    reader.emoji.end_text(
+                        reader.tokens, size,
+                        ranges[piece, 0] - <i64>size - (start <= 0), ranges[piece, 1] - <i64>size,
+                    )
             starts.push_back(size)
             size += reader.size
             piece += 1
@@ -168,14 +176,15 @@ cdef class Scanner:
         token_view = place_view = None
         tokens.resize(size, refcheck=False)
         places.resize(size if offsets else 0, refcheck=False)
-        return Scan(tokens, owned, reader.spellings, counts, initial, places)
+        pictures = reader.emoji.result() if emoji else None
+        return Scan(tokens, owned, reader.spellings, counts, initial, places, pictures)
 
-    def tokens(self, text, bint offsets=False):
+    def tokens(self, text, bint offsets=False, bint emoji=False):
         """Scan and fold a str or a piece. Half a surrogate pair is read as three odd bytes."""
         if isinstance(text, str):
             text = text.encode("utf-8", "surrogatepass")
             text = text, 0, len(text)
-        scan = self.scan([text], offsets)
+        scan = self.scan([text], offsets, emoji)
         words, word_of = self.fold(scan.spellings)
         ids = word_of.take(scan.tokens)
         return Tokens(ids, words, slice(*scan.owned[0].tolist()), scan.offsets, scan)

@@ -42,6 +42,7 @@ cdef class SentenceReader:
     cdef vector[u32] traits  # of each spelling
     cdef string spelling
     cdef string word
+    cdef EmojiReader emoji  # None unless they are wanted
 
     cdef const u8* text
     cdef u32* tokens
@@ -262,7 +263,13 @@ cdef class SentenceReader:
                 elif item.lexeme == LINE_BREAK:
                     if not self.paragraphs or is_blank_line(line, item.at):
                         self.end_sentence()
+                        if self.emoji is not None:
+                            self.emoji.end_line(self.size)
                     line = item.at + item.length
+                    continue
+                elif item.lexeme == PICTURE:
+                    if self.emoji is not None:
+                        self.emoji.note(self.text, item.at, end, self.size)
                     continue
                 else:
                     if self.has_word and (

@@ -9,6 +9,18 @@ from numpy.typing import NDArray
 from ngram.text._strings import StringTable
 
 
+class ScannedEmoji(NamedTuple):
+    """The emoji in some text, and the words and marks that each use of one follows."""
+
+    sequences: list[str]
+    """The different emoji. One that had variation selectors has a single one, at its end."""
+    uses: NDArray[np.uint32]
+    """The index in `sequences` of each use."""
+    followers: NDArray[np.uint32]
+    places: NDArray[np.uint32]
+    """Use number `followers[i]` follows the token at `places[i]`, which is never a marker."""
+
+
 @dataclass
 class Scan:
     """Tokens as ids into a table of spellings that belongs to this scan alone."""
@@ -25,6 +37,8 @@ class Scan:
     """How often each spelling is the first word of a sentence."""
     offsets: NDArray[np.uint32]
     """The byte of its piece at which each token begins. Empty unless it was asked for."""
+    emoji: ScannedEmoji | None = None
+    """The emoji that the pieces own, if they were asked for and raw text has any."""
 
 
 class Roles(NamedTuple):

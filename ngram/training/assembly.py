@@ -16,6 +16,7 @@ from ngram.training.runtime.scratch import Handle
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie, count_trie
+from ngram.training.stages.emoji import emoji_sections
 from ngram.training.stages.scanning import scanner_for
 from ngram.training.stages.segments import TriePlan, cut_segments
 from ngram.training.stages.shuffle import TrainingRecords
@@ -89,11 +90,15 @@ class Assembler:
         spellings = vocabulary.spelling_sections(records, main, mergeable)
         contents = contents.with_sections(spellings).with_trie(main)
 
-        # 6. Add the preset's classes and network.
+        # 6. Count the words that each emoji follows. They are pruned as bigrams are.
+        ids, threshold = len(vocabulary.counts), options.thresholds[:2][-1]
+        contents = contents.with_sections(emoji_sections(records.emoji, ids, threshold, workspace))
+
+        # 7. Add the preset's classes and network.
         if preset:
             contents = preset.add_to(contents, source_plan)
 
-        # 7. Add the listed words that the data lacks.
+        # 8. Add the listed words that the data lacks.
         if self._word_list:
             words = self._word_list.after(vocabulary.words(), options.vocab_size)
             tries = {MAIN: (main, plan), **sources}

@@ -15,6 +15,7 @@ from ngram.scoring._scorer import Scorer
 from ngram.scoring.tries import open_scorer
 from ngram.store._packing import unpack
 from ngram.store._walk import walk
+from ngram.store.emoji import SEQUENCES, TRIE, StoredEmoji
 from ngram.store.file import ModelFile, file_size
 from ngram.store.metadata import CLASS_TRIES, KNESER_NEY, MAIN
 from ngram.training._pruning import PRIORITIES, pruned_segment, rank_ngrams
@@ -26,12 +27,15 @@ from ngram.training.estimates import (
     class_trie_size,
 )
 from ngram.training.options import ACCURATE, BuildOptions
+from ngram.training.recounting import emoji_records
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie
+from ngram.training.stages.emoji import emoji_sections
 
 _VOCABULARY_SHARE = 0.18  # the share of a size budget that the commonest words get
 _BYTES_PER_WORD = 11
+_EMOJI_SHARE = 0.05  # the most that emoji get of a budget that the whole model exceeds
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.
 _EXCESS_PER_COUNT = 16
@@ -128,8 +132,25 @@ def _search(
     return least, best
 
 
+def _with_fewer_emoji(contents: Contents, budget: int, workspace: Workspace) -> Contents:
+    """Drop the rarest pairs of an emoji and a word, until the rest fit their share."""
+    names = SEQUENCES, TRIE, f"{TRIE}.directory"
+    others = {name: parts for name, parts in contents.sections.items() if name not in names}
+    without, words = replace(contents, sections=others), contents.metadata.word_ids
+    most = without.size + _EMOJI_SHARE * budget
+    if contents.size <= most or not (stored := StoredEmoji.of(contents.open(workspace))):
+        return contents
+    records = emoji_records([(stored, np.arange(words, dtype=np.uint32))], workspace.scratch)
+    threshold = 0
+    while contents.size > most:
+        threshold += 1 + threshold // 3
+        contents = without.with_sections(emoji_sections(records, words, threshold, workspace))
+    return contents
+
+
 def _prune(contents: Contents, budget: int, workspace: Workspace) -> Contents:
     """Return the largest compact model that fits, or the smallest one if none does."""
+    contents = _with_fewer_emoji(contents, budget, workspace)
     to_compact = min(contents.size, 2 * budget)
     with _ranking(contents, contents.metadata.tries, to_compact, workspace) as tries:
 

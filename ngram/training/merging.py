@@ -14,6 +14,7 @@ from ngram.scoring.tries import open_trie
 from ngram.store._packing import unpack
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store._walk import walk
+from ngram.store.emoji import StoredEmoji
 from ngram.store.file import ModelFile
 from ngram.store.metadata import ARPA, KNESER_NEY, source_trie
 from ngram.system.permissions import strictest
@@ -22,7 +23,13 @@ from ngram.training.assembly import Assembler
 from ngram.training.budget import fit_budget
 from ngram.training.options import BuildOptions
 from ngram.training.pipeline import Job
-from ngram.training.recounting import occurrences, unigram_counts, variant_pairs, weighted_records
+from ngram.training.recounting import (
+    emoji_records,
+    occurrences,
+    unigram_counts,
+    variant_pairs,
+    weighted_records,
+)
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
@@ -194,7 +201,13 @@ class _Models:
                 variant, previous = rows[:, 0], ids[rows[:, 1]]
                 keep(pairs, variant_pairs(variant_of_spelling[places[variant]], previous, counts))
                 keep(pairs, variant_pairs(unusual[words_of_variants[variant]], previous, -counts))
-        return TrainingRecords(main, pairs, sources, weighted=True)
+        with_emoji = [
+            (stored, id_of_spelling[each.usual.load()])
+            for each in self._inputs
+            if (stored := StoredEmoji.of(each.file))
+        ]
+        emoji = emoji_records(with_emoji, self._workspace.scratch)
+        return TrainingRecords(main, pairs, sources, weighted=True, emoji=emoji)
 
 
 def _words_of_variants(file: ModelFile) -> NDArray[np.uint64]:

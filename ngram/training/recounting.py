@@ -4,7 +4,7 @@ Raw counts are stored for the top order and for n-grams that start with `<s>`. T
 nothing extends, and their suffixes, stand for every position of the text.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +14,16 @@ from ngram.markers import BOS, EOS
 from ngram.scoring.tries import open_trie
 from ngram.store._trie import Trie
 from ngram.store._walk import Walk, walk
+from ngram.store.emoji import StoredEmoji
 from ngram.store.file import ModelFile
 from ngram.store.metadata import MAIN
 from ngram.training.options import BuildOptions
+from ngram.training.runtime.scratch import Scratch
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.counting import count_trie
+from ngram.training.stages.emoji import emoji_numbers, ranked_uses, renumbered
 from ngram.training.stages.segments import TriePlan, cut_segments
-from ngram.training.stages.shuffle import RecordBlock, Records
+from ngram.training.stages.shuffle import EmojiRecords, RecordBlock, Records
 from ngram.training.stages.spellings import NO_VARIANT
 
 _BATCH = 1 << 16
@@ -85,6 +88,22 @@ def variant_pairs(
 ) -> Records:
     rows = (variants != NO_VARIANT) & (previous != BOS) & (counts != 0)
     return weighted_records(np.column_stack([variants, previous])[rows], 2, None, counts[rows])
+
+
+def emoji_records(
+    models: Sequence[tuple[StoredEmoji, NDArray[np.uint32]]], scratch: Scratch
+) -> EmojiRecords:
+    """Read the emoji of some models back. Each comes with the new id of each of its words."""
+    uses = ranked_uses(
+        dict(zip(stored.sequences, stored.after().tolist(), strict=True)) for stored, _ in models
+    )
+    numbers, blocks = emoji_numbers(uses), []
+    for stored, ids in models:
+        for pairs, counts, _ in walk(stored.trie, 2):
+            records = weighted_records(pairs, 2, None, counts)
+            records = renumbered(records, stored.sequences, numbers, ids)
+            blocks.append(RecordBlock(scratch.keep(records)))
+    return EmojiRecords(uses, blocks, weighted=True)
 
 
 def _counted(batches: list[Occurrences], trie: Trie) -> Trie:

@@ -1,11 +1,12 @@
-// The three suggestions and the phrase under the box, and the keys that take them.
+// The three suggestions, the phrase and the emoji under the box, and the keys that take them.
 
 import { byId } from "./elements.js";
 import { isPaused } from "./pause.js";
 import { WAIT } from "./queue.js";
 
 const KINDS = { next: "next word" };
-const PHRASE = 3; // its place, after the words
+const LISTS = ["words", "words", "words", "phrases", "emoji"]; // what each key takes from
+const WORDS = 3;
 const SPEAK_AFTER_MS = 600; // a screen reader waits for a gap in the typing
 // On a Mac, Option with a digit types a character.
 const MODIFIER = /Mac|iP/.test(navigator.platform) ? "Control" : "Alt";
@@ -37,9 +38,9 @@ export function showSuggestions(editor, queue, suggester, space, press) {
   function take(place, seen) {
     const origin = isPaused() ? "paused" : "taken";
     return (patient) => {
-      const found = suggester.refresh()[place === PHRASE ? "phrases" : "words"];
+      const found = suggester.refresh()[LISTS[place]];
       if (!found && patient && !suggester.stalled) return WAIT;
-      const edit = found && (seen ? renewed(seen, found) : found[place % PHRASE]);
+      const edit = found && (seen ? renewed(seen, found) : found[place < WORDS ? place : 0]);
       if (!edit) return space.owe(editor.selection[1]); // the key still ends the word
       const replaced = draft.text.slice(edit.from, edit.to);
       const saved = [...edit.text].length - [...replaced].length - 1; // taking is a key
@@ -50,7 +51,7 @@ export function showSuggestions(editor, queue, suggester, space, press) {
   }
 
   function draw() {
-    const { words, phrases, scores } = suggester.current;
+    const { words, phrases, emoji, scores } = suggester.current;
     byId("suggestions").setAttribute("aria-busy", !words);
     // Until the answer comes the old words stay, or the buttons would blink at every key.
     if (words || suggester.stalled) shown = words ?? [];
@@ -69,10 +70,14 @@ export function showSuggestions(editor, queue, suggester, space, press) {
     byId("phrase").disabled = !phrase;
     byId("phrase").setAttribute("aria-label", phrase ? `${phrase}, phrase` : "No phrase");
     byId("phrase").querySelector("bdi").textContent = phrase;
+    const picture = emoji?.[0]?.word ?? "";
+    byId("emoji").disabled = !picture;
+    byId("emoji").setAttribute("aria-label", picture ? `${picture}, emoji` : "No emoji");
+    byId("emoji").textContent = picture;
     clearTimeout(speaking);
     speaking = setTimeout(() => {
       const said = shown.map((each) => each.word).join(", ");
-      const more = phrase && `. Phrase: ${phrase}`;
+      const more = (phrase && `. Phrase: ${phrase}`) + (picture && `. Emoji: ${picture}`);
       byId("spoken").textContent = said ? `Suggestions: ${said}${more}` : "No suggestions";
     }, SPEAK_AFTER_MS);
   }
@@ -82,11 +87,11 @@ export function showSuggestions(editor, queue, suggester, space, press) {
     queue.run();
   });
 
-  [...buttons, byId("phrase")].forEach((button, place) => {
+  [...buttons, byId("phrase"), byId("emoji")].forEach((button, place) => {
     button.setAttribute("aria-keyshortcuts", `${MODIFIER}+${place + 1}`);
     button.addEventListener("click", () => {
       tabLeaves = false;
-      press(take(place, place === PHRASE ? suggester.current.phrases?.[0] : shown[place]));
+      press(take(place, place < WORDS ? shown[place] : suggester.current[LISTS[place]]?.[0]));
     });
   });
 
@@ -96,7 +101,7 @@ export function showSuggestions(editor, queue, suggester, space, press) {
     let place = -1;
     if (event.key === "Escape") tabLeaves = true;
     else if (event.key === "Tab" && !held.length && !tabLeaves) place = 0;
-    else if (held.join() === MODIFIER && /^Digit[1-4]$/.test(event.code)) place = event.code[5] - 1;
+    else if (held.join() === MODIFIER && /^Digit[1-5]$/.test(event.code)) place = event.code[5] - 1;
     else if (event.key.startsWith("Arrow")) tabLeaves = false;
     if (place < 0) return;
     event.preventDefault();

@@ -13,7 +13,7 @@ const OVERDUE_MS = 3000;
 const RETRY_MS = 1000;
 
 export class Suggester extends EventTarget {
-  /** The newest question. Its `words` and `phrases` are null until they are answered. */
+  /** The newest question. Its `words`, `phrases` and `emoji` are null until they are answered. */
   current = {};
   /** The server has failed or is overdue, so no key waits for it. */
   stalled = false;
@@ -34,12 +34,12 @@ export class Suggester extends EventTarget {
     const fields = { text, caret, end, k: 3, source: this.#source.value || null };
     const key = JSON.stringify([fields, selection]);
     if (key === this.current.key && !again) return this.current;
-    this.current = { key, fields, located, words: null, phrases: null };
+    this.current = { key, fields, located, words: null, phrases: null, emoji: null };
     clearTimeout(this.#phraseTimer);
     clearTimeout(this.#retryTimer);
     // One word may be selected to be replaced, but no key is to wipe out more.
     const isSeveral = /\s/.test(draft.text.slice(...selection).trim());
-    if (isSeveral) this.current.words = this.current.phrases = [];
+    if (isSeveral) this.current.words = this.current.phrases = this.current.emoji = [];
     else this.#askWords(this.current);
     this.dispatchEvent(new Event("change"));
     return this.current;
@@ -50,11 +50,11 @@ export class Suggester extends EventTarget {
     question.words = edits ?? [];
     if (question !== this.current) return; // a late reply never replaces a newer one
     if (edits) this.#phraseTimer = setTimeout(() => this.#askDetails(question), PHRASE_AFTER_MS);
-    else question.phrases = [];
+    else question.phrases = question.emoji = [];
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Asks for the phrase, and for the words' scores, which edits do not carry. */
+  /** Asks for the phrase and the emoji, and for the words' scores, which edits do not carry. */
   async #askDetails(question) {
     const { text, caret, end, k, source } = question.fields;
     const [before, after] = [[...text].slice(0, caret).join(""), [...text].slice(end).join("")];
@@ -63,17 +63,18 @@ export class Suggester extends EventTarget {
       call("complete", { text: before, after, k, source }).catch(() => null),
     ]);
     question.phrases = edits?.filter(({ kind }) => kind === "phrase") ?? [];
+    question.emoji = edits?.filter(({ kind }) => kind === "emoji") ?? [];
     question.scores = new Map(ranked?.suggestions.map(({ word, score }) => [word, score]));
     if (question === this.current) this.dispatchEvent(new Event("change"));
   }
 
-  /** Resolves to the edits, with that many phrases among them, or to null if the server fails. */
+  /** Resolves to the edits, with that many phrases and any emoji, or to null if the server fails. */
   async #ask(question, phrases) {
     const overdue = setTimeout(() => {
       if (question === this.current || !this.current.words) this.#stall(NO_ANSWER);
     }, OVERDUE_MS);
     try {
-      const { edits } = await call("edits", { ...question.fields, phrases });
+      const { edits } = await call("edits", { ...question.fields, phrases, emoji: phrases > 0 });
       this.stalled = false;
       notify("server");
       return edits.map(question.located);

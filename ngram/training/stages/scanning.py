@@ -20,6 +20,7 @@ from ngram.text.settings import TextSettings
 from ngram.text.units import open_scanner
 from ngram.training.options import BEST, BuildOptions
 from ngram.training.runtime.scratch import Scratch, Stored
+from ngram.training.stages.emoji import EmojiBlock, emoji_block
 from ngram.training.stages.tally import Tally
 
 _TUNING_SHARE = 0.04  # the share at the end of each piece that is set aside to fit the gate
@@ -48,6 +49,7 @@ class ScannedBlock(NamedTuple):
     source: str | None
     tuning: NDArray[np.bool_]
     lines: Stored | None
+    emoji: EmojiBlock | None
     places: tuple[Stored, ...] = ()
     """Maps from those ids to places in a tally, and on to any tally that it was added to."""
 
@@ -125,12 +127,13 @@ def scan_batch(
     source, pieces = batch
     parts = [_set_lines_aside(each, settings.paragraphs) if preset else [each] for each in pieces]
     pieces = [part for each in parts for part in each]
-    scan = scanner_for(settings).scan(pieces, offsets=preset == BEST)
+    scan = scanner_for(settings).scan(pieces, offsets=preset == BEST, emoji=True)
     tuning = np.concatenate([np.arange(len(each)) > 0 for each in parts])
     lines = None
     if preset == BEST:
         lines = scratch.keep(_line_spans(scan, pieces, tuning, settings.paragraphs))
-    block = ScannedBlock(scratch.keep(scan.tokens), scan.owned, source, tuning, lines)
+    emoji = emoji_block(scan, scratch)
+    block = ScannedBlock(scratch.keep(scan.tokens), scan.owned, source, tuning, lines, emoji)
     return Scanned(scan.spellings, scan.counts, scan.initial, [block])
 
 

@@ -156,6 +156,14 @@ def shuffle(
     return workspace.run("Sorting", partial(_spill, plan, workspace.scratch), bundles, len(bundles))
 
 
+class EmojiRecords(NamedTuple):
+    uses: Mapping[str, int] = {}
+    """How often each emoji was used, in the order of their numbers."""
+    pairs: Sequence[RecordSource] = ()
+    """Records of (emoji's number, word that it followed), and one with `</s>` for each use."""
+    weighted: bool = False
+
+
 class TrainingRecords(NamedTuple):
     main: Sequence[RecordSource]
     pairs: Sequence[RecordSource]
@@ -165,3 +173,4 @@ class TrainingRecords(NamedTuple):
     weighted: bool
     text: Sequence[Sequence[TokenBlock]] = ()
     """Each source's tokens in order, if the records come from text."""
+    emoji: EmojiRecords = EmojiRecords()

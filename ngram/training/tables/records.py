@@ -98,7 +98,7 @@ class CountTables:
             if variants is not None and places.shape[1] == 2:
                 rows = variant_pairs(variants[places[:, 1]], found.places[:, 0], found.counts)
                 pairs += [RecordBlock(keep(rows))] if len(rows) else []
-        return TrainingRecords(main, pairs, {}, weighted=True)
+        return TrainingRecords(main, pairs, {}, weighted=True, emoji=text.emoji)
 
     def _records(self, found: Reconciled, unstated: int) -> Iterator[Records]:
         """Yield the records. `unstated` is the id for a previous word that no table gives."""
