@@ -110,3 +110,66 @@ def test_kenlm_is_neither_needed_nor_advised(arpa):
 
 def test_a_missing_pyctcdecode_names_the_extra(arpa):
     assert "install the ctc extra" in without("pyctcdecode", arpa).stderr
+
+
+@pytest.mark.parametrize("units", [None, "characters"])
+@pytest.mark.parametrize("built", [str.lower, str.upper])
+@pytest.mark.parametrize("labelled", [str.lower, str.upper])
+def test_letter_case_is_matched(units, built, labelled):
+    model = ngram.build_from_lines(map(built, TRAINING), order=6, tokenized=True, units=units)
+    for unigrams in (None, map(labelled, ["we", "saw", "the", "sea"])):
+        decoder = ngram.ctc.decoder([*map(labelled, LABELS)], model, unigrams=unigrams)
+        assert decoder.decode(MISHEARD) == labelled("we saw the sea")
+
+
+@pytest.mark.parametrize("kind", ["characters", "pieces"])
+def test_a_model_of_units_scores_a_beam_as_it_scores_its_text(kind, tmp_path):
+    units = kind
+    if kind == "pieces":
+        pytest.importorskip("sentencepiece").SentencePieceTrainer.train(
+            sentence_iterator=iter(TRAINING), model_prefix=tmp_path / "p", vocab_size=50,
+            model_type="bpe", minloglevel=2,
+        )  # fmt: skip
+        units = tmp_path / "p.model"
+    model = ngram.build_from_lines(TRAINING, order=6, smoothing="kneser-ney", units=units)
+    beam = ngram.ctc.decoder(LABELS, model, alpha=1, beta=0).decode_beams(MISHEARD)[0]
+    assert beam[0] == "we saw the sea"
+    assert beam[-1] - beam[-2] == pytest.approx(model.score(beam[0]) * np.log(10))
+
+
+@pytest.mark.parametrize(
+    ("split", "message"),
+    [
+        (lambda line: " ".join(line.replace(" ", "|")), "--units characters"),
+        (lambda line: " ".join(f"▁{word[:2]} {word[2:]}" for word in line.split()), "subwords"),
+    ],
+)
+def test_a_model_of_text_that_was_split_beforehand_is_refused(split, message):
+    with pytest.raises(ngram.errors.OptionError, match=message):
+        ngram.ctc.decoder(LABELS, ngram.build_from_lines(map(split, TRAINING), tokenized=True))
+
+
+def beams(decoder):
+    return [(beam[0], pytest.approx(beam[-1], abs=1e-3)) for beam in decoder.decode_beams(MISHEARD)]
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_saved_decoder_loads_again(model, tmp_path, mixed):
+    if mixed:
+        model = ngram.mix([model, ngram.build_from_lines(TRAINING[:9])], [0.9, 0.1], follow=False)
+    decoder = ngram.ctc.decoder(LABELS, model, beta=0.25, unigrams=["we", "saw", "the", "sea"])
+    decoder.reset_params(alpha=np.float32(0.75))
+    decoder.save_to_dir(tmp_path)
+    assert beams(ngram.ctc.load(tmp_path)) == beams(decoder)
+    assert beams(ngram.ctc.decoder(LABELS, tmp_path)) == beams(decoder)
+    assert beams(ngram.ctc.decoder(LABELS, tmp_path, alpha=2)) != beams(decoder)
+    (tmp_path / "language_model" / "attrs.json").write_text("[]")
+    with pytest.raises(ngram.errors.InputError, match="holds no whole decoder"):
+        ngram.ctc.load(tmp_path)
+
+
+def test_a_decoder_that_was_saved_with_kenlm_loads(model, arpa, tmp_path):
+    pytest.importorskip("kenlm")
+    theirs = pyctcdecode.build_ctcdecoder(LABELS, arpa, model.vocabulary, alpha=0.75)
+    theirs.save_to_dir(tmp_path)
+    assert beams(ngram.ctc.load(tmp_path)) == beams(theirs)
