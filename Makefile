@@ -8,7 +8,8 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --max-worker-re
 PYTEST := "$(BIN)/pytest" $(PARALLEL)
 NEWEST ?= python3.14
 TESTS ?= tests
-CTC := 'pyctcdecode>=0.5,<0.6' pygtrie
+# KenLM's clients, with only the dependencies that the tests reach.
+CLIENTS := 'pyctcdecode>=0.5,<0.6' pygtrie 'datatrove>=0.10,<0.11' fasteners loguru
 LOWEST := .venv/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct
 
 # Every Hypothesis test has the mark `hypothesis`. The other words match names of files and tests.
@@ -27,7 +28,7 @@ demo: install .venv/has-words
 
 install: .venv/has-package
 
-test: install .venv/has-test .venv/has-ctc .venv/has-train $(TAGGER)
+test: install .venv/has-test .venv/has-clients .venv/has-train $(TAGGER)
 	$(PYTEST) $(TESTS)
 
 test-pretrained: install .venv/has-test
@@ -59,7 +60,7 @@ test-install: .venv/has-pip
 test-newest:
 	$(NEWEST) -m venv --clear build/newest
 	build/newest/bin/pip install --quiet --group test --editable '.[all]'
-	build/newest/bin/pip install --quiet --no-deps $(CTC)
+	build/newest/bin/pip install --quiet --no-deps $(CLIENTS)
 	build/newest/bin/pytest $(PARALLEL) $(TESTS)
 
 # Everything that pyproject.toml names, build tools included, at the lowest version that it allows.
@@ -101,9 +102,9 @@ clean:
 	$(PIP) install --quiet 'ngram-predict[train]' torch==2.13.0
 	@touch $@
 
-# Without its pin, so that the tests run on today's numpy. test-lowest runs them on the oldest.
-.venv/has-ctc: .venv/has-test
-	$(PIP) install --quiet --no-deps $(CTC)
+# Without pyctcdecode's pin, so that its tests run on today's numpy. test-lowest has the oldest.
+.venv/has-clients: .venv/has-test
+	$(PIP) install --quiet --no-deps $(CLIENTS)
 	@touch $@
 
 # From conda-forge, into a folder that joins the import path; or else as spaCy's users get it.

@@ -87,14 +87,15 @@ class Model(KenlmCalls):
         self.path, name = os.path.abspath(os.fsencode(path)), os.fsdecode(path)
         self._load_method = (config or Config()).load_method
         if is_kenlm_binary(name):
+            copy = self._load_method in (LoadMethod.READ, LoadMethod.PARALLEL_READ)
             with _loading(name):
-                tables = KenlmFile(name, preload=self._load_method != LoadMethod.LAZY).tables
-            self.order, self._is_raw = tables.order, False
+                tables = KenlmFile(name, self._load_method != LoadMethod.LAZY, copy).tables
+            self._order, self._is_raw = tables.order, False
             super().__init__(tables)
         else:
             self.model = open_model(name, self._load_method)
             stepper = self.model.stepper
-            self.order, self._is_raw = self.model.order, stepper.raw or stepper.splits
+            self._order, self._is_raw = self.model.order, stepper.raw or stepper.splits
             super().__init__(self.model)
 
     @cached_property
@@ -107,6 +108,10 @@ class Model(KenlmCalls):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.path, Config(self._load_method))
+
+    @property
+    def order(self) -> int:
+        return self._order
 
     def perplexity(self, sentence: str | bytes) -> float:
         """Return the perplexity over the words between spaces, and `</s>`."""

@@ -1,5 +1,6 @@
 """Settings and fixtures that the test files share."""
 
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,16 @@ def browser():
 def sample_files():
     data = Path(__file__).parents[1] / "data"
     return [data / "blogs.txt", data / "news.txt", data / "twitter.txt"]
+
+
+@pytest.fixture(scope="session")
+def kenlm_files(tmp_path_factory):
+    """The folder of files that scripts/make_kenlm_files.py made with KenLM's own tools."""
+    folder = tmp_path_factory.mktemp("kenlm_files")
+    with tarfile.open(Path(__file__).parent / "stored" / "kenlm.tar.xz") as archive:
+        for member in archive:
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -54,7 +54,7 @@ def filter_(
 
     lowest, highest = least or 0, math.inf if most is None else most
     check_limits(lowest, highest)
-    judge = model.keyboard()
+    judge = model.scorer()
 
     def choose(items: Iterable[Any], key: Callable[[Any], str] | None) -> Iterator[Any]:
         return judge.filter(items, highest, min_perplexity=lowest, key=key)

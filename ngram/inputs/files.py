@@ -157,9 +157,16 @@ class TextFile(StoredFile):
             file.blocks = room.for_rows(name, file.blocks, coverage)
         return format, readers.READERS[format](file)
 
+    def is_kenlm_binary(self) -> bool:
+        """Tell whether this is a model to import that is mapped, and not read as text."""
+        if not (self.content == "arpa" and self.can_seek):
+            return False
+        with closing(self.blocks(formats.HEAD_BYTES)) as stored:
+            return bool(formats.KENLM.match(next(stored, b"")))
+
     def check(self) -> None:
         """Raise now for a fault in the first bytes, except in a pipe, which is read once."""
-        if self.size is None:
+        if self.size is None or self.is_kenlm_binary():
             return
         size, room = BLOCK_BYTES if self.is_table else formats.HEAD_BYTES, Room(_reserve_nothing)
         with closing(self.blocks(size)) as stored, suppress(LimitError):

@@ -16,6 +16,7 @@ Content: TypeAlias = Literal["prose", "tokens", "arpa", "counts"]
 ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 TAR = re.compile(rb"(?s).{257}ustar(\x0000|  \x00)|.{99}\x00.{48}[0-7 ]{6}\x00 ")  # POSIX, GNU, V7
 PARQUET = re.compile(rb"PAR1\x15")
+KENLM = re.compile(rb"mmap lm http://kheafield\.com/code")
 HEAD_BYTES = 4096
 TABLES = ("csv", "tsv", "json", "jsonl", "parquet")
 OFFICE_REMEDY = "save it as plain text first or, for a spreadsheet, save it as CSV UTF-8"
@@ -45,6 +46,7 @@ _ON_ITS_OWN = "give it as a file of its own"
 _DECOMPRESS = "decompress it first, or pipe its text in"
 _NOT_TEXT = (
     (rb'(?s).{4}\x00{4}\{"', "a model file", "give the text files instead"),
+    (KENLM.pattern, "a KenLM binary file", "as a model, give it as a plain file"),
     (rb"%PDF-\d", "a PDF document", _SAVE_AS_TEXT),
     (rb"\{\\rtf1", "an RTF document", _SAVE_AS_TEXT),
     (rb"\xd0\xcf\x11\xe0", "an office document", OFFICE_REMEDY),

@@ -25,6 +25,7 @@ FORMAT = 3  # the newest that this release reads
 # Either mark shows that a file is ours, so damage to one is still reported as damage.
 _HEAD = b'{"__metadata__":{"ngram-predict":"'
 _TAIL = b"ngram-ok"
+KENLM_MARK = b"mmap lm http://kheafield.com/code"
 _PREAMBLE = re.compile(re.escape(_HEAD) + rb'\{\\"format\\":(\d{1,9}),\\"bytes\\": *(\d{1,20}),')
 _SIZE_DIGITS = 16
 _TRAILER_BYTES = 8 + len(_TAIL)
@@ -107,7 +108,7 @@ def check_model_output(path: FilePath) -> None:
 
 
 @contextmanager
-def _opened(name: str) -> Iterator[tuple[IO[bytes], int]]:
+def opened_model(name: str) -> Iterator[tuple[IO[bytes], int]]:
     """Open a model file, and give the stream and its permission limit."""
     try:
         if os.path.exists(name) and not os.path.isfile(name):
@@ -164,7 +165,7 @@ class ModelFile:
     @classmethod
     def open(cls, path: FilePath, mmap: bool = False) -> Self:
         name = os.fspath(path)
-        with _opened(name) as (stream, limit):
+        with opened_model(name) as (stream, limit):
             if mmap:
                 return cls.map(stream, name, limit)
             if not is_model(name):  # it may be huge, and its start shows what is wrong
@@ -177,7 +178,7 @@ class ModelFile:
     def open_copy(cls, path: FilePath, folder: FilePath | None) -> Self:
         """Map a nameless copy of the file, which takes no memory and which nothing can change."""
         name = os.fspath(path)
-        with _opened(name) as (stream, limit):
+        with opened_model(name) as (stream, limit):
             try:
                 with tempfile.TemporaryFile(dir=folder) as copy:
                     shutil.copyfileobj(stream, copy)
@@ -246,6 +247,12 @@ class ModelFile:
         if not (head.startswith(_HEAD) or trailer.endswith(_TAIL)):
             if head and _HEAD.startswith(head):
                 raise ModelFileError(f"{self.name}: the model is cut short; {again}")
+            if self._view[: len(KENLM_MARK)] == KENLM_MARK:
+                raise ModelFileError(
+                    f"{self.name}: is a KenLM binary file, which on its own can score, measure and "
+                    "filter text; for more, `ngram import` a trie, or the ARPA file of a probing "
+                    "model, which holds only hashes"
+                )
             what = "is not a model" if self.size else "is empty, not a model"
             raise ModelFileError(f"{self.name}: {what}; make one with `ngram build`")
         preamble = _PREAMBLE.match(head)

@@ -19,7 +19,7 @@ from ngram.inputs.files import TextFile
 from ngram.markers import MASKED
 from ngram.store._trie import HIGHEST_ORDER
 from ngram.store.atomic import FilePath
-from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
+from ngram.store.kenlm_file import KenlmFile
 from ngram.store.metadata import ARPA, TrieMetadata
 from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
@@ -134,7 +134,7 @@ def _import(
         consumed += count
         workspace.progress("Reading", consumed, file.size)
 
-    if is_binary := file.can_seek and is_kenlm_binary(file.path):
+    if is_binary := file.is_kenlm_binary():
         text = decode(file.name, _trie_as_arpa(file, advance), file.encoding, file.errors)
     else:
         text = file.read(advance, reserve=workspace.memory.reserve_for_reading)
