@@ -38,6 +38,7 @@ GROUPS = {
     "ptb": "agreement:treebank_figures",
     "agreement": "agreement:figures",
     "orders": "orders:figures",
+    "units": "units:figures",
     "accuracy": "accuracy:figures",
     "starter": "starter:figures",
     "tradeoff": "tradeoff:figures",
@@ -46,6 +47,7 @@ GROUPS = {
     "cluster": "scaling:cluster_figures",
     "keyboard": "keyboard:figures",
     "assisting": "assisting:figures",
+    "emoji": "emoji:figures",
     "preset": "keyboard:preset_figures",
     "best": "best:figures",
     "best-5mb": "best:small_file_figures",
@@ -54,6 +56,7 @@ GROUPS = {
     "learning": "learning:figures",
     "personal": "personal:figures",
     "mixing": "mixing:figures",
+    "following": "following:figures",
     "static": "exporting:figures",
     "authors": "authors:figures",
     "neural": "neural:figures",
@@ -105,6 +108,9 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--german-dev", type=existing, metavar="FILE", help="held-out German")
     parser.add_argument("--messages", help="short English messages, one a line", **files)
+    parser.add_argument(
+        "--emoji", nargs=2, type=existing, metavar="FILE", help="lines that end in one: train, dev"
+    )
     parser.add_argument("--novels", help="holds austen/ and bronte/", **folder)
     parser.add_argument("--languages", help="holds a text in each language, as fr.txt", **folder)
     parser.add_argument("--news", type=existing, metavar="CSV", help="the AG News test set")

@@ -78,7 +78,7 @@ def prepared(model, lines):
 
 def command(*arguments, text=""):
     program = [sys.executable, "-m", "ngram", *map(str, arguments)]
-    return subprocess.run(program, input=text, capture_output=True, encoding="utf-8")
+    return subprocess.run(program, input=text, capture_output=True, encoding="utf-8", timeout=60)
 
 
 @pytest.mark.parametrize(
@@ -333,6 +333,8 @@ def test_the_calls_for_words_are_refused(model, tmp_path):
     with pytest.raises(OptionError, match="needs a model of words"):
         ngram.Personal(model, tmp_path / "personal.db")
     assert not list(tmp_path.iterdir())
+    with pytest.raises(OptionError, match="needs a model of words"):
+        ngram.compare_lines([model], LINES)
     if model.info()["units"] != "characters":
         for call in (model.letters, model.generate):
             with pytest.raises(OptionError, match="only scores text"):
@@ -379,6 +381,7 @@ def test_the_commands_take_raw_text(tmp_path):
     score = command("score", "-m", path, "-", text="Hi u").stdout
     assert float(score) == pytest.approx(ngram.load(path).score("Hi u"))
     assert command("letters", "-m", path, "Hi you").stdout.startswith("\\n\t")
-    refused = command("correct", "-m", path, "-", text="Hi")
-    assert refused.returncode
-    assert "needs a model of words" in refused.stderr
+    for name, *rest in [("correct", "-"), ("serve", "--port", 0)]:
+        refused = command(name, "-m", path, *rest, text="Hi")
+        assert refused.returncode
+        assert "needs a model of words" in refused.stderr

@@ -24,6 +24,7 @@ from ngram.public.model import Model
 from ngram.scoring.evaluation import score_pieces
 from ngram.scoring.predictor import Predictor
 from ngram.store.atomic import FilePath
+from ngram.text.units import require_words
 
 Given: TypeAlias = LanguageModel | Predictor | FilePath
 Models: TypeAlias = Given | Iterable[Given] | Mapping[str, Given]
@@ -66,8 +67,9 @@ class _Comparer:
     ) -> None:
         self._words, self._repeat, self._progress = words, repeat, progress or (lambda *_: None)
         self._models = _named(models)
-        self._scorers = sharing_scorers([model.members for _, model in self._models])
+        self._scorers = sharing_scorers([model for _, model in self._models])
         self.settings = self._scorers[0].scanner.settings
+        require_words(self.settings, "comparing, which types the text,")
         _note_other_rules(self._models)
 
     def run(self, texts: Sequence[Text]) -> Comparison:

@@ -22,7 +22,7 @@ def _scores(predictor: Predictor, text: str, source: str | None) -> Counter[str]
     settings = predictor.scanner.settings
     if settings.units != CHARACTERS:
         raise OptionError(
-            "a model of subwords only scores text; build with --units characters, or without --units"
+            "a model of subwords only scores text; build with --units characters, or with words"
         )
     forecast = predictor.forecast(text, source)
     found, units = forecast.distribution().tolist(), forecast.vocabulary.words()

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _WORD = attrgetter("word")
 _WORD_CALLS = (
     "predict", "rank", "complete", "suggest", "correct", "corrections", "check", "choose",
-    "phrases", "phrase_start", "edits", "accuracy", "accuracy_lines",
+    "phrases", "phrase_start", "edits", "emoji", "accuracy", "accuracy_lines",
 )  # fmt: skip
 """The calls that a model of characters or subwords refuses."""
 

@@ -15,6 +15,7 @@ from ngram.public.model import Model
 from ngram.public.personal import Personal
 from ngram.store.atomic import FilePath
 from ngram.system._heap import return_freed_memory
+from ngram.text.units import require_words
 
 _POLL_SECONDS = 0.25
 
@@ -84,6 +85,7 @@ class Served:
     def _keyboards(self, loaded: dict[str, Model]) -> tuple[Keyboard, Keyboard]:
         """Make the model, and the keyboard to lend."""
         model = self._combine([loaded[x] if isinstance(x, str) else x for x in self._given])
+        require_words(model.predictor.scanner.settings, "serving")
         return model, model if self._personal_path is None else Personal(model, self._personal_path)
 
     def _watch(self, stop: threading.Event) -> None:

@@ -28,7 +28,7 @@ class Subwords:
         return bool(self._processor.PieceToId(piece) != self._processor.unk_id())
 
     def encode(self, chunk: str) -> list[str]:
-        """List the pieces of a line's first word or, if `chunk` starts with a space, a later one."""
+        """List the pieces of a line's first word, or of a later one with its space before it."""
         # SentencePiece drops a leading space, and not every model puts one back.
         text, lead = ("a" + chunk, self._lead) if chunk[0] == " " else (chunk, 0)
         return list(self._processor.EncodeAsPieces(text)[lead:])
@@ -63,6 +63,6 @@ def read_sentencepiece(path: str | os.PathLike[str], tokenized: bool) -> str:
         )
     if pieces.isupper() and not tokenized:
         raise OptionError(
-            f"--units {path}: has only capitals, but raw text is read in lower case; add --tokenized"
+            f"--units {path}: has only capitals, but raw text is lowered; add --tokenized"
         )
     return stored

@@ -42,7 +42,7 @@ class UnitScanner(Scanner):
         return len(text) == 1 or text in (self._subwords or [SPACE])
 
     def check_tokens(self, tokens: list[str]) -> None:
-        """Refuse another toolkit's model, given its likeliest tokens first, if it has other units."""
+        """Refuse an imported model if it has other units. Its likeliest tokens come first."""
         common = tokens[len(MARKERS) : _SAMPLED]
         if others := [each for each in common if not self.is_unit(each)][len(common) // 10 :]:
             raise OptionError(

@@ -18,11 +18,13 @@ ANSWERS = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_stored_model_answers_as_it_did(name):
+    if name.startswith("subwords"):
+        pytest.importorskip("sentencepiece")
     model, answers = ngram.load(STORED / name), ANSWERS[name]
     assert model.info()["ngrams"] == answers["ngrams"]
     assert {text: model.complete(text) for text in answers["complete"]} == answers["complete"]
     # The scores on record give each unknown word the whole probability of `<unk>`.
-    share = math.log10(model.probability("qqqq") / model.probability("<unk>"))
+    share = math.log10(model.probability("ж") / model.probability("<unk>"))
     for text, score in answers["score"].items():
         unknown = model.score_lines([text]).unknown[0]
         assert model.score(text) == pytest.approx(score + unknown * share, rel=1e-5)
