@@ -114,7 +114,7 @@ def sparing(settings: TextSettings, languages: Sequence[str]) -> TextSettings:
     alphabet = Alphabet(settings.variants, settings.foldings, rules=settings.rules)
     default = {word for each in settings.languages for word in default_profanity(each, alphabet)}
     blocked = set(settings.blocked)
-    if len(default & blocked) <= len(default - set(filter(_is_part, default))) / 2:
+    if len(default & blocked) <= sum(not _is_part(each) for each in default) / 2:
         return settings  # it was built with --keep-profanity, so its blocks are the user's own
     spared = _without_stop(everyday_words([*settings.languages, *languages])) - (blocked - default)
     return replace(

@@ -124,7 +124,8 @@ class Evidence:
         self._lexicon, self._vocabulary = indexes.lexicon, predictor.vocabulary
         self._dictionary = self._lexicon.dictionary
         self._least = indexes.channel.least
-        self._nouns = predictor.scanner.settings.language.startswith(_CAPITALISES_NOUNS)
+        self._nouns = any(each in _CAPITALISES_NOUNS for each in indexes.settings.languages)
+        self._spelling = indexes.spelling
 
     def of_word(self, word: str, id_: int, is_real: bool) -> WordFacts:
         stem, lexicon = word.removesuffix("'s"), self._lexicon
@@ -206,7 +207,7 @@ class Evidence:
     def _is_name(self, word: str, id_: int) -> bool:
         if self._nouns:
             return False
-        spelling = word if id_ == UNKNOWN else self._vocabulary.spell(id_, UNKNOWN, False)
+        spelling = word if id_ == UNKNOWN else self._spelling(self._vocabulary, id_)
         stem = spelling.partition("'")[0]
         is_capitalised = not stem.islower() or self._dictionary.may_be_name(stem)
         return self._vocabulary.cased and len(stem) > 1 and is_capitalised
