@@ -54,6 +54,9 @@ class TypedEmoji:
         (self._clock,) = db.execute("SELECT clock FROM state").fetchone()
         rows = db.execute("SELECT * FROM emoji") if has_emoji(db) else ()
         self.rows = {row[0]: EmojiRow(*row) for row in rows}
+        for row in self.rows.values():
+            if list(map(type, row[:4])) != [str, int, float, int] or row.used > self._clock:
+                raise sqlite3.OperationalError("impossible values")  # is reported as damage
 
     def choices(self) -> dict[str, bool]:
         """Give True for each added emoji, and False for each blocked one."""

@@ -43,3 +43,12 @@ def test_phrases(run):
 def test_letters(run):
     assert run("letters", "-", input="see yo\nsee you\n") == "u\t1\n \t1\n"
     assert json.loads(run("letters", "see yo", "--json")) == {"letters": {"u": 1}}
+
+
+def test_emoji(run, tmp_path):
+    assert run("emoji", "happy birthday", "-k", "1") == "🎂\n"
+    assert run("emoji", "-", "-k", "1", input="pizza\nqwerty\n") == "🍕\n\n"
+    assert json.loads(run("emoji", "pizza", "-k", "1", "--json")) == {"emoji": ["🍕"]}
+    own = ["-m", str(tmp_path / "see.ngram"), str(tmp_path / "me.db")]
+    CliRunner().invoke(commands, ["personal", "add", *own, "🦔"])
+    assert CliRunner().invoke(commands, ["personal", "emoji", *own, "qwerty"]).stdout == "🦔\n"

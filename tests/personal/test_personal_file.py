@@ -179,7 +179,7 @@ def other_database(path, journal):
         (lambda path: other_database(path, "WAL"), "another program's"),
         (lambda path: path.write_text("x"), "not a personal file"),
         (lambda path: ngram.build_from_lines(["a"]).save(path.unlink() or path), "not a personal"),
-        (lambda path: sql(path, "PRAGMA user_version = 3"), "newer"),
+        (lambda path: sql(path, "PRAGMA user_version = 4"), "newer"),
         (lambda path: sql(path, "DROP TABLE contexts"), "damaged"),
         (lambda path: sql(path, "DELETE FROM state"), "damaged"),
         (lambda path: os.truncate(path, 40), "damaged"),

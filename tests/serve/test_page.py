@@ -184,6 +184,16 @@ def test_a_phrase_is_taken_by_key_or_click(page):
     shows(page, "thanks for the lovely evening.|")
 
 
+def test_a_likely_emoji_is_shown_and_taken_by_key_or_click(page):
+    expect(page.locator("#emoji")).to_be_hidden()
+    keys(page, "i want pizza")
+    page.get_by_role("button", name="🍕, emoji").click()
+    shows(page, "i want pizza 🍕 |")
+    expect(page.locator("#emoji")).to_be_hidden()
+    keys(page, "happy birthday {Alt+5}")
+    shows(page, "i want pizza 🍕 happy birthday 🎂 |")
+
+
 def test_a_phrase_does_not_repeat_the_text_to_its_right(page):
     put(page, "thanks f| lovely evening")
     keys(page, "{Alt+4}!")

@@ -145,3 +145,10 @@ def test_keystrokes_are_answered_while_lengthy_requests_wait(model):
             return quick.json(), {each.status_code for each in await asyncio.gather(*waiting)}
 
     assert asyncio.run(run()) == ({"letters": {"u": 1}}, {200})
+
+
+def test_emoji(server):
+    assert server.post("/emoji", json={"text": "happy birthday", "k": 1}).json() == {
+        "emoji": ["🎂"]
+    }
+    assert server.post("/emoji", json={"text": "a", "k": 0}).status_code == 400

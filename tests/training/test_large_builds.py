@@ -297,6 +297,19 @@ def cluster(tmp_path_factory):
         yield cluster
 
 
+def test_emoji_are_counted_alike_on_a_cluster_and_on_disk(tmp_path, cluster, monkeypatch):
+    paths = [tmp_path / f"{number}.txt" for number in range(2)]
+    for path, emoji in zip(paths, ("🎂", "👍🏽 🎂"), strict=True):
+        path.write_text("".join(f"word{n % 97} {n % 13} {emoji}\n" for n in range(3000)), "utf-8")
+    whole = ngram.build(paths)
+    assert whole.emoji("word5") == ["🎂", "👍🏽"]
+    remote = {"cluster": cluster.scheduler_address, "temp_dir": tmp_path}
+    assert content(ngram.build(paths, **remote)) == content(whole)
+    assert content(ngram.merge(map(ngram.build, paths), **remote)) == content(whole)
+    monkeypatch.setattr("ngram.training.runtime.scratch.Scratch.room", 0)
+    assert content(ngram.build(paths)) == content(whole)
+
+
 def test_a_cluster_gives_the_same_bytes(tmp_path, cluster):
     remote = {"cluster": cluster.scheduler_address, "temp_dir": tmp_path}
     for options in (
