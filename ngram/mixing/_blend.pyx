@@ -6,12 +6,13 @@ Without a gate every scale is 1, which interpolates whole Kneser-Ney models in f
 """
 
 cimport cython
-from libc.math cimport exp, log, logf
+from libc.math cimport INFINITY, log, logf
 
 import numpy as np
 
 from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_BLEND_ORDER, UNKNOWN
 from ngram.mixing._classes cimport SOURCE_INPUTS
+from ngram.mixing._following cimport Response, infer
 from ngram.mixing._network cimport MOST_INPUTS, activate, activate_all
 from ngram.mixing._simd cimport dot_then_add, scale
 from ngram.scoring._scorer cimport KNESER_NEY, open_context
@@ -279,18 +280,10 @@ cdef class Blend:
 
     cdef void infer(self, const double *evidence, size_t count, double *shares) noexcept nogil:
         """Set each source's probability from the last EVIDENCE of `count` observed tokens."""
-        cdef size_t at, source, sources = self.sources.size()
-        cdef double most = -1e300, total = 0
-        for source in range(sources):
-            shares[source] = 0
-            for at in range(count - min(count, <size_t>EVIDENCE), count):
-                shares[source] += evidence[at % EVIDENCE * sources + source]
-            most = max(most, shares[source])
-        for source in range(sources):
-            shares[source] = exp(TEMPER * (shares[source] - most))
-            total += shares[source]
-        for source in range(sources):
-            shares[source] /= total
+        infer(
+            evidence, EVIDENCE, count, self.sources.size(), NULL, Response(TEMPER, 1, INFINITY),
+            shares,
+        )
 
     cdef void open(
         self, const u32 *line, size_t count, const Sighting *sightings, const double *shares,

@@ -75,9 +75,14 @@ class AdaptedMember:
             self.predictor = TrieModel(scanner, vocabulary, predictor.scorer)
         else:
             self.predictor = BlendModel(scanner, vocabulary, open_blend(file), self.sources)
+        self._original, self._ids, self._size = predictor, ids, whole.size
         self.renumbering = Renumbering(vocabulary, whole, ids)
         self._context_ids = _context_ids(self.renumbering)
         self.stepper = Stepper(self.predictor)
+
+    def frequencies(self) -> NDArray[np.float64]:
+        """Give the member's frequency of each of the mix's words."""
+        return np.bincount(self._ids, self._original.frequencies(), self._size).astype(np.float64)
 
     def steps(self, context: list[int], word: int) -> Iterator[tuple[float, int]]:
         """Score each spelling that the member has of the mix's word."""

@@ -36,16 +36,20 @@ def checked_weights(weights: Iterable[float] | None, models: int) -> tuple[float
     return tuple(weight / math.fsum(scaled) for weight in scaled)
 
 
-def fitted_weights(probabilities: NDArray[np.float64]) -> tuple[float, ...]:
+def fitted_weights(
+    probabilities: NDArray[np.float64], factors: NDArray[np.float64] | None = None
+) -> tuple[float, ...]:
     """Fit the weights that make a text likeliest, by expectation maximisation.
 
-    Row i has model i's probability of each token.
+    Row i has model i's probability of each token. Where the weights follow the text, `factors`
+    has what each is multiplied by at each token, and so are the probabilities.
     """
     models, tokens = probabilities.shape
     weights = np.full(models, 1 / models)
     for _ in range(_MOST_ROUNDS):
         earlier = weights
-        weights = weights * (probabilities @ (1 / (weights @ probabilities))) / tokens
+        expected = tokens if factors is None else factors @ (1 / (weights @ factors))
+        weights = weights * (probabilities @ (1 / (weights @ probabilities))) / expected
         weights = np.maximum(weights, _LEAST_FITTED)
         if np.abs(weights - earlier).max() < _TOLERANCE:
             break

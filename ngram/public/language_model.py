@@ -23,9 +23,6 @@ _SHORT_LINE = 10_000  # characters
 class LanguageModel(ScoringKeyboard):
     """Scores text, also a word at a time, with any predictor whose words never change."""
 
-    follow = False
-    """Whether the weights of `members` follow the text."""
-
     def __init__(self, scorer: Predictor, typing: Predictor | None = None) -> None:
         """Suggestions come from `typing`, where that differs from the predictor that scores."""
         super().__init__(typing or scorer)
@@ -86,6 +83,11 @@ class LanguageModel(ScoringKeyboard):
         from ngram.mixing.members import Member
 
         return {Member(None, self._scorer): 1.0}
+
+    @property
+    def follow(self) -> bool:
+        """Whether the weights of `members` follow the text."""
+        return False
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:

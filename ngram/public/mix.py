@@ -55,7 +55,7 @@ class Mix(LanguageModel):
             raise OptionError(f"{min(reading)} is no option of a mix without tune_on; leave it out")
         if not isinstance(follow, bool | np.bool_):
             raise OptionError(f"follow is {follow!r}; give True or False")
-        self._weights, self.follow = checked_weights(weights, len(self._models)), bool(follow)
+        self._weights, self._follow = checked_weights(weights, len(self._models)), bool(follow)
         self._mixed = MixPredictor(self.members, self.follow)
         if tune_on is not None:
             self._weights = self._fitted(tune_on, reading)
@@ -86,6 +86,10 @@ class Mix(LanguageModel):
     def weights(self) -> tuple[float, ...]:
         """The weight of each of `models` at the start of a line. They sum to 1."""
         return self._weights
+
+    @property
+    def follow(self) -> bool:
+        return self._follow
 
     @property
     def sources(self) -> tuple[str, ...]:

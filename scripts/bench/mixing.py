@@ -35,7 +35,9 @@ def figures(work: Workspace) -> Iterator[Figure]:
         "the novel's model": models[1],
         "the two merged": ngram.merge(models),
         "the two mixed equally": both,
+        "the same with `follow=False`": ngram.mix(models, follow=False),
         "mixed with fitted weights": ngram.mix(models, tune_on=tune),
+        "fitted, with `follow=False`": ngram.mix(models, follow=False, tune_on=tune),
     }
     for name, keyboard in keyboards.items():
         share, microseconds = top3(keyboard, test)

@@ -56,6 +56,12 @@ def test_a_mix(both):
     assert answer("tokenize", "text.txt", *MIX) == [["i", "want", "to", "sue"]]
 
 
+def test_a_mix_with_fixed_weights(both):
+    fixed = ngram.mix(both.models, both.weights, follow=False)
+    assert fixed.rank("i want to") != both.rank("i want to")
+    assert_as_in_python((*MIX, "--fixed-weights"), fixed)
+
+
 def test_a_network_over_a_mix(both):
     write_network(Path("network"))
     assert_as_in_python((*MIX, "--neural-model", "network"), ngram.Neural(both, "network"))

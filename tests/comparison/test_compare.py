@@ -98,7 +98,7 @@ def total_after(scorer, context):
 @pytest.mark.parametrize("context", [[], ["i", "want"], ["of", "zorblax"]])
 def test_each_distribution_sums_to_one_over_the_union(kinds, context):
     models = [model for name, model in kinds.items() if name != "quantised"]
-    for model, scorer in zip(models, sharing_scorers([m.members for m in models]), strict=True):
+    for model, scorer in zip(models, sharing_scorers(models), strict=True):
         masked = model.probability("_UNK_", " ".join(context))
         assert total_after(scorer, context) + masked == pytest.approx(1, abs=1e-4)
 
@@ -124,7 +124,7 @@ def test_models_with_other_rules_are_scored_on_the_same_tokens():
         result = ngram.compare_lines(models, ["WE like pizza. More tea"])
     assert result.tokens == 7
     assert [row.unknown for row in result] == [1, 2, 2]
-    tokens, raw, _ = sharing_scorers([model.members for model in models.values()])
+    tokens, raw, _ = sharing_scorers([*models.values()])
     assert total_after(tokens, ["we"]) == pytest.approx(1)
     assert total_after(raw, ["we"]) + models["raw"].probability("_UNK_", "we") == pytest.approx(1)
 

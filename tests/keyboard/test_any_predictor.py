@@ -102,7 +102,7 @@ def test_every_way_of_scoring_agrees(keyboard, text):
 @pytest.mark.parametrize("options", [{}, {"tokenized": True}, {"block": ["eat"]}])
 def test_mixing(keyboard, options):
     counted = ngram.build_from_lines(["i want to sleep", "i want to go"], **options)
-    mixed = ngram.mix([keyboard.predictor, counted], [0.25, 0.75])
+    mixed = ngram.mix([keyboard.predictor, counted], [0.25, 0.75], follow=False)
     expected = 0.25 * 3 / 15 + 0.75 * counted.probability("go", "want to")
     assert mixed.probability("go", "want to") == pytest.approx(expected)
     assert mixed.probability("rest", "want to") == pytest.approx(0.25 * 2 / 15)

@@ -75,7 +75,7 @@ def assert_best(found, scores, k):
 def test_against_plain_python(parts, context, typed, k):
     models = [lines(*texts, *texts[:1], **options) for texts, options, _ in parts]
     weights = [weight for _, _, weight in parts]
-    both, expected = ngram.mix(models, weights), plain_mix(models, weights, context)
+    both, expected = ngram.mix(models, weights, follow=False), plain_mix(models, weights, context)
 
     assert sorted(both.vocabulary) == sorted(expected)
     assert {word: both.probability(word, context) for word in expected} == pytest.approx(expected)
@@ -142,7 +142,7 @@ def test_every_kind_of_model(kinds, names, tmp_path):
 
 def test_a_word_that_a_model_lacks_gets_nothing_from_it(want_model):
     law = lines("the court rules", smoothing="kneser-ney")
-    both = ngram.mix([want_model, law], [0.7, 0.3])
+    both = ngram.mix([want_model, law], [0.7, 0.3], follow=False)
     assert both.probability("court", "the") == pytest.approx(0.3 * law.probability("court", "the"))
     assert both.probability("<unk>", "the") == pytest.approx(
         0.7 * want_model.probability("<unk>", "the") + 0.3 * law.probability("<unk>", "the")
@@ -190,8 +190,8 @@ def test_spellings_come_from_the_models():
 def test_mixes_of_mixes_and_repeats(want_model, sample_model, tmp_path):
     want_model.save(tmp_path / "want.ngram")
     inner = ngram.mix([tmp_path / "want.ngram", sample_model])
-    nested = ngram.mix([inner, want_model, want_model], [2, 1, 1])
-    flat = ngram.mix([want_model, sample_model], [0.75, 0.25])
+    nested = ngram.mix([inner, want_model, want_model], [2, 1, 1], follow=False)
+    flat = ngram.mix([want_model, sample_model], [0.75, 0.25], follow=False)
     assert nested.weights == (0.5, 0.25, 0.25)
     assert nested.score("i want to be there") == pytest.approx(flat.score("i want to be there"))
     alone = ngram.mix([want_model, sample_model], [1, 0])
@@ -201,7 +201,7 @@ def test_mixes_of_mixes_and_repeats(want_model, sample_model, tmp_path):
 
 def test_a_source_goes_to_the_models_that_have_it(kinds):
     plain, sources = kinds["plain"], kinds["sources"]
-    both = ngram.mix([plain, sources])
+    both = ngram.mix([plain, sources], follow=False)
     assert both.sources == ("blogs", "news")
     assert 2 * both.probability("said", "he", source="news") == pytest.approx(
         plain.probability("said", "he") + sources.probability("said", "he", source="news")
@@ -210,16 +210,16 @@ def test_a_source_goes_to_the_models_that_have_it(kinds):
         both.predict("he", source="law")
 
 
-def test_fitted_weights_give_the_lowest_perplexity(sample_files, tmp_path):
+@pytest.mark.parametrize("follow", [True, False])
+def test_fitted_weights_give_the_lowest_perplexity(sample_files, tmp_path, follow):
     blogs, news, twitter = sample_files
     models = [ngram.build(blogs, smoothing="kneser-ney"), ngram.mix([ngram.build(news)])]
-    tuned = ngram.mix(models, tune_on=twitter)
+    tuned = ngram.mix(models, follow=follow, tune_on=twitter)
     best, (first, second) = tuned.perplexity(twitter).perplexity, tuned.weights
     assert first + second == pytest.approx(1)
     for step in (-0.01, 0.01):
-        assert (
-            best < ngram.mix(models, [first + step, second - step]).perplexity(twitter).perplexity
-        )
+        other = ngram.mix(models, [first + step, second - step], follow=follow)
+        assert best < other.perplexity(twitter).perplexity
     assert pickle.loads(pickle.dumps(tuned)).perplexity(twitter).perplexity == pytest.approx(best)
     (tmp_path / "marks.txt").write_text("...")
     with pytest.raises(ngram.InputError, match="no words"):
@@ -238,6 +238,7 @@ def test_fitted_weights_give_the_lowest_perplexity(sample_files, tmp_path):
         ({"weights": "0.7,0.3"}, "a list of numbers"),
         ({"weights": 0.7}, "a list of numbers"),
         ({"weights": [1, 1], "tune_on": "text.txt"}, "not both"),
+        ({"follow": "no"}, "True or False"),
         ({"encoding": "cp1252"}, "without tune_on"),
     ],
 )
