@@ -62,9 +62,9 @@ class Doubt(NamedTuple):
 class Channel:
     """Finds the words of one model that a typed word may be a slip for."""
 
-    def __init__(self, model: Predictor) -> None:
+    def __init__(self, model: Predictor, language: str) -> None:
         self._model = model
-        self.slips = slips = Slips(model.scanner.settings.language)
+        self.slips = slips = Slips(language)
         frequencies = model.frequencies()
         self.corrector = Corrector(slips, frequencies, SEARCH)
         self.frequencies = frequencies.data

@@ -18,10 +18,9 @@ from ngram.keyboard.matching import asks_for_name, completions, names_first
 from ngram.keyboard.shortcuts import expansion
 from ngram.keyboard.spaces import TypedWord, joined, split
 from ngram.keyboard.suggestion import Choice, Suggestion
-from ngram.keyboard.typed import follow_capitals, may_replace, opens_sentence, spelled, typed_start
+from ngram.keyboard.typed import follow_capitals, may_replace, opens_sentence, typed_start
 from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
-from ngram.text.settings import TextSettings
 
 _SCORE = attrgetter("score")
 _FAR_BEHIND = 1e-4  # a split with less of the best score is not worth a place
@@ -43,6 +42,7 @@ def suggestions(
     if (earlier := vocabulary.word_start(text, start)) < start:
         forecast, start, correct = predictor.forecast(text[:earlier], source), earlier, False
     place = tuple.__new__(TypedWord, (forecast, text, start, source))  # spares a Python call
+    indexes = indexes.after(text[:start])
     found = _ranked(predictor, indexes, place, correct, k)
     if not indexes.gate.admits_all(vocabulary, text, found):
         ranked = partial(_ranked, predictor, indexes, place, correct)
@@ -57,18 +57,19 @@ def _ranked(
 ) -> list[Suggestion]:
     """Rank the k best words, with any shortcut and any suggestions that move a space."""
     forecast, text, start, _ = place
-    typed, settings = text[start:], predictor.scanner.settings
+    typed, settings = text[start:], indexes.settings
     respaced: list[Suggestion] = []
     if not (typed and k):
         choices = [Choice(*each, "next") for each in forecast.top(k)]
     else:
+        typed = typed.translate(indexes.foldings) if indexes.foldings else typed
         keeps = correct and is_right(predictor, indexes, forecast.vocabulary, typed)
         choices = completions(forecast, typed, k + _SHOWN if keeps else k, settings)
         if correct and (len(typed) > 1 or len(choices) < k):
             choices, respaced = _corrected(indexes, place, k, choices)
         if keeps:
             choices = _kept(predictor, indexes, place, choices, k)
-    found = _spelled(place, choices, settings)
+    found = _spelled(indexes, place, choices)
     if respaced:
         found = sorted(found + respaced, key=_SCORE, reverse=True)
     if not text[start - 1 if start else 0 :].lstrip(" ").isalpha():
@@ -81,22 +82,24 @@ def _ranked(
     return [*distinct.values()]
 
 
-def _spelled(place: TypedWord, choices: list[Choice], settings: TextSettings) -> list[Suggestion]:
+def _spelled(indexes: Indexes, place: TypedWord, choices: list[Choice]) -> list[Suggestion]:
     forecast, text, start, _ = place
     typed, vocabulary, first, found = text[start:], forecast.vocabulary, forecast.first, []
     has_capitals = not typed.islower()
     for word, score, order, kind, prefix in choices:
         if prefix or word == UNKNOWN:  # the model has no spelling for such a word in this place
             if prefix:
-                spelling = prefix + vocabulary.spell(word, UNKNOWN, False)
+                spelling = prefix + indexes.spelling(vocabulary, word)
             else:
                 spelling = vocabulary.folded(typed)
             if vocabulary.cased and opens_sentence(forecast, text, start):
                 spelling = vocabulary.alphabet.with_capital(spelling)
-        else:  # the test spares most words a Python call
-            spelling = spelled(forecast, word, text, start) if first else forecast.spell(word)
+        elif first and not opens_sentence(forecast, text, start):
+            spelling = indexes.spelling(vocabulary, word)
+        else:
+            spelling = forecast.spell(word)
         if has_capitals and vocabulary.follows_capitals(word):
-            spelling = follow_capitals(spelling, typed, settings)
+            spelling = follow_capitals(spelling, typed, indexes.settings)
         found.append(tuple.__new__(Suggestion, (spelling, score, order, start, kind)))
     return found
 
@@ -106,7 +109,7 @@ def _kept(
 ) -> list[Choice]:
     """Choose k words that include the typed one, even if the model lacks it."""
     forecast, text, start, _ = place
-    typed, vocabulary = text[start:], forecast.vocabulary
+    typed, vocabulary = text[start:].translate(indexes.foldings), forecast.vocabulary
     beaten = choices and choices[0].kind == "correction"
     if beaten and not is_right(predictor, indexes, vocabulary, typed, "correction"):
         return choices[:k]
@@ -135,7 +138,7 @@ def _corrected(
     forecast, text, start, _ = place
     typed = text[start:]
     if not correctable(model, text, typed):
-        return _with_letters_for_digits(model, place, k, exact), []
+        return _with_letters_for_digits(indexes, place, k, exact), []
     choices: dict[int, Choice] = {}
     rivals = []
     for choice in exact:
@@ -178,12 +181,12 @@ def _corrected(
 
 
 def _with_letters_for_digits(
-    model: Predictor, place: TypedWord, k: int, exact: list[Choice]
+    indexes: Indexes, place: TypedWord, k: int, exact: list[Choice]
 ) -> list[Choice]:
     """Add the one slip that a short word with digits is forgiven."""
     forecast, text, start, _ = place
-    vocabulary, typed = forecast.vocabulary, text[start:]
-    spellings = without_digits(model.scanner.alphabet.fold(typed), model.scanner.settings.language)
+    model, vocabulary, typed = indexes.model, forecast.vocabulary, text[start:]
+    spellings = without_digits(model.scanner.alphabet.fold(typed), indexes.settings.language)
     if not spellings or model.scanner.context(text, 1)[0] == [MARKERS[MASKED]]:
         return exact
     ids = {vocabulary.id(vocabulary.folded(each)) for each in spellings}

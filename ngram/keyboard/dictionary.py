@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+from collections.abc import Container, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -130,6 +131,32 @@ class Hunspell(Dictionary):
         return any(read_hunspell(path).lookup(word) for path in self._paths)
 
 
+class Dictionaries(Dictionary):
+    """The words of several languages. The main one's dictionary answers all other questions."""
+
+    def __init__(self, main: Dictionary, others: Sequence[Container[str]]) -> None:
+        self._main, self._others = main, others
+
+    def __bool__(self) -> bool:
+        return bool(self._main)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._main or any(word in each for each in self._others)
+
+    @property
+    def frequencies(self) -> dict[str, float]:
+        return self._main.frequencies
+
+    def spelling(self, word: str, usual: str) -> str:
+        return self._main.spelling(word, usual)
+
+    def may_be_name(self, word: str) -> bool:
+        return self._main.may_be_name(word)
+
+    def regionless(self, word: str) -> str:
+        return self._main.regionless(word)
+
+
 @lru_cache(32)
 def read_hunspell(path: Path) -> Any:
     """Read a `.dic` file and the `.aff` file beside it."""
@@ -143,7 +170,11 @@ def read_hunspell(path: Path) -> Any:
 
 @cache
 def dictionary_of(language: str) -> Dictionary:
-    """Find the dictionary for a code such as `de` or `pt-BR`. It is read at its first use."""
+    """Find the dictionary for a code such as `de`, `pt-BR` or `en,de`. It is read when used."""
+    if "," in language:
+        # If one of the languages has no dictionary, any word could be real, so the whole is false.
+        main, *others = sorted(map(dictionary_of, language.split(",")), key=bool)
+        return Dictionaries(main, others)
     language = re.split("[-_]", language.lower())[0]
     if language == "en":
         return English()

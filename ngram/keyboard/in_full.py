@@ -69,7 +69,7 @@ def is_right(
         return (
             len(word) > SHORT
             and not _DIGIT_OR_DOT.search(word)
-            and word not in predictor.scanner.settings.elisions  # `qu'` never stands alone
+            and word not in indexes.settings.elisions  # `qu'` never stands alone
             and is_real(indexes, word)
             and not _is_barred(predictor, word, typed)
         )
@@ -87,7 +87,7 @@ def is_right(
 
 
 def is_real(indexes: Indexes, word: str) -> bool:
-    """Test whether the dictionary of the model's language has a word."""
+    """Test whether the dictionary of any of the model's languages has a word."""
     return word in indexes.lexicon.dictionary
 
 

@@ -1,5 +1,6 @@
 """What a keyboard works out once about its model's words, and keeps for every later call."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
+from ngram.text._scanner import alphabet_of
 from ngram.text.units import require_words
 
 if TYPE_CHECKING:
+    from ngram.keyboard.dictionary import Dictionary
     from ngram.keyboard.lexicon import Lexicon
 
 SHORT = 2
@@ -21,27 +24,85 @@ SHORT = 2
 # The least frequency of a short word, against that of the commonest word which starts with it.
 # A single letter, or a short form that the model writes with capitals, needs the larger share.
 _SHARE_OF_WORD, _SHARE_OF_SHORT_FORM = 0.01, 0.3
+_LANGUAGE_RULES = ("language", "equivalents", "elisions", "variants", "foldings", "capitals")
+
+
+class _Shared:
+    """What the members of a mix have in common, so that one language is indexed only once."""
+
+    def __init__(self, model: Predictor) -> None:
+        self.gate = Gate(model.scanner)
+        self.channels: dict[str, Channel] = {}
+        self.dictionaries: dict[Predictor, Dictionary] = {}
+        self.lexicons: dict[tuple[Channel, Dictionary], Lexicon] = {}
 
 
 class Indexes:
-    """The indexes of one model, each built at its first use. The model's wrappers share them."""
+    """The indexes of one model, each built at its first use. The model's wrappers share them.
 
-    def __init__(self, model: Predictor) -> None:
-        self.model, self.gate = model, Gate(model.scanner)
+    They are for the language of one of its members. `after` gives those that suit a text.
+    """
+
+    def __init__(self, model: Predictor, leader: tuple[Predictor, _Shared] | None = None) -> None:
+        members = model.members
+        self._member, self._shared = leader or (members[model.leader("")], _Shared(model))
+        self.model, self.gate = model, self._shared.gate
+        self._by_member = [
+            Indexes(model, (each, self._shared))
+            for each in members
+            if not (leader or each is model)
+        ]
+        common, own = model.scanner.settings, self._member.scanner.settings
+        self.settings = replace(common, **{name: getattr(own, name) for name in _LANGUAGE_RULES})
+        """The model's settings, with the rules of this language."""
+        fold, rules = alphabet_of(own).fold, (common.foldings, common.variants)
+        letters = [rule[0] for each in (*rules, own.foldings, own.variants) for rule in each]
+        self.foldings = {
+            ord(letter): fold(letter)
+            for letter in letters
+            if model.vocabulary.cased and fold(letter) != model.vocabulary.folded(letter)
+        }
+        """A table for `str.translate`, of the letters that this language reads in its own way."""
 
     def __reduce__(self) -> tuple[type["Indexes"], tuple[Predictor]]:
         return Indexes, (self.model,)
 
+    @property
+    def languages(self) -> list["Indexes"]:
+        """The indexes for each member of the model."""
+        return self._by_member or [self]
+
+    def after(self, history: str) -> "Indexes":
+        """Give the indexes for the member that leads after a text."""
+        return self._by_member[self.model.leader(history)] if self._by_member else self
+
+    def spelling(self, vocabulary: Vocabulary, id_: int) -> str:
+        """Spell a word out of context in this language, unless a typist has respelled it."""
+        usual = vocabulary.spell(id_, UNKNOWN, False)
+        common, own = self.model.vocabulary, self._member.vocabulary
+        if own is common or not own.cased or id_ >= common.size:
+            return usual
+        own_id = own.id(common.word(id_))
+        is_kept = own_id == UNKNOWN or usual != common.spell(id_, UNKNOWN, False)
+        return usual if is_kept else own.spell(own_id, UNKNOWN, False)
+
     @cached_property
     def channel(self) -> Channel:
         require_words(self.model.scanner.settings, "suggesting or correcting")
-        return Channel(self.model)
+        channels, language = self._shared.channels, self.settings.language
+        return channels.get(language) or channels.setdefault(
+            language, Channel(self.model, language)
+        )
 
     @cached_property
     def lexicon(self) -> "Lexicon":
-        from ngram.keyboard.lexicon import Lexicon  # a prediction does not need it
+        from ngram.keyboard.lexicon import Lexicon, fitting_dictionary  # predictions need neither
 
-        return Lexicon(self.channel, self.model)
+        channel, shared = self.channel, self._shared
+        if not shared.dictionaries:
+            shared.dictionaries = {each: fitting_dictionary(each) for each in self.model.members}
+        lexicon = Lexicon(channel, self.model, self._member, shared.dictionaries)
+        return shared.lexicons.setdefault((channel, shared.dictionaries[self._member]), lexicon)
 
     @cached_property
     def short_words(self) -> dict[str, bool]:
@@ -54,8 +115,9 @@ class Indexes:
 
     def build(self, vocabulary: Vocabulary) -> None:
         """Build now what completion needs for the model's words, or for a wrapper's."""
-        self.channel.corrector.prepare(vocabulary)
-        self.lexicon.dictionary.load()
+        for each in self.languages:
+            each.channel.corrector.prepare(vocabulary)
+            each.lexicon.dictionary.load()
         raw_scanner(self.model.scanner)  # remembered for the gate
 
 

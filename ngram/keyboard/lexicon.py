@@ -1,5 +1,6 @@
 """What a model and its language's dictionary know of single words, out of any context."""
 
+from collections.abc import Container
 from functools import cached_property
 from itertools import islice
 from math import isclose, log
@@ -8,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.keyboard.channel import Channel
-from ngram.keyboard.dictionary import Dictionary, dictionary_of
+from ngram.keyboard.dictionary import Dictionaries, Dictionary, dictionary_of
 from ngram.keyboard.listed import ListedWords
-from ngram.markers import MASKED
+from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
+from ngram.store._vocabulary import Vocabulary
 
 UNSEEN = 1e-9
 """The frequency of a word that neither the model nor the dictionary has counted."""
@@ -25,19 +27,30 @@ _LETTER_BINS = 64
 
 
 class Lexicon:
-    """Answers questions about one model's words, out of any context."""
+    """Answers questions about one model's words, out of any context.
 
-    def __init__(self, channel: Channel, model: Predictor) -> None:
-        vocabulary = model.vocabulary
-        self._frequencies = channel.frequencies
-        shown = np.where(vocabulary.hidden == 0, np.asarray(channel.frequencies), -1)
-        count = min(_SPELLED_WORDS, int((shown >= 0).sum()))
-        commonest = np.argpartition(-shown, count)[:count]
-        ids = commonest[np.argsort(-shown[commonest], kind="stable")].tolist()
-        self._commonest = "\0\0".join(map(vocabulary.word, ids)).lower()
-        self.dictionary = _fitting_dictionary(model.scanner.settings.language, self._commonest)
+    It speaks the language of one `member`, but takes the words of every member's as real.
+    """
+
+    def __init__(
+        self,
+        channel: Channel,
+        model: Predictor,
+        member: Predictor,
+        dictionaries: dict[Predictor, Dictionary],
+    ) -> None:
+        self._frequencies, self._member = channel.frequencies, member
+        main = dictionaries[member]
+        others: list[Container[str]] = [*set(dictionaries.values()) - {main}]
+        # Where a language has no dictionary, its model's words are all that is known of it.
+        others += [
+            _CountedWords(each.vocabulary)
+            for each, dictionary in dictionaries.items()
+            if not dictionary and dictionary is not main
+        ]
+        self.dictionary = Dictionaries(main, others) if others else main
         self.is_normalised = isclose(model.forecast("", None).mass(), 1)
-        self.log_size = log(vocabulary.size)
+        self.log_size = log(model.vocabulary.size)
         self.slips = channel.slips
         self._model = model
 
@@ -67,16 +80,36 @@ class Lexicon:
 
     @cached_property
     def _letter_scores(self) -> memoryview:
-        return _trigram_scores(f"\0\0{self._commonest}\0")
+        commonest = "\0\0".join(_commonest(self._member, _SPELLED_WORDS))
+        return _trigram_scores(f"\0\0{commonest}\0")
 
 
-def _fitting_dictionary(language: str, commonest: str) -> Dictionary:
+class _CountedWords(Container[str]):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    def __contains__(self, word: object) -> bool:
+        return self._vocabulary.id(self._vocabulary.folded(str(word))) != UNKNOWN
+
+
+def _commonest(model: Predictor, most: int) -> list[str]:
+    """List a model's commonest words in lower case, without the hidden ones."""
+    shown = np.where(model.vocabulary.hidden == 0, model.frequencies(), -1)
+    count = min(most, int((shown >= 0).sum()))
+    commonest = np.argpartition(-shown, count)[:count]
+    ids = commonest[np.argsort(-shown[commonest], kind="stable")].tolist()
+    return [model.vocabulary.word(id_).lower() for id_ in ids]
+
+
+def fitting_dictionary(model: Predictor) -> Dictionary:
     """Give the language's dictionary if it has the model's commonest words, or else an empty one.
 
     A model that was built without --language calls itself English, whatever its text.
     """
-    dictionary = dictionary_of(language)
-    tested = list(islice(filter(str.isalpha, commonest.split("\0\0")), _TESTED_WORDS))
+    dictionary = dictionary_of(model.scanner.settings.language)
+    if len(model.scanner.settings.languages) > 1:
+        return dictionary
+    tested = list(islice(filter(str.isalpha, _commonest(model, 10 * _TESTED_WORDS)), _TESTED_WORDS))
     # The everyday words mostly settle it, which spares reading the longer lists.
     for words in dictionary.frequencies, dictionary:
         if sum(word in words for word in tested) >= _LEAST_REAL * len(tested):

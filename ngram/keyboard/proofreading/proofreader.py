@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from math import inf
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
-from ngram.keyboard.dictionary import TERM_USES
+from ngram.keyboard.dictionary import TERM_USES, Dictionary
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.derivation import is_derived
@@ -30,6 +30,8 @@ _WORTH_A_LOOK = 0.22  # the least probability that a reported word is wrong
 _SURE, _SURE_IF_CAREFUL, _SURE_IF_VOUCHED = 0.85, 0.97, 0.995
 _OUTNUMBERED = 3  # uses of the right spelling for each use of a slip, which show that it is one
 _REACH = 2  # tokens, within which one change bears much on another
+# The language of a word is that which leads after it and the next two words of its sentence.
+_WORDS_AHEAD, _AHEAD, _BEHIND = re.compile(r"(?:[^\S\r\n]*+[^\s.!?]++){,3}"), 100, 400  # characters
 _SIC = re.compile(r"\W{1,4}sic\b")  # the writer says that the word before it is meant to be so
 
 
@@ -40,6 +42,13 @@ class Proofreading(TypedDict, total=False):
     dictionary: Paths
     format: str
     source: str | None
+
+
+class _Language(NamedTuple):
+    """What reads the words of one language. A mix may have several."""
+
+    finder: Finder
+    wording: Wording
 
 
 class Proofreader:
@@ -61,9 +70,14 @@ class Proofreader:
         self._gate = indexes.raw_gate
         self._scanner, self._source = raw_scanner(predictor.scanner), source
         accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
-        self._finder, self._thorough = Finder(predictor, indexes, accepted), thorough
-        self._dictionary = indexes.lexicon.dictionary
-        self._wording = Wording(predictor.vocabulary, self._dictionary, self._gate)
+        self._indexes, self._thorough = indexes, thorough
+        self._languages = {
+            lexicon: _Language(
+                Finder(predictor, each, accepted), Wording(predictor.vocabulary, each)
+            )
+            for lexicon, each in {each.lexicon: each for each in indexes.languages[::-1]}.items()
+        }
+        self._is_real = self._languages[indexes.lexicon].finder.is_real
         self.uses: Counter[str] = Counter()
         """How often the document has each of its `words`. The caller keeps this up to date."""
 
@@ -88,18 +102,35 @@ class Proofreader:
     def findings(self, prose: str, k: int) -> list[Finding]:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
         passage = Passage(self._predictor, prose)
-        suspects = self._finder.suspects(passage, self._thorough, self.uses.total())
-        suspects = [each for each in suspects if not _SIC.match(prose, each.end)]
+        read = [
+            (each, language)
+            for language in self._languages.values()
+            for each in language.finder.suspects(passage, self._thorough, self.uses.total())
+            if self._leads(language, passage, each) and not _SIC.match(prose, each.end)
+        ]
+        suspects = [each for each, _ in read]
         # Misspellings are settled first, so that `check` and `correct` agree on them.
         self._settle(passage, [each for each in suspects if not each.is_real])
         self._weigh(passage, [each for each in suspects if each.is_real])
         found, taken = [], bytearray(len(prose))
-        for suspect in sorted(suspects, key=lambda each: (each.is_real, -each.confidence)):
-            kind = None if any(taken[suspect.start : suspect.end]) else self._kind(suspect)
-            if kind and (finding := self._wording.finding(passage, suspect, kind, k)):
+        for suspect, language in sorted(
+            read, key=lambda each: (each[0].is_real, -each[0].confidence)
+        ):
+            kind = (
+                None if any(taken[suspect.start : suspect.end]) else self._kind(suspect, language)
+            )
+            if kind and (finding := language.wording.finding(passage, suspect, kind, k)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
         return self._gate.compatible(prose, sorted(found))
+
+    def _leads(self, language: _Language, passage: Passage, suspect: Suspect) -> bool:
+        if len(self._languages) == 1:
+            return True
+        start = passage.starts[suspect.at]
+        ahead = _WORDS_AHEAD.findall(passage.text, start, start + _AHEAD)[0]
+        leader = self._indexes.after(passage.text[max(start - _BEHIND, 0) : start] + ahead)
+        return self._languages[leader.lexicon] is language
 
     def _settle(self, passage: Passage, suspects: list[Suspect]) -> None:
         """Put the likely fixes into the context, and weigh their neighbours again beside them."""
@@ -120,12 +151,12 @@ class Proofreader:
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
 
-    def _kind(self, suspect: Suspect) -> FindingKind | None:
+    def _kind(self, suspect: Suspect, language: _Language) -> FindingKind | None:
         """Decide what to report, if anything. Only a `misspelling` is ever changed."""
         if suspect.is_real:
             kind: FindingKind = "repeat" if suspect.is_repeat else "confusion"
             return kind if suspect.wrong >= _WORTH_A_LOOK else None
-        word = next(each for each in suspect.words if not self._finder.is_real(each))
+        word = next(each for each in suspect.words if not language.finder.is_real(each))
         uses = self.uses[self._term(word)]
         if uses >= TERM_USES:
             if suspect.wrong < _SURE or not _is_usual_slip(suspect):
@@ -133,11 +164,12 @@ class Proofreader:
             # Even a well-known slip is the document's word, unless it prefers the right spelling.
             if self.uses[self._term(" ".join(suspect.likeliest.words))] < _OUTNUMBERED * uses:
                 return "unknown"
-        if suspect.wrong >= self._certainty_needed(suspect, word) and not suspect.splits_compound:
+        needed = self._certainty_needed(suspect, word, language.wording.indexes.lexicon.dictionary)
+        if suspect.wrong >= needed and not suspect.splits_compound:
             return "misspelling"
         return "unknown" if suspect.wrong >= _WORTH_A_LOOK or suspect.is_unexplained else None
 
-    def _certainty_needed(self, suspect: Suspect, word: str) -> float:
+    def _certainty_needed(self, suspect: Suspect, word: str, dictionary: Dictionary) -> float:
         """Give the least probability of being wrong at which an unlisted word is changed.
 
         A long document is bound to have rare words that are right, so it needs more certainty,
@@ -146,8 +178,8 @@ class Proofreader:
         """
         is_long = self.uses.total() > LONG_DOCUMENT
         is_reused = self.uses[self._term(word)] > 1
-        listed = self._dictionary.frequencies
-        if not self._dictionary or (is_long and (is_reused or is_derived(word, listed))):
+        listed = dictionary.frequencies
+        if not dictionary or (is_long and (is_reused or is_derived(word, listed))):
             return _SURE_IF_VOUCHED if _is_usual_slip(suspect) else inf
         is_careful = is_long and suspect.surroundings.misspelt_neighbours < 2
         return _SURE_IF_CAREFUL if is_careful else _SURE
@@ -155,7 +187,7 @@ class Proofreader:
     def _term(self, word: str) -> str:
         """Count the plural and possessive of an unlisted word as uses of that word."""
         stem = word.removesuffix("'s").removesuffix("s")
-        return word if stem == word or self._finder.is_real(stem) else stem
+        return word if stem == word or self._is_real(stem) else stem
 
 
 def _is_usual_slip(suspect: Suspect) -> bool:

@@ -144,8 +144,8 @@ class Finder:
     def _look_up(self, word: str) -> bool:
         if len(word) < 2 or not word[0].isalpha():  # a marker, a mark or a number
             return True
-        if not self._lexicon.dictionary:
-            return self._lexicon.frequency(self._id(word)) > _COMMON
+        if not self._lexicon.dictionary and self._lexicon.frequency(self._id(word)) > _COMMON:
+            return True
         return self._lexicon.is_real(word)
 
     def _looks_misspelt(self, passage: Passage, at: int) -> bool:

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ngram.keyboard.dictionary import Dictionary
-from ngram.keyboard.gate import Gate
+from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.readings import Reading
@@ -21,8 +20,7 @@ _OPEN_QUOTE = re.compile(r"(?<![\w.,!?])['‘`](?=\w)(?:[^'’\n]|['’]\w)*\Z")
 
 class Wording(NamedTuple):
     vocabulary: Vocabulary
-    dictionary: Dictionary
-    gate: Gate
+    indexes: Indexes
 
     def finding(
         self, passage: Passage, suspect: Suspect, kind: FindingKind, k: int
@@ -34,7 +32,7 @@ class Wording(NamedTuple):
             if share < _WORTH_OFFERING:
                 break
             meant = self._written(passage, suspect, reading)
-            if not self.gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
+            if not self.indexes.raw_gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
                 fixes.append(meant)
             elif not fixes:
                 return None
@@ -54,7 +52,7 @@ class Wording(NamedTuple):
             first, second = typed.split()
             return first if suspect.is_repeat else first + second
         meant = " ".join(map(self._spelling, reading.words, reading.ids))
-        meant = follow_capitals(meant, typed, passage.scanner.settings)
+        meant = follow_capitals(meant, typed, self.indexes.settings)
         if "'" in meant:
             before = text[max(start - _FAR, 0) : start].rpartition("\n")[2]
             after = text[start : start + _FAR].partition("\n")[0]
@@ -65,8 +63,8 @@ class Wording(NamedTuple):
 
     def _spelling(self, word: str, id_: int) -> str:
         is_known = id_ != UNKNOWN and self.vocabulary.cased
-        usual = self.vocabulary.spell(id_, UNKNOWN, False) if is_known else word
-        return self.dictionary.spelling(word, usual)
+        usual = self.indexes.spelling(self.vocabulary, id_) if is_known else word
+        return self.indexes.lexicon.dictionary.spelling(word, usual)
 
 
 def _end_of(passage: Passage, suspect: Suspect, reading: Reading) -> int:
