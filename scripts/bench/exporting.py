@@ -6,8 +6,8 @@ import kenlm
 
 import ngram
 from bench.figures import MB, Figure
-from bench.process import NGRAM, run
-from bench.workspace import Workspace
+from bench.process import run
+from bench.workspace import NGRAM, Workspace
 
 WEIGHTS = (0.7, 0.3)
 KNESER_NEY = ("--smoothing", "kneser-ney")
