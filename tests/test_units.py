@@ -163,6 +163,7 @@ def test_stepping_by_units_or_by_words_gives_the_score(model, tmp_path):
     assert sum(steps) == pytest.approx(total, abs=1e-3)
     assert "seaside" in theirs
     assert "ж" not in theirs
+    assert "a\ud800" not in model
 
 
 def test_probabilities_follow_the_text_so_far(model):

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from ngram._types cimport BOS, EOS, MARKER_COUNT, UNKNOWN, u8, u32, u64
+from ngram._types cimport EOS, MARKER_COUNT, UNKNOWN, u8, u32, u64
 from ngram.text._scanner cimport LineReader
 from ngram.text._strings cimport StringTable, strings_add, strings_get
 
@@ -52,6 +52,7 @@ cdef class Splitter:
     cdef readonly StringTable units
     cdef object encode
     cdef bint tokenized
+    cdef u32 byte_units[256]  # of characters of one byte, or 0 until they are met
     cdef vector[u32] out
     cdef string chunk
     cdef bint wants_space  # after the last token
@@ -97,14 +98,20 @@ cdef class Splitter:
             stop = start + 1
             while stop < length and text[stop] & 0xC0 == 0x80:
                 stop += 1
-            if text[start] == c' ':
-                unit = strings_add(&self.units.table, <const u8*>b"<sp>", 4)
-            else:
-                unit = strings_add(&self.units.table, text + start, stop - start)
-            self.out.push_back(unit)
+            self.out.push_back(self.character(text + start, stop - start))
             start = stop
         self.chunk.clear()
         return 0
+
+    cdef inline u32 character(self, const u8* text, size_t length) except 0 nogil:
+        if length > 1:
+            return strings_add(&self.units.table, text, length)
+        if not self.byte_units[text[0]]:
+            self.byte_units[text[0]] = (
+                strings_add(&self.units.table, <const u8*>b"<sp>", 4) if text[0] == c' '
+                else strings_add(&self.units.table, text, 1)
+            )
+        return self.byte_units[text[0]]
 
     cdef int learn(self, size_t chunk) except -1:
         found = list(map(self.units.add, self.encode(self.chunk.decode("utf-8", "replace"))))

@@ -25,7 +25,8 @@ class Subwords:
             raise ValueError("the SentencePiece model cannot be read") from None
 
     def __contains__(self, piece: str) -> bool:
-        return bool(self._processor.PieceToId(piece) != self._processor.unk_id())
+        found = self._processor.PieceToId(piece.encode(errors="replace").decode())
+        return bool(found != self._processor.unk_id())
 
     def encode(self, chunk: str) -> list[str]:
         """List the pieces of a line's first word, or of a later one with its space before it."""
