@@ -1,7 +1,7 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from ngram._types cimport u8, u32, u64
+from ngram._types cimport i64, u8, u32, u64
 
 cdef enum:
     ORDER_LIMIT = 32
@@ -17,6 +17,8 @@ cdef struct Level:
     const u8 *backoffs
     const u8 *steps  # the first entry for each value of the pointers' high bits, or NULL
     u64 step_count
+    const i64 *index  # where to look in `steps`, or in a sorted vocabulary, by a key's high bits
+    u32 index_shift
 
 # The longest n-gram found so far that ends in some word. It grows to the left.
 cdef struct Match:
@@ -35,11 +37,13 @@ cdef struct Recent:
 cdef class KenlmTables:
     cdef const u8[::1] data
     cdef Level levels[ORDER_LIMIT + 1]  # the vocabulary, and then the n-grams of each length
+    cdef list indexes  # owns the levels' indexes
     cdef bint is_trie
     cdef readonly int order
     cdef readonly u32 size, bos, eos
 
     cdef const u8 *place(self, offset) except? NULL
+    cdef int add_index(self, Level *level, u64 offset, u64 count, u64 most) except -1
     cdef u32 word_id(self, const u8 *word, size_t size) noexcept nogil
     cdef u32 hashed_id(self, u64 key) noexcept nogil
     cdef int read_words(self, const u8 *at, size_t size, vector[u32] &ids) except -1 nogil

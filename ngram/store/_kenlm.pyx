@@ -7,7 +7,6 @@ from libc.math cimport fabsf, llround, signbit
 from libc.string cimport memcpy
 from libcpp.string cimport string, to_string
 
-from ngram._types cimport i64
 from ngram.store._bits cimport load64, prefetch
 
 KENLM_ORDER_LIMIT = ORDER_LIMIT
@@ -69,8 +68,8 @@ cdef inline u64 field(const Level *level, u64 entry, u32 at, u64 mask) noexcept 
 
 cdef inline u64 guess(u64 start, u64 stop, u64 above_least, u64 span) noexcept nogil:
     """Guess where a key lies among sorted keys, which are spread evenly since ids follow hashes."""
-    cdef double share = <double>above_least / (<double>span + 1)
-    return min(start + <u64><i64>(share * <i64>(stop - start)), stop - 1)
+    cdef float share = <float><i64>above_least / <float><i64>(span + 1)
+    return min(start + <u64><i64>(share * <float><i64>(stop - start)), stop - 1)
 
 
 cdef inline i64 search(const Level *level, u64 start, u64 stop, u64 key, u64 most) noexcept nogil:
@@ -88,6 +87,16 @@ cdef inline i64 search(const Level *level, u64 start, u64 stop, u64 key, u64 mos
     return -1
 
 
+cdef inline u64 rank(const Level *level, const u8 *numbers, u64 key) noexcept nogil:
+    """Count the sorted numbers that are at most `key`, with the level's index of them."""
+    cdef const i64 *bounds = level.index + (key >> level.index_shift)
+    cdef i64 start = bounds[0], left = bounds[1] - start
+    while left > 1:
+        start += (load64(numbers + 8 * (start + left // 2 - 1)) <= key) * (left // 2)
+        left -= left // 2
+    return start + (left > 0 and load64(numbers + 8 * start) <= key)
+
+
 cdef inline float decoded(const u8 *table, u32 code) noexcept nogil:
     return float_at(&code) if table == NULL else float_at(table + 4 * <size_t>code)
 
@@ -103,17 +112,15 @@ cdef inline void read_values(const Level *level, u64 entry, Match *match) noexce
 
 cdef inline void read_extensions(const Level *level, u64 entry, Match *match) noexcept nogil:
     """Find the entries of the next level that extend this one by a word on the left."""
-    cdef u64 high = 0, left = level.step_count
+    cdef u64 passed
     match.start = field(level, entry, level.pointer_at, level.pointer_mask)
     match.stop = field(level, entry + 1, level.pointer_at, level.pointer_mask)
     if level.steps != NULL:
-        while left > 1:
-            high += (load64(level.steps + 8 * (high + left // 2)) <= entry) * (left // 2)
-            left -= left // 2
-        match.start |= high << level.pointer_bits
-        while high + 1 < level.step_count and load64(level.steps + 8 * high + 8) <= entry + 1:
-            high += 1
-        match.stop |= high << level.pointer_bits
+        passed = rank(level, level.steps, entry)
+        match.start |= (passed - 1) << level.pointer_bits
+        if passed < level.step_count and load64(level.steps + 8 * passed) <= entry + 1:
+            passed = rank(level, level.steps, entry + 1)
+        match.stop |= (passed - 1) << level.pointer_bits
     match.stop = min(match.stop, level[1].count)
 
 
@@ -139,10 +146,9 @@ cdef inline void begin(KenlmTables tables, u32 word, Match *match) noexcept nogi
         match.start = word
 
 
-cdef inline bint extend(KenlmTables tables, u32 word, Match *match) noexcept nogil:
-    """Put a word before a match that is shorter than the order, if the model has that n-gram."""
+cdef inline bint extend(KenlmTables tables, u32 word, Match *match, int most) noexcept nogil:
+    """Put a word before a match, if the model has that n-gram. It will grow to `most` words."""
     cdef const Level *level = &tables.levels[match.length + 1]
-    cdef bint is_longest = match.length + 1 == tables.order
     cdef const u8 *values
     cdef i64 entry
     if tables.is_trie:
@@ -150,14 +156,14 @@ cdef inline bint extend(KenlmTables tables, u32 word, Match *match) noexcept nog
         if entry < 0:
             return False
         read_values(level, entry, match)
-        if not is_longest:
+        if match.length + 1 < most:
             read_extensions(level, entry, match)
     else:
         values = probe(level, longer_hash(match.start, word)) if match.stop else NULL
         if values == NULL:
             return False
         match.start = longer_hash(match.start, word)
-        read_bucket(values, is_longest, match)
+        read_bucket(values, match.length + 1 == tables.order, match)
     match.length += 1
     return True
 
@@ -175,7 +181,7 @@ cdef void score_window(
     KenlmTables tables, const u32 *words, int count, Match *matches
 ) noexcept nogil:
     """Score each word, one level at a time for all of them, so that their cache misses overlap."""
-    cdef int i, length
+    cdef int i, length = 1, most = tables.order
     cdef bint any_longer = True
     for i in range(count):
         prefetch(tables.levels[1].start + words[i] * (16 if tables.is_trie else 8))
@@ -183,15 +189,14 @@ cdef void score_window(
         begin(tables, words[i], &matches[i])
         if i:
             fetch_ahead(tables, words[i - 1], &matches[i])
-    length = 1
-    while any_longer and length < tables.order:
+    while any_longer and length < most:
         any_longer = False
         for i in range(count - 1, length - 1, -1):  # backwards, as each needs the last level's
             if matches[i - 1].length != length:
                 continue
-            if matches[i].length == length and extend(tables, words[i - length], &matches[i]):
+            if matches[i].length == length and extend(tables, words[i - length], &matches[i], most):
                 any_longer = True
-                if length < i and length + 1 < tables.order:
+                if length < i and length + 1 < most:
                     fetch_ahead(tables, words[i - length - 1], &matches[i])
             else:
                 matches[i].log10 += matches[i - 1].backoff
@@ -213,6 +218,7 @@ cdef class KenlmTables:
         if not 2 <= self.order <= ORDER_LIMIT:
             raise ValueError("the order is impossible")
         cdef Level *level = self.levels
+        self.indexes = []
         for fields in levels:
             get = fields.get
             level.start, level.width = self.place(get("start")), get("width")
@@ -227,6 +233,10 @@ cdef class KenlmTables:
             level.pointer_at = level.width - level.pointer_bits
             level.probabilities = self.place(get("probabilities"))
             level.backoffs, level.steps = self.place(get("backoffs")), self.place(get("steps"))
+            if level.steps != NULL:
+                self.add_index(level, get("steps"), level.step_count, level.count)
+            elif is_trie and level == self.levels:
+                self.add_index(level, get("start"), size - 1, <u64>-1)
             level += 1
         self.bos, self.eos = self.id(b"<s>"), self.id(b"</s>")
 
@@ -235,14 +245,27 @@ cdef class KenlmTables:
             return NULL
         return &self.data[<size_t>offset]
 
+    cdef int add_index(self, Level *level, u64 offset, u64 count, u64 most) except -1:
+        """Index some sorted numbers of the file for `rank`, which will be asked up to `most`."""
+        numbers = np.frombuffer(self.data, np.uint64, count, offset)
+        level.index_shift = max((<object>most).bit_length() - (<object>(count | 1)).bit_length(), 0)
+        starts = np.arange((most >> level.index_shift) + 1, dtype=np.uint64)
+        starts <<= np.uint64(level.index_shift)
+        cdef const i64[::1] index = np.append(np.searchsorted(numbers, starts), count).astype("i8")
+        self.indexes.append(index)
+        level.index = &index[0]
+        return 0
+
     cdef u32 word_id(self, const u8 *word, size_t size) noexcept nogil:
         return self.hashed_id(word_hash(word, size))
 
     cdef u32 hashed_id(self, u64 key) noexcept nogil:
-        if self.is_trie:
-            return search(self.levels, 0, self.size - 1, key, <u64>-1) + 1
-        cdef const u8 *value = probe(self.levels, key)
+        cdef const Level *level = self.levels
         cdef u32 id_ = 0
+        if self.is_trie:
+            id_ = rank(level, level.start, key)
+            return id_ if id_ and load64(level.start + 8 * <size_t>(id_ - 1)) == key else 0
+        cdef const u8 *value = probe(level, key)
         if value != NULL:
             memcpy(&id_, value, 4)
         return id_ if id_ < self.size else 0
@@ -273,16 +296,20 @@ cdef class KenlmTables:
         """Score a word, add it to `recent`, and return the length of the n-gram matched."""
         cdef Match match
         cdef float backoffs[ORDER_LIMIT]
-        cdef int i, kept = 0
+        cdef int i, kept = 0, most = min(recent.length + 1, self.order)
+        cdef u64 key = word
+        for i in range(0 if self.is_trie else min(most - 1, 4)):  # longer matches are rare
+            key = longer_hash(key, recent.words[i])
+            prefetch(home(&self.levels[i + 2], key))
         begin(self, word, &match)
         while True:
             backoffs[match.length - 1] = match.backoff
             # A backoff of -0 says that no word follows the n-gram, so it need not be remembered.
             if match.length < self.order and (match.backoff != 0 or not signbit(match.backoff)):
                 kept = match.length
-            if match.length > recent.length or match.length == self.order:
+            if match.length == most:
                 break
-            if not extend(self, recent.words[match.length - 1], &match):
+            if not extend(self, recent.words[match.length - 1], &match, most):
                 break
         for i in range(match.length - 1, recent.length):
             match.log10 += recent.backoffs[i]

@@ -112,7 +112,7 @@ class KenlmFile:
         """Return the number of words, and the vocabulary's table followed by each level's."""
         words, order = self._counts[0], len(self._counts)
         (hashes,) = self._read("<Q")  # every word but <unk> has one
-        levels = [{"start": self._take(8 * words), "count": hashes, "width": 64, "key_bits": 64}]
+        levels = [{"start": self._take(8 * words), "width": 64}]
         values = self._value_fields(order, bool(features & _QUANTISED))
         unigrams = {"start": self._take(16 * (words + 2)), "count": hashes + 1, "width": 128}
         levels.append(unigrams | {"probability_bits": 32, "backoff_at": 32, "backoff_bits": 32})
