@@ -7,11 +7,10 @@ from time import process_time
 import ngram
 from bench.figures import Figure
 from bench.process import NotGivenError
-from bench.workspace import Workspace
+from bench.workspace import OurModel, Workspace
 from ngram.text.emoji import bare
 
 TUNING_STEP = 5  # the constants are tuned on every fifth training line
-BUILDS = 9
 
 
 def endings(lines: list[str]) -> list[tuple[str, str]]:
@@ -21,12 +20,6 @@ def endings(lines: list[str]) -> list[tuple[str, str]]:
 
 def top_3(model: ngram.Model, tweets: list[tuple[str, str]]) -> float:
     return 100 * sum(emoji in map(bare, model.emoji(text)) for text, emoji in tweets) / len(tweets)
-
-
-def build_seconds(lines: list[str]) -> float:
-    start = process_time()
-    ngram.build_from_lines(lines, threads=1)
-    return process_time() - start
 
 
 def figures(work: Workspace) -> Iterator[Figure]:
@@ -55,9 +48,10 @@ def figures(work: Workspace) -> Iterator[Figure]:
     yield Figure("Tweets after which the page shows an emoji", "%", 100 * len(shown) / len(tweets))
     yield Figure("Shown emoji that are the writer's", "%", 100 * sum(shown) / len(shown))
 
-    plain = [text for text, _ in endings(train)]
-    times = [(build_seconds(train), build_seconds(plain)) for _ in range(BUILDS)]
-    with_emoji, without = map(min, zip(*times, strict=True))
-    yield Figure(
-        "Processor time of a build, against the text without emoji", "s", with_emoji, without
-    )
+    plain = work.folder / "without-emoji.txt"
+    plain.write_text("".join(f"{text}\n" for text, _ in endings(train)), encoding="utf-8")
+    builds = [
+        OurModel(work.folder / "emoji.ngram", path) for path in (work.options.emoji[0], plain)
+    ]
+    name = "Build time, against the same text without its emoji"
+    yield Figure(name, "s", *(each.build.seconds for each in builds))

@@ -65,7 +65,8 @@ def renumbered(
     records = records.copy()
     records[:, 0] = np.array([numbers[bare(each)] for each in own], np.uint32)[records[:, 0]]
     records[:, 1] = ids[records[:, 1]]
-    return records.compress(records[:, 1] != UNKNOWN, axis=0)
+    known = records[:, 1] != UNKNOWN
+    return records if known.all() else records.compress(known, axis=0)
 
 
 def emoji_sections(
