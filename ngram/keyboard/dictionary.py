@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -134,7 +134,7 @@ class Hunspell(Dictionary):
 class Dictionaries(Dictionary):
     """The words of several languages. The main one's dictionary answers all other questions."""
 
-    def __init__(self, main: Dictionary, others: Sequence[Container[str]]) -> None:
+    def __init__(self, main: Dictionary, others: Sequence[Dictionary]) -> None:
         self._main, self._others = main, others
 
     def __bool__(self) -> bool:

@@ -1,6 +1,5 @@
 """What a model and its language's dictionary know of single words, out of any context."""
 
-from collections.abc import Container
 from functools import cached_property
 from itertools import islice
 from math import isclose, log
@@ -41,7 +40,7 @@ class Lexicon:
     ) -> None:
         self._frequencies, self._member = channel.frequencies, member
         main = dictionaries[member]
-        others: list[Container[str]] = [*set(dictionaries.values()) - {main}]
+        others = [*set(dictionaries.values()) - {main}]
         # Where a language has no dictionary, its model's words are all that is known of it.
         others += [
             _CountedWords(each.vocabulary)
@@ -84,12 +83,12 @@ class Lexicon:
         return _trigram_scores(f"\0\0{commonest}\0")
 
 
-class _CountedWords(Container[str]):
+class _CountedWords(Dictionary):
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
 
-    def __contains__(self, word: object) -> bool:
-        return self._vocabulary.id(self._vocabulary.folded(str(word))) != UNKNOWN
+    def __contains__(self, word: str) -> bool:
+        return self._vocabulary.id(self._vocabulary.folded(word)) != UNKNOWN
 
 
 def _commonest(model: Predictor, most: int) -> list[str]:

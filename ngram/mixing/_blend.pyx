@@ -12,7 +12,7 @@ import numpy as np
 
 from ngram._types cimport BOS, MARKER_COUNT, MASKED, MAX_BLEND_ORDER, UNKNOWN
 from ngram.mixing._classes cimport SOURCE_INPUTS
-from ngram.mixing._following cimport Response, infer
+from ngram.mixing._following cimport Response, infer_shares
 from ngram.mixing._network cimport MOST_INPUTS, activate, activate_all
 from ngram.mixing._simd cimport dot_then_add, scale
 from ngram.scoring._scorer cimport KNESER_NEY, open_context
@@ -280,7 +280,7 @@ cdef class Blend:
 
     cdef void infer(self, const double *evidence, size_t count, double *shares) noexcept nogil:
         """Set each source's probability from the last EVIDENCE of `count` observed tokens."""
-        infer(
+        infer_shares(
             evidence, EVIDENCE, count, self.sources.size(), NULL, Response(TEMPER, 1, INFINITY),
             shares,
         )

@@ -7,7 +7,7 @@ cdef struct Response:
     double lag  # no score falls further than this, so that a change of text is soon followed
 
 
-cdef inline void infer(
+cdef inline void infer_shares(
     const double *evidence, size_t window, size_t count, size_t models, const double *start,
     Response response, double *shares,
 ) noexcept nogil:

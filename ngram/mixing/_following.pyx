@@ -1,6 +1,6 @@
 """Weights that follow a line, towards the models that have predicted it.
 
-A blend weighs its sources by `infer`, and a mix its members.
+A blend weighs its sources by `infer_shares`, and a mix its members.
 """
 
 cimport cython
@@ -37,7 +37,9 @@ cdef class LineWeights:
             ring[at % self.window * members + i] = self.evidence[word, i]
 
     cdef inline void weigh(self, const double *ring, size_t count, double *out) noexcept nogil:
-        infer(ring, self.window, count, self.start.size(), self.start.data(), self.response, out)
+        infer_shares(
+            ring, self.window, count, self.start.size(), self.start.data(), self.response, out
+        )
 
     def after(self, list tokens not None, StringTable words=None):
         """List the weights after a line's tokens, which are ids or else strings among `words`."""
