@@ -151,7 +151,8 @@ def train(
     softmax = _SampledSoftmax(frequencies, schedule.tokens_per_step)
     corrections, state = torch.from_numpy(softmax.corrections).to(device), None
     with _own_settings(threads, seed=0):
-        network = Lstm(shape, frequencies).to(device)
+        network = Lstm(shape, frequencies)
+        network.to(device)
         optimiser = _optimiser(network, schedule)
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / _WARM_UP, 1 - step / schedule.steps)
