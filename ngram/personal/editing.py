@@ -49,7 +49,7 @@ class Editor:
         self._scanner = Scanner(replace(settings, blocked=()))
 
     def add(self, text: str) -> None:
-        if self._choose_emoji(text, added=True, blocked=False):
+        if self._choose_emoji(text, blocked=False, adds=True):
             return
         spelling = unicodedata.normalize("NFC", text.strip())
         self._check(spelling)
@@ -129,11 +129,11 @@ class Editor:
             {row.spelling: row.phrase for row in kept},
         )
 
-    def _choose_emoji(self, text: str, **choices: bool) -> bool:
+    def _choose_emoji(self, text: str, blocked: bool, adds: bool = False) -> bool:
         """Add, block or unblock the text if it is an emoji, and tell whether it is one."""
         if emoji := as_emoji(text):
             with changing(self._file) as change:
-                change.emoji().choose(emoji, **choices)
+                change.emoji().choose(emoji, blocked, adds)
         return bool(emoji)
 
     def _scrub(self) -> None:

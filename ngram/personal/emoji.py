@@ -101,9 +101,10 @@ class TypedEmoji:
         if stored > MAX_PAIRS:
             self._db.execute(_EVICT_PAIRS, [stored - int(_KEPT * MAX_PAIRS)])
 
-    def choose(self, emoji: str, **choices: bool) -> None:
-        """Set whether an emoji is `added` or `blocked`."""
-        self._save(EmojiRow(**self.rows.get(emoji, EmojiRow(emoji))._asdict() | choices))
+    def choose(self, emoji: str, blocked: bool, adds: bool) -> None:
+        """Block or unblock an emoji, and perhaps add it."""
+        row = self.rows.get(emoji, EmojiRow(emoji))
+        self._save(row._replace(added=adds or row.added, blocked=blocked))
 
     def forms(self, emoji: str) -> list[str]:
         """List the learned or added forms of an emoji. One without a skin tone has every tone."""

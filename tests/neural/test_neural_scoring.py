@@ -165,3 +165,8 @@ def test_the_commands(neural, model, network, tmp_path):
     assert found == pytest.approx(neural.perplexity_lines(LINES).perplexity)
     best = LINES[scores.perplexity.argmin()]
     assert run("filter", "--max-perplexity", scores.perplexity.min() * 1.001) == [best]
+
+
+def test_emoji_come_from_the_model_beneath(network):
+    model = ngram.build_from_lines([*LINES, "the dog wants to walk 🐾"])
+    assert ngram.Neural(model, network).emoji("to walk", 1) == ["🐾"]
