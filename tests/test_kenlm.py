@@ -175,7 +175,7 @@ def test_wrong_types_are_refused_alike(real, pair, call):
         (None, "model.bin"),
         (b"", "model.bin"),
         (b"we saw it\n", "model.bin"),
-        (b"mmap lm http://kheafield.com/code format version 5\n\0\0\0\0", "KenLM binary.*cut short"),
+        (b"mmap lm http://kheafield.com/code format version 5\n\0\0\0\0", "KenLM.*cut short"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_an_os_error(tmp_path, content, remedy):

@@ -118,7 +118,7 @@ def test_states_and_models_are_copied(kenlm_files, name):
 
 
 @pytest.mark.parametrize("name", ["words.probing", "words.trie-bare"])
-def test_the_scoring_commands_take_a_binary(kenlm_files, name, tmp_path):
+def test_the_scoring_commands_take_a_binary(kenlm_files, name, tmp_path, monkeypatch):
     path, text = kenlm_files / name, tmp_path / "text.txt"
     text.write_text("\n".join(LINES), "utf-8")
     binary, arpa = ours.Model(path), ngram.import_arpa(kenlm_files / "words.arpa")
@@ -126,7 +126,8 @@ def test_the_scoring_commands_take_a_binary(kenlm_files, name, tmp_path):
     assert scores == pytest.approx(list(map(binary.score, LINES)), rel=1e-5)
     result = json.loads(command("perplexity", "-m", path, text, "--json", "--index").stdout)
     assert result == pytest.approx(vars(arpa.perplexity(text)), rel=1e-5)
-    kept = command("filter", "-m", path, text, "--max-perplexity", 100).stdout.splitlines()
+    monkeypatch.setenv("NGRAM_MODEL", str(path))
+    kept = command("filter", text, "--max-perplexity", 100).stdout.splitlines()
     assert kept == [line for line in LINES if binary.perplexity(line) <= 100]
     assert 0 < len(kept) < len(LINES)
 

@@ -1,5 +1,6 @@
 """Options and help that several commands share."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import reduce, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -183,8 +184,9 @@ class ModelChoice(NamedTuple):
         from ngram.scoring.kenlm_binary import BinaryScorer
         from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
 
-        if len(self.paths) == 1 and not self.neural and is_kenlm_binary(self.paths[0]):
-            return LanguageModel(BinaryScorer(KenlmFile(self.paths[0], preload=index)))
+        path, *others = self.paths or [os.environ.get("NGRAM_MODEL", "")]
+        if not (others or self.neural) and is_kenlm_binary(path):
+            return LanguageModel(BinaryScorer(KenlmFile(path, preload=index)))
         return self.combine(self.load(index))
 
     def combine(self, models: "Sequence[Model]") -> "Model | Mix | Neural":
