@@ -20,6 +20,9 @@ SANITIZED := hypothesis or propert or scanner or store or arpa or budget or comp
 # spaCy's English model is not on PyPI. Without it, the tests of tags are skipped, or with CI set fail.
 TAGGER := $(if $(shell command -v micromamba)$(CI),.venv/has-tagger)
 
+# The ibus extra compiles against system libraries. Without them, the desktop's tests are skipped, or with CI set fail.
+IBUS := $(if $(shell pkg-config --exists gobject-introspection-1.0 cairo 2>/dev/null && echo yes)$(CI),.venv/has-ibus)
+
 .PHONY: demo install test lint test-pretrained test-sanitized test-install test-newest test-lowest clean
 
 # The first prediction also prepares the starter model.
@@ -28,7 +31,7 @@ demo: install .venv/has-words
 
 install: .venv/has-package
 
-test: install .venv/has-test .venv/has-clients .venv/has-train $(TAGGER)
+test: install .venv/has-test .venv/has-clients .venv/has-train $(TAGGER) $(IBUS)
 	$(PYTEST) $(TESTS)
 
 test-pretrained: install .venv/has-test
@@ -100,6 +103,10 @@ clean:
 # The tests are run with this version of PyTorch.
 .venv/has-train: .venv/has-package
 	$(PIP) install --quiet 'ngram-predict[train]' torch==2.13.0
+	@touch $@
+
+.venv/has-ibus: .venv/has-package
+	$(PIP) install --quiet 'ngram-predict[ibus]'
 	@touch $@
 
 # Without pyctcdecode's pin, so that its tests run on today's numpy. test-lowest has the oldest.

@@ -66,6 +66,7 @@ GROUPS = {
     "languages": "pretrained:language_figures",
     "serve": "serving:figures",
     "lsp": "editing:figures",
+    "ibus": "desktop:figures",
     "report": "reporting:figures",
     "vectorizer": "analysis:vectorizer_figures",
     "topics": "analysis:topic_figures",

@@ -62,7 +62,8 @@ def test_all_of_analysis():
 
 
 def test_every_command():
-    assert set(command_names(commands)) == listed("COMMANDS") | {TABLES["SERVE"], TABLES["LSP"]}
+    servers = {TABLES[name] for name in ("SERVE", "LSP", "IBUS")}
+    assert set(command_names(commands)) == listed("COMMANDS") | servers
 
 
 def test_every_route():

@@ -32,6 +32,7 @@ MODULES = {
     "info": "inspecting",
     "serve": "serving",
     "lsp": "editing",
+    "ibus": "desktop",
     "report": "reporting",
     "topics": "topics",
     "merge": "building",

@@ -94,6 +94,7 @@ TOKENS: dict[str, Call] = {
     "full_scores": lambda m, s: m.full_scores(s.text),
     "start": lambda m, s: m.start(),
     "advance": step_through,
+    "export_word_list": lambda m, s: m.export_word_list(s.folder / "en.combined", len(s.words)),
     "__contains__": lambda m, s: [word in m for word in s.plain_words],
 }
 MODEL: dict[str, Call] = {
@@ -186,6 +187,7 @@ COMMANDS = {
 }
 SERVE = "serve"  # timed until it listens
 LSP = "lsp"  # has a group of its own
+IBUS = "ibus"  # likewise
 
 # The fields of a POST, or None for a GET.
 ROUTES: dict[str, Callable[[Sample], dict[str, object] | None]] = {

@@ -1,0 +1,1 @@
+"""An input method for the Linux desktop. Only `engine.py` needs IBus."""
