@@ -1,6 +1,7 @@
 """Run a blend along whole lines: to score them, or to gather examples and fit the gate."""
 
 cimport cython
+from libc.math cimport log
 from libcpp.vector cimport vector
 
 import numpy as np
@@ -143,7 +144,7 @@ def train_gate(
     Network gate not None, const u32[:, ::1] rows, const i64[::1] order, u64 done, u64 steps,
     float rate,
 ):
-    """Take a step for each row in `order`.
+    """Take a step for each row in `order`, and return the rows' summed log probabilities.
 
     The rate falls to 0 over `steps` steps in all, of which `done` have been taken.
     """
@@ -152,7 +153,7 @@ def train_gate(
     cdef const Example *example
     cdef Active inputs, hidden
     cdef float out[SLOTS]
-    cdef double given, mass
+    cdef double given, mass, total = 0
     cdef Py_ssize_t step
     cdef u32 i
     with nogil:
@@ -166,7 +167,9 @@ def train_gate(
             for i in range(SLOTS):
                 given += <double>out[i] * example.given[i]
                 mass += <double>out[i] * example.masses[i]
+            total += log(given / mass)
             given, mass = 1 / given, 1 / mass
             for i in range(SLOTS):  # the loss is log(mass) - log(given)
                 out[i] *= example.masses[i] * mass - example.given[i] * given
             gate.learn(&inputs, &hidden, out, rate * (steps - done - step) / steps)
+    return total

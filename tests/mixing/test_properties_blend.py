@@ -98,7 +98,7 @@ class Case:
             patch.setattr(parts, "_NETWORKS", [SHAPE] * self.network)
             patch.setattr(estimates, "_TOKENS_PER_CLASS", 1)
             patch.setattr(parts, "_WEIGHTS_PER_TOKEN", 1000)
-            patch.setattr(scanning, "_TUNING_SHARE", 0)
+            patch.setattr(scanning, "TUNING_SHARE", 0)
             patch.setattr(networks, "_NETWORK_EPOCHS", 0)
             patch.setattr(networks.Layers, "untrained", random_layers)
             return ngram.build_from_lines(text.get(None, text), threads=1, **options)

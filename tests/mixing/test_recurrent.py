@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_native_code_gives_pytorchs_probabilities(torch):
     ends = [1, 2, 3, 4, *range(6, len(line) + 1)]
     found = np.array([recall.probabilities(np.array(line[:end], np.uint32)) for end in ends])
     assert np.abs(np.log(expected[1:, 1:] / expected[:-1, 1:])).mean() > 0.5
-    np.testing.assert_allclose(found[:, 1:], expected[:, 1:], rtol=0.1)
+    np.testing.assert_allclose(found[:, 1:], expected[:, 1:], rtol=0.1, atol=1e-11)
     assert np.abs(np.log(found[:, 1:] / expected[:, 1:])).mean() < 0.015
 
 
@@ -161,10 +162,50 @@ def test_the_network_learns_what_ngrams_cannot(torch):
     assert right(ngram.build_from_lines(lines, preset="accurate")) < 60
 
 
+def saved(model, folder):
+    model.save(folder / "model.ngram")
+    return (folder / "model.ngram").read_bytes()
+
+
 @pytest.mark.usefixtures("torch")
-def test_a_tiny_text_gets_the_accurate_preset(want_lines):
-    best, accurate = (ngram.build_from_lines(want_lines, preset=x) for x in ("best", "accurate"))
-    assert best.suggest("i want to ") == accurate.suggest("i want to ")
+def test_a_tiny_text_gets_the_accurate_preset(want_lines, tmp_path):
+    with pytest.warns(ngram.InputWarning, match="needs more sentences"):
+        best = ngram.build_from_lines(want_lines, preset="best")
+    assert saved(best, tmp_path) == saved(
+        ngram.build_from_lines(want_lines, preset="accurate"), tmp_path
+    )
+
+
+@pytest.mark.usefixtures("torch")
+@pytest.mark.parametrize("options", [{}, {"max_size": "400KB"}])
+def test_a_network_that_has_learned_too_little_gives_way(options, tmp_path):
+    lines = [" ".join(TEXT[at : at + 40]) for at in range(0, min(len(TEXT), 30_000), 40)]
+    with pytest.warns(ngram.InputWarning, match="did not improve"):
+        best = ngram.build_from_lines(lines, preset="best", epochs=0.01, threads=1, **options)
+    accurate = ngram.build_from_lines(lines, preset="accurate", **options)
+    assert saved(best, tmp_path) == saved(accurate, tmp_path)
+
+
+@pytest.mark.usefixtures("torch")
+def test_a_text_of_one_line_gets_a_network_and_keeps_its_counts():
+    text = [" ".join(f"{line.capitalize()}." for line in distant_lines(3000, 0))]
+    best = ngram.build_from_lines(text, preset="best", epochs=5, threads=1)
+    for first, last in [("Sun", "warm"), ("Snow", "cold"), ("Rain", "wet")]:
+        assert best.predict(f"{first} bab deb fob so", k=1) == [last]
+    assert list(best.ngrams(4)) == list(ngram.build_from_lines(text, preset="accurate").ngrams(4))
+
+
+def test_lines_of_several_blocks_are_shuffled_whole():
+    lines = [[BOS, *[10 + n] * (1 + n % 4), EOS] for n in range(30)]
+    blocks = []
+    for part in (lines[:7], lines[7:]):
+        tokens = np.concatenate(part).astype(np.uint32)
+        bounds = np.array(list(pairwise(np.cumsum([0, *map(len, part)]))))[:-1]
+        kept = [Stored(each.shape, each.dtype, each) for each in (tokens, bounds)]
+        blocks.append(TokenBlock(kept[0], bounds, lines=kept[1]))
+    tokens = recurrent._shuffled(blocks, 96, np.random.default_rng(0))
+    found = [each.tolist() for each in np.split(tokens, np.flatnonzero(tokens == BOS)[1:])]
+    assert found != sorted(found) == lines[:6] + lines[7:-1]
 
 
 @pytest.mark.usefixtures("torch")

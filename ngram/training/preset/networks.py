@@ -112,10 +112,14 @@ def _recurrent_odds(batches: Sequence[Stored]) -> float:
     return float(min(share / rest, _LARGEST_ODDS) * mass.mean())
 
 
-def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
-    """Train the gate to predict the tuning lines, using tries that have not seen them."""
+def fit_gate(contents: Contents, workspace: Workspace) -> tuple[Contents, float]:
+    """Train the gate to predict the tuning lines, using tries that have not seen them.
+
+    Also return a score for those lines. It is their log probability less their words' log counts,
+    so that a model gains nothing by calling more words `<unk>`.
+    """
     if contents.tuning is None or not contents.tuning.lines:
-        return contents
+        return contents, 0.0
     lines, trial = contents.tuning.lines, contents.on_trial()
     gate = untrained_gate(contents.tuning.class_sizes)
     count = -(-sum(len(line.tokens) for line in lines) // GATE_BATCH_TOKENS)
@@ -131,9 +135,12 @@ def fit_gate(contents: Contents, workspace: Workspace) -> Contents:
             gate.second[0, RECURRENT_OUTPUT] = np.log(_recurrent_odds(batches))  # the bias
         network, shuffler = Network(*gate), np.random.default_rng(0)
         done, steps = 0, _GATE_EPOCHS * sum(map(len, batches))
+        scores = []
         for batch in batches * _GATE_EPOCHS:
             workspace.progress("Fitting", done, steps)
             order = np.argsort(shuffler.random(len(batch)), kind="stable")
-            train_gate(network, batch.load(), order, done, steps, _GATE_RATE)
+            scores.append(train_gate(network, batch.load(), order, done, steps, _GATE_RATE))
             done += len(batch)
-    return replace(contents.with_sections(gate.sections("gate")), tuning=None)
+    counts = contents.tuning.counts[np.concatenate([line.tokens for line in lines])]
+    score = sum(scores[-count:]) - float(np.log1p(counts).sum())
+    return replace(contents.with_sections(gate.sections("gate")), tuning=None), score

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import MARKERS, UNKNOWN
+from ngram.markers import BOS, MARKERS, UNKNOWN
 from ngram.mixing.loading import Ids, every_word
 from ngram.store._packing import pack
 from ngram.store.metadata import MAIN, NetworkShape, PresetMetadata, class_trie, source_trie
@@ -23,11 +23,12 @@ from ngram.training.estimates import (
 from ngram.training.options import BEST, BuildOptions
 from ngram.training.preset.classes import cluster_words, count_classes
 from ngram.training.preset.networks import network_size, train_network, untrained_gate
-from ngram.training.preset.recurrent import recurrent_shape, untrained_sections
-from ngram.training.runtime.scratch import Stored
+from ngram.training.preset.recurrent import LEAST_TOKENS, recurrent_shape, untrained_sections
+from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents, Tuning, TuningLine
 from ngram.training.stages.counting import CountedTrie, count_trie
+from ngram.training.stages.scanning import TUNING_SHARE
 from ngram.training.stages.segments import TriePlan
 from ngram.training.stages.shuffle import TokenBlock
 
@@ -54,6 +55,28 @@ def _counted_part(block: TokenBlock) -> TokenBlock:
     return TokenBlock(block.tokens, block.spans[~block.tuning], lines=block.lines)
 
 
+def _within(spans: NDArray[np.int64], start: int, stop: int) -> NDArray[np.int64]:
+    clipped = spans.clip(start, stop)
+    return clipped[clipped[:, 0] < clipped[:, 1]]
+
+
+def _with_sentences_aside(block: TokenBlock, scratch: Scratch) -> TokenBlock:
+    """Set some of a block's last sentences aside, for a recurrent network's share to be fitted."""
+    if block.lines is None:
+        return block
+    lines, size = block.lines.load(), len(block.tokens)
+    starts = np.flatnonzero(block.tokens.load() == BOS)
+    starts = starts[np.searchsorted(block.spans.ravel(), starts, side="right") % 2 == 1]
+    if not len(starts):
+        return block
+    first, last = starts[int(len(starts) * (1 - TUNING_SHARE))], starts[-1]
+    aside = _within(lines, first, last)
+    before, after = _within(block.spans, 0, first), _within(block.spans, last, size)
+    tuning = np.repeat([False, True, False], [len(before), len(aside), len(after)])
+    others = scratch.keep(np.concatenate([_within(lines, 0, first), _within(lines, last, size)]))
+    return TokenBlock(block.tokens, np.concatenate([before, aside, after]), tuning, others)
+
+
 def _tuning_lines(sources: Sequence[Sequence[TokenBlock]], kept: int) -> list[TuningLine]:
     """Take an even sample of the lines that were set aside for tuning."""
     blocks = [(number, block) for number, each in enumerate(sources) for block in each]
@@ -63,7 +86,7 @@ def _tuning_lines(sources: Sequence[Sequence[TokenBlock]], kept: int) -> list[Tu
         tokens = block.tokens.load()
         for start, stop in block.spans[block.tuning].tolist():
             seen += stop - start
-            if start < stop and taken * total < seen * _TUNING_TOKENS:
+            if start < stop and tokens[start] == BOS and taken * total < seen * _TUNING_TOKENS:
                 line = _known(tokens[start:stop][:_LONGEST_LINE], kept)
                 lines.append(TuningLine(line, number))
                 taken += len(line)
@@ -117,9 +140,13 @@ class Preset:
         """Start training. `blocks` has a list for each source, and `plan` is the main trie's."""
         self._workspace, self._counts, self._plan = workspace, counts, plan
         self._reserved, kept = workspace.memory.reserved, plan.kept_words
+        self._lines = _tuning_lines(blocks, kept)
+        if not self._lines and _span_tokens(blocks) >= LEAST_TOKENS:  # few lines, and long ones
+            set_aside = partial(_with_sentences_aside, scratch=workspace.scratch)
+            blocks = [list(map(set_aside, each)) for each in blocks]
+            self._lines = _tuning_lines(blocks, kept)
         self._sources = [list(map(_counted_part, each)) for each in blocks]
         self._blocks = [block for each in self._sources for block in each]
-        self._lines = _tuning_lines(blocks, kept)
         tokens = _span_tokens(self._sources)
         self._is_large, budget = tokens >= _LARGE_TEXT, options.max_bytes
         self._recurrent = None
@@ -127,7 +154,7 @@ class Preset:
             self._recurrent = recurrent_shape(counts[:kept], tokens, budget)
         # Beside a recurrent network, word classes and their network add nothing worth their size.
         words = kept - len(MARKERS)
-        self._models = [] if self._recurrent else class_models(tokens, words, plan.order)
+        self._models = [] if options.preset == BEST else class_models(tokens, words, plan.order)
         sizes = [size for size, _ in self._models]
         self._whole = budget is None  # a budget may prune the tries before the gate is fitted
         self._model_bytes = 0

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,13 +22,14 @@ from ngram.training.stages.shuffle import TokenBlock
 if TYPE_CHECKING:
     from ngram.training.preset.lstm import Batch, Floats
 
+LEAST_TOKENS = 15_000
 # The first shape is taken that has enough text to learn from, and that fits the size budget
 # with at least half of its words.
 _SHAPES: tuple[tuple[int, RecurrentShape], ...] = (
     (400_000, {"shortlist": 20_000, "width": 192, "hidden": 512}),
     (400_000, {"shortlist": 12_000, "width": 128, "hidden": 512}),
     (60_000, {"shortlist": 8_000, "width": 128, "hidden": 256}),
-    (15_000, {"shortlist": 4_000, "width": 64, "hidden": 128}),
+    (LEAST_TOKENS, {"shortlist": 4_000, "width": 64, "hidden": 128}),
 )
 _BUDGET_SHARE = 0.62  # the most of --max-size that the network may take
 _LEAST_COUNT = 3  # of a word that has an embedding; the rarer ones teach the network `<unk>`
@@ -87,15 +88,30 @@ def untrained_sections(shape: RecurrentShape) -> dict[str, Sequence[SectionPart]
     return {f"mixture.recurrent.{name}": [bytes(size)] for name, size in sizes.items()}
 
 
-def _lines(block: TokenBlock, shortlist: int) -> list[NDArray[np.uint16]]:
-    """Give a block's lines as the network reads them: only a line's first sentence keeps `<s>`."""
+def _lines(block: TokenBlock, shortlist: int) -> tuple[NDArray[np.uint16], NDArray[np.int32]]:
+    """Give a block's tokens as the network reads them, and each line's start and stop among them.
+
+    Only a line's first sentence keeps `<s>`.
+    """
     assert block.lines is not None
     tokens, bounds = block.tokens.load(), block.lines.load()
     is_read = tokens != BOS
     is_read[bounds[:, 0]] = True
     read = np.where(tokens < shortlist, tokens, UNKNOWN).astype(np.uint16)[is_read]
-    bounds = np.searchsorted(np.flatnonzero(is_read), bounds)
-    return [read[start:stop] for start, stop in bounds.tolist()]
+    return read, np.searchsorted(np.flatnonzero(is_read), bounds).astype(np.int32)
+
+
+def _shuffled(
+    blocks: Sequence[TokenBlock], shortlist: int, random: np.random.Generator
+) -> NDArray[np.uint16]:
+    """Join the blocks' lines in a random order, with no object for each line to take up memory."""
+    texts, bounds = zip(*(_lines(block, shortlist) for block in blocks), strict=True)
+    offsets = accumulate(map(len, texts), initial=0)
+    lines = np.concatenate([each + offset for each, offset in zip(bounds, offsets, strict=False)])
+    starts, stops = lines[random.permutation(len(lines))].T
+    places = np.repeat(stops - np.cumsum(stops - starts, dtype=np.int32), stops - starts)
+    places += np.arange(len(places), dtype=np.int32)
+    return np.concatenate(texts)[places]
 
 
 def _batches(blocks: Sequence[TokenBlock], shortlist: int, streams: int) -> Iterator["Batch"]:
@@ -107,10 +123,7 @@ def _batches(blocks: Sequence[TokenBlock], shortlist: int, streams: int) -> Iter
     groups = -(-sum(len(block.tokens) for block in blocks) // SHUFFLED_TOKENS)
     while True:
         for group in np.array_split(random.permutation(len(blocks)), min(groups, len(blocks))):
-            lines = [line for number in group for line in _lines(blocks[number], shortlist)]
-            order = random.permutation(len(lines))
-            tokens = np.concatenate([np.empty(0, np.uint16), *(lines[n] for n in order)])
-            del lines
+            tokens = _shuffled([blocks[number] for number in group], shortlist, random)
             is_predicted = tokens[1:] != BOS
             steps = np.count_nonzero(is_predicted) // (streams * _STEP_LENGTH)
             read, following = (
@@ -132,11 +145,11 @@ def _with_progress(
 
 def train_recurrent(contents: Contents, options: BuildOptions, workspace: Workspace) -> Contents:
     """Train the network that the model has a place for, on all but the tuning lines."""
-    preset, tuning = contents.metadata.mixture, contents.tuning
-    if not (preset and tuning and (shape := preset.recurrent)):
-        return contents
     from ngram.training.preset import lstm
 
+    preset, tuning = contents.metadata.mixture, contents.tuning
+    assert preset and preset.recurrent and tuning
+    shape = preset.recurrent
     shortlist = shape["shortlist"]
     counts = tuning.counts[:shortlist].astype(np.float64) + 1
     counts[UNKNOWN] += tuning.counts[shortlist:].sum()

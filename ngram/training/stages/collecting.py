@@ -20,7 +20,7 @@ from ngram.training.estimates import (
     most_reserved,
     vocabulary_memory,
 )
-from ngram.training.options import BuildOptions
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.runtime.memory import VOCABULARY
 from ngram.training.runtime.scratch import Handle
 from ngram.training.runtime.workspace import Workspace
@@ -152,7 +152,7 @@ class CorpusScan:
         ranks = {source: rank for rank, source in enumerate(sources)}
         self.blocks.sort(key=lambda block: ranks[block.source])
         tally = tally or self._workspace.scratch.handle(self._tally)
-        reusable = bool(options.max_size)  # fitting a budget may count the tokens again
+        reusable = bool(options.max_size) or options.preset == BEST  # these count the tokens again
         return ScannedText(tally, self.blocks, self.held_out, self._workspace, reusable)
 
     def _reserve_for(self, new: StringTable) -> None:

@@ -23,7 +23,7 @@ from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.stages.emoji import EmojiBlock, emoji_block
 from ngram.training.stages.tally import Tally
 
-_TUNING_SHARE = 0.04  # the share at the end of each piece that is set aside to fit the gate
+TUNING_SHARE = 0.04  # the share at the end of each piece that is set aside to fit the gate
 
 
 class Text(NamedTuple):
@@ -94,11 +94,11 @@ def _set_lines_aside(piece: Piece, paragraphs: bool) -> list[Piece]:
     text, start, stop = piece
     if start or stop < len(text):  # part of a line that is longer than a piece
         return [piece]
-    ends = line_ends(paragraphs, text, int(stop * (1 - _TUNING_SHARE)))
+    ends = line_ends(paragraphs, text, int(stop * (1 - TUNING_SHARE)))
     if not ends or not text[ends[0] :].strip():
         # A short file has no line that starts so late, so a hash decides about its last line.
         last = max(line_ends(paragraphs, text.rstrip()), default=0)
-        chosen = xxh3_64_intdigest(text) / 2**64 * (stop - last) < _TUNING_SHARE * stop
+        chosen = xxh3_64_intdigest(text) / 2**64 * (stop - last) < TUNING_SHARE * stop
         return (
             [Piece(text[:last], 0, last), Piece(text[last:], 0, stop - last)] if chosen else [piece]
         )
