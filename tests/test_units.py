@@ -186,6 +186,14 @@ def test_a_line_longer_than_a_piece_is_counted_once():
     assert model.perplexity_lines([line]).tokens == len(line) + 1
 
 
+def test_scores_stay_the_same_when_the_reader_forgets_its_words(units):
+    model = ngram.build_from_lines(LINES[:50], units=units, tokenized=True)
+    before = model.score(UNSEEN[0])
+    for number in range(12):
+        model.score(str(number) + "the" * 70_000)
+        assert model.score(UNSEEN[0]) == before
+
+
 def test_the_file_carries_its_units(tmp_path):
     path = train(tmp_path)
     model = ngram.build_from_lines(LINES, units=path)
@@ -297,6 +305,24 @@ def test_letters_spell_nothing_that_is_masked(characters):
     assert "u" in characters.letters("we ass")
     assert not {" ", ",", "."} & characters.letters("we ass").keys()
     assert " " in characters.letters("oh shit")
+
+
+def test_no_letter_is_taken_for_part_of_an_address_or_a_blocked_word():
+    lines = ["At 5 p.m. we eat, e.g. in Iran. I ate."] * 9
+    model = ngram.build_from_lines(lines, units="characters", block="iraq", **KNESER_NEY)
+    for text, letter in [("at 5 p.", "m"), ("we eat, e.", "g"), ("in ir", "a")]:
+        assert next(iter(model.letters(text))) == letter
+    assert model.generate("Go.", 1, seed=0).startswith(("Go. A", "Go. I"))
+
+
+def test_a_closing_mark_ends_its_word(characters):
+    assert characters.letters("We went home.") == characters.letters('"Go!"') == {" ": 1}
+    assert "t" in characters.letters("We went home. ")
+    for text in ("Ask Mr.", 'He said "no"', "We (see it)"):
+        found = characters.letters(text)
+        assert " " in found
+        assert not any(map(str.isalnum, found))
+    assert "t" in characters.letters('He said "')
 
 
 @pytest.mark.parametrize("start", ["", "We sa", "We saw ", "Go."])

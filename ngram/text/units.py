@@ -17,9 +17,7 @@ from ngram.text.scan import Scan
 from ngram.text.settings import CHARACTERS, SENTENCEPIECE, TextSettings
 from ngram.text.subwords import Subwords, read_sentencepiece
 
-NEXT_LETTER = "q"
-"""Stands for whatever comes next, so that the scanner reads a word as unfinished."""
-
+_NEXT_LETTER = "q"  # stands for what comes next, so that the scanner reads a word as unfinished
 _SAMPLED = 1000  # of a model's likeliest tokens
 
 Context = tuple[list[str], bool]
@@ -91,8 +89,8 @@ class UnitScanner(Scanner):
 
     def _last_units(self, read: Callable[[str, int], Context], text: str, length: int) -> Context:
         """Read a text's end. For characters, the last word may go on, so `ass` is not masked."""
-        units = [] if self._subwords else self._split_end(read, text + NEXT_LETTER, length + 2)
-        if units[-1:] != [NEXT_LETTER]:
+        units = [] if self._subwords else self._split_end(read, text + _NEXT_LETTER, length + 2)
+        if units[-1:] != [_NEXT_LETTER]:
             units = self._split_end(read, text, length)
         elif units.pop() and units[-1] == SPACE and not text[-1:].isspace():
             units.pop()
