@@ -19,7 +19,8 @@ from ngram.text.spacing import UNSPACED_SCRIPTS
 SPACE = "<sp>"
 
 cdef enum:
-    REMEMBERED = 1 << 18  # words or chunks, from one text to the next
+    # Of words, and of chunks, from one text to the next. Without spaces, one can be a whole line.
+    REMEMBERED_BYTES = 1 << 21
 
 cdef enum:
     UNSEEN, SPACED, UNSPACED
@@ -124,7 +125,7 @@ cdef class Splitter:
         self.out.clear()
         self.chunk.clear()
         self.wants_space = after_word
-        if self.subwords.size() > REMEMBERED:
+        if self.chunks.table.starts[self.chunks.table.size] > REMEMBERED_BYTES:
             self.subwords.clear()
             with gil:
                 self.chunks = StringTable()
@@ -168,20 +169,23 @@ cdef class UnitReader(LineReader):
     cdef object scanner
     cdef Splitter splitter
     cdef vector[u32] words
+    cdef size_t word_bytes  # of the spellings that the reader holds
 
     def __init__(self, scanner):
         self.scanner, self.splitter = scanner, scanner.splitter()
 
     cdef int read(self, const u8* text, size_t length, vector[u32]* tokens) except -1 nogil:
         cdef u32 token
-        if LineReader.spelling_count(self) > REMEMBERED:
+        if self.word_bytes > REMEMBERED_BYTES:
             with gil:
-                self.reader = LineReader(self.scanner).reader
+                self.reader, self.word_bytes = LineReader(self.scanner).reader, 0
+        cdef size_t known = LineReader.spelling_count(self)
         self.words.clear()
         LineReader.read(self, text, length, &self.words)
         self.splitter.begin(False)
         for token in self.words:  # they end in `</s>`, which leaves no chunk open
             text = LineReader.word(self, token, &length)
+            self.word_bytes += length if token >= known else 0
             self.splitter.add(token, text, length)
         tokens.insert(tokens.end(), self.splitter.out.begin(), self.splitter.out.end())
         return 0
