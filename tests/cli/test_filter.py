@@ -96,12 +96,16 @@ def test_json_lines_are_not_written_anew():
         ({"a.csv": "id,text\n1,a\ntext,id\na,1\n"}, ["--column", "text"], "line 3"),
         ({"p.html": f"<html><p>{GOOD}</p></html>"}, [], "is a page"),
         ({"a.txt": GOOD}, ["--min-perplexity", "9"], "up to --max-perplexity"),
-        ({"a.txt": GOOD}, ["--max-perplexity", "nan"], "below 1"),
     ],
 )
 def test_what_cannot_be_filtered_is_refused(files, flags, cause):
     with pytest.raises(ngram.NgramError, match=cause):
         run(files, *flags)
+
+
+def test_a_limit_that_is_no_number_is_refused():
+    with pytest.raises(ngram.NgramError, match="below 1"):
+        run({"a.txt": GOOD}, limit="nan")
 
 
 def test_python_filters_any_records_with_inclusive_limits(model):
