@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ngram.store.metadata import KNESER_NEY, MAIN, source_trie
 from ngram.text.settings import TextSettings
 from ngram.training.estimates import finished_vocabulary, vocabulary_memory
-from ngram.training.options import BuildOptions
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.preset.parts import Preset
 from ngram.training.runtime.memory import VOCABULARY
 from ngram.training.runtime.scratch import Handle
@@ -78,7 +78,8 @@ class Assembler:
         records = records._replace(main=(), text=())  # frees their memory
         contents = vocabulary.contents().with_metadata(from_tables=options.counts is not None)
         if records.sources or preset:
-            contents = contents.with_sections({"mixture.counts": [vocabulary.packed_counts()]})
+            counts = vocabulary.packed_counts(pruned_as_unknown=options.preset == BEST)
+            contents = contents.with_sections({"mixture.counts": [counts]})
 
         # 4. Count each source into a trie of its own.
         source_plan = _source_plan(plan, vocabulary, len(records.sources), preset)

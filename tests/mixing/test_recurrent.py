@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import ngram
 from ngram.markers import BOS, EOS, UNKNOWN
 from ngram.mixing._recurrent import Layer, Recall, Recurrent
+from ngram.store._packing import unpack
 from ngram.training.preset import recurrent
 from ngram.training.runtime.scratch import Stored
 from ngram.training.stages.shuffle import TokenBlock
@@ -193,6 +194,17 @@ def test_a_text_of_one_line_gets_a_network_and_keeps_its_counts():
     for first, last in [("Sun", "warm"), ("Snow", "cold"), ("Rain", "wet")]:
         assert best.predict(f"{first} bab deb fob so", k=1) == [last]
     assert list(best.ngrams(4)) == list(ngram.build_from_lines(text, preset="accurate").ngrams(4))
+
+
+@pytest.mark.usefixtures("torch")
+def test_pruned_words_leave_their_probability_to_unknown_words():
+    once = ("".join(each) for each in product("bdfgklmnprst", "aeiou", repeat=2))
+    lines = [f"{line} and z{next(once)}" for line in distant_lines(2500, 0)]
+    best = ngram.build_from_lines(lines, preset="best", epochs=5, threads=1, prune="1,1,1,1")
+    assert best.info()["preset"] == "best"
+    # The words beyond the shortlist, which are about as many, have the rest.
+    assert best.probability("<unk>", "sun bab deb fob so warm and") > 0.35
+    assert unpack(best.file.section("mixture.counts"))[UNKNOWN] == len(lines)
 
 
 def test_lines_of_several_blocks_are_shuffled_whole():

@@ -111,7 +111,8 @@ def _shuffled(
     starts, stops = lines[random.permutation(len(lines))].T
     places = np.repeat(stops - np.cumsum(stops - starts, dtype=np.int32), stops - starts)
     places += np.arange(len(places), dtype=np.int32)
-    return np.concatenate(texts)[places]
+    tokens: NDArray[np.uint16] = np.concatenate(texts)[places]
+    return tokens
 
 
 def _batches(blocks: Sequence[TokenBlock], shortlist: int, streams: int) -> Iterator["Batch"]:

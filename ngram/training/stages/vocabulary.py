@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import MARKERS
+from ngram.markers import MARKERS, UNKNOWN
 from ngram.store._packing import pack
 from ngram.store.file import SectionPart
 from ngram.store.metadata import RecordedOptions
@@ -60,9 +60,11 @@ class NumberedVocabulary:
     def words(self) -> StringTable:
         return self._numbering().words.take(np.arange(self.kept))
 
-    def packed_counts(self) -> bytes:
+    def packed_counts(self, pruned_as_unknown: bool) -> bytes:
         """Pack the markers' counts, and then how far each word's count exceeds the next one's."""
         falls = self.counts[: self.kept].copy()
+        if pruned_as_unknown:  # as a recurrent network has read them
+            falls[UNKNOWN] += self.counts[self.kept :].sum()
         falls[len(MARKERS) : -1] -= self.counts[len(MARKERS) + 1 : self.kept]
         return pack(falls)
 
