@@ -403,7 +403,9 @@ def test_a_file_with_impossible_units_is_refused(characters, pieces, units, stor
 
 def test_the_commands_take_raw_text(tmp_path):
     path = tmp_path / "model.ngram"
-    command("build", "-", "--units", "characters", "--tokenized", "-o", path, text="Hi you\n")
+    flags = ["--units", "characters", "--tokenized", "-o", path]
+    assert "tokens 6" in " ".join(command("build", "-", *flags, text="Hi you\n").stderr.split())
+    assert [ngram.load(path).info()[name] for name in ("words", "tokens")] == [None, 6]
     assert command("tokenize", "-m", path, "-", text="Hi u").stdout == "H i <sp> u\n"
     score = command("score", "-m", path, "-", text="Hi u").stdout
     assert float(score) == pytest.approx(ngram.load(path).score("Hi u"))

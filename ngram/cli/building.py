@@ -255,7 +255,8 @@ def _describe(summary: "BuildSummary", path: str) -> Iterator[str]:
     yield from (f"Read {name}" for name in summary.files)
     yield from (f"Skipped {name}, which is {kind}" for name, kind in summary.skipped.items())
     yield f"Wrote {path}"
-    totals = {name: getattr(summary, name) for name in ("words", "sentences", "vocabulary")}
+    size = "tokens" if summary.words is None else "words"
+    totals = {name: getattr(summary, name) for name in (size, "sentences", "vocabulary")}
     rows = [
         *((name, f"{count:,}") for name, count in totals.items() if count is not None),
         *ngram_rows(summary.ngrams),

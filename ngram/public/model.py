@@ -110,7 +110,7 @@ class Model(LanguageModel):
             "bytes": self.file.size,
             "format": self.file.format,
             "vocabulary": metadata.vocabulary,
-            "words": metadata.words,
+            "words": None if metadata.text.units else metadata.words,
             "tokens": None if metadata.words is None else metadata.tokens,
             "sentences": metadata.sentences,
             "tokenized": metadata.text.tokenized,

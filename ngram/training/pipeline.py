@@ -93,7 +93,7 @@ def run_to_file(job: Job, output: FilePath, progress: Progress | None = None) ->
     return BuildSummary(
         files=list(job.inputs),
         skipped=dict(job.skipped),
-        words=metadata.words,
+        words=None if metadata.text.units else metadata.words,
         tokens=None if metadata.words is None else metadata.tokens,
         sentences=metadata.sentences,
         vocabulary=metadata.vocabulary,
