@@ -1,6 +1,6 @@
 """One model of a mix, made to read the mix's text and to answer in the mix's word ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.mixing.loading import BlendModel, open_blend
+from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Renumbering
 from ngram.scoring._states import Stepper
 from ngram.scoring.predictor import Predictor
@@ -84,6 +85,10 @@ class AdaptedMember:
         """Give the member's frequency of each of the mix's words."""
         return np.bincount(self._ids, self._original.frequencies(), self._size).astype(np.float64)
 
+    def forecast_after(self, context: Sequence[int]) -> Forecast:
+        """Forecast the member's own words after some of the mix's."""
+        return self.predictor.forecast_after(self._context_ids[list(context)].tolist())
+
     def steps(self, context: list[int], word: int) -> Iterator[tuple[float, int]]:
         """Score each spelling that the member has of the mix's word."""
         own_context, own = self._context_ids[context].tolist(), self.renumbering.first[word]
@@ -117,7 +122,7 @@ class AdaptedMember:
         found, step = np.empty(len(places)), _WINDOW_TOKENS // (reach + 2)
         for batch in (slice(at, at + step) for at in range(0, len(places), step)):
             lengths = history[batch] + 2
-            stops = np.cumsum(lengths)
+            stops = np.cumsum(lengths, dtype=np.int64)
             windows = tokens[np.arange(stops[-1]) + np.repeat(places[batch] + 2 - stops, lengths)]
             windows[stops - 2], windows[stops - 1] = words[batch], EOS
             found[batch] = self.predictor.probabilities(windows, np.append(0, stops))[stops - 2]

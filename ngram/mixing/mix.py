@@ -1,7 +1,7 @@
 """The predictor of a mix: a weighted sum of whole models, over the union of their words."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Self
 
@@ -89,6 +89,14 @@ class MixPredictor(Predictor):
         weights = self._weights_after(history)
         return weights.index(max(weights))
 
+    def languages_after(self, history: str) -> dict[str, float]:
+        gains = np.divide(self._weights_after(history), self._starting).tolist()
+        fits: dict[str, float] = {}
+        for member, gain in zip(self.members, gains, strict=True):
+            for language in member.scanner.settings.languages:
+                fits[language] = max(fits.get(language, 0), gain / max(gains))
+        return fits
+
     def _weights_after(self, history: str) -> list[float]:
         if self._following is None:
             return self._starting
@@ -105,9 +113,20 @@ class MixPredictor(Predictor):
     def forecast(self, history: str, source: str | None = None) -> Forecast:
         if source is not None:
             source_number(self.sources, source)
-        terms, weights = [], self._weights_after(history)
-        for weight, member in zip(weights, self._members, strict=True):
-            own = member.predictor.forecast(history, source if source in member.sources else None)
+        forecasts = [
+            member.predictor.forecast(history, source if source in member.sources else None)
+            for member in self._members
+        ]
+        return self._summed(self._weights_after(history), forecasts)
+
+    def forecast_after(self, context: Sequence[int] = ()) -> Forecast:
+        following = self._following
+        weights = self._starting if following is None else following.after(list(context))
+        return self._summed(weights, [each.forecast_after(context) for each in self._members])
+
+    def _summed(self, weights: list[float], forecasts: list[Forecast]) -> Forecast:
+        terms = []
+        for weight, own, member in zip(weights, forecasts, self._members, strict=True):
             terms.append((weight, Translation(own, member.renumbering)))
         if self._following is None or not (leader := weights.index(max(weights))):
             return Interpolation(self.vocabulary, terms)

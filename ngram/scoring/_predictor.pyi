@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,7 @@ class TriePredictor:
     reads_lines: bool
     def __init__(self, scanner: Scanner, vocabulary: Vocabulary, scorer: Scorer) -> None: ...
     def forecast(self, history: str, source: str | None = None) -> Forecast: ...
+    def forecast_after(self, context: Sequence[int] = ()) -> Forecast: ...
     def probabilities(
         self, tokens: NDArray[np.uint32], lines: NDArray[np.int64] | None = None
     ) -> NDArray[np.float64]: ...

@@ -4,7 +4,7 @@ from ngram.scoring.predictor import source_number
 
 from libcpp.vector cimport vector
 
-from ngram._types cimport BOS, MASKED, MAX_ORDER, u32
+from ngram._types cimport BOS, EOS, MASKED, MAX_ORDER, UNKNOWN, u32
 from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection
 from ngram.scoring._lines cimport LineScorer
 from ngram.scoring._pool cimport Pool
@@ -53,6 +53,18 @@ cdef class TriePredictor:
         forecast.vocabulary, forecast.predictor = self.vocabulary, self
         forecast.previous = words[count - 1] if count else BOS
         self.scorer.open_history(words, count, &forecast.history)
+        return forecast
+
+    def forecast_after(self, context=()):
+        """Forecast from these ids alone. Unknown words before them would match `<unk>` n-grams."""
+        cdef TrieForecast forecast = TrieForecast.__new__(TrieForecast)
+        cdef vector[u32] words = [BOS if each == EOS else each for each in context]
+        if max(context, default=0) >= self.vocabulary.size:
+            raise IndexError("the word is outside the vocabulary")
+        forecast.vocabulary, forecast.predictor = self.vocabulary, self
+        forecast.previous = words.back() if words.size() else UNKNOWN
+        forecast.first = forecast.previous == BOS
+        self.scorer.open_history(words.data(), words.size(), &forecast.history)
         return forecast
 
     def probabilities(self, tokens, lines=None):
