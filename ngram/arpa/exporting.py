@@ -1,13 +1,10 @@
 """Write a model as an ARPA file."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from xopen import xopen
 
 from ngram.arpa._entries import entries
 from ngram.arpa.header import Header, own_comments
@@ -17,7 +14,8 @@ from ngram.inputs.corpus import Corpus
 from ngram.scoring.tries import open_scorer
 from ngram.store._vocabulary import StoredVocabulary
 from ngram.store._walk import walk
-from ngram.store.atomic import FilePath, check_output, replacing
+from ngram.store.atomic import FilePath
+from ngram.store.exports import write_export
 from ngram.store.file import ModelFile
 from ngram.system.machine import usable_cores
 from ngram.system.parallel import thread_map
@@ -29,13 +27,6 @@ Section = tuple[NDArray[np.uint32], *tuple[NDArray[np.float64], ...]]
 
 _LINES = 1 << 15  # formatted at once
 _ZERO = 1e-99  # ARPA's probability of 0
-_COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
-    **dict.fromkeys([".gz", ".gzip"], "gz"),
-    **dict.fromkeys([".bz2", ".bzip2"], "bz2"),
-    **dict.fromkeys([".zst", ".zstd"], "zst"),
-    ".xz": "xz",
-}
-_OTHER_ARCHIVES = {".7z", ".br", ".lz", ".lz4", ".lzma", ".rar", ".tar", ".tgz", ".z", ".zip"}
 
 
 def _is_arpa(path: FilePath) -> bool:
@@ -106,14 +97,4 @@ def export_arpa(
                 f"{file.name}: cannot be exported, since ARPA cannot hold weights that depend "
                 "on the line so far; build without --preset and --by-source"
             )
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix in _OTHER_ARCHIVES:
-        raise OptionError(f"{path}: {suffix} cannot be written; use .gz, .bz2, .xz or .zst")
-    check_output(path, "ARPA file", _is_arpa)
-    compression = _COMPRESSIONS.get(suffix)
-    with replacing(path, limit) as stream:
-        if compression is None:
-            stream.writelines(text)
-            return
-        with xopen(stream, "wb", threads=0, format=compression) as packed:
-            packed.writelines(text)
+    write_export(text, path, limit, "ARPA file", _is_arpa)

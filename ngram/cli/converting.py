@@ -1,4 +1,4 @@
-"""Commands that convert a model: to the compact coding, and to and from other toolkits' ARPA."""
+"""Commands that convert a model: to the compact coding, and to and from other programs' files."""
 
 import os
 from functools import partial
@@ -23,6 +23,7 @@ from ngram.cli.options import (
     weights_option,
 )
 from ngram.cli.output import say, write_json
+from ngram.errors import OptionError
 
 
 @click.command(
@@ -30,6 +31,7 @@ from ngram.cli.output import say, write_json
         "ngram export en.ngram -o en.arpa",
         "ngram export en.ngram -o en.arpa.gz",
         "ngram export en.ngram law.ngram --weights 0.7,0.3 -o both.arpa",
+        "ngram export en.ngram --words 50000 -o en.combined",
     )
 )
 @click.argument("model_paths", nargs=-1, required=True, metavar="MODEL...")
@@ -39,23 +41,46 @@ from ngram.cli.output import say, write_json
     "--output",
     "path",
     required=True,
-    metavar="OUT.arpa",
+    metavar="FILE",
     help="The file to write. End its name in .gz, .bz2, .xz or .zst to compress it.",
 )
+@click.option(
+    "--words",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Keep the N commonest words in a word list (default: 100,000).",
+)
 @json_option
-def export(model_paths: tuple[str, ...], weights: str | None, path: str, as_json: bool) -> None:
-    """Write a model as an ARPA file, which KenLM and others load.
+def export(
+    model_paths: tuple[str, ...], weights: str | None, path: str, words: int | None, as_json: bool
+) -> None:
+    """Write a model as an ARPA file, or as a word list for a phone.
+
+    A name that ends in .combined gives an AOSP word list with bigrams, for HeliBoard and FUTO.
+    One that ends in .tsv gives a Keyman word list.
+
+    Other names give ARPA, which KenLM and others load. Give those programs text as
+    `ngram tokenize` prints it. An ARPA file includes the model's block list.
 
     Several models are mixed with fixed weights, into one file.
-
-    Give those programs text as `ngram tokenize` prints it. The file includes the model's block
-    list.
     """
+    from ngram.keyboard.phone import AOSP, KEYMAN
     from ngram.public.api import load, mix
+    from ngram.store.exports import format_suffix
 
+    suffix = format_suffix(path)
+    if source := {".dict": AOSP, ".kmp": KEYMAN}.get(suffix):
+        raise OptionError(
+            f"{path}: only the keyboard's compiler writes that; export {source} first"
+        )
+    if words and suffix not in (AOSP, KEYMAN):
+        raise OptionError(f"--words limits a word list; end the file's name in {AOSP} or {KEYMAN}")
     shares = None if weights is None else read_weights(weights, len(model_paths))
     model = mix(model_paths, shares, follow=False) if model_paths[1:] else load(model_paths[0])
-    model.export_arpa(path)
+    if suffix in (AOSP, KEYMAN):
+        model.export_word_list(path, words)
+    else:
+        model.export_arpa(path)
     if as_json:
         write_json({"file": path, "bytes": os.path.getsize(path)})
     say(f"Wrote {path}")

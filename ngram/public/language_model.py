@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ngram.mixing.members import Member
     from ngram.scoring._lines import LineScorer
     from ngram.scoring._states import State, Stepper
+    from ngram.store.atomic import FilePath
 
 _SHORT_TEXT = 1 << 18  # characters; more are scored in sorted batches, on all cores
 _SHORT_LINE = 10_000  # characters
@@ -62,13 +63,7 @@ class LanguageModel(ScoringKeyboard):
         ]
 
     def _emoji_scores(self, text: str) -> "EmojiScores":
-        from ngram.keyboard.emoji import EmojiScores
-
-        settings = (
-            each.predictor.scanner.settings for each, share in self.members.items() if share
-        )
-        languages = dict.fromkeys(code for each in settings for code in each.languages)
-        scores = EmojiScores(self._scorer.scanner, text, tuple(languages))
+        scores = super()._emoji_scores(text)
         scores.add_corpora(self._emoji_corpora)
         return scores
 
@@ -159,6 +154,29 @@ class LanguageModel(ScoringKeyboard):
         if self._lines and (columns := self._lines.score_lines(lines, _SHORT_TEXT)):
             return LineScores(*columns)
         return super().score_lines(lines)
+
+    def export_word_list(self, path: "FilePath", words: int | None = None) -> None:
+        """Write the commonest words, by default 100,000, for a phone's keyboard.
+
+        A name that ends in .combined gives AOSP's format, with bigrams, and .tsv gives Keyman's.
+        """
+        from ngram.keyboard.phone import export_word_list
+        from ngram.mixing.members import Member
+        from ngram.mixing.mix import MixPredictor
+        from ngram.scoring.tries import TrieModel
+        from ngram.system.permissions import strictest
+        from ngram.training.recounting import frequency_scorer
+
+        def by_frequency(member: Member) -> Member:
+            file, own = member
+            if file is None:
+                return member
+            return Member(file, TrieModel(own.scanner, own.vocabulary, frequency_scorer(file)))
+
+        members = {by_frequency(each): weight for each, weight in self.members.items()}
+        predictor = MixPredictor(members) if len(members) > 1 else next(iter(members)).predictor
+        limit = strictest(each.file for each in members if each.file)
+        export_word_list(predictor, path, words, limit)
 
 
 def as_language_model(given: object) -> LanguageModel | None:

@@ -48,8 +48,11 @@ def open_scorer(file: ModelFile, name: str = MAIN) -> Scorer:
     return scorer_with(file, name, trie.smoothing, amounts)
 
 
-def scorer_with(file: ModelFile, name: str, smoothing: str, amounts: list[list[float]]) -> Scorer:
-    metadata, trie, smoothed = file.metadata, open_trie(file, name), None
+def scorer_with(
+    file: ModelFile, name: str, smoothing: str, amounts: list[list[float]], trie: Trie | None = None
+) -> Scorer:
+    """Score the named trie, or another `trie` of the same n-grams, with the given smoothing."""
+    metadata, trie, smoothed = file.metadata, trie or open_trie(file, name), None
     if metadata.word_list and not name.startswith(CLASS_TRIES):
         smoothed = ListedCounts(file).unigrams(trie)
     lost, codebooks = metadata.tries[name].lost, metadata.tries[name].codebooks

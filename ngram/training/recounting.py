@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import BOS, EOS
-from ngram.scoring.tries import open_trie
+from ngram.markers import BOS, EOS, UNKNOWN
+from ngram.scoring._scorer import Scorer
+from ngram.scoring.tries import open_scorer, open_trie, scorer_with
 from ngram.store._trie import Trie
 from ngram.store._walk import Walk, walk
 from ngram.store.emoji import StoredEmoji
 from ngram.store.file import ModelFile
-from ngram.store.metadata import MAIN
+from ngram.store.metadata import KNESER_NEY, MAIN, STUPID_BACKOFF
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import Scratch
 from ngram.training.runtime.workspace import Workspace
@@ -100,8 +101,9 @@ def emoji_records(
     numbers, blocks = emoji_numbers(uses), []
     for stored, ids in models:
         for pairs, counts, _ in walk(stored.trie, 2):
-            records = weighted_records(pairs, 2, None, counts)
-            records = renumbered(records, stored.sequences, numbers, ids)
+            pairs = renumbered(pairs, stored.sequences, numbers)
+            pairs[:, 1] = ids[pairs[:, 1]]
+            records = weighted_records(pairs, 2, None, counts)[pairs[:, 1] != UNKNOWN]
             blocks.append(RecordBlock(scratch.keep(records)))
     return EmojiRecords(uses, blocks, weighted=True)
 
@@ -121,6 +123,17 @@ def _counted(batches: list[Occurrences], trie: Trie) -> Trie:
 def raw_counts(file: ModelFile) -> Trie:
     """Recount a Kneser-Ney model's trie with raw counts in place of adjusted ones."""
     return _counted(list(occurrences(file, witnesses=False)), open_trie(file))
+
+
+def frequency_scorer(file: ModelFile) -> Scorer:
+    """Open the main trie so that short n-grams score by how often they occur, if that is known.
+
+    Kneser-Ney scores them by how many words they follow, which puts `and` far above `the`.
+    """
+    metadata = file.metadata
+    if metadata.smoothing != KNESER_NEY or metadata.is_pruned or metadata.from_tables:
+        return open_scorer(file)
+    return scorer_with(file, MAIN, STUPID_BACKOFF, [], raw_counts(file))
 
 
 def ending_counts(file: ModelFile) -> Trie:

@@ -188,6 +188,7 @@ COMMANDS = {
 SERVE = "serve"  # timed until it listens
 LSP = "lsp"  # has a group of its own
 IBUS = "ibus"  # likewise
+SITE = "site"  # likewise
 
 # The fields of a POST, or None for a GET.
 ROUTES: dict[str, Callable[[Sample], dict[str, object] | None]] = {
