@@ -21,7 +21,7 @@ from ngram.personal.ngrams import (
     groups,
     joined,
 )
-from ngram.text._scanner import Scanner
+from ngram.text._scanner import Scanner, emoji_pairs
 from ngram.text.emoji import as_emoji
 from ngram.text.pieces import Piece
 from ngram.text.scan import ScannedEmoji, Tokens
@@ -66,7 +66,7 @@ class Lesson:
         self.emoji_pairs: Counter[tuple[int, str]] = Counter()
         """How often an emoji followed the word with an id."""
         self._joined_at = 0
-        self._last_two = np.full(2, NO_WORD)
+        self._last_two = np.full(2, NO_WORD, np.int64)
         self._inside = False
 
     def read(self, piece: Piece) -> None:
@@ -80,8 +80,8 @@ class Lesson:
         allowed = np.array([not self._blocked(word, word) for word in words])
         allowed[MASKED] = False
         counted = allowed[folded] & (folded != BOS)
-        clocks = self.clock + counted.cumsum()
-        ids = np.full(len(words), NO_WORD)
+        clocks = self.clock + counted.cumsum(dtype=np.int64)
+        ids = np.full(len(words), NO_WORD, np.int64)
         ids[BOS] = self._uses_of(MARKERS[BOS], MARKERS[BOS]).id
         places = np.flatnonzero(counted)
         order, starts, stops = groups(folded[places])
@@ -113,13 +113,17 @@ class Lesson:
         self._follow(ids[folded], ids[BOS], clocks)
         self.clock += len(places)
         if scan.emoji:
-            self._count_emoji(scan.emoji, ids[scanned[scan.emoji.places]])
+            self._count_emoji(scan.emoji, scanned, ids)
 
-    def _count_emoji(self, found: ScannedEmoji, words: Integers) -> None:
-        used = np.array([*map(as_emoji, found.sequences)], object)[found.uses]
-        self.emoji.update(filter(None, used))
-        pairs = zip(words.tolist(), used[found.followers], strict=True)
-        self.emoji_pairs.update((word, emoji) for word, emoji in pairs if emoji and word != NO_WORD)
+    def _count_emoji(self, found: ScannedEmoji, tokens: NDArray[np.uint32], ids: Integers) -> None:
+        sequences, id_of = [*map(as_emoji, found.sequences)], ids.tolist()
+        for number, token in emoji_pairs(found.uses, tokens).tolist():
+            if not (emoji := sequences[number]):
+                continue
+            if token == EOS:
+                self.emoji[emoji] += 1
+            elif id_of[token] != NO_WORD:
+                self.emoji_pairs[id_of[token], emoji] += 1
         if len(self.emoji_pairs) > 2 * MAX_PAIRS:
             self.emoji_pairs = Counter(dict(self.emoji_pairs.most_common(MAX_PAIRS)))
 

@@ -87,7 +87,7 @@ cdef class EmojiReader:
     cdef const u8* read_to
     cdef vector[EmojiUse] found  # in the current text
     cdef size_t line_token, line_use  # where the current line starts
-    cdef vector[u32] uses, followed  # as in `ScannedEmoji`
+    cdef vector[u32] uses  # as in `ScannedEmoji`
 
     def __cinit__(self):
         self.sequences = StringTable()
@@ -127,20 +127,19 @@ cdef class EmojiReader:
             self.found[i].stop = min(self.found[i].stop, size)
         self.line_token, self.line_use = size, self.found.size()
 
-    cdef int end_text(self, const u32* tokens, size_t base, i64 after, i64 last) except -1 nogil:
+    cdef int end_text(self, size_t base, i64 after, i64 last) except -1 nogil:
         """Keep the emoji that come after more than `after` tokens, and at most `last`.
 
-        The text's `tokens` lie `base` tokens into the scan.
+        The text's tokens lie `base` tokens into the scan.
         """
         cdef EmojiUse use
-        cdef size_t i
+        cdef size_t count
         for use in self.found:
             if after < <i64>use.stop <= last:
-                for i in range(max(<i64>use.first, <i64>use.stop - MAX_FOLLOWED), use.stop):
-                    if tokens[i] >= MARKER_COUNT:
-                        self.followed.push_back(self.uses.size())
-                        self.followed.push_back(base + i)
+                count = min(use.stop - min(use.first, use.stop), <size_t>MAX_FOLLOWED)
                 self.uses.push_back(use.emoji)
+                self.uses.push_back(base + use.stop - count)
+                self.uses.push_back(base + use.stop)
         self.found.clear()
         self.read_to = NULL
         self.line_token = self.line_use = 0
@@ -149,15 +148,30 @@ cdef class EmojiReader:
     cdef result(self):
         if self.uses.empty():
             return None
-        followed = copied(self.followed).reshape(-1, 2)
+        uses = np.frombuffer((<char*>self.uses.data())[:self.uses.size() * sizeof(u32)], np.uint32)
         bare = self.sequences.strings()
         sequences = [bare[i] + chr(EMOJI_STYLE) * self.styled[i] for i in range(len(bare))]
-        return ScannedEmoji(sequences, copied(self.uses), *followed.T)
+        return ScannedEmoji(sequences, uses.reshape(-1, 3))
 
 
-cdef copied(const vector[u32]& numbers):
-    array = np.empty(numbers.size(), np.uint32)
-    cdef u32[::1] view = array
-    if numbers.size():
-        memcpy(&view[0], numbers.data(), numbers.size() * sizeof(u32))
-    return array
+def emoji_pairs(const u32[:, ::1] uses not None, const u32[::1] tokens not None):
+    """Give rows of an emoji and a token that it follows. `uses` is as in `ScannedEmoji`.
+
+    Markers are left out, but each use ends with a row for `</s>`.
+    """
+    cdef Py_ssize_t use, at, size = uses.shape[0]
+    for use in range(uses.shape[0]):
+        if uses.shape[1] != 3 or not uses[use, 1] <= uses[use, 2] <= tokens.shape[0]:
+            raise IndexError("an emoji follows tokens outside the text")
+        size += uses[use, 2] - uses[use, 1]
+    pairs = np.empty((size, 2), np.uint32)
+    cdef u32[:, ::1] out = pairs
+    size = 0
+    with nogil:
+        for use in range(uses.shape[0]):
+            for at in range(uses[use, 1], uses[use, 2]):
+                out[size, 0], out[size, 1] = uses[use, 0], tokens[at]
+                size += tokens[at] >= MARKER_COUNT
+            out[size, 0], out[size, 1] = uses[use, 0], EOS
+            size += 1
+    return pairs[:size]

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ngram.text._scanner import Scanner
+from ngram.text._scanner import Scanner, emoji_pairs
 
 SELECTOR = "\ufe0f"  # asks for a picture, where a symbol could also be shown as text
 
@@ -34,6 +34,7 @@ def as_emoji(text: str) -> str | None:
     return catalogue().get(bare(text.strip()))
 
 
+@cache
 def untoned(emoji: str) -> str:
     """Give an emoji without its skin tones."""
     return as_emoji(_SKIN_TONE.sub("", emoji)) or emoji
@@ -44,5 +45,4 @@ def words_before(scanner: Scanner, text: str) -> list[str]:
     tokens = scanner.tokens(text[-_LOOK_BACK:] + _PROBE, emoji=True)
     if (found := tokens.scan.emoji) is None:
         return []
-    places = found.places[found.followers == len(found.uses) - 1]
-    return tokens.words.strings(tokens.ids[places])[::-1]
+    return tokens.words.strings(emoji_pairs(found.uses[-1:], tokens.ids)[-2::-1, 1].copy())

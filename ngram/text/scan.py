@@ -15,10 +15,7 @@ class ScannedEmoji(NamedTuple):
     sequences: list[str]
     """The different emoji. One that had variation selectors has a single one, at its end."""
     uses: NDArray[np.uint32]
-    """The index in `sequences` of each use."""
-    followers: NDArray[np.uint32]
-    places: NDArray[np.uint32]
-    """Use number `followers[i]` follows the token at `places[i]`, which is never a marker."""
+    """Rows of an index in `sequences`, and the start and stop of the tokens that it follows."""
 
 
 @dataclass

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanning import scanner
 
+from ngram.text._scanner import emoji_pairs
 from ngram.text.emoji import as_emoji, bare, catalogue, words_before
 
 SCANNER = scanner(block=("big secret",))
@@ -25,14 +27,17 @@ def uses(text, start=0, stop=None):
     tokens = SCANNER.tokens((text, start, len(text) if stop is None else stop), emoji=True)
     if (found := tokens.scan.emoji) is None:
         return []
-    words = tokens.ids[found.places]
+    pairs = (emoji_pairs(use[None], tokens.ids) for use in found.uses)
     return [
-        (
-            bare(found.sequences[emoji]),
-            " ".join(tokens.words.strings(words[found.followers == use])),
-        )
-        for use, emoji in enumerate(found.uses)
+        (bare(found.sequences[each[0, 0]]), " ".join(tokens.words.strings(each[:-1, 1].copy())))
+        for each in pairs
     ]
+
+
+@pytest.mark.parametrize("row", [[0, 2, 1], [0, 0, 4], [0, 0]])
+def test_a_use_outside_the_tokens_is_refused(row):
+    with pytest.raises(IndexError):
+        emoji_pairs(np.array([row], np.uint32), np.zeros(3, np.uint32))
 
 
 def test_every_emoji_is_read_whole():

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngram.markers import EOS, UNKNOWN
 from ngram.store.emoji import SEQUENCES, TRIE
 from ngram.store.file import SectionPart, with_directory
+from ngram.text._scanner import emoji_pairs
 from ngram.text.emoji import SELECTOR, bare
 from ngram.text.scan import Scan
 from ngram.training.runtime.scratch import Scratch, Stored
@@ -25,22 +25,20 @@ class EmojiBlock(NamedTuple):
     """The emoji of a batch of text."""
 
     uses: dict[str, int]
-    pairs: Stored
-    """Rows of a place in `uses` and one of the batch's spelling ids."""
+    spans: Stored
+    """Rows of a place in `uses`, and the start and stop of the tokens that it follows."""
 
-    def records(self, numbers: Mapping[str, int], ids: NDArray[np.uint32]) -> Records:
-        """Write the pairs with the model's emoji numbers and word ids."""
-        return renumbered(self.pairs.load(), self.uses, numbers, ids)
+    def records(self, numbers: Mapping[str, int], words: NDArray[np.uint32]) -> Records:
+        """Pair the model's emoji numbers with `words`, the batch's tokens as its word ids."""
+        return emoji_pairs(renumbered(self.spans.load(), self.uses, numbers), words)
 
 
 def emoji_block(scan: Scan, scratch: Scratch) -> EmojiBlock | None:
     if scan.emoji is None:
         return None
-    sequences, uses, followers, places = scan.emoji
-    pairs = np.full((len(places) + len(uses), 2), EOS, np.uint32)
-    pairs[:, 0], pairs[: len(places), 1] = np.append(uses[followers], uses), scan.tokens[places]
-    counts = np.bincount(uses, minlength=len(sequences)).tolist()
-    return EmojiBlock(dict(zip(sequences, counts, strict=True)), scratch.keep(pairs))
+    sequences, uses = scan.emoji
+    counts = np.bincount(uses[:, 0], minlength=len(sequences)).tolist()
+    return EmojiBlock(dict(zip(sequences, counts, strict=True)), scratch.keep(uses))
 
 
 def ranked_uses(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
@@ -58,15 +56,11 @@ def emoji_numbers(uses: Mapping[str, int]) -> dict[str, int]:
     return {bare(emoji): number for number, emoji in enumerate(uses)}
 
 
-def renumbered(
-    records: Records, own: Iterable[str], numbers: Mapping[str, int], ids: NDArray[np.uint32]
-) -> Records:
-    """Give records new numbers and ids. Words outside the vocabulary are left out."""
-    records = records.copy()
-    records[:, 0] = np.array([numbers[bare(each)] for each in own], np.uint32)[records[:, 0]]
-    records[:, 1] = ids[records[:, 1]]
-    known = records[:, 1] != UNKNOWN
-    return records if known.all() else records.compress(known, axis=0)
+def renumbered(rows: Records, own: Iterable[str], numbers: Mapping[str, int]) -> Records:
+    """Copy rows that begin with a place in `own`, and put the emoji's number there instead."""
+    rows = rows.copy()
+    rows[:, 0] = np.array([numbers[bare(each)] for each in own], np.uint32)[rows[:, 0]]
+    return rows
 
 
 def emoji_sections(

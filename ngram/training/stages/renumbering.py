@@ -26,9 +26,7 @@ def _renumber(
     own_ids = ids.take(places)
     words = look_up(own_ids, spellings)
     tokens = TokenBlock(scratch.keep(words), spans, block.tuning, block.lines)
-    emoji = (
-        RecordBlock(scratch.keep(block.emoji.records(numbers, own_ids))) if block.emoji else None
-    )
+    emoji = RecordBlock(scratch.keep(block.emoji.records(numbers, words))) if block.emoji else None
     if variant_of is None:
         return tokens, None, emoji
     variants = look_up(variant_of.take(places), spellings)
