@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ngram.keyboard.emoji_names import named
 from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
+from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.emoji import StoredEmoji
-from ngram.text._scanner import Scanner
 from ngram.text.emoji import SELECTOR, as_emoji, bare, untoned, words_before
 
 LIKELY = 0.25  # the cue from which an emoji is shown unasked
@@ -31,8 +31,8 @@ _LEAST_PART = 4  # letters
 class EmojiScores:
     """The scores of the emoji that may follow a text."""
 
-    def __init__(self, scanner: Scanner, text: str, languages: tuple[str, ...]) -> None:
-        self._scanner = raw_scanner(scanner)
+    def __init__(self, model: Predictor, text: str) -> None:
+        self._scanner, languages = raw_scanner(model.scanner), model.languages_after(text)
         self.words = words_before(self._scanner, text)
         self.chosen: dict[str, bool] = {}
         """True for an emoji that the typist has added, and False for a blocked one."""
@@ -57,6 +57,14 @@ class EmojiScores:
             self.unstyled |= corpus.unstyled
             self.add(corpus.by_emoji(corpus.shares), share, is_cue=False)
             self.add(corpus.by_emoji(lift), share * _CORPUS_CUE, is_cue=True)
+
+    def prefer(self, used: list[str]) -> None:
+        """Give the scores of unused skin tones to the typist's own. The most used comes first."""
+        favourites, own = {untoned(each): each for each in reversed(used)}, set(used)
+        for emoji in [each for each in self._scores if each not in own]:
+            if favourite := favourites.get(untoned(emoji)):
+                self._scores[favourite] += self._scores.pop(emoji)
+                self._cues[favourite] += self._cues.pop(emoji)
 
     def best(self) -> Iterator[str]:
         """Yield the emoji that are neither masked nor blocked, best first."""

@@ -159,6 +159,7 @@ class Personal(Keyboard):
             typed = TypedEmoji(db)
             scores.add(typed.cues(scores.words).items(), 1, is_cue=True)
         scores.add(typed.shares().items(), 1, is_cue=False)
+        scores.prefer(typed.in_use())
         scores.chosen |= typed.choices()
         scores.unstyled -= typed.rows.keys()
         return scores

@@ -68,6 +68,10 @@ class Predictor(ABC):
         """Find the number of the member whose language the word after `history` is in."""
         return 0
 
+    def languages_after(self, history: str) -> dict[str, float]:
+        """Rate how well each of the model's languages fits a text. The best has 1."""
+        return dict.fromkeys(self.scanner.settings.languages, 1.0)
+
     def blocks(self, word: str, spelling: str) -> bool:
         """Test whether the typist has blocked a folded word, which was typed as `spelling`."""
         return self.base is not None and self.base.blocks(word, spelling)

@@ -9,7 +9,8 @@ import pytest
 from forging import Forgery
 
 import ngram
-from ngram.errors import ModelFileError, OptionError
+from ngram.errors import InputError, ModelFileError, OptionError
+from ngram.keyboard import emoji_names
 from ngram.store._walk import walk
 from ngram.store.emoji import StoredEmoji
 from ngram.text.emoji import catalogue
@@ -22,6 +23,17 @@ LINES = [f"{text} {emoji}" for text, emoji in ENDINGS.items()] * 3 + ["that is s
 @pytest.fixture(scope="module")
 def model():
     return ngram.build_from_lines(LINES)
+
+
+@pytest.fixture(autouse=True)
+def cldr(tmp_path, monkeypatch):
+    """An empty folder for CLDR's files, in place of any that are installed."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path))
+    emoji_names._names.cache_clear()
+    (folder := tmp_path / "unicode/cldr/common/annotations").mkdir(parents=True)
+    yield folder
+    emoji_names._names.cache_clear()
 
 
 def content(model):
@@ -76,11 +88,58 @@ def test_a_symbol_is_written_as_the_text_wrote_it_and_one_that_is_no_emoji_is_le
         ("de", "Alles Gute zum Geburtstag", "🎂"),
         ("en,de", "mein Hund", "🐕"),
         ("fr", "une pomme rouge", "🍎"),
+        ("fr", "je prends l'avion", "✈\ufe0f"),
+        ("fr", "joyeux anniversaire", "🎂"),
+        ("tr", "Türkiye'ye", "🇹🇷"),
+        ("ja", "バースデーケーキ", "🎂"),
         ("zh", "我要生日蛋糕", "🎂"),
     ],
 )
 def test_names_are_in_the_models_languages(language, text, emoji):
     assert ngram.build_from_lines(["a b"], language=language).emoji(text, 1) == [emoji]
+
+
+def test_a_whole_name_is_shown_though_it_is_part_of_other_names():
+    edits = ngram.build_from_lines(["a b"], language="tr").edits("kedi ", k=0, emoji=True)
+    assert [each.word for each in edits] == ["🐈"]
+
+
+def test_cldrs_files_give_names_and_keywords_in_any_language(cldr):
+    (cldr / "he.xml").write_text(
+        '<ldml><annotations><annotation cp="🎂">מזל טוב | מסיבה</annotation>'
+        '<annotation cp="✈" type="tts">מטוס</annotation><annotation cp="{">מסיבה</annotation>'
+        '<annotation cp="👍🏽">מסיבה</annotation><annotation cp="🍕"/></annotations></ldml>',
+        "utf-8",
+    )
+    model = ngram.build_from_lines(["a b"], language="he")
+    assert [model.emoji(each) for each in ("מזל טוב", "מסיבה")] == [["🎂"], ["🎂"]]
+    assert [each.word for each in model.edits("מטוס ", k=0, emoji=True)] == ["✈\ufe0f"]
+
+
+def test_a_damaged_file_of_cldr_is_named(cldr):
+    (cldr / "pt_PT.xml").write_text("<ldml><annot")
+    with pytest.raises(InputError, match=r"pt_PT\.xml: cannot be read"):
+        ngram.build_from_lines(["a b"], language="pt").emoji("bolo")
+
+
+def test_a_name_counts_only_in_the_language_being_typed():
+    english = ngram.build_from_lines(["I feel the pain", "we want to chat"] * 5)
+    french = ngram.build_from_lines(["je mange du pain", "voici le chat"] * 5, language="fr")
+
+    def shown(text, **options):
+        edits = ngram.mix([english, french], **options).edits(text, k=0, emoji=True)
+        return [each.word for each in edits]
+
+    assert shown("je mange du pain ") == shown("du pain ", weights=[9, 1], follow=False) == ["🍞"]
+    assert shown("I feel the pain ") == shown("we want to chat ") == []
+
+
+def test_a_typists_skin_tone_replaces_the_others(model, tmp_path):
+    with ngram.Personal(model, tmp_path / "me.db") as me:
+        me.learn("merci 🙏🏾\nbravo 👍🏿\nbravo 👍🏿\nsuper 👍🏻")
+        assert {"🙏", "🙏🏾"} & set(me.emoji("folded hands", 2)) == {"🙏🏾"}
+        assert me.emoji("well done", 1) == ["👍🏿"]
+        assert {"👍", "👍🏽", "👍🏻"} & set(me.emoji("thumbs up", 99)) == {"👍🏻"}
 
 
 def test_without_a_name_or_a_corpus_there_is_none():
