@@ -15,7 +15,7 @@ _LEAST = 1e-30  # a predictor may give a word no chance at all
 def token_scores(predictor: Predictor, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
     """Give the natural log of the probability of each token of whole sentences."""
     tokens = np.where(tokens < predictor.vocabulary.size, tokens, np.uint32(UNKNOWN))
-    lines = np.append(np.flatnonzero(tokens == BOS), len(tokens))
+    lines = np.append(np.flatnonzero(tokens == BOS), len(tokens)).astype(np.int64)
     found = predictor.probabilities(tokens, lines if predictor.reads_lines else None)
     return np.log(np.maximum(found, _LEAST))
 
@@ -29,7 +29,7 @@ def run_scores(
     parts: list[Sequence[int]] = []
     for context, run in runs:
         parts += (BOS,), context, run, () if run[-1] == EOS else (EOS,)
-    edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    edges = np.fromiter(map(len, parts), np.intp, len(parts)).cumsum()
     tokens = np.fromiter(chain.from_iterable(parts), np.uint32, edges[-1])
     spans = edges.reshape(-1, 4)[:, 1:3].ravel()
     sums: list[float] = np.add.reduceat(

@@ -35,7 +35,7 @@ def store_lesson(lesson: Lesson, file: PersonalFile) -> Learned:
         start = change.state.clock
         change.state.clock += lesson.clock
         words = _counted_words(lesson, change, start)
-        ids = np.full(lesson.last_id + 1, NO_WORD)
+        ids = np.full(lesson.last_id + 1, NO_WORD, np.int64)
         ids[[seen.id for seen in lesson.words.values()]] = [word.id for word in words]
         tables = [table.moved(ids, start) for table in lesson.tables]
         lesson.tables.clear()

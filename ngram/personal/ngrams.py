@@ -168,9 +168,9 @@ def joined(tables: Sequence[Ngrams]) -> Ngrams:
         np.concatenate, zip(*tables, strict=True)
     )
     order, starts, stops = groups(keys)
-    context = np.empty_like(order)
+    context = np.empty(len(order), np.int64)
     context[order] = np.repeat(np.arange(len(starts)), stops - starts)
-    keys, used, totals = keys[order[starts]], used[order[stops - 1]], np.zeros_like(starts)
+    keys, used, totals = keys[order[starts]], used[order[stops - 1]], np.zeros(len(starts), np.int64)
     np.add.at(totals, context, uses)
 
     # A row stands for the uses of its context after `until - uses` and up to `until`.

@@ -4,6 +4,8 @@ import threading
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from xxhash import xxh3_64_intdigest
+
 from ngram.keyboard.lessons import Range, typed_sentences
 from ngram.public.personal import Personal
 from ngram.serve.fields import Fields
@@ -19,7 +21,7 @@ def learn(personal: Personal, id: str = "", **lesson: Any) -> Fields:
     """Learn a request's text. A repeated `id` gets its first answer, and nothing is learned."""
     if not id:
         return _learn(personal, **lesson)
-    key = hash(id)  # an id may be as long as a body
+    key = xxh3_64_intdigest(id.encode())  # an id may be as long as a body
     with _answering:
         answers = _answers.setdefault(personal, {})
         if key not in answers:

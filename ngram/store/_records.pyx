@@ -90,7 +90,7 @@ def sort_records(const u32[:, ::1] records, int order, u32 first_word, u32 stop_
     First words lie in [first_word, stop_word).
     """
     cdef size_t i, count = records.shape[0]
-    if count >> 32 or records.shape[1] < order:
+    if <u64>count >> 32 or records.shape[1] < order:
         raise ValueError("too many records, or too narrow ones")
     sorted_rows = np.empty(count, np.uint64)
     if count == 0:
