@@ -23,7 +23,10 @@ TAGGER := $(if $(shell command -v micromamba)$(CI),.venv/has-tagger)
 # The ibus extra compiles against system libraries. Without them, the desktop's tests are skipped, or with CI set fail.
 IBUS := $(if $(shell pkg-config --exists gobject-introspection-1.0 cairo 2>/dev/null && echo yes)$(CI),.venv/has-ibus)
 
-.PHONY: demo install test lint test-pretrained test-sanitized test-install test-newest test-lowest clean
+# Without the web runtime, the tests of `ngram site` in a browser are skipped, or with CI set fail.
+WEB := $(if $(wildcard dist/ngram-web-*.zip),web)
+
+.PHONY: demo install web test lint test-pretrained test-sanitized test-install test-newest test-lowest clean
 
 # The first prediction also prepares the starter model.
 demo: install .venv/has-words
@@ -31,7 +34,10 @@ demo: install .venv/has-words
 
 install: .venv/has-package
 
-test: install .venv/has-test .venv/has-clients .venv/has-train $(TAGGER) $(IBUS)
+web:
+	$(PYTHON) scripts/build_web.py
+
+test: install .venv/has-test .venv/has-clients .venv/has-train $(TAGGER) $(IBUS) $(WEB)
 	$(PYTEST) $(TESTS)
 
 test-pretrained: install .venv/has-test
@@ -76,7 +82,7 @@ test-lowest: .venv/has-pip
 	build/lowest/bin/pytest $(PARALLEL) $(TESTS)
 
 clean:
-	rm -rf .venv build dist *.egg-info
+	rm -rf .venv .web build dist *.egg-info
 	find ngram -name '*.so' -delete
 
 .venv/has-pip:

@@ -62,7 +62,7 @@ def test_all_of_analysis():
 
 
 def test_every_command():
-    servers = {TABLES[name] for name in ("SERVE", "LSP", "IBUS")}
+    servers = {TABLES[name] for name in ("SERVE", "LSP", "IBUS", "SITE")}
     assert set(command_names(commands)) == listed("COMMANDS") | servers
 
 

@@ -1,4 +1,5 @@
-# Builds and checks the sdist and the wheels. Only a pushed tag, such as v0.2.0, publishes them.
+# Builds and checks the sdist and the wheels, and builds the web runtime.
+# Only a pushed tag, such as v0.2.0, publishes them.
 name: Release
 
 on:
@@ -51,9 +52,39 @@ jobs:
           name: wheels-${{ matrix.os }}
           path: dist/*.whl
 
+  web:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+      - run: make web
+      - uses: actions/upload-artifact@v6
+        with:
+          name: web
+          path: dist/ngram-web-*.zip
+
+  attach:
+    needs: publish
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: web
+      - name: Attach the web runtime to the tag's release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md."
+          gh release upload "$GITHUB_REF_NAME" ngram-web-*.zip --clobber
+
   publish:
     if: github.event_name == 'push' && github.ref_type == 'tag'
-    needs: [sdist, wheels]
+    needs: [sdist, wheels, web]
     runs-on: ubuntu-latest
     environment: pypi
     permissions:
@@ -63,4 +94,5 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - run: rm dist/ngram-web-*.zip # it is no Python package
       - uses: pypa/gh-action-pypi-publish@release/v1

@@ -31,6 +31,7 @@ MODULES = {
     "tokenize": "inspecting",
     "info": "inspecting",
     "serve": "serving",
+    "site": "serving",
     "lsp": "editing",
     "ibus": "desktop",
     "report": "reporting",

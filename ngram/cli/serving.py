@@ -1,9 +1,18 @@
-"""The command that serves a model."""
+"""The commands that put a model behind the typing page."""
+
+import stat
 
 import click
 
-from ngram.cli.options import ModelChoice, default_model, examples, model_options, number_option
-from ngram.cli.output import say
+from ngram.cli.options import (
+    ModelChoice,
+    default_model,
+    examples,
+    json_option,
+    model_options,
+    number_option,
+)
+from ngram.cli.output import say, write_json
 from ngram.errors import OptionError, needs_extra
 
 
@@ -65,3 +74,38 @@ def serve(
                 lambda url: say(f"Serving on {url}{query} (Ctrl-C stops it)"),
                 app.prover,
             )
+
+
+@click.command(
+    epilog=examples(
+        "ngram site -m en.ngram -o site",
+        "ngram site -m en.ngram -m de.ngram -o site",
+    )
+)
+@model_options()
+@click.option("-o", "--output", required=True, metavar="FOLDER", help="The folder to write.")
+@click.option(
+    "--runtime", metavar="FILE", help="The web runtime. Default: the one that `make web` built."
+)
+@json_option
+def site(model: ModelChoice, output: str, runtime: str | None, as_json: bool) -> None:
+    """Write the typing page as static files, which run the model in the browser."""
+    from ngram.display import size_in_units
+    from ngram.serve.site.folder import write_site
+
+    if not output:
+        raise OptionError("--output is empty; name a folder, such as site")
+    models = model.load()
+    sizes = write_site(models, output, weights=model.weights, follow=model.follow, runtime=runtime)
+    if as_json:
+        write_json({"page_bytes": sizes.page, "model_bytes": sizes.models})
+    say(
+        f"Wrote {output}: {size_in_units(sizes.page)} for the page, and "
+        f"{size_in_units(sizes.models)} for the model. Any static host can serve it."
+    )
+    say(
+        "Publishing it publishes the model: anyone can download it, and read runs of words from "
+        "the text that it was built from."
+    )
+    if any(not each.file.permission_limit & stat.S_IROTH for each in models):
+        say("The model's file is private, so its copy is too. A web server may need `chmod a+r`.")

@@ -119,7 +119,7 @@ class Hunspell(Dictionary):
     """Hunspell's files, which know a language's inflections and compounds. Any may have a word."""
 
     def __init__(self, paths: list[Path]) -> None:
-        self._paths = paths
+        self.paths = paths
         self._has = lru_cache(_REMEMBERED)(self._look_up)
 
     def __contains__(self, word: str) -> bool:
@@ -128,7 +128,7 @@ class Hunspell(Dictionary):
     def _look_up(self, word: str) -> bool:
         # Hunspell accepts a word with a capital if it has it either with or without one.
         word = word[:1].upper() + word[1:]
-        return any(read_hunspell(path).lookup(word) for path in self._paths)
+        return any(read_hunspell(path).lookup(word) for path in self.paths)
 
 
 class Dictionaries(Dictionary):

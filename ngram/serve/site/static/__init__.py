@@ -1,0 +1,1 @@
+"""The scripts that take the server's place."""
