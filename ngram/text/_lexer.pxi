@@ -20,12 +20,13 @@ cdef struct Lexer:
     u32 first_letter  # of the last word
     u8 mark  # the canonical form of the last MARK
     const u8* judged  # the digits before this are not private
+    const u8* wordlike  # no secret begins before this
     Searched searched
     u32 rules
 
 
 cdef inline Lexer new_lexer(const u8* at, const u8* end, u32 rules) noexcept nogil:
-    return Lexer(at, end, at, Character(0, LINE_END, at), 0, 0, at, Searched(at, at), rules)
+    return Lexer(at, end, at, Character(0, LINE_END, at), 0, 0, at, at, Searched(at, at), rules)
 
 
 cdef enum:
@@ -258,6 +259,10 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
         found = lexicon.literal_end(lexer.start, lexer.at, end)
         if found:
             return word_until(lexer, found, MASK)
+    if lexer.rules & SECRETS and lexer.at >= lexer.wordlike and ascii_class(lexer.at[0]):
+        lexer.wordlike = ascii_run_end(lexer.at, end)
+        if is_secret(lexer.at, lexer.wordlike):
+            return word_until(lexer, masked_end(lexer, lexer.wordlike), MASK)
     if lexer.rules & IDENTIFIERS and (is_alphanumeric(c) or may_open_address(before, c)):
         found = identifier_end(lexer.at, end) if may_begin_identifier(lexer.at, end) else NULL
         if found:

@@ -13,6 +13,7 @@ cpdef enum Rule:
     SHORT_ADDRESSES = 512
     SPACED_DOTS = 1024
     INNER_ROOTS = 2048
+    SECRETS = 4096
 
 
 cdef u32 rule_bits(names) except? 0:

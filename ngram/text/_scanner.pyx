@@ -39,6 +39,7 @@ include "_emoticons.pxi"
 include "_emoji.pxi"
 include "_addresses.pxi"
 include "_identifiers.pxi"
+include "_secrets.pxi"
 include "_numbers.pxi"
 include "_markup.pxi"
 include "_patterns.pxi"
@@ -155,7 +156,7 @@ cdef class Scanner:
                 if emoji:  # each belongs to the piece that owns the token before it
                     reader.emoji.end_line(reader.size)
                     reader.emoji.end_text(
-                        reader.tokens, size,
+                        size,
                         ranges[piece, 0] - <i64>size - (start <= 0), ranges[piece, 1] - <i64>size,
                     )
             starts.push_back(size)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 RULES: tuple[str, ...] = (
     "bare-domains", "full-width", "identifiers", "inner-roots", "ligatures", "markup",
-    "more-addresses", "number-groups", "scripts", "short-addresses", "spaced-dots", "wrapped-lines",
+    "more-addresses", "number-groups", "scripts", "secrets", "short-addresses", "spaced-dots",
+    "wrapped-lines",
 )  # fmt: skip
 """The optional rules of the tokeniser, which a new model has. docs/text.md describes each."""
 
