@@ -1,6 +1,7 @@
 #!/bin/sh
 # Build KenLM's lmplz, build_binary and query into FOLDER/bin, for scripts/benchmark.py --kenlm.
-# They handle orders up to 20, or up to KENLM_MAX_ORDER. JOBS limits the parallel compilers.
+# They handle orders up to 6, as KenLM does by default. The benchmark's groups `orders` and `units`
+# need KENLM_MAX_ORDER=20, which makes KenLM's states larger. JOBS limits the parallel compilers.
 #
 # Needs pip, cmake, a C++ compiler and Boost. On Debian or Ubuntu:
 #   apt-get install cmake libboost-program-options-dev libboost-system-dev \
@@ -21,7 +22,7 @@ trap 'exit 1' INT TERM
 "${PYTHON:-python3}" -m pip download --no-deps --no-binary kenlm --dest "$work" "kenlm==$version"
 tar xzf "$work/kenlm-$version.tar.gz" -C "$work"
 cmake -S "$work/kenlm-$version" -B "$work/build" -DCMAKE_BUILD_TYPE=Release \
-    -DKENLM_MAX_ORDER="${KENLM_MAX_ORDER:-20}"
+    -DKENLM_MAX_ORDER="${KENLM_MAX_ORDER:-6}"
 cmake --build "$work/build" -j "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" \
     --target lmplz build_binary query
 

@@ -118,3 +118,9 @@ def test_examples(page):
 def test_a_wrong_example_fails(text):
     with pytest.raises(AssertionError):
         run_page(text, "wrong.md")
+
+
+def test_the_contents_page_leads_to_every_page():
+    contents = (ROOT / "docs" / "README.md").read_text(encoding="utf-8")
+    linked = set(re.findall(r"\]\(([\w-]+\.md)\)", contents))
+    assert linked == {page.name for page in PAGES} - {"README.md"}

@@ -1,11 +1,10 @@
 """KenLM on one tokenised text. Its files are kept in the store; its times never are."""
 
 import re
-import sys
 from functools import cached_property, partial
 from pathlib import Path
 
-from bench.process import HERE, Run, run, typical
+from bench.process import Run, run, typical
 from bench.store import Store
 
 TOOL_MEMORY = "1G"  # lmplz's fastest setting on the benchmark corpus
@@ -63,7 +62,3 @@ class KenlmModel:
 
     def perplexity(self, text: Path) -> float:
         return float(self.query(text).output.partition("including OOVs:")[2].split()[0])
-
-    def scan_seconds(self, contexts: Path) -> float:
-        probe = (sys.executable, HERE / "time_kenlm_scan.py")
-        return float(run(*probe, self.binary("probing"), self.arpa, contexts).output)

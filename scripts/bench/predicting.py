@@ -1,4 +1,4 @@
-"""Top five from Python against KenLM's scan of its vocabulary, and the memory that takes."""
+"""The top five from Python, and the memory that takes."""
 
 import random
 import sys
@@ -43,17 +43,15 @@ def memory_figure(name: str, peak: float) -> Figure:
 def figures(work: Workspace) -> Iterator[Figure]:
     raw = write_contexts(work.options.dev, work.folder / "raw-contexts.txt")
     tokenized = write_contexts([work.dev_tokens], work.folder / "contexts.txt")
-    kenlm = work.kenlm(3)
-    scan = kenlm and kenlm.scan_seconds(tokenized) * 1e6
 
     mean, _, peak = measure(work.raw_model(), raw)
-    yield Figure("Mean top-5, default, on raw text", "µs", mean, scan)
+    yield Figure("Mean top-5, default, on raw text", "µs", mean)
     yield memory_figure("default", peak)
 
     for smoothing, title in SMOOTHINGS.items():
         name, model = f"{title} 3, tokenised", work.tokenized_model(3, smoothing)
         mean, slow, peak = measure(model, tokenized)
-        yield Figure(f"Mean top-5, {name}", "µs", mean, scan)
+        yield Figure(f"Mean top-5, {name}", "µs", mean)
         yield Figure(f"99th percentile of top-5, {name}", "µs", slow)
         yield memory_figure(name, peak)
 
