@@ -1,5 +1,7 @@
 # Find the words that some typed letters could have been meant for, by branch and bound.
 
+from weakref import WeakKeyDictionary
+
 from ngram.keyboard.costs import KINDS
 
 from libc.math cimport INFINITY
@@ -104,6 +106,7 @@ cdef class Corrector:
 
     cdef object slips, trees
     cdef dict keys
+    cdef WordTree model_tree
     cdef vector[float] missing, undoubled
     cdef const double[::1] frequencies
     cdef u8[::1] rarities
@@ -117,18 +120,24 @@ cdef class Corrector:
         self.missing, self.undoubled = cost_table(missing), cost_table(undoubled)
         self.rarities = bytearray(frequencies.shape[0])
         for word in range(frequencies.shape[0]):
-            self.rarities[word] = <u8>min(nats(frequencies[word]) * STEPS_PER_NAT, NO_WORD - 1)
+            self.rarities[word] = <u8>min(nats(frequencies[word]) * STEPS_PER_NAT, RAREST)
 
-    def corrections(self, Forecast forecast not None, str typed not None, size_t k, list rivals):
-        """Return (word id, score, order) for the k best words that do not start with `typed`.
+    def corrections(
+        self, Forecast forecast not None, str typed not None, size_t k, list rivals, double favour
+    ):
+        """Return a `Choice` for each of the k best words that do not start with `typed`.
 
-        A score includes the likelihood of the slips. Words far behind the `rivals` scores are left
-        out.
+        A score includes the likelihood of the slips, and is multiplied by `favour`. Words far
+        behind the `rivals` scores are left out.
         """
         cdef SlipSearch search = SlipSearch(self, forecast.vocabulary, k)
         search.forecast = forecast
         return [
-            (each.word, each.score, forecast.order(each.word)) for each in search.run(typed, rivals)
+            tuple.__new__(
+                Choice,
+                (each.word, favour * each.score, forecast.order(each.word), "correction", ""),
+            )
+            for each in search.run(typed, [score / favour for score in rivals])
         ]
 
     def whole_words(
@@ -159,13 +168,13 @@ cdef class Corrector:
         cdef WordTree tree = self.tree(vocabulary.layers[0], vocabulary, True)
         count = write_letters(typed, letters, LONGEST_CORRECTED)
         for cut in range(1, count):
-            first = tree.child(first, letters[cut - 1])
+            first = tree.child(first, letters[cut - 1], RAREST)
             if first == 0:
                 break
             if tree.branches[first].own == NO_WORD or vocabulary.is_hidden[tree.word(first)]:
                 continue
             for start in range(cut, cut + 1 + (<Py_UCS4>typed[cut] in space_keys)):
-                second = tree.descend(0, letters + start, count - start)
+                second = tree.descend(0, letters + start, count - start, RAREST)
                 if second and tree.branches[second].own != NO_WORD:
                     if not vocabulary.is_hidden[tree.word(second)]:
                         found.append((tree.word(first), tree.word(second), start > cut))
@@ -178,10 +187,15 @@ cdef class Corrector:
             self.tree(layer, vocabulary, number == 0).index.select(0, 0, &unused)
 
     cdef WordTree tree(self, layer, Vocabulary vocabulary, bint is_model):
-        cdef WordTree tree = self.trees.get(layer)
+        cdef PrefixIndex index = index_of(layer)
+        cdef WordTree tree = self.model_tree  # which spares most calls the weak dictionary
+        if tree is None or tree.index is not index:
+            tree = self.trees.get(layer)
         if tree is None:
             rarities = self.rarities if is_model else None
-            tree = self.trees[layer] = WordTree(index_of(layer), rarities, ADDED_RARITY)
+            tree = self.trees[layer] = WordTree(index, rarities, ADDED_RARITY)
+            if is_model:
+                self.model_tree = tree
         if tree.index.stop_id > vocabulary.size:
             raise IndexError("a word is outside the vocabulary")
         return tree
@@ -220,8 +234,9 @@ cdef class SlipSearch:
     cdef int count, slips
     cdef u32 typed[LONGEST_CORRECTED + 1]
     cdef Position positions[LONGEST_CORRECTED]
-    cdef u32 wanted[LONGEST_CORRECTED]  # the letter bits that can fit there without a slip
+    cdef u8 wanted[LONGEST_CORRECTED + 1][2]  # the classes of letter that fit without a slip
     cdef u8 endings[LONGEST_CORRECTED + 1]
+    cdef u8 infixes[LONGEST_CORRECTED + 1]
     cdef u32 last_letter  # a word typed in ASCII was not meant in another script
     cdef u32 exact  # the branch of the letters as typed
     cdef bint is_model, may_go_on, thorough
@@ -270,8 +285,8 @@ cdef class SlipSearch:
                 ),
                 cost_of(key.swapped, self.typed[at + 1]),
             )
-        self.tree.bound_endings(self.typed, self.count, self.endings)
-        self.exact = self.tree.descend(0, self.typed, self.count)
+        self.tree.bound_rests(self.typed, self.count, self.endings, self.infixes)
+        self.exact = self.tree.descend(0, self.typed, self.count, RAREST)
         return 0
 
     cdef int search(self) except -1:
@@ -294,9 +309,10 @@ cdef class SlipSearch:
         cdef int at
         self.slips, self.may_go_on, self.thorough = slips, may_go_on, thorough
         for at in range(self.count):
-            self.wanted[at] = letter_bit(self.typed[at])
+            self.wanted[at][0] = self.wanted[at][1] = class_of(self.typed[at])
             if slips < 2:
-                self.wanted[at] |= UNOPENED if is_marked(self.typed[at]) else 1U << MARKED
+                self.wanted[at][1] = ANY_LETTER if is_marked(self.typed[at]) else MARKED
+        self.wanted[self.count][0] = self.wanted[self.count][1] = ANY_LETTER
         self.set_limit()
         return self.follow(0, 0, slips, FURTHER_SLIP * max(slips - 1, 0))
 
@@ -327,20 +343,22 @@ cdef class SlipSearch:
         """Tell whether a word below the branch may fit the letters from `at` within the limits."""
         cdef int more = min(self.count - at + 1, LENGTHS - 1)
         return slips or self.endings[at] <= self.room(0, cost) or (
-            self.tree.branches[node].least[more]
+            max(self.tree.branches[node].least[more], self.infixes[at])
             <= (self.unfinished_limit - cost - self.policy.unfinished) * STEPS_PER_NAT
         )
 
     cdef inline int follow(self, u32 node, int at, int slips, float cost) except -1:
         cdef const Branch *branch = &self.tree.branches[node]
         cdef int more = min(max(self.count - at - slips, 0), LENGTHS - 1)
-        if branch.least[more] > self.room(slips, cost):
-            return 0
-        if slips or at == self.count or (
-            branch.letter_bits & self.wanted[at] and self.can_end(node, at, 0, cost)
-        ):
-            self.visit(node, at, slips, cost)
+        cdef u8 rarity = max(branch.least[more], <u8>0 if slips else self.next_rarity(branch, at))
+        if rarity <= self.room(slips, cost):
+            if at == self.count or self.can_end(node, at, slips, cost):
+                self.visit(node, at, slips, cost)
         return 0
+
+    cdef inline u8 next_rarity(self, const Branch *branch, int at) noexcept:
+        """Return a lower bound on the rarity of the words that go on with the letter at `at`."""
+        return min(branch.next[self.wanted[at][0]], branch.next[self.wanted[at][1]])
 
     cdef int visit(self, u32 node, int at, int slips, float cost) except -1:
         cdef u32 child
@@ -348,11 +366,13 @@ cdef class SlipSearch:
             return 0
         if at == self.count and slips == 0 and node:
             self.arrive(node, cost)
-        child = self.tree.child(node, self.typed[at])  # which also opens the branch
-        if child:
-            self.follow(child, at + 1, slips, cost)
+        if at < self.count:
+            child = self.tree.child(node, self.typed[at], self.room(slips, cost))
+            if child:
+                self.follow(child, at + 1, slips, cost)
         if self.slips < 2 and (
-            self.tree.branches[node].letter_bits >> MARKED or is_marked(self.typed[at])
+            self.tree.branches[node].next[MARKED] <= self.room(slips, cost)
+            or is_marked(self.typed[at])
         ):
             self.add_marks(node, at, slips, cost)
         if slips:
@@ -368,6 +388,7 @@ cdef class SlipSearch:
         """Try an apostrophe that was left out, or an accent that is missing or wrong."""
         cdef const Position *here = &self.positions[min(at, self.count - 1)]
         cdef u32 child, letter
+        self.tree.open(node)
         for child in range(self.tree.branches[node].first, self.tree.branches[node].stop):
             letter = self.tree.letters[child]
             # In a run, only the last ones count as left out. Trying each would take 2^n steps.
@@ -381,12 +402,20 @@ cdef class SlipSearch:
         """Try each next letter as one that was left out, or for which another was typed."""
         cdef const Position *here = &self.positions[at] if at < self.count else NULL
         cdef u32 child, letter, before = self.tree.branches[node].letter
-        cdef float price
+        cdef const Branch *branch
+        cdef int later = min(at + 1, self.count)
+        cdef float price, loosest = self.room(slips, cost)
+        if self.tree.branches[node].least[1] > self.room(slips + 1, cost):
+            return 0
+        self.tree.open(node)
         for child in range(self.tree.branches[node].first, self.tree.branches[node].stop):
-            if self.tree.branches[child].least[0] > self.room(slips + 1, cost):
+            branch = &self.tree.branches[child]
+            if branch.least[0] > self.room(slips + 1, cost):
                 break
-            letter = self.tree.letters[child]
-            if letter > self.last_letter:
+            letter = branch.letter
+            if letter > self.last_letter or slips == 0 and (
+                min(self.next_rarity(branch, at), self.next_rarity(branch, later)) > loosest
+            ):
                 continue
             price = cost_of(self.corrector.missing, letter)
             if letter == before:
@@ -426,7 +455,7 @@ cdef class SlipSearch:
     ) except -1:
         if not self.can_end(node, at, slips, cost):
             return 0
-        node = self.tree.descend(node, meant, count)
+        node = self.tree.descend(node, meant, count, self.room(slips, cost))
         return self.follow(node, at, slips, cost) if node else 0
 
     cdef int arrive(self, u32 node, float cost) except -1:
@@ -438,8 +467,10 @@ cdef class SlipSearch:
 
     cdef int offer_longer(self, u32 node, float cost, int more) except -1:
         cdef u32 child
-        if self.tree.branches[node].first == UNOPENED:
-            self.tree.open(node)
+        cdef float rarest = (self.unfinished_limit - cost) * STEPS_PER_NAT
+        if self.tree.branches[node].least[1] > rarest:
+            return 0
+        self.tree.open(node)
         for child in range(self.tree.branches[node].first, self.tree.branches[node].stop):
             rarity = self.tree.branches[child].least[0]
             if more == 0 or rarity > (self.unfinished_limit - cost) * STEPS_PER_NAT:

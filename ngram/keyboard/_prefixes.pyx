@@ -1,7 +1,7 @@
 """Words in alphabetical order, where those that start alike, or nearly so, form ranges."""
 
 from operator import itemgetter
-from weakref import WeakKeyDictionary
+from weakref import ref
 
 from ngram.keyboard.suggestion import Choice
 from ngram.store._vocabulary import StoredVocabulary
@@ -12,8 +12,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32, u64
-from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection
-from ngram.store._bits cimport load64, low_bits
+from ngram.scoring._forecast cimport Forecast, ScoredWord, Selection, weight_of
 from ngram.store._marisa cimport Bytes, list_keys
 from ngram.store._vocabulary cimport Vocabulary
 
@@ -30,7 +29,7 @@ cdef struct Prefix:
     u32 stop
     u32 depth
 
-cdef object indexes = WeakKeyDictionary()  # by vocabulary
+cdef dict indexes = {}  # by a weak reference to the layer, which removes its own entry
 
 
 @cython.final
@@ -39,13 +38,16 @@ cdef class PrefixIndex:
 
     cdef string text
     cdef vector[u64] starts
-    cdef vector[u64] heads  # each word's first 8 bytes, which spare most visits to `text`
+    cdef vector[u64] heads  # each word's first 8 bytes as a number, to spare visits to `text`
     cdef vector[u32] ids  # by place
     cdef vector[u32] places  # by id; beyond the last place for a word that is not here
     cdef u64 stop_id  # one past the largest
+    cdef vector[u32] first_edges  # what `branches` gives for no letters
+    cdef object table  # the numbers by id that `sums` is for
+    cdef vector[double] sums  # by place: the total of the words before it
 
     def __cinit__(self, layer):
-        cdef u64 place, length
+        cdef u64 place, at
         if isinstance(layer, StoredVocabulary):
             with layer.file.checking():
                 self.read_stored(layer.file.section("words"), layer.id_of_key, layer.hidden)
@@ -54,10 +56,8 @@ cdef class PrefixIndex:
         self.text.append(<size_t>8, <char>0)  # for reads that pass the last word's end
         self.heads.resize(self.ids.size())
         for place in range(self.ids.size()):
-            length = self.starts[place + 1] - self.starts[place]
-            self.heads[place] = load64(<const u8 *>self.text.data() + self.starts[place]) & (
-                low_bits(8 * length) if length < 8 else ~<u64>0
-            )
+            for at in range(min(self.starts[place + 1] - self.starts[place], <u64>8)):
+                self.heads[place] |= <u64><u8>self.text[self.starts[place] + at] << 56 - 8 * at
             self.stop_id = max(self.stop_id, <u64>self.ids[place] + 1)
 
     cdef int read_stored(
@@ -99,7 +99,7 @@ cdef class PrefixIndex:
         return 0
 
     cdef inline u32 letter(self, u32 place, u32 depth) noexcept:
-        cdef u8 byte = self.heads[place] >> 8 * depth if depth < 8 else 0
+        cdef u8 byte = self.heads[place] >> 56 - 8 * depth if depth < 8 else 0
         if 0 < byte < 0x80:
             return byte + 1
         if self.starts[place] + depth >= self.starts[place + 1]:
@@ -135,6 +135,19 @@ cdef class PrefixIndex:
         prefix.depth += 1 + (letter > 0x80) + (letter > 0x800) + (letter > 0x10000)
         return prefix
 
+    cdef vector[u32] branches(self, Prefix prefix) except *:
+        """List the place where each next letter starts, and then where the last one stops."""
+        cdef bint is_root = prefix.depth == 0 and prefix.start < prefix.stop
+        if is_root and not self.first_edges.empty():
+            return self.first_edges
+        cdef vector[u32] edges = vector[u32](1, prefix.start)
+        while prefix.start < prefix.stop:
+            prefix.start = self.first_branch(prefix, self.letter(prefix.start, prefix.depth)).stop
+            edges.push_back(prefix.start)
+        if is_root:
+            self.first_edges = edges
+        return edges
+
     cdef Prefix extended(self, Prefix prefix, u32 letter) noexcept:
         prefix.start = self.first_from(prefix, letter)
         if prefix.start < prefix.stop and self.letter(prefix.start, prefix.depth) == letter:
@@ -142,11 +155,28 @@ cdef class PrefixIndex:
         prefix.stop = prefix.start
         return prefix
 
+    cdef inline u32 first_head(self, u64 head) noexcept:
+        """Return the first place whose head is not below this one."""
+        cdef u32 half, place = 0, candidates = self.heads.size() + 1
+        while candidates > 1:
+            half = candidates >> 1
+            place += half * (self.heads[place + half - 1] < head)
+            candidates -= half
+        return place
+
     cdef Prefix starting_with(self, str typed) noexcept:
         cdef Prefix prefix = Prefix(0, self.ids.size(), 0)
-        cdef Py_UCS4 letter
-        for letter in typed:
-            prefix = self.extended(prefix, <u32>letter + 1)
+        cdef Py_ssize_t at, count = len(typed)
+        cdef u64 head = 0
+        # The heads alone settle the first letters, as long as each takes one byte.
+        while prefix.depth < min(count, 8) and 0 < <u32><Py_UCS4>typed[prefix.depth] < 0x80:
+            head |= <u64><Py_UCS4>typed[prefix.depth] << 56 - 8 * prefix.depth
+            prefix.depth += 1
+        if prefix.depth:
+            prefix.start = self.first_head(head)
+            prefix.stop = self.first_head(head + (<u64>1 << 64 - 8 * prefix.depth))
+        for at in range(prefix.depth, count):
+            prefix = self.extended(prefix, <u32><Py_UCS4>typed[at] + 1)
         return prefix
 
 
@@ -154,10 +184,10 @@ include "_corrector.pxi"
 include "_letters.pxi"
 
 
-cdef PrefixIndex index_of(vocabulary):
-    index = indexes.get(vocabulary)
+cdef PrefixIndex index_of(layer):
+    index = indexes.get(ref(layer))
     if index is None:
-        index = indexes[vocabulary] = PrefixIndex(vocabulary)
+        index = indexes.setdefault(ref(layer, indexes.pop), PrefixIndex(layer))
     return index
 
 
@@ -168,6 +198,24 @@ def starts_a_word(Vocabulary vocabulary not None, str letters not None):
         if prefix.start < prefix.stop:
             return True
     return False
+
+
+def word_lengths(Vocabulary vocabulary not None):
+    """Count the letters of each word that may be suggested, up to 255. Other ids get 0."""
+    lengths = bytearray(vocabulary.size)
+    cdef u8[::1] by_id = lengths
+    cdef PrefixIndex index
+    cdef u64 place, at, count
+    for layer in vocabulary.layers:
+        index = index_of(layer)
+        if index.stop_id > vocabulary.size:
+            raise IndexError("a word is outside the vocabulary")
+        for place in range(index.ids.size()):
+            count = 0
+            for at in range(index.starts[place], index.starts[place + 1]):
+                count += index.text[at] & 0xC0 != 0x80
+            by_id[index.ids[place]] = min(count, <u64>255)
+    return lengths
 
 
 def best_matches(Forecast forecast not None, str typed not None, size_t k, str last=None):

@@ -1,12 +1,13 @@
 """The noisy channel: what a word could have been meant for, and how far to trust it as typed."""
 
+from functools import cached_property
 from math import exp
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ngram.keyboard._prefixes import Corrector
+from ngram.keyboard._prefixes import Corrector, word_lengths
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.slips import Slips
 from ngram.markers import MARKERS, MASKED, UNKNOWN
@@ -38,6 +39,7 @@ _UNKNOWN = 1e-6  # the frequency of a word that even a small corpus lacks
 _COMMONER = 4  # times as frequent as a word, to cast doubt on it
 _WEAKEST_RIVAL = 3e-3  # its frequency times its slips' likelihood, over the word's frequency
 _LEAST_ODDS = 0.1
+_DOUBTS_FROM = 4  # letters typed. Until then, a misspelling seldom outranks its word
 _REMEMBERED = 50_000
 
 
@@ -76,6 +78,13 @@ class Channel:
     def is_rare(self, id_: int) -> bool:
         """Test whether the model has seldom seen a word. A typist's own words are never rare."""
         return id_ < len(self.frequencies) and self.frequencies[id_] < self._rare
+
+    @cached_property
+    def doubted_from(self) -> memoryview:
+        """How many letters must be typed before each word is doubted as a completion."""
+        lengths = np.frombuffer(word_lengths(self._model.vocabulary), np.uint8)
+        is_rare = np.asarray(self.frequencies) < self._rare
+        return np.where(is_rare, np.minimum(lengths, _DOUBTS_FROM), np.uint8(255)).data
 
     def splits(self, vocabulary: Vocabulary, typed: str) -> list[tuple[int, int, float]]:
         """List the pairs of words that may have been run together, each with its likelihood."""

@@ -12,7 +12,7 @@ from ngram.keyboard.channel import correctable
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.digits import without_digits
 from ngram.keyboard.gate import refilled
-from ngram.keyboard.in_full import best_with, best_with_typed, is_real, is_right
+from ngram.keyboard.in_full import best_with, best_with_typed, doubt_of, is_right
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.matching import asks_for_name, completions, names_first
 from ngram.keyboard.shortcuts import expansion
@@ -26,7 +26,6 @@ _SCORE = attrgetter("score")
 _FAR_BEHIND = 1e-4  # a split with less of the best score is not worth a place
 # After so many letters a completion saves few keys, so corrections count for more.
 _FAVOUR, _FAVOUR_FROM = 3, 4
-_DOUBTS_FROM = 4  # letters typed. Until then, a misspelling seldom outranks its word
 _NEAR_KEY = exp(-KINDS["near key"])
 _SHOWN = 3  # how many suggestions a typist is taken to have seen at the key before
 _UNSEEN = 1e-8  # the score of a word that only the dictionary has
@@ -84,8 +83,9 @@ def _ranked(
 
 def _spelled(indexes: Indexes, place: TypedWord, choices: list[Choice]) -> list[Suggestion]:
     forecast, text, start, _ = place
-    typed, vocabulary, first, found = text[start:], forecast.vocabulary, forecast.first, []
+    typed, vocabulary, spell, found = text[start:], forecast.vocabulary, forecast.spell, []
     has_capitals = not typed.islower()
+    is_after_pause = forecast.first and not opens_sentence(forecast, text, start)
     for word, score, order, kind, prefix in choices:
         if prefix or word == UNKNOWN:  # the model has no spelling for such a word in this place
             if prefix:
@@ -94,11 +94,11 @@ def _spelled(indexes: Indexes, place: TypedWord, choices: list[Choice]) -> list[
                 spelling = vocabulary.folded(typed)
             if vocabulary.cased and opens_sentence(forecast, text, start):
                 spelling = vocabulary.alphabet.with_capital(spelling)
-        elif first and not opens_sentence(forecast, text, start):
+        elif is_after_pause:
             spelling = indexes.spelling(vocabulary, word)
         else:
-            spelling = forecast.spell(word)
-        if has_capitals and vocabulary.follows_capitals(word):
+            spelling = spell(word)
+        if has_capitals and not spelling.startswith(typed) and vocabulary.follows_capitals(word):
             spelling = follow_capitals(spelling, typed, indexes.settings)
         found.append(tuple.__new__(Suggestion, (spelling, score, order, start, kind)))
     return found
@@ -116,7 +116,7 @@ def _kept(
     id_ = vocabulary.id(vocabulary.folded(typed))
     own = next((each for each in choices if each.word == id_ and not each.prefix), None)
     if own is None:
-        scored = (UNKNOWN, _UNSEEN, 1) if vocabulary.hidden[id_] else forecast.top(1, [id_])[0]
+        scored = (UNKNOWN, _UNSEEN, 1) if vocabulary.hidden[id_] else (id_, *forecast.scored(id_))
         own = Choice(*scored, "completion")
         choices = sorted([*choices, own], key=_SCORE, reverse=True)
     if len(choices) <= k:
@@ -140,35 +140,31 @@ def _corrected(
     if not correctable(model, text, typed):
         return _with_letters_for_digits(indexes, place, k, exact), []
     choices: dict[int, Choice] = {}
-    rivals = []
+    rivals, vocabulary, doubted_from = [], forecast.vocabulary, channel.doubted_from
+    count, known = len(typed), len(doubted_from)
     for choice in exact:
-        if channel.is_rare(choice.word) and not forecast.vocabulary.is_habitual(choice.word):
-            word = forecast.vocabulary.word(choice.word)
-            if len(typed) >= min(len(word), _DOUBTS_FROM):
-                factor, rival = channel.doubt(word)
-                if rival and not is_real(indexes, word):
-                    choice = choice.times(factor)
-                    if len(rival.words) == 1 and len(typed) < len(word):
-                        rivals.append(rival)
-        choices.setdefault(choice.word, choice)
+        id_ = choice.word
+        if id_ < known and count >= doubted_from[id_] and not vocabulary.is_habitual(id_):
+            factor, rival = doubt_of(indexes, word := vocabulary.word(id_))
+            if rival:
+                choice = choice.times(factor)
+                if len(rival.words) == 1 and count < len(word):
+                    rivals.append(rival)
+        choices.setdefault(id_, choice)
     respaced = joined(channel, model, place)
     scores = [*map(_SCORE, [*choices.values(), *respaced])]
-    if pairs := channel.splits(forecast.vocabulary, typed):
+    if pairs := channel.splits(vocabulary, typed):
         # A rough score spares run-together words a long search for one word.
         frequencies = channel.frequencies
-        scores.append(max(odds * frequencies[a] * frequencies[b] for a, b, odds in pairs))
+        scores.append(max([odds * frequencies[a] * frequencies[b] for a, b, odds in pairs]))
     favour = _FAVOUR if len(typed) >= _FAVOUR_FROM else 1
-    scores = [score / favour for score in scores]
-    slips = [
-        Choice(id_, favour * score, order, "correction")
-        for id_, score, order in channel.corrector.corrections(forecast, typed, k, scores)
-    ]
+    slips = channel.corrector.corrections(forecast, typed, k, scores, favour)
     for choice in names_first(forecast, slips, k) if asks_for_name(forecast, typed) else slips:
         # Completions also allow for other spellings, and layers may differ on letter case.
         choices.setdefault(choice.word, choice)
     # Letters that lead to a known misspelling count as that whole slip, with no cost for the rest.
     for (id_,), likelihood, _ in rivals:
-        if forecast.vocabulary.word(id_).startswith(forecast.vocabulary.folded(typed)):
+        if vocabulary.word(id_).startswith(vocabulary.folded(typed)):
             continue
         for _, score, order in forecast.top(1, [id_]):
             meant = Choice(id_, favour * likelihood * score, order, "correction")
@@ -177,6 +173,8 @@ def _corrected(
     if pairs:
         bar = best[k - 1].score if len(best) >= k else best[0].score * _FAR_BEHIND if best else 0
         respaced += split(channel, model, place, pairs, bar)
+    if respaced and len(best) >= k:
+        respaced = [each for each in respaced if each.score >= best[k - 1].score]
     return best, respaced
 
 

@@ -19,7 +19,7 @@ _AFTER_CHARACTERS, _AFTER_TOKENS = 200, 3
 _LEAD_BYTES = 600  # so that the steps of a long text grow only as it does
 _LEAST_PROBABILITY = 1e-12  # some models give an unknown word none
 _STAND_IN = "so"  # for the word before a text, so that punctuation at its start is read
-_FIRST_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*")
+_LINE_END = re.compile(r"[\n\r\v\f\x85\u2028\u2029]")
 
 
 class Step(NamedTuple):
@@ -61,10 +61,21 @@ def steps_after(scanner: Scanner, after: str) -> list[Step]:
 
     A line's end says nothing, since that is where people type.
     """
-    line = _FIRST_LINE.findall(after[:_AFTER_CHARACTERS])[0]
-    steps = steps_of(scanner, " " + line if line[:1].isalnum() else line)[:_AFTER_TOKENS]
+    steps = steps_of(scanner, _first_line(after))[:_AFTER_TOKENS]
     ends = (place for place, step in enumerate(steps, 1) if step.token == MARKERS[EOS])
     return steps[: next(ends, None)]
+
+
+def tokens_after(scanner: Scanner, after: str) -> list[str]:
+    """List the tokens of `steps_after`, which is much quicker without their leads."""
+    text = _STAND_IN + _first_line(after)
+    tokens = scanner.history(text, 2 * len(text))[0][2 : 2 + _AFTER_TOKENS]
+    return tokens[: tokens.index(MARKERS[EOS]) + 1] if MARKERS[EOS] in tokens else tokens
+
+
+def _first_line(after: str) -> str:
+    line = _LINE_END.split(after[:_AFTER_CHARACTERS], 1)[0]
+    return " " + line if line[:1].isalnum() else line
 
 
 def steps_log_probability(

@@ -2,20 +2,32 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
-from ngram.keyboard.context import HISTORY_CHARACTERS, steps_after, steps_log_probability
+from ngram.keyboard.context import (
+    HISTORY_CHARACTERS,
+    Step,
+    steps_after,
+    steps_log_probability,
+    tokens_after,
+)
+from ngram.keyboard.gate import refilled
 from ngram.keyboard.in_full import best_with_typed
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.suggestion import Suggestion, by_rank
 from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
+from ngram.markers import BOS, MASKED, UNKNOWN
+from ngram.scoring._predictor import best_between
 from ngram.scoring.predictor import Predictor
+from ngram.scoring.tries import TrieModel
 from ngram.text.spacing import joined
 
 Offer = Callable[[str, int], list[Suggestion]]
 """The best so many suggestions for a text."""
 
 NEXT_WORDS, COMPLETIONS = 300, 50  # how many are ranked again
+# A single trie needs fewer: its likeliest next words, and those that best lead to the next token.
+_LIKELIEST, _FITTING = 6, 24
 _TOKENS = 2  # a third fills no more gaps
 _WIDER_GAP = 0.1  # the chance that more words are still to be typed before the text on the right
 OTHER_ENDING = 1e-4  # scales a word that lacks the letters to the right of the caret
@@ -24,7 +36,7 @@ OTHER_ENDING = 1e-4  # scales a word that lacks the letters to the right of the 
 class Gap:
     """Ranks suggestions again by how well they fit before the text `after`.
 
-    No more than `pool` suggestions are ranked again.
+    No more than `pool` suggestions are ranked again. `offered_by` is the predictor that makes them.
     """
 
     def __init__(
@@ -34,10 +46,40 @@ class Gap:
         after: str,
         source: str | None,
         pool: int = NEXT_WORDS,
+        offered_by: Predictor | None = None,
     ) -> None:
-        self._pool, self._indexes = pool, indexes
+        self._pool, self._indexes, self._offered_by = pool, indexes, offered_by
         self._predictor, self._after, self._source = predictor, after, source
-        self._steps = steps_after(predictor.scanner, after)[:_TOKENS]
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return steps_after(self._predictor.scanner, self._after)[:_TOKENS]
+
+    def next_words(
+        self, offer: Callable[[int], list[Suggestion]], text: str, k: int
+    ) -> list[Suggestion]:
+        """Rank whole next words, as `best` does. A single trie searches from both sides itself."""
+        trie = self._predictor
+        if not (trie is self._offered_by and isinstance(trie, TrieModel) and self._source is None):
+            return self.best(offer, text, k)
+        scanner, vocabulary = trie.scanner, trie.vocabulary
+        following = map(vocabulary.id, tokens_after(scanner, self._after)[:_TOKENS])
+        if not (after := [UNKNOWN if id_ == MASKED else id_ for id_ in following]):
+            return offer(k)
+        tokens, first = scanner.context(text, trie.reach)
+        before, start = [*map(vocabulary.id, tokens)], len(text)
+        previous = before[-1] if before else BOS
+
+        def ranked(count: int) -> list[Suggestion]:
+            count = min(count, k + NEXT_WORDS)  # before an address, every word is barred
+            found = best_between(trie, before, after, _LIKELIEST, _FITTING, _WIDER_GAP, count)
+            return [
+                Suggestion(vocabulary.spell(word, previous, first), score, order, start, "next")
+                for word, score, order in found
+            ]
+
+        admits = partial(self._indexes.gate.admits, vocabulary, text, after=self._after)
+        return refilled(ranked, admits, k)[:k]
 
     def best(
         self, offer: Callable[[int], list[Suggestion]], text: str, k: int, pool: int = NEXT_WORDS
@@ -53,6 +95,8 @@ class Gap:
             asked = k + NEXT_WORDS
 
     def completions(self, offer: Offer, text: str, k: int) -> list[Suggestion]:
+        if not text[-1:].strip(" "):
+            return self.next_words(partial(offer, text), text, k)
         typed = text[typed_start(text, self._predictor.scanner) :]
         rest = self.rest_of_word(typed)
         if not rest:

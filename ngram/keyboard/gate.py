@@ -7,7 +7,9 @@ next only if the first opens a kind of run that the second closes.
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -57,7 +59,8 @@ class Gate:
         self._given, self._is_open = scanner, scanner.settings.tokenized
         self.plain: set[str] = set()
         """Words that are known to pass after any finished word."""
-        self._known: dict[str, tuple[int, int]] = {}
+        self._opened_by: dict[str, int] = {}
+        self._closed_by: dict[str, int] = {}
         self._closing: WeakKeyDictionary[Layer, _Closing] = WeakKeyDictionary()
 
     def next_words(self, forecast: Forecast, text: str, k: int) -> list[tuple[int, float, int]]:
@@ -72,7 +75,7 @@ class Gate:
         """Test whether a word would be masked after a text whose last word is finished."""
         if word in self.plain:
             return False
-        closed = (self._known.get(word) or self._runs(word))[1]
+        closed = self._closed_by.get(word) or self._remembered(self._closed_by, self._closed, word)
         if not closed:
             self.plain.add(word)
             return False
@@ -128,7 +131,11 @@ class Gate:
         text = text[-_NEARBY:]
         # Thousands of words could go on with a number, and their first digit gives nothing away.
         opened, found = self._opened(text) & (_ANY if typed else ~_NUMBER), []
-        for layer in () if self._is_open else vocabulary.layers:
+        if self._is_open:
+            return []
+        if opened & _PHRASE and not typed and not self._awaits_phrase_end(text):
+            opened &= ~_PHRASE
+        for layer in vocabulary.layers:
             if (closing := self._closing.get(layer)) is None:
                 closing = self._closing[layer] = _Closing(layer, self._closed)
             found += closing.alone
@@ -136,14 +143,42 @@ class Gate:
                 found += self._masked_after(text, words)
         return [id_ for id_ in found if not vocabulary.is_added(id_)]
 
+    def _awaits_phrase_end(self, text: str) -> bool:
+        """Test whether one more word could complete a listed phrase.
+
+        The phrases' own last words tell that, and are far fewer than their compounds.
+        """
+        last, ends = "".join(text.split()[-1:]), self._phrase_ends
+        words = ends.get(self._scanner.alphabet.fold(last) if last.isalpha() else "", ends[""])
+        return bool(words and self._masked_after(text, [(word, 0, _PHRASE) for word in words]))
+
     def _masked_after(self, text: str, words: list[tuple[str, int, int]]) -> list[int]:
         """List the ids of the words that would be masked after a text.
 
         Thousands of words may follow a number, so each is scanned after only a few characters.
         """
         tail, masks = self._scanner.settled_tail(text), self._scanner.masks
-        before = cache(lambda first: tail + joined(text, first))
-        return [id_ for word, id_, _ in words if masks(before(word[:2]), word, "")]
+        usual = tail + joined(text, "a")  # words from a to z are all spaced alike
+        return [
+            id_
+            for word, id_, _ in words
+            if masks(usual if "a" <= word < "{" else tail + joined(text, word), word, "")
+        ]
+
+    @cached_property
+    def _phrase_ends(self) -> dict[str, set[str]]:
+        """The words that end a listed phrase, by the word before them. The key "" has all."""
+        settings = self._scanner.settings
+        unlisted = Scanner(replace(settings, blocked=(), roots=()))
+        ends: dict[str, set[str]] = {"": set()}
+        for entry in settings.blocked:
+            tokens = [*chain(*unlisted.sentences(entry))]
+            for token in tokens[:-1]:
+                ends.setdefault(token, set())
+            if len(tokens) > 1 and not self._closed(tokens[-1]) & _ALONE:
+                ends[tokens[-2]].add(tokens[-1])
+                ends[""].add(tokens[-1])
+        return ends
 
     @cached_property
     def _scanner(self) -> Scanner:
@@ -160,15 +195,15 @@ class Gate:
         last = text[-_LAST_WORD:].rsplit(None, 1)
         if not last:
             return _ANY if len(text) > _LAST_WORD else _ALONE
-        return (self._known.get(last[-1]) or self._runs(last[-1]))[0]
+        word = last[-1]
+        return self._opened_by.get(word) or self._remembered(self._opened_by, self._opens, word)
 
-    def _runs(self, word: str) -> tuple[int, int]:
-        if len(self._known) >= _REMEMBERED:
-            self._known.clear()
+    def _remembered(self, known: dict[str, int], runs: Callable[[str], int], word: str) -> int:
+        if len(known) >= _REMEMBERED:
+            known.clear()
             self.plain.clear()
-        runs = (0, 0) if self._is_open else (self._opens(word), self._closed(word))
-        self._known[word] = runs
-        return runs
+        kinds = known[word] = 0 if self._is_open else runs(word)
+        return kinds
 
     def _opens(self, word: str) -> int:
         """Give the kinds of run that a word may open."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from typing import TypeVar
 
+from ngram.keyboard.channel import Doubt
 from ngram.keyboard.indexes import SHORT, Indexes
 from ngram.keyboard.suggestion import Choice, Kind, Suggestion
 from ngram.markers import MARKERS, UNKNOWN
@@ -17,6 +18,7 @@ _DIGIT_OR_DOT = re.compile(r"[\d.]")
 # The chance that a typist has overlooked the word that they want. At this value, the new words
 # that come in save as many keys as the typed word's place costs.
 _OVERLOOKED = 0.05
+_NO_DOUBT = Doubt()
 
 
 def best_with(
@@ -80,10 +82,19 @@ def is_right(
     if len(word) <= SHORT:
         return indexes.short_words[word]
     if indexes.channel.is_rare(id_):  # no doubt falls on `y0u` or `i.e`, so they are looked up
-        is_suspect = bool(_DIGIT_OR_DOT.search(word) or indexes.channel.doubt(word).rival)
-    else:  # a common misspelling, such as `dont`, loses to its correction
-        is_suspect = best == "correction" and bool(indexes.lexicon.dictionary)
-    return not is_suspect or is_real(indexes, word)
+        if not _DIGIT_OR_DOT.search(word):
+            return not doubt_of(indexes, word).rival
+    elif best != "correction" or not indexes.lexicon.dictionary:
+        return True
+    return is_real(indexes, word)  # a common misspelling, such as `dont`, loses to its correction
+
+
+def doubt_of(indexes: Indexes, word: str) -> Doubt:
+    """Judge whether a rare word is a slip. No doubt falls on a word of the dictionary."""
+    if word in indexes.lexicon.dictionary.frequencies:  # spares everyday words a search
+        return _NO_DOUBT
+    doubt = indexes.channel.doubt(word)
+    return _NO_DOUBT if doubt.rival and is_real(indexes, word) else doubt
 
 
 def is_real(indexes: Indexes, word: str) -> bool:

@@ -118,6 +118,7 @@ class Indexes:
         for each in self.languages:
             each.channel.corrector.prepare(vocabulary)
             each.lexicon.dictionary.load()
+            _ = each.channel.doubted_from
         raw_scanner(self.model.scanner)  # remembered for the gate
 
 

@@ -17,9 +17,7 @@ def letters(predictor: Predictor, gate: Gate, text: str, source: str | None) -> 
     start = predictor.vocabulary.word_start(text, typed_start(text, predictor.scanner))
     forecast, typed = predictor.forecast(text[:start], source), text[start:]
     barred = gate.barred_ids(forecast.vocabulary, text[:start], typed)
-    found = next_letters(forecast, typed, barred) or _guessed(forecast, typed, barred)
-    total = sum(found.values())
-    return {letter: score / total for letter, score in Counter(found).most_common()}
+    return next_letters(forecast, typed, barred) or _guessed(forecast, typed, barred)
 
 
 def _guessed(forecast: Forecast, typed: str, barred: list[int]) -> dict[str, float]:
@@ -30,6 +28,6 @@ def _guessed(forecast: Forecast, typed: str, barred: list[int]) -> dict[str, flo
     firsts = next_letters(forecast, "", barred)
     terms = (_LIKE_ENDING, alike), (_ANY_LETTER, firsts), (_WORD_END, {" ": 1})
     for share, scores in terms:
-        total = sum(scores.values())
-        found.update({letter: share * score / total for letter, score in scores.items()})
-    return dict(found)
+        found.update({letter: share * score for letter, score in scores.items()})
+    total = sum(found.values())
+    return {letter: score / total for letter, score in found.most_common()}

@@ -41,7 +41,7 @@ def names_first(forecast: Forecast, choices: list[Choice], k: int) -> list[Choic
     names: list[Choice] = []
     others: list[Choice] = []
     for each in choices:
-        if len(names) == k:
+        if len(names) == k or (len(others) == k and each.score < others[-1].score):
             break
         if not forecast.spell(each.word).islower():
             names.append(each)

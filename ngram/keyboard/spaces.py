@@ -12,6 +12,8 @@ from ngram.markers import UNKNOWN
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
 
+_NEVER_INSIDE = ',;!?)"'  # no word that may be corrected goes on after these
+
 
 class TypedWord(NamedTuple):
     """The word being typed is text[start:], and `forecast` scores the words for its place."""
@@ -35,12 +37,13 @@ def split(
     for first, second, likelihood in pairs:
         if likelihood * channel.frequencies[first] * channel.frequencies[second] * LIFT**2 < bar:
             continue
-        [(_, opening, _)] = forecast.top(1, [first])
+        opening, _ = forecast.scored(first)
         if likelihood * opening * min(channel.frequencies[second] * LIFT, 1) < bar:
             continue
         spelling = spelled(forecast, first, text, start)
         following = model.forecast(f"{text[:start]}{spelling} ", source)
-        for _, score, order in following.top(1, [second]):
+        score, order = following.scored(second)
+        if not following.vocabulary.hidden[second]:
             both = f"{spelling} {following.spell(second)}"
             if vocabulary.cased:
                 both = follow_capitals(both, typed, model.scanner.settings)
@@ -51,7 +54,7 @@ def split(
 def joined(channel: Channel, model: Predictor, place: TypedWord) -> list[Suggestion]:
     """Suggest one word in place of the word being typed and the word before it."""
     forecast, text, start, source = place
-    if start < 2 or text[start - 1] != " ":
+    if start < 2 or text[start - 1] != " " or text[start - 2] in _NEVER_INSIDE:
         return []
     before, vocabulary = text[: start - 1], model.vocabulary
     opening = typed_start(before, model.scanner)
@@ -62,7 +65,7 @@ def joined(channel: Channel, model: Predictor, place: TypedWord) -> list[Suggest
     if vocabulary.hidden[whole] or not correctable(model, before, head):
         return []
     earlier = model.forecast(text[:opening], source)
-    [(_, score, order)] = earlier.top(1, [whole])
+    score, order = earlier.scored(whole)
     # The other suggestions take the word before for granted, so its score is divided out.
     known = earlier.top(1, [vocabulary.id(vocabulary.folded(head))])
     granted = max(known[0][1] if known else channel.least, JOIN * score)

@@ -104,6 +104,20 @@ cdef class Forecast:
             out[MASKED] = 0
         return found
 
+    def sparse(self):
+        """Return (weight, table, words, extras), or None if the scores have no such form.
+
+        A word scores weight * table[word], plus extras[i] wherever words[i] is that word. All
+        forecasts of a predictor share the table.
+        """
+        return None
+
+    def scored(self, u32 word):
+        """Return a word's (score, order), even if it is hidden."""
+        if not BOS < word < self.vocabulary.size:
+            raise IndexError("the word is outside the vocabulary")
+        return self.score(word), self.order(word)
+
     def probability(self, u32 word):
         if word >= self.vocabulary.size:
             raise IndexError("the word is outside the vocabulary")

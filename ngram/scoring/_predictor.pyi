@@ -9,6 +9,16 @@ from ngram.scoring._scorer import Scorer
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
 
+def best_between(
+    predictor: TriePredictor,
+    before: list[int],
+    after: list[int],
+    likeliest: int,
+    fitting: int,
+    wider_gap: float,
+    k: int,
+) -> list[tuple[int, float, int]]: ...
+
 class TriePredictor:
     scanner: Scanner
     vocabulary: Vocabulary

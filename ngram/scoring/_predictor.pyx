@@ -1,5 +1,7 @@
 """The predictor for a single trie."""
 
+import numpy as np
+
 from ngram.scoring.predictor import source_number
 
 from libcpp.vector cimport vector
@@ -16,6 +18,8 @@ from ngram.store._vocabulary cimport Vocabulary
 from ngram.text._scanner cimport Scanner
 
 include "_search.pxi"
+include "_sparse.pxi"
+include "_gaps.pxi"
 
 cdef enum:
     SHORT_RANGE = 24  # up to this many words, scoring them all is quicker than a search
@@ -29,6 +33,9 @@ cdef class TriePredictor:
     cdef readonly LineScorer lines
     cdef Pool searches
     cdef RunningSums running_sums
+    cdef double[::1] roots  # each word's score with no context, once `root_table` is made
+    cdef object root_table
+    cdef Predecessors predecessors  # made for the first gap
 
     reads_lines = False
 
@@ -66,6 +73,17 @@ cdef class TriePredictor:
         forecast.first = forecast.previous == BOS
         self.scorer.open_history(words.data(), words.size(), &forecast.history)
         return forecast
+
+    cdef const double *root_scores(self) except NULL:
+        cdef double[::1] roots
+        cdef u32 word
+        if self.root_table is None:
+            roots = table = np.empty(self.vocabulary.size)
+            for word in range(self.vocabulary.size):
+                roots[word] = root_score(self.scorer, word)
+            if self.root_table is None:  # numpy may have let another thread run
+                self.roots, self.root_table = roots, table
+        return &self.roots[0]
 
     def probabilities(self, tokens, lines=None):
         if self.lines.indexed:
@@ -124,6 +142,17 @@ cdef class TrieForecast(Forecast):
             if scorer.smoothing == KNESER_NEY or self.order(word) == urns[i].length + 1:
                 return word
         return Forecast.draw(self, random)
+
+    def sparse(self):
+        cdef const double *roots = self.predictor.root_scores()
+        cdef size_t room = most_extras(&self.history, self.vocabulary.size) + 1
+        words, extras = np.empty(room, np.uint32), np.empty(room)
+        cdef u32[::1] ids = words
+        cdef double[::1] amounts = extras
+        count = list_extras(
+            self.predictor.scorer, &self.history, roots, self.vocabulary.size, &ids[0], &amounts[0]
+        )
+        return root_weight(&self.history), self.predictor.root_table, words[:count], extras[:count]
 
     cdef int add_scores(self, double weight, double *out) except -1:
         cdef Search search = <Search>self.predictor.searches.take()

@@ -19,6 +19,7 @@ TOKENISED = [f"call {each} now" for each in ALONE] * 4 + PAIRS * 6 + PROSE
 CONTEXTS = ["call", "my doggy", "call 555 867", "we feel fine", "bo at example dot", "doggy :)"]
 CONTEXTS += ["Doggy <b>", "call (555) 867", "the"]
 MASKING = {"block": ["fine flump"]}
+AWAITING = ["so fine ", "so FINE ", "so fiiine ", "not-so-fine ", "my doggy ", "a red ", "(a red "]
 KINDS = ["model", "import", "counts", "mix", "neural", "personal", "neural personal"]
 
 
@@ -102,6 +103,16 @@ def test_the_next_letters_spell_no_masked_text(keyboards, kind):
     assert "l" in letters("the sty")
     assert letters("my doggy sty").get("l", 0) < 0.1
     assert letters("call 555 867 53").get("0", 0) < 0.1 < letters("we saw 53")["0"]
+
+
+@pytest.mark.parametrize("text", [*AWAITING, "one ", "red ", "a ", "a (", "I ", "fine, ", ""])
+def test_the_barred_words_are_those_that_would_be_masked(text):
+    words = "flump flump's flump-like fluuump style style-guide herring herring-bone big-flump fun"
+    model = ngram.build_from_lines([words], block=["fine flump", "a red herring"])
+    gate, vocabulary = model.indexes.gate, model.predictor.vocabulary
+    expected = {id_ for word, id_ in vocabulary.suggestible() if gate.bars(text, word)}
+    assert set(gate.barred_ids(vocabulary, text, "")) == expected
+    assert bool(expected) == (text in AWAITING)
 
 
 @pytest.mark.parametrize("kind", KINDS)

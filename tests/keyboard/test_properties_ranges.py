@@ -1,12 +1,14 @@
 """The search of a range against scoring each of its words, and the index against sorting."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
-from ngram.keyboard._prefixes import best_matches
+from ngram.keyboard._prefixes import best_matches, next_letters
 
 
 def zipf_lines(seed):
@@ -24,8 +26,17 @@ def zipf_lines(seed):
 LINES = zipf_lines(1)
 
 
-@pytest.fixture(scope="module", params=["stupid-backoff", "kneser-ney", "blend", "mix", "personal"])
+TRIES = ["stupid-backoff", "kneser-ney", "compact", "arpa"]
+
+
+@pytest.fixture(scope="module", params=[*TRIES, "blend", "mix", "personal"])
 def keyboard(request, tmp_path_factory):
+    if request.param == "compact":
+        return ngram.build_from_lines(LINES, order=4, compact=True)
+    if request.param == "arpa":
+        path = tmp_path_factory.mktemp("arpa") / "model.arpa"
+        ngram.build_from_lines(LINES, smoothing="kneser-ney", tokenized=True).export_arpa(path)
+        return ngram.import_arpa(path)
     if request.param in ("stupid-backoff", "kneser-ney"):
         return ngram.build_from_lines(LINES, smoothing=request.param)
     if request.param == "blend":
@@ -59,6 +70,25 @@ def test_a_range_has_the_best_of_its_words(keyboard, line, length, typed, k):
     for word, score, order, *_ in found:
         assert words[word].startswith(typed)
         assert forecast.top(1, [word]) == [(word, pytest.approx(score), order)]
+
+
+@given(
+    st.sampled_from(LINES[:50]),
+    st.integers(0, 5),
+    st.text("aabé", max_size=2),
+    st.sampled_from(["b", "ab", "aab", "z"]),
+)
+def test_letters_sum_the_words_that_are_not_barred(keyboard, line, length, typed, barred):
+    forecast = keyboard.predictor.forecast(" ".join(line.split()[:length]))
+    probabilities, sums, skipped = forecast.distribution().tolist(), Counter(), []
+    for word, id_ in forecast.vocabulary.suggestible():
+        if word.startswith(barred) or id_ % 50 == 5:
+            skipped.append(id_)
+        elif word.startswith(typed):
+            sums[(word + " ")[len(typed)]] += probabilities[id_]
+    found = next_letters(forecast, typed, 2 * skipped)
+    assert found == pytest.approx({each: sums[each] / sums.total() for each in sums}, rel=1e-8)
+    assert list(found.values()) == sorted(found.values(), reverse=True)
 
 
 PIECES = st.sampled_from(["a", "b", "ing", "é", "한", "😀", "\0", "abcdefghijklmnopqrst"])
