@@ -9,17 +9,18 @@ from time import process_time
 import ngram
 from bench.figures import Figure
 from bench.workspace import Workspace
+from ngram.keyboard.keyboard import warm
 
-GAPS, TYPED_WORDS = 3000, 2000
+GAPS, TIMED_GAPS, TYPED_WORDS = 3000, 2000, 2000
 WORD = re.compile(r"(?<!\S)[A-Za-z]+(?=[.,;:!?]*(?!\S))")
 
 Gap = tuple[str, str, str]
 """The text before a word, the word, and the text after it."""
 
 
-def sampled_gaps(files: Sequence[Path]) -> list[Gap]:
+def sampled_gaps(files: Sequence[Path], seed: int = 0) -> list[Gap]:
     lines = [line for file in files for line in file.read_text(encoding="utf-8").split("\n")]
-    rng = random.Random(0)
+    rng = random.Random(seed)
     lines = rng.sample(lines, min(len(lines), GAPS))
     words = [word for line in lines for word in WORD.finditer(line)]
     return [
@@ -42,6 +43,8 @@ def share_filled(model: ngram.Model, gaps: list[Gap], both_sides: bool) -> float
 def calls(model: ngram.Model) -> dict[str, Callable[[str, str, str], object]]:
     return {
         "`predict` with `after`": lambda before, _, after: model.predict(before, after=after),
+        "`complete` of one letter": lambda before, word, _: model.complete(before + word[0]),
+        "`complete` of three letters": lambda before, word, _: model.complete(before + word[:3]),
         "`complete` of one letter with `after`": lambda before, word, after: model.complete(
             before + word[0], after=after
         ),
@@ -57,16 +60,30 @@ def calls(model: ngram.Model) -> dict[str, Callable[[str, str, str], object]]:
     }
 
 
+def mean_seconds(call: Callable[[str, str, str], object], gaps: list[Gap]) -> float:
+    start = process_time()
+    for gap in gaps:
+        call(*gap)
+    return (process_time() - start) / len(gaps)
+
+
+def timings(model: ngram.Model, files: Sequence[Path]) -> Iterator[Figure]:
+    """Time each call on a sample of its own, beside a plain `predict` on yet another."""
+    warm(model)
+    for number, (name, call) in enumerate(calls(model).items()):
+        call("Out of ", "the", " way")  # builds what this call needs
+        own, other = (sampled_gaps(files, 2 * number + seed)[:TIMED_GAPS] for seed in (1, 2))
+        plain = mean_seconds(lambda before, *_: model.predict(before), other)
+        seconds = mean_seconds(call, own)
+        yield Figure(f"Mean {name}", "µs", seconds * 1e6)
+        yield Figure(f"Mean {name}, in plain predictions", "x", seconds / plain)
+
+
 def figures(work: Workspace) -> Iterator[Figure]:
     model, gaps = ngram.load(work.raw_model().path), sampled_gaps(work.options.dev)
+    yield from timings(model, work.options.dev)
     for name, both_sides in (("the left side", False), ("both sides", True)):
         yield Figure(f"Gap filling, top-3 from {name}", "%", share_filled(model, gaps, both_sides))
     for repeat in (True, False):
         saved = model.accuracy(work.options.dev, TYPED_WORDS, repeat=repeat).keystroke_savings
         yield Figure(f"Keystroke savings with `repeat={repeat}`", "%", saved)
-    timed = gaps[:1000]
-    for name, call in calls(model).items():
-        start = process_time()
-        for gap in timed:
-            call(*gap)
-        yield Figure(f"Mean {name}", "µs", (process_time() - start) / len(timed) * 1e6)

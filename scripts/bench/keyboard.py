@@ -24,7 +24,8 @@ def typing_figures(work: Workspace, name: str, model: OurModel, *flags: str) -> 
         yield Figure(f"Mean `complete`, {kind}, {name}", "µs", seconds * 1e6)
     yield Figure(f"Mean `predict` at the same places, {name}", "µs", result["predict"] * 1e6)
     if peer := result.get("symspellpy"):
-        yield Figure("Mean lookup, a slip, symspellpy", "µs", peer["lookup"] * 1e6)
+        ours, theirs = result["seconds"]["a slip"] * 1e6, peer["lookup"] * 1e6
+        yield Figure("A misspelt word, against symspellpy's lookup", "µs", ours, theirs)
         yield Figure("Indexing the same words, symspellpy", "s", peer["index"])
     title = f"Long words with a slip among three suggestions, {name}"
     yield Figure(title, "%", result["corrected"])

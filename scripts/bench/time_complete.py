@@ -12,6 +12,7 @@ import sys
 from time import perf_counter
 
 import ngram
+from ngram.keyboard.keyboard import warm
 
 WORDS = 4000
 
@@ -62,7 +63,7 @@ def main(model_file: str, files: list[str], peer: bool) -> None:
         ],
         "a slip": slipped,
     }
-    model.complete("abc")  # the first call sorts the vocabulary
+    warm(model)
     start = perf_counter()
     for context, _ in words[:WORDS]:
         model.predict(context, k=3)
