@@ -11,7 +11,7 @@ from bench.figures import Figure
 from bench.workspace import Workspace
 from ngram.keyboard.keyboard import warm
 
-GAPS, TIMED_GAPS, TYPED_WORDS = 3000, 2000, 2000
+GAPS, TIMED_GAPS, TYPED_WORDS, TURNS = 3000, 3000, 2000, 3
 WORD = re.compile(r"(?<!\S)[A-Za-z]+(?=[.,;:!?]*(?!\S))")
 
 Gap = tuple[str, str, str]
@@ -71,11 +71,13 @@ def timings(model: ngram.Model, files: Sequence[Path]) -> Iterator[Figure]:
     """Time each call on a sample of its own, beside a plain `predict` on yet another."""
     warm(model)
     for number, (name, call) in enumerate(calls(model).items()):
-        call("Out of ", "the", " way")  # builds what this call needs
+        call("Out of a ", "new", " way")  # builds what this call needs
         own, other = (sampled_gaps(files, 2 * number + seed)[:TIMED_GAPS] for seed in (1, 2))
-        plain = mean_seconds(lambda before, *_: model.predict(before), other)
-        seconds = mean_seconds(call, own)
-        yield Figure(f"Mean {name}", "µs", seconds * 1e6)
+        plain = seconds = 0.0
+        for turn in range(TURNS):  # so that a change in the machine's speed slows both
+            plain += mean_seconds(lambda before, *_: model.predict(before), other[turn::TURNS])
+            seconds += mean_seconds(call, own[turn::TURNS])
+        yield Figure(f"Mean {name}", "µs", seconds / TURNS * 1e6)
         yield Figure(f"Mean {name}, in plain predictions", "x", seconds / plain)
 
 
