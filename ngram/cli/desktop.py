@@ -3,11 +3,13 @@
 import os
 import sys
 from contextlib import ExitStack
+from functools import partial
 
 import click
 
 from ngram.cli.options import ModelChoice, examples, model_options
 from ngram.cli.output import say
+from ngram.cli.querying import no_repeat_option
 from ngram.errors import needs_extra
 
 
@@ -16,8 +18,9 @@ from ngram.errors import needs_extra
 )
 @model_options(neural=True)
 @click.option("--personal", metavar="FILE", help="Learn the sentences you type, in this file.")
+@no_repeat_option
 @click.option("--install", is_flag=True, help="Have the desktop start it, with these options.")
-def ibus(model: ModelChoice, personal: str | None, install: bool) -> None:
+def ibus(model: ModelChoice, personal: str | None, no_repeat: bool, install: bool) -> None:
     """Suggest words in the programs of a Linux desktop, as an IBus input method."""
     with needs_extra("ibus"):
         from ngram.ibus import component, engine
@@ -31,11 +34,12 @@ def ibus(model: ModelChoice, personal: str | None, install: bool) -> None:
         if personal is not None:
             keyboard = stack.enter_context(Personal(keyboard, personal))
         if install:
-            for path in component.install(_command(model, personal)):
+            for path in component.install(_command(model, personal) + ["--no-repeat"] * no_repeat):
                 say(f"Wrote {path}")
             say("Log out and in again, and then add ngram to your input sources.")
         else:
-            engine.run(keyboard, lambda: say("Ready. Switch to it with `ibus engine ngram`."))
+            ready = partial(say, "Ready. Switch to it with `ibus engine ngram`.")
+            engine.run(keyboard, not no_repeat, ready)
 
 
 def _command(model: ModelChoice, personal: str | None) -> list[str]:

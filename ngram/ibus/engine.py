@@ -26,10 +26,14 @@ except ValueError:
     ) from None
 from gi.repository import GLib, IBus
 
+if (IBus.MAJOR_VERSION, IBus.MINOR_VERSION, IBus.MICRO_VERSION) < (1, 5, 27):
+    raise NgramError("IBus is too old to tell its clients apart; install 1.5.27 or later")
+
 _PROSE = (IBus.InputPurpose.FREE_FORM, IBus.InputPurpose.ALPHA)
 _SECRET = 1 << 11 | 1 << 12  # the hints PRIVATE and HIDDEN_TEXT, which older bindings lack
 _ALT, _SHIFT = int(IBus.ModifierType.MOD1_MASK), int(IBus.ModifierType.SHIFT_MASK)
 _RELEASE = int(IBus.ModifierType.RELEASE_MASK)
+_REPORTS = int(IBus.Capabilite.SURROUNDING_TEXT)
 _COMMAND = _ALT | int(
     IBus.ModifierType.CONTROL_MASK | IBus.ModifierType.MOD4_MASK | IBus.ModifierType.SUPER_MASK
 )
@@ -44,17 +48,16 @@ _FIRST_DIGIT = 2  # the code of the key, which on a French keyboard types no dig
 class Engine(IBus.EngineSimple):  # type: ignore[misc]
     """The input method. Its base class handles dead keys and the Compose key."""
 
-    def __init__(self, keyboard: Keyboard, learn: Callable[[str], object], **place: Any) -> None:
+    def __init__(self, make_typist: Callable[..., Typist], **place: Any) -> None:
         super().__init__(engine_name=ENGINE["name"], has_focus_id=True, **place)
-        self._typist = Typist(keyboard, self._send, learn)
-        self._is_prose, self._is_xim = True, False
+        self._typist = make_typist(send=self._send)
+        self._is_prose, self._client, self._capabilities = True, "", 0
         self._shown: list[Edit] = []
         self._redrawing = 0
 
     def do_process_key_event(self, key: int, code: int, state: int) -> bool:
         is_composed: bool = IBus.EngineSimple.do_process_key_event(self, key, code, state)
-        # XIM cannot say what a field is for, so it may be a terminal or a password.
-        if state & _RELEASE or key in _MODIFIER_KEYS or self._is_xim or not self._is_prose:
+        if state & _RELEASE or key in _MODIFIER_KEYS or self._is_xim() or not self._is_prose:
             return is_composed
         self._redraw_soon()
         if is_composed:
@@ -64,7 +67,6 @@ class Engine(IBus.EngineSimple):  # type: ignore[misc]
     def do_candidate_clicked(self, index: int, _button: int, _state: int) -> None:
         if index < len(self._shown):
             self._typist.take(self._shown[index])
-            self._shown = []
             self._redraw_soon()
 
     def do_set_surrounding_text(self, text: Any, caret: int, anchor: int) -> None:
@@ -76,7 +78,7 @@ class Engine(IBus.EngineSimple):  # type: ignore[misc]
             self._redraw_soon()
 
     def do_set_capabilities(self, capabilities: int) -> None:
-        self._typist.gets_reports = bool(capabilities & int(IBus.Capabilite.SURROUNDING_TEXT))
+        self._capabilities, self._typist.gets_reports = capabilities, bool(capabilities & _REPORTS)
 
     def do_set_content_type(self, purpose: int, hints: int) -> None:
         self._is_prose = purpose in _PROSE and not hints & _SECRET
@@ -94,7 +96,7 @@ class Engine(IBus.EngineSimple):  # type: ignore[misc]
         self.do_focus_in_id("", "")
 
     def do_focus_in_id(self, _context: str, client: str) -> None:
-        self._is_xim = client == "xim"
+        self._client = client
         self.do_enable()
 
     def do_focus_out(self) -> None:
@@ -108,6 +110,14 @@ class Engine(IBus.EngineSimple):  # type: ignore[misc]
         IBus.EngineSimple.do_reset(self)
         self._typist.reset()
         self._redraw_soon()
+
+    def _is_xim(self) -> bool:
+        """Test for the old X protocol, which cannot say that a field is a terminal or a password.
+
+        IBus names no client at an engine's first focus. Toolkits can then be told by what they do.
+        """
+        is_toolkit = self._capabilities & (_REPORTS | int(IBus.Capabilite.PREEDIT_TEXT))
+        return self._client == "xim" if self._client else not is_toolkit
 
     def _press(self, key: int, code: int, held: int) -> bool:
         """Follow a key, and tell whether it was used, so that the program must not get it."""
@@ -151,6 +161,7 @@ class Engine(IBus.EngineSimple):  # type: ignore[misc]
 
     def _redraw_soon(self) -> None:
         """Work out the list once waiting keys have been answered."""
+        self._shown = []  # a click must not make an edit of an earlier text
         self._redrawing = self._redrawing or GLib.idle_add(self._redraw)
 
     def _redraw(self) -> None:
@@ -179,7 +190,7 @@ def _learn(keyboard: Keyboard, text: str) -> None:
         warnings.warn(f"a sentence was not learned: {error}", stacklevel=1)
 
 
-def run(keyboard: Keyboard, on_ready: Callable[[], None]) -> None:
+def run(keyboard: Keyboard, repeat: bool, on_ready: Callable[[], None]) -> None:
     """Serve IBus until it or a signal says to stop. Finished sentences are learned first."""
     IBus.init()
     bus = IBus.Bus()
@@ -189,11 +200,16 @@ def run(keyboard: Keyboard, on_ready: Callable[[], None]) -> None:
     loop, numbers, engines = GLib.MainLoop(), count(), set[Engine]()
     # Storing a sentence waits for the disk, and no key must wait with it.
     with ThreadPoolExecutor(1, "learning") as learning:
-        learn = partial(learning.submit, _learn, keyboard)
+        make_typist = partial(
+            Typist,
+            keyboard,
+            learn=lambda text: learning.submit(_learn, keyboard, text),
+            repeat=repeat,
+        )
 
         def create(_factory: object, _name: str) -> Engine:
             path = f"/org/freedesktop/IBus/Engine/Ngram/{next(numbers)}"
-            engine = Engine(keyboard, learn, connection=bus.get_connection(), object_path=path)
+            engine = Engine(make_typist, connection=bus.get_connection(), object_path=path)
             engines.add(engine)
             engine.connect("destroy", engines.discard)
             return engine

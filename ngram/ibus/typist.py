@@ -22,9 +22,13 @@ class Typist:
     """Follows one person's typing. `send` changes the field, and `learn` gets finished text."""
 
     def __init__(
-        self, keyboard: Keyboard, send: Callable[[Change], None], learn: Callable[[str], object]
+        self,
+        keyboard: Keyboard,
+        send: Callable[[Change], None],
+        learn: Callable[[str], object],
+        repeat: bool = True,
     ) -> None:
-        self._keyboard, self._send, self._learn = keyboard, send, learn
+        self._keyboard, self._send, self._learn, self._repeat = keyboard, send, learn, repeat
         self.gets_reports = False
         """Whether the program reports the text around its caret."""
         self._field = Field()
@@ -37,7 +41,9 @@ class Typist:
         if not self._is_offering or (self.gets_reports and not field.is_visible):
             return []
         before = self._spaced()
-        edits = self._keyboard.edits(before + field.after, len(before), WORDS, emoji=True)
+        repeat = self._repeat or " " not in before  # a first word had no list to pass over
+        text = before + field.after
+        edits = self._keyboard.edits(text, len(before), WORDS, emoji=True, repeat=repeat)
         # Text that cannot be seen is never deleted, since the caret may have moved.
         return [edit for edit in edits if field.is_visible or not self._change(edit).back]
 

@@ -19,6 +19,8 @@ def main() -> None:
     database.hunspell_obj.set_dictionary_names(dictionaries)
     if not database.read_training_data_from_file(training):
         sys.exit(f"{training} was not learned")
+    # Spares a scan of the table at each key, and changes no answer.
+    database.database.execute("CREATE INDEX user_db.typed ON phrases (input_phrase COLLATE NOCASE)")
     for line in sys.stdin:
         context, _, typed = json.loads(line).rpartition(" ")
         earlier, last = ["", "", *tokenize(context)][-2:]

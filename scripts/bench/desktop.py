@@ -18,7 +18,7 @@ from ngram.keyboard.accuracy import measure_accuracy
 
 BOOSTER = Path("/usr/share/ibus-typing-booster/engine")
 TRAINING_WORDS = 50_000  # each is at most one row, and the booster keeps 50,000 rows
-TYPED_WORDS = 1500  # of each held-out file
+TYPED_WORDS = 700  # of each held-out file; the booster's spelling suggestions are slow
 
 
 class Candidates:
@@ -36,8 +36,9 @@ class Candidates:
         return self.predict(text, k)
 
 
-def our_words(model: ngram.Model, text: str) -> list[str]:
-    typist = Typist(model, send=lambda _: None, learn=lambda _: None)
+def our_words(model: ngram.Model, repeat: bool, text: str) -> list[str]:
+    typist = Typist(model, send=lambda _: None, learn=lambda _: None, repeat=repeat)
+    typist.gets_reports = True
     typist.report(text[:-1], "")
     typist.type(text[-1])
     typist.report(text, "")
@@ -73,12 +74,17 @@ def figures(work: Workspace) -> Iterator[Figure]:
         typed = [Lines(lines_of(path)) for path in work.options.dev]
         return measure_accuracy(Candidates(shown), typed, TYPED_WORDS).keystroke_savings
 
-    for name, flags, dictionaries in [
-        ("Keystrokes saved, from the text alone", [], []),
-        ("Keystrokes saved, each with its English word list", ["--word-list", "en"], ["en_US"]),
+    for name, word_list, dictionaries in [
+        ("from the text alone", None, []),
+        ("each with its English word list", "en", ["en_US"]),
     ]:
-        ours = savings(partial(our_words, ngram.load(work.build(training, *flags).path)))
+        model = ngram.build(training, word_list=word_list)
         command = ["/usr/bin/python3", "-I", HERE / "booster.py", BOOSTER, training, *dictionaries]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, **pipes) as booster:
-            yield Figure(name, "%", ours, savings(partial(booster_words, booster)))
+            peer = savings(partial(booster_words, booster))
+        for title, repeat in (
+            (f"Keystrokes saved, {name}", True),
+            ("The same with `--no-repeat`", False),
+        ):
+            yield Figure(title, "%", savings(partial(our_words, model, repeat)), peer)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from importlib.util import find_spec
+from xml.etree import ElementTree
 
 import pytest
 from desktop import PROGRAMS, Desktop, eventually
@@ -168,6 +169,17 @@ def test_without_a_daemon(tmp_path, model_path):
 def test_a_bad_model_is_not_installed(tmp_path):
     done = Desktop(tmp_path).run(*IBUS, "-m", "missing.ngram", "--install")
     assert done.returncode == 1 and not list(tmp_path.rglob("*.xml"))
+
+
+def test_installing_again_keeps_each_option(tmp_path, model_path):
+    desktop, model = Desktop(tmp_path), ("-m", str(model_path))
+    desktop.run(*IBUS, *model, "--install", check=True)
+    options = [*model, *model, "--weights", "0.75,0.25", "--fixed-weights"]
+    own = ("--personal", "me.db", "--no-repeat")
+    desktop.run(*IBUS, *options, *own, "--install", cwd=tmp_path, check=True)
+    [component] = tmp_path.rglob("*.xml")
+    command = shlex.split(ElementTree.parse(component).findtext("exec"))
+    assert command[5:] == [*options, "--personal", str(tmp_path / "me.db"), "--no-repeat"]
 
 
 def test_the_daemon_starts_what_was_installed(tmp_path, model_path):

@@ -13,10 +13,10 @@ TAKE, BACK, LEFT, RIGHT, WAIT = "\t", "\b", "←", "→", "…"
 class Program:
     """A field that reports its text after each key or, if `is_slow`, only at WAIT."""
 
-    def __init__(self, keyboard, text="|", reports=True, is_slow=False, shown=str):
+    def __init__(self, keyboard, text="|", reports=True, is_slow=False, shown=str, **options):
         self.before, self.after = text.split("|")
         self.is_slow, self.shown, self.learned, self.sent = is_slow, shown, [], []
-        self.typist = Typist(keyboard, self.change, lambda text: self.learned.append(text))
+        self.typist = Typist(keyboard, self.change, self.learned.append, **options)
         self.typist.gets_reports = reports
         self.report()
 
@@ -102,6 +102,13 @@ def test_a_shortcut_and_a_learned_word(want_model, tmp_path):
         me.add("on my way", shortcut="omw")
         me.learn("".join(Program(me).press("To Kellynch. At Kellynch. ").learned))
         assert Program(me).press("So omw\tto Kel\t").text == "So on my way to Kellynch|"
+
+
+def test_without_repeats(want_model):
+    assert Program(want_model).press("i want to e").words()[0] == "eat"
+    assert "eat" not in Program(want_model, repeat=False).press("i want to e").words()
+    assert Program(want_model, repeat=False).press("i want to eat").words()[0] == "eat"
+    assert Program(want_model, repeat=False).press("W").words()[0] == "We"
 
 
 def test_a_click_closes_the_list_and_owes_no_space(want_model):
