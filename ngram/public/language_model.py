@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from ngram.public.scoring_keyboard import ScoringKeyboard, open_corpus
+from ngram.scoring._states import SHORT_TEXT, ShortCalls, State, Stepper
 from ngram.scoring.line_scores import LineScores
 from ngram.scoring.predictor import Predictor, TextScorer
 
@@ -14,14 +15,12 @@ if TYPE_CHECKING:
     from ngram.keyboard.emoji import CorpusEmoji, EmojiScores
     from ngram.mixing.members import Member
     from ngram.scoring._lines import LineScorer
-    from ngram.scoring._states import State, Stepper
     from ngram.store.atomic import FilePath
 
-_SHORT_TEXT = 1 << 18  # characters; more are scored in sorted batches, on all cores
 _SHORT_LINE = 10_000  # characters
 
 
-class LanguageModel(ScoringKeyboard):
+class LanguageModel(ShortCalls, ScoringKeyboard):
     """Scores text, also a word at a time, with any predictor whose words never change."""
 
     def __init__(self, scorer: Predictor, typing: Predictor | None = None) -> None:
@@ -108,15 +107,8 @@ class LanguageModel(ScoringKeyboard):
 
         return sentences(open_corpus(paths, reading).pieces(self._settings), self._scorer.scanner)
 
-    def score(self, text: str, bos: bool = True, eos: bool = True) -> float:
-        """Give the log10 probability of the text, sentence ends included.
-
-        A text without words is one empty sentence. Without `bos` the first sentence has no `<s>`,
-        and without `eos` the last has no `</s>`.
-        """
-        lines = self._lines
-        if lines and isinstance(text, str) and (len(text) <= _SHORT_TEXT or not (bos and eos)):
-            return lines.score(text, bos, eos)
+    def _score_long(self, text: str, bos: bool, eos: bool) -> float:
+        """Do the work of `score` where one native call cannot."""
         if not (bos and eos):
             return math.fsum(each[0] for each in self.full_scores(text, bos, eos))
         return self._total(text)
@@ -132,18 +124,12 @@ class LanguageModel(ScoringKeyboard):
         return full_scores(self._scorer, self.stepper, text, bos, eos)
 
     @cached_property
-    def stepper(self) -> "Stepper":
-        from ngram.scoring._states import Stepper
-
+    def stepper(self) -> Stepper:
         return Stepper(self._scorer, self._unknown_share)
 
-    def start(self, bos: bool = True) -> "State":
+    def start(self, bos: bool = True) -> State:
         """Give the state at the start of a sentence or, without `bos`, with no context at all."""
         return self.stepper.start(bos)
-
-    def advance(self, state: "State", word: str) -> tuple[float, "State"]:
-        """Give the word's log10 probability, and the state after it. `</s>` ends a sentence."""
-        return self.stepper.advance(state, word)
 
     def __contains__(self, word: str) -> bool:
         """Test whether the model knows a word, and so would not score it as unknown."""
@@ -151,7 +137,7 @@ class LanguageModel(ScoringKeyboard):
 
     def score_lines(self, lines: Iterable[str | None]) -> LineScores:
         """Score each line on its own. A missing value is an empty line."""
-        if self._lines and (columns := self._lines.score_lines(lines, _SHORT_TEXT)):
+        if self._lines and (columns := self._lines.score_lines(lines, SHORT_TEXT)):
             return LineScores(*columns)
         return super().score_lines(lines)
 

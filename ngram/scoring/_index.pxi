@@ -252,54 +252,63 @@ cdef class IndexLookup(Lookup):
             node = Node(shorter.followers.level, find_next(finder, shorter.followers, key))
         open_node(self.scorer, suffix, node, length)
 
-    cdef void score(
-        self, const u32 *tokens, int first, int count, TokenScore *out
+    cdef inline void apply(
+        self, u32 context, Entry entry, int length, TokenScore *score
     ) noexcept nogil:
-        # The contexts of one length that bear on a next token: its place, their entry and the key
-        # of the two together.
-        cdef int places[WINDOW]
-        cdef u32 contexts[WINDOW]
-        cdef u64 keys[WINDOW]
-        cdef bint normalises = self.scorer.smoothing == STUPID_BACKOFF
-        cdef bint interpolates = self.scorer.smoothing == KNESER_NEY
-        cdef int i, at, length, still_live, live = 0
-        cdef TokenScore *score
-        cdef Entry entry
+        """Apply a context to a token's score, given the entry of the two together."""
         cdef double shorter
-        cdef u64 key
-        if count <= self.order:  # too few to keep memory busy, so ask for all lengths at once
-            for i in range(count - 2):
-                key = longer_key(longer_key(0, tokens[i]), tokens[i + 1])
-                for at in range(i + 2, count):
-                    key = longer_key(key, tokens[at])
-                    prefetch_home(&self.tables[at - i + 1], key)
+        if self.scorer.smoothing == STUPID_BACKOFF:
+            shorter = backed_off(score.probability)
+            score.mass = backed_off(score.mass) + unpacked_mass(context)
+        else:
+            shorter = unpacked(context) * score.probability
+        score.probability = unpacked(entry.term) + shorter * (
+            (self.scorer.smoothing == KNESER_NEY) | (entry.term == 0)
+        )
+        score.matched = length if entry.term else score.matched
+
+    cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil:
+        cdef u64 keys[WINDOW]  # of the n-gram of the current length that starts at each token
+        cdef u32 contexts[WINDOW]  # and what the entry of its context holds
+        cdef int starts[WINDOW]  # the n-grams whose context bears on their last token
+        cdef int i, start, at, length, still_live, live = 0
+        cdef Entry entry
+        for i in range(count - 1):
+            prefetch(self.unigrams + tokens[i])
+            keys[i] = longer_key(longer_key(0, tokens[i]), tokens[i + 1])
+            prefetch_home(&self.tables[2], keys[i])
         for i in range(count):
             entry = self.unigrams[tokens[i]]
-            out[i] = TokenScore(unpacked(entry.term), self.scorer.root_mass, 1, entry.context != 0)
-            if entry.context and i + 1 < count and tokens[i + 1] != BOS:
-                places[live], contexts[live] = i + 1, entry.context
-                keys[live] = longer_key(longer_key(0, tokens[i]), tokens[i + 1])
-                prefetch_home(&self.tables[2], keys[live])
-                live += 1
+            out[i] = TokenScore(unpacked(entry.term), self.scorer.root_mass, 1)
+            starts[live], contexts[i] = i, entry.context
+            live += entry.context != 0 and i + 1 < count and tokens[i + 1] != BOS
         for length in range(2, self.order + 1):
             still_live = 0
             for i in range(live):
-                at, entry = places[i], find_entry(&self.tables[length], keys[i])
-                score = &out[at]
-                if normalises:
-                    shorter = backed_off(score.probability)
-                    score.mass = backed_off(score.mass) + unpacked_mass(contexts[i])
-                else:
-                    shorter = unpacked(contexts[i]) * score.probability
-                score.probability = unpacked(entry.term) + shorter * (
-                    interpolates | (entry.term == 0)
-                )
-                score.matched = length if entry.term else score.matched
-                if entry.context:
-                    score.state_length = length
-                    if at + 1 < count and tokens[at + 1] != BOS:
-                        places[still_live], contexts[still_live] = at + 1, entry.context
-                        keys[still_live] = longer_key(keys[i], tokens[at + 1])
-                        prefetch_home(&self.tables[length + 1], keys[still_live])
-                        still_live += 1
+                start, at = starts[i], starts[i] + length - 1
+                entry = find_entry(&self.tables[length], keys[start])
+                self.apply(contexts[start], entry, length, &out[at])
+                if entry.context and at + 1 < count and tokens[at + 1] != BOS:
+                    starts[still_live], contexts[start] = start, entry.context
+                    keys[start] = longer_key(keys[start], tokens[at + 1])
+                    prefetch_home(&self.tables[length + 1], keys[start])
+                    still_live += 1
             live = still_live
+
+    cdef int step(
+        self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score
+    ) noexcept nogil:
+        cdef int i, kept
+        for i in range(count):
+            after[i + 1].index = IndexSuffix(longer_key(before[i].index.key, word), 0)
+            prefetch_home(&self.tables[i + 2], after[i + 1].index.key)
+        cdef Entry entry = self.unigrams[word]
+        score[0] = TokenScore(unpacked(entry.term), self.scorer.root_mass, 1)
+        after[0].index, kept = IndexSuffix(longer_key(0, word), entry.context), entry.context != 0
+        for i in range(count):
+            if before[i].index.context:
+                entry = find_entry(&self.tables[i + 2], after[i + 1].index.key)
+                self.apply(before[i].index.context, entry, i + 2, score)
+                after[i + 1].index.context = entry.context
+                kept = i + 2 if entry.context else kept
+        return kept

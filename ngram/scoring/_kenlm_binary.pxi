@@ -26,7 +26,7 @@ cdef WordScore binary_step(KenlmTables tables, State state, u32 word, KenlmState
         for earlier in state.words:
             tables.step(&out.recent, swapped(tables, earlier), &log10)
     cdef int matched = tables.step(&out.recent, word, &log10)
-    out.owner, out.size = <void *>tables, tables.size
+    out.owner, out.size, out.found_by = <void *>tables, tables.size, 0
     out.words.resize(out.recent.length)
     for i in range(out.recent.length):
         out.words[out.recent.length - 1 - i] = swapped(tables, out.recent.words[i])

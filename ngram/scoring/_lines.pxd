@@ -1,7 +1,7 @@
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from ngram._types cimport u8, u32
+from ngram._types cimport u8, u32, u64
 from ngram.scoring._pool cimport Pool
 from ngram.scoring._scorer cimport Scorer
 from ngram.store._vocabulary cimport Vocabulary
@@ -16,16 +16,33 @@ cdef struct TokenScore:
     double probability
     double mass  # what stupid backoff's score is divided by
     u8 matched
-    u8 state_length  # how many tokens, ending with this one, affect the next token
+
+cdef struct TrieSuffix:
+    u32 level
+    u32 node  # ABSENT if the n-gram affects no later token
+    u32 start  # of its followers
+    u32 stop
+
+cdef struct IndexSuffix:
+    u64 key
+    u32 context  # as in its entry
+
+# Where a lookup found the last few words of a state, so that it need not find them again.
+cdef union Suffix:
+    TrieSuffix trie
+    IndexSuffix index
 
 
 cdef class Lookup:
     cdef Scorer scorer
     cdef int order
 
-    # Score tokens[first:count], with those before as their context. `count` is at most WINDOW.
-    cdef void score(
-        self, const u32 *tokens, int first, int count, TokenScore *out
+    # Score each token after those before it. `count` is at most WINDOW.
+    cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil
+    # Score a word after a context's `count` suffixes, shortest first. Write the suffixes that end
+    # with the word to `after`, up to the longest that affects a later token, and return how many.
+    cdef int step(
+        self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score
     ) noexcept nogil
 
 
@@ -53,9 +70,8 @@ cdef class LineScorer:
 
     # Return the id of a token as it is written, or UNKNOWN.
     cdef u32 token_id(self, str token) except? 0
-    # Score a word after a context of at most order - 1 words, oldest first. `next_context` is set
-    # to the shortest context that gives the same scores, and may be `context` itself.
+    # Call `Lookup.step`, then normalise, and score masked text as an unknown word.
     cdef Step step(
-        self, const u32 *context, int length, u32 word, u32 *next_context, int *next_length
+        self, const Suffix *before, int count, u32 word, Suffix *after, int *after_count
     ) noexcept nogil
     cpdef double score(self, str text, bint bos=*, bint eos=*) except? 1

@@ -120,14 +120,13 @@ cdef void score_window(
     cdef u32 ngram[MAX_ORDER]
     cdef TokenScore unknown[MAX_ORDER]
     cdef int at, length
-    lines.lookup.score(tokens, first, count, out)
+    lines.lookup.score(tokens, count, out)
     for at in range(first, count):
         if tokens[at] == MASKED and lines.masks_as_unknown:
             length = min(at, lines.order - 1)
             memcpy(ngram, tokens + at - length, length * sizeof(u32))
             ngram[length] = UNKNOWN
-            lines.lookup.score(ngram, length, length + 1, unknown)
-            unknown[length].state_length = out[at].state_length
+            lines.lookup.score(ngram, length + 1, unknown)
             out[at] = unknown[length]
         out[at].probability = max(out[at].probability / out[at].mass, LEAST)
 
@@ -235,19 +234,14 @@ cdef class LineScorer:
         return self.vocabulary.id(token)
 
     cdef Step step(
-        self, const u32 *context, int length, u32 word, u32 *next_context, int *next_length
+        self, const Suffix *before, int count, u32 word, Suffix *after, int *after_count
     ) noexcept nogil:
-        cdef u32 ngram[MAX_ORDER]
-        cdef TokenScore scores[MAX_ORDER]
-        cdef int i
-        for i in range(length):
-            ngram[i] = context[i]
-        ngram[length] = word
-        score_window(self, ngram, length, length + 1, scores)
-        next_length[0] = scores[length].state_length
-        for i in range(next_length[0]):
-            next_context[i] = ngram[length + 1 - next_length[0] + i]
-        return Step(log10(scores[length].probability), scores[length].matched)
+        cdef Suffix unused[MAX_ORDER]
+        cdef TokenScore score
+        after_count[0] = self.lookup.step(before, count, word, after, &score)
+        if word == MASKED and self.masks_as_unknown:
+            self.lookup.step(before, count, UNKNOWN, unused, &score)
+        return Step(log10(max(score.probability / score.mass, LEAST)), score.matched)
 
     cpdef double score(self, str text, bint bos=True, bint eos=True) except? 1:
         cdef Scratch scratch = scored_text(self, text, bos, eos)

@@ -12,7 +12,7 @@ from libc.math cimport log10
 from libcpp.vector cimport vector
 
 from ngram._types cimport BOS, EOS, MASKED, MAX_ORDER, UNKNOWN, u32, u64
-from ngram.scoring._lines cimport LineScorer, Step
+from ngram.scoring._lines cimport LineScorer, Step, Suffix
 from ngram.scoring._scorer cimport ARPA, CERTAIN, LOG_STEPS, decoded
 from ngram.store._vocabulary cimport Vocabulary
 
@@ -22,12 +22,20 @@ cdef struct WordScore:
     int matched
     bint unknown
 
+cdef enum:
+    MOST_SHORT = 1 << 18  # characters; more are scored in sorted batches, on all cores
+SHORT_TEXT = MOST_SHORT
+
+cdef u64 steppers_made = 0
+
 
 cdef class State:
     """The tokens that bear on the next word. Equal states of one model score alike."""
 
     cdef vector[u32] words  # oldest first
     cdef u32 size  # the size of the ids' vocabulary, or 0 for a start, which fits any model
+    cdef vector[Suffix] suffixes  # where the words lie in the model, to save finding them again
+    cdef u64 found_by  # the `signature` of the stepper that wrote `suffixes`, or 0
 
     def __richcmp__(self, other, int operation):
         if not isinstance(other, State):
@@ -48,7 +56,7 @@ cdef class State:
 
     cdef inline int begin(self, bint bos) except -1:
         self.words.assign(<size_t>bos, <u32>BOS)
-        self.size = 0
+        self.size = self.found_by = 0
         return 0
 
 
@@ -71,10 +79,13 @@ cdef class Stepper:
     cdef readonly bint raw  # whether the model reads raw text
     cdef readonly bint splits  # whether the model splits words into units
     cdef bint reads_lines
+    cdef u64 number  # differs for each stepper
     cdef double share_log10  # log10 of the share of `<unk>` that one unknown word gets
 
     def __cinit__(self, predictor, double unknown_share=1):
-        self.share_log10 = log10(unknown_share)
+        global steppers_made
+        steppers_made += 1
+        self.number, self.share_log10 = steppers_made, log10(unknown_share)
         self.predictor, self.vocabulary = predictor, predictor.vocabulary
         self.scanner, self.reads_lines = predictor.scanner, predictor.reads_lines
         self.raw = not self.scanner.settings.tokenized
@@ -88,12 +99,33 @@ cdef class Stepper:
     cdef inline bint is_unknown(self, u32 word) noexcept:
         return word == UNKNOWN or (word == MASKED and self.raw)
 
+    cdef inline u64 signature(self) noexcept:
+        return 2 * self.number + self.lines.indexed
+
+    cdef Step step_trie(self, State state, u32 word, State out) except *:
+        cdef Suffix turns[2][MAX_ORDER]
+        cdef u32 ngram[MAX_ORDER]
+        cdef const Suffix *before = state.suffixes.data()
+        cdef int i, length = min(state.words.size(), self.reach), count = state.suffixes.size()
+        for i in range(length):
+            ngram[i] = state.words[state.words.size() - length + i]
+        ngram[length] = word
+        if state.found_by != self.signature():
+            count = 0
+            for i in range(length):
+                self.lines.step(before, count, ngram[i], turns[i & 1], &count)
+                before = turns[i & 1]
+        cdef Suffix *after = turns[length & 1]
+        cdef Step step = self.lines.step(before, count, word, after, &count)
+        out.found_by = 0  # until both vectors have been allocated
+        out.words.assign(&ngram[0] + length + 1 - count, &ngram[0] + length + 1)
+        out.suffixes.assign(after, after + count)
+        out.found_by = self.signature()
+        return step
+
     cdef int push(self, State state, u32 word, State out, WordScore *scored) except -1:
         """Add a token's score to `scored`, and write the next state. `out` may be `state`."""
-        cdef u32 following[MAX_ORDER]
         cdef size_t count = min(state.words.size(), self.reach)
-        cdef const u32 *context = state.words.data() + state.words.size() - count
-        cdef int length
         cdef Step step
         if state.size and state.size != self.vocabulary.size:
             raise OptionError("the state belongs to another model; start one with this model")
@@ -101,15 +133,14 @@ cdef class Stepper:
             step = Step(self.bos_log10(state), 1)
             out.begin(self.reach > 0)
         elif self.lines is not None:
-            step = self.lines.step(context, count, word, following, &length)
-            out.words.assign(following, following + length)
+            step = self.step_trie(state, word, out)
         else:
             words = list(state.words)[state.words.size() - count:]
             step.log10, step.matched = self.predictor.step(
                 words, UNKNOWN if self.is_unknown(word) else word
             )
             words.append(word)
-            out.words = words[count == self.reach:]
+            out.words, out.found_by = words[count == self.reach:], 0
         out.size = self.vocabulary.size
         scored.log10 += step.log10 + (self.share_log10 if self.is_unknown(word) else 0)
         scored.matched = step.matched
@@ -140,7 +171,7 @@ cdef class Stepper:
         if self.splits:
             is_first = not state.size or not state.words.empty() and state.words.back() == BOS
             tokens = self.scanner.splitter().split_words(tokens, not is_first)
-        out.words, out.size = state.words, state.size
+        out.words, out.size, out.found_by = state.words, state.size, 0
         for token in tokens:
             self.push(out, self.token_id(token), out, scored)
         return 0
@@ -148,7 +179,11 @@ cdef class Stepper:
     cdef u32 word_id(self, str word) except? 0:
         """Return a word's id as `probability` reads it, but MASKED for masked text."""
         cdef u32 id_ = self.token_id(word)
-        return candidate_id(word, self.scanner, self.vocabulary, MASKED) if id_ == UNKNOWN else id_
+        if id_ != UNKNOWN or not (self.raw or self.splits or self.vocabulary.cased) and (
+            word.isalnum()  # one token as it stands
+        ):
+            return id_
+        return candidate_id(word, self.scanner, self.vocabulary, MASKED)
 
     def knows(self, str word not None):
         try:
@@ -168,6 +203,7 @@ cdef class Stepper:
             raise ValueError("the word is outside the vocabulary")
         self.push(state, word, out, scored)
         if word == EOS and self.reads_lines:
+            out.found_by = 0
             out.words.push_back(BOS)
             if out.words.size() > self.reach:
                 out.words.erase(out.words.begin())
@@ -176,6 +212,9 @@ cdef class Stepper:
         return out
 
     def advance(self, State state not None, str word not None):
+        return self.advanced(state, word)
+
+    cdef tuple advanced(self, State state, str word):
         cdef WordScore scored = WordScore(0, 0, False)
         state = self.after(state, self.word_id(word), &scored)
         if scored.unknown and word == "<unk>":  # the marker stands for all unknown words
@@ -212,6 +251,42 @@ cdef class Stepper:
                 raise ValueError("a token is outside the vocabulary")
             state.words.push_back(each)
         return self.scores(state, [word])[0][:2]
+
+
+cdef class ShortCalls:
+    """The calls of a language model that are so short that a Python frame would slow them.
+
+    A subclass defines `stepper`, `_lines` and `_score_long`.
+    """
+
+    cdef Stepper own_stepper
+    cdef LineScorer own_lines
+
+    def __getstate__(self):
+        return self.__dict__
+
+    def score(self, text, bint bos=True, bint eos=True):
+        """score($self, text, bos=True, eos=True)\n--\n
+        Give the log10 probability of the text, sentence ends included.
+
+        A text without words is one empty sentence. Without `bos` the first sentence has no `<s>`,
+        and without `eos` the last has no `</s>`.
+        """
+        if self.own_lines is None:
+            self.own_lines = self._lines
+        if self.own_lines is not None and isinstance(text, str) and (
+            len(text) <= MOST_SHORT or not (bos and eos)
+        ):
+            return self.own_lines.score(as_text(text), bos, eos)
+        return self._score_long(text, bos, eos)
+
+    def advance(self, State state not None, str word not None):
+        """advance($self, state, word)\n--\n
+        Give the word's log10 probability, and the state after it. `</s>` ends a sentence.
+        """
+        if self.own_stepper is None:
+            self.own_stepper = self.stepper
+        return self.own_stepper.advanced(state, word)
 
 
 include "_kenlm.pxi"

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,11 @@ from ngram.system.parallel import thread_map
 from ngram.text._strings import StringTable
 from ngram.text.paragraphs import line_bounds
 from ngram.text.pieces import Piece, subdivide
+from ngram.text.scan import Tokens
 from ngram.text.units import open_scanner
 
 _MOST_THREADS = 8  # reading and word lookups hold the GIL, so more gain nothing
+_PIECES_AT_ONCE = 4  # among all threads; the longer a batch, the more of its n-grams repeat
 _BLEND_BYTES = 1 << 15  # so that a blend shares even a short text among the cores
 _REMEMBERED_WORDS = 1 << 19
 
@@ -88,17 +91,31 @@ def score_pieces(
     if by_line and scanner.settings.paragraphs:
         scanner = open_scanner(replace(scanner.settings, paragraphs=False))
 
-    def score(piece: Piece) -> Scored:
-        tokens = scanner.tokens(piece, by_line or scorer.reads_lines)
-        words = look_up(lookup(tokens.words), tokens.ids)
-        kept = tokens.owned.start + np.flatnonzero(words[tokens.owned] != BOS)
+    def score(batch: list[Piece]) -> list[Scored]:
+        scans = [scanner.tokens(piece, by_line or scorer.reads_lines) for piece in batch]
+        ids = [look_up(lookup(tokens.words), tokens.ids) for tokens in scans]
+        kept = [
+            tokens.owned.start + np.flatnonzero(words[tokens.owned] != BOS)
+            for tokens, words in zip(scans, ids, strict=True)
+        ]
         if isinstance(scorer, HistoryScorer):
-            found = scorer.as_written(scanner, piece.text, tokens, kept)
+            found = [scorer.as_written(scanner, batch[0].text, scans[0], kept[0])]
         else:
             lines = None
             if scorer.reads_lines:
-                lines = line_bounds(scanner.settings.paragraphs, piece.text, tokens.offsets)
-            found = scorer.probabilities(words, lines).take(kept)
+                lines = line_bounds(scanner.settings.paragraphs, batch[0].text, scans[0].offsets)
+            joined = scorer.probabilities(np.concatenate(ids), lines)
+            parts = np.split(joined, np.cumsum([len(words) for words in ids[:-1]], dtype=np.intp))
+            found = list(map(np.ndarray.take, parts, kept))
+        return list(map(scored, batch, scans, ids, kept, found))
+
+    def scored(
+        piece: Piece,
+        tokens: Tokens,
+        words: NDArray[np.uint32],
+        kept: NDArray[np.intp],
+        found: NDArray[np.floating],
+    ) -> Scored:
         log10 = np.log10(np.maximum(found, LEAST_PROBABILITY))
         places = tokens.offsets.take(kept) if by_line else tokens.offsets
         words = words.take(kept)
@@ -112,8 +129,15 @@ def score_pieces(
         paragraphs = scanner.settings.paragraphs
         pieces = (part for each in pieces for part in subdivide(each, paragraphs, _BLEND_BYTES))
     if isinstance(scorer, HistoryScorer):  # a network has threads of its own
-        return map(score, pieces)
-    return thread_map(score, pieces, threads or min(usable_cores(), _MOST_THREADS))
+        return chain.from_iterable(score([piece]) for piece in pieces)
+    size = 1
+    if not threads:  # a caller that names them has planned memory for one piece on each
+        threads = min(usable_cores(), _MOST_THREADS)
+        size = 1 if scorer.reads_lines else max(_PIECES_AT_ONCE // threads, 1)
+    # Each thread starts with one piece, so that a short text is shared among them too.
+    rest, sizes = iter(pieces), chain(repeat(1, threads), repeat(size))
+    batches = takewhile(bool, (list(islice(rest, each)) for each in sizes))
+    return chain.from_iterable(thread_map(score, batches, threads))
 
 
 def perplexity(

@@ -1,73 +1,73 @@
 """Print, as JSON, the mean seconds of single scoring calls from Python.
 
 Arguments: `ours`, `indexed`, `kenlm` or `ngram.kenlm`, a model, and tokenised sentences, one a
-line. Each kind of call has its own third of the sentences, so nothing is scored twice.
+line. Each kind of call has its own third of the sentences, so nothing is scored twice. Words are
+scored in turn, each from the state that the last one gave.
 """
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 BATCH = 20
-Calls = tuple[Callable[..., object], list[tuple[object, ...]]]
+Calls = tuple[Callable[[str], object], Callable[[list[str]], object], Callable[[list[str]], None]]
 
 
-def our_calls(
-    toolkit: str, path: str, lines: list[str], batches: list[list[str]], rest: list[str]
-) -> list[Calls]:
+def our_calls(toolkit: str, path: str) -> Calls:
     import ngram
 
-    model, places = ngram.load(path, index=toolkit == "indexed"), list[tuple[object, ...]]()
-    for words in map(str.split, rest):
-        state = model.start()
+    model = ngram.load(path, index=toolkit == "indexed")
+    start, advance = model.start(), model.advance
+
+    def step_through(words: list[str]) -> None:
+        state = start
         for word in words:
-            places.append((state, word))
-            state = model.advance(state, word)[1]
-    return [
-        (model.score, [(line,) for line in lines]),
-        (model.score_lines, [(batch,) for batch in batches]),
-        (model.advance, places),
-    ]
+            _, state = advance(state, word)
+
+    return model.score, model.score_lines, step_through
 
 
-def kenlm_calls(
-    module: str, path: str, lines: list[str], batches: list[list[str]], rest: list[str]
-) -> list[Calls]:
+def kenlm_calls(module: str, path: str) -> Calls:
     kenlm = import_module(module)
-    model, places, unused = kenlm.Model(path), [], kenlm.State()
-    for words in map(str.split, rest):
-        state = kenlm.State()
-        model.BeginSentenceWrite(state)
+    model, states = kenlm.Model(path), (kenlm.State(), kenlm.State())
+    begin, base_score = model.BeginSentenceWrite, model.BaseScore
+
+    def step_through(words: list[str]) -> None:
+        state, out = states
+        begin(state)
         for word in words:
-            places.append((state, word, unused))
-            model.BaseScore(state, word, state := kenlm.State())
-    return [
-        (model.score, [(line,) for line in lines]),
-        (lambda batch: list(map(model.score, batch)), [(batch,) for batch in batches]),
-        (model.BaseScore, places),
-    ]
+            base_score(state, word, out)
+            state, out = out, state
+
+    return model.score, lambda batch: list(map(model.score, batch)), step_through
 
 
-def mean_seconds(function: Callable[..., object], calls: list[tuple[object, ...]]) -> float:
-    first, *timed = calls
-    function(*first)  # may import modules
+def seconds(function: Callable[[Any], object], arguments: Sequence[object]) -> float:
+    """Time the calls after the first, which may import modules."""
+    first, *timed = arguments
+    function(first)
     start = perf_counter()
-    for arguments in timed:
-        function(*arguments)
-    return (perf_counter() - start) / len(timed)
+    for argument in timed:
+        function(argument)
+    return perf_counter() - start
 
 
 def main(toolkit: str, model: str, text: str) -> None:
     sentences = Path(text).read_text(encoding="utf-8").removesuffix("\n").split("\n")
     lines, listed, rest = (sentences[start::3] for start in range(3))
     batches = [listed[end - BATCH : end] for end in range(BATCH, len(listed) + 1, BATCH)]
-    prepare = kenlm_calls if "kenlm" in toolkit else our_calls
-    calls = prepare(toolkit, model, lines, batches, rest)
-    names = ["`score(line)`", f"A list of {BATCH} lines", "One word after a context"]
-    print(json.dumps({name: mean_seconds(*each) for name, each in zip(names, calls, strict=True)}))
+    words = list(map(str.split, rest))
+    score, score_list, step = (kenlm_calls if "kenlm" in toolkit else our_calls)(toolkit, model)
+    means = {
+        "`score(line)`": seconds(score, lines) / (len(lines) - 1),
+        f"A list of {BATCH} lines": seconds(score_list, batches) / (len(batches) - 1),
+        "One word after a context": seconds(step, words) / sum(map(len, words[1:])),
+    }
+    print(json.dumps(means))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from test_properties import cases
 from twin import BOS, EOS, MASKED, UNKNOWN
 
 import ngram
+from ngram.scoring import evaluation
+from ngram.text import pieces
 
 ROUNDING = 2e-6  # of a token's log10, with the index
 TEXT = ["The cat sat on the mat.", "The dog sat, and the cat ran!", "A cat ran to the mat."] * 2
@@ -90,6 +92,14 @@ def test_a_long_text_scores_as_its_lines_do(models):
         text = "the cat sat on a mat\n\n" * 20_000
         assert model.score(text) == pytest.approx(20_000 * model.score(text[:20]))
         assert model.score(text, eos=False) > model.score(text)
+
+
+def test_pieces_that_are_scored_together_keep_their_lines(models, monkeypatch):
+    monkeypatch.setattr(evaluation, "usable_cores", lambda: 1)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 256)
+    lines = [*TEXT, "", "a dog sat on bo@example.org", *[""] * 600] * 5
+    for model in models:
+        assert_same_lines(model.score_lines(iter(lines)), model.score_lines(lines))
 
 
 def test_threads_do_not_share_scratch(models):

@@ -123,3 +123,13 @@ def test_another_models_state_is_refused(models):
     small = ngram.build_from_lines(["a b"])
     with pytest.raises(ngram.OptionError, match="another model"):
         small.advance(walk(models["backoff"], ["bread"])[1], "a")
+
+
+def test_a_state_scores_alike_in_each_form_of_a_model(models):
+    plain, indexed = models["kneser-ney"], models["indexed"]
+    forms = [plain, indexed, ngram.Model(plain.file)]
+    for line in TRAINING[:20]:
+        state, words = plain.start(), plain.tokenize(line)[0]
+        for at, (word, expected) in enumerate(zip(words, walk(plain, words)[0], strict=True)):
+            log10, state = forms[at % 3].advance(state, word)
+            assert log10 == pytest.approx(expected, abs=1e-5)
