@@ -161,11 +161,22 @@ class ModelChoice(NamedTuple):
     network: str | None = None
     follow: bool = True
 
-    def load(self, index: bool = False) -> "list[Model]":
-        """Load each model. With `index`, those from `paths` get the index for quick scoring."""
-        from ngram.public.api import load
+    def load(self, index: bool | None = False, texts: Sequence[str] = ()) -> "list[Model]":
+        """Load each model.
 
-        return [load(path, index=index) for path in self.paths] or [default_model()]
+        With `index`, those from `paths` get the index for quick scoring. With None, each gets it
+        if that saves time on the files `texts`.
+        """
+        from ngram.cli.indexing import index_pays, known_bytes
+        from ngram.public.model import Model
+        from ngram.store.file import ModelFile
+
+        def opened(file: ModelFile) -> Model:
+            if index is None and not self.neural:
+                return Model(file, index=index_pays(sum(file.metadata.ngrams), known_bytes(texts)))
+            return Model(file, index=bool(index))
+
+        return [opened(ModelFile.open(path)) for path in self.paths] or [default_model()]
 
     def single(self) -> "Model":
         """Load the one model of a command that took `model_options(mix=False)`."""
@@ -178,7 +189,7 @@ class ModelChoice(NamedTuple):
     def keyboard(self) -> "Model | Mix | Neural":
         return self.combine(self.load())
 
-    def scorer(self, index: bool = False) -> "ScoringKeyboard":
+    def scorer(self, index: bool | None = False, texts: Sequence[str] = ()) -> "ScoringKeyboard":
         """Load what scores text, which may also be one of KenLM's binary files."""
         from ngram.public.language_model import LanguageModel
         from ngram.scoring.kenlm_binary import BinaryScorer
@@ -186,8 +197,8 @@ class ModelChoice(NamedTuple):
 
         path, *others = self.paths or [os.environ.get("NGRAM_MODEL", "")]
         if not (others or self.neural) and is_kenlm_binary(path):
-            return LanguageModel(BinaryScorer(KenlmFile(path, preload=index)))
-        return self.combine(self.load(index))
+            return LanguageModel(BinaryScorer(KenlmFile(path, preload=bool(index))))
+        return self.combine(self.load(index, texts))
 
     def combine(self, models: "Sequence[Model]") -> "Model | Mix | Neural":
         """Return the keyboard for these models, which were loaded from `paths`."""

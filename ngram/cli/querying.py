@@ -38,7 +38,9 @@ source_option = click.option(
     "--source", metavar="LABEL", help="Write as this source. Default: infer it from the text."
 )
 index_option = click.option(
-    "--index", is_flag=True, help="Build an index, which takes memory but speeds up a large text."
+    "--index/--no-index",
+    default=None,
+    help="Build an index, which takes memory but speeds up a large text. Default: if it pays.",
 )
 text_options = stacked(
     model_options(neural=True),
@@ -149,13 +151,13 @@ def predict(model: ModelChoice, **query: Any) -> None:
 @index_option
 @json_option
 def perplexity(
-    model: ModelChoice, files: tuple[str, ...], index: bool, as_json: bool, **reading: Any
+    model: ModelChoice, files: tuple[str, ...], index: bool | None, as_json: bool, **reading: Any
 ) -> None:
     """Measure how well a model predicts a text.
 
     Lower is better. For models with different vocabularies, use `ngram compare`.
     """
-    result = model.scorer(index).perplexity(files, **reading)
+    result = model.scorer(index, files).perplexity(files, **reading)
     output.write_result(as_json, asdict(result), output.aligned(output.perplexity_rows(result)))
 
 
@@ -174,7 +176,7 @@ def score(
     model: ModelChoice,
     files: tuple[str, ...],
     as_perplexity: bool,
-    index: bool,
+    index: bool | None,
     as_json: bool,
     **reading: Any,
 ) -> None:
@@ -182,7 +184,7 @@ def score(
 
     Each input line gives one output line. A line without words gives nan, or null in JSON.
     """
-    for batch in model.scorer(index).score_files(files, **reading):
+    for batch in model.scorer(index, files).score_files(files, **reading):
         if as_json:
             for row in zip(*(column.tolist() for column in batch.values()), strict=True):
                 values = (None if math.isnan(value) else value for value in row)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from bench.figures import Figure
+from bench.figures import MB, Figure
 from bench.process import NotGivenError, run, typical
 from bench.workspace import NGRAM, Workspace
 
@@ -43,6 +43,8 @@ def figures(work: Workspace) -> Iterator[Figure]:
     }
     for cores in (1, 2):
         ours = typical(partial(model.evaluate, text, *confined_to(cores))).seconds
+        if cores == 1:
+            one_core = ours
         name = (
             f"Perplexity of {tokens / 1e6:.2g}M tokens, {'one core' if cores == 1 else 'two cores'}"
         )
@@ -60,3 +62,8 @@ def figures(work: Workspace) -> Iterator[Figure]:
     name = f"Perplexity of {tokens / 1e6:.2g}M tokens with the index, one core"
     yield Figure(f"{name}, against probing", "s", whole, peers["probing"])
     yield Figure(f"{name}, less loading", "s", whole - load, peers["probing"] - peer_load)
+    plain_load = typical(partial(model.evaluate, nothing, *confined_to(1))).seconds
+    saved = (one_core - plain_load) - (whole - load)
+    if saved > 0:
+        length = text.stat().st_size * (load - plain_load) / saved
+        yield Figure("Text at which the index pays, one core", "MB", length / MB)

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from tiny_network import write_network
 
 import ngram
+from ngram.cli import indexing
 from ngram.cli.commands import commands
 
 MIX = ("-m", "want.ngram", "-m", "law.ngram", "--weights", "0.2,0.8")
@@ -102,3 +103,18 @@ def test_bad_weights_are_refused_before_a_model_is_read(models, weights, message
 def test_the_index_changes_scores_by_rounding_alone(both, command, flags):
     plain, indexed = (answer(command, "text.txt", *flags, *more) for more in ([], ["--index"]))
     assert plain != indexed == pytest.approx(plain, rel=1e-5)
+
+
+@pytest.mark.parametrize("command", ["score", "perplexity"])
+def test_the_index_is_chosen_for_a_long_text_if_it_fits_in_memory(both, command, monkeypatch):
+    def printed(*flags):
+        return answer(command, "long.txt", *MIX[:2], *flags)
+
+    Path("long.txt").write_text("I want to sue. " * 1000 + "\n")
+    plain, indexed = printed("--no-index"), printed("--index")
+    assert printed() == plain != indexed
+    monkeypatch.setattr(indexing, "LEAST_TEXT_BYTES", 0)
+    assert (printed(), printed("--no-index")) == (indexed, plain)
+    assert not indexing.index_pays(ngrams=10_000, text_bytes=15_000)
+    monkeypatch.setattr(indexing, "available_memory", lambda: 100)
+    assert printed() == plain
