@@ -290,10 +290,16 @@ cdef class IndexLookup(Lookup):
                 self.apply(contexts[start], entry, length, &out[at])
                 if entry.context and at + 1 < count and tokens[at + 1] != BOS:
                     starts[still_live], contexts[start] = start, entry.context
-                    keys[start] = longer_key(keys[start], tokens[at + 1])
-                    prefetch_home(&self.tables[length + 1], keys[start])
                     still_live += 1
-            live = still_live
+            live = 0
+            for i in range(still_live):
+                start, at = starts[i], starts[i] + length
+                if has_suffixes(self.scorer) and out[at].matched < length:
+                    self.apply(contexts[start], Entry(0, 0), length + 1, &out[at])
+                    continue
+                starts[live], keys[start] = start, longer_key(keys[start], tokens[at])
+                prefetch_home(&self.tables[length + 1], keys[start])
+                live += 1
 
     cdef int step(
         self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score

@@ -5,7 +5,8 @@ from libcpp.atomic cimport atomic, memory_order
 
 from ngram._types cimport BOS, MAX_ORDER, u32, u64
 from ngram.scoring._scorer cimport (
-    STUPID_BACKOFF, Context, Scorer, backed_off, extend, root_score, term, weigh_context,
+    KNESER_NEY, STUPID_BACKOFF, Context, Scorer, backed_off, extend, root_score, term,
+    weigh_context,
 )
 from ngram.store._bits cimport Run, prefetch, prefetch_lines, read_number
 from ngram.store._level cimport (
@@ -50,6 +51,11 @@ cdef inline bint bears_on_next(Scorer scorer, const Context *context) noexcept n
     )
 
 
+cdef inline bint has_suffixes(Scorer scorer) noexcept nogil:
+    """Tell whether an n-gram is sure to be absent if its suffix is, and so needs no lookup."""
+    return scorer.smoothing == KNESER_NEY
+
+
 cdef inline bint recall(Path *path) noexcept nogil:
     cdef Remembered *known = path.remembered
     cdef u32 stop = (<atomic[u32] *>&known.stop).load(memory_order.memory_order_acquire)
@@ -70,7 +76,7 @@ cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
     """Return the node of `key`, or ABSENT, within a range that `block_for` gave."""
     cdef u32 node = block.start, last = block.stop - 1, found
     cdef Run gaps
-    if block.start == block.stop:
+    if block.start == block.stop or key == ABSENT:
         return ABSENT
     if block.level.ranked:
         return find_key(block[0], key)
@@ -82,11 +88,12 @@ cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
 
 
 cdef inline void choose_block(Path *path, u32 key) noexcept nogil:
+    """Narrow the candidates to one block, and ask for it. A key of ABSENT will match nothing."""
     path.candidates = path.context.followers
-    if key == ABSENT:
-        path.candidates.stop = path.candidates.start
-    if path.candidates.start < path.candidates.stop:
+    cdef u32 width = path.candidates.stop - path.candidates.start
+    if width and key != ABSENT:
         path.candidates = block_for(path.candidates, key, path.candidates.level.ranked)
+    if width and (key != ABSENT or width <= NARROW):  # a narrow context is weighed from its counts
         prefetch_lines(block_of(path.candidates.level, path.candidates.start), BLOCK_LINES)
 
 
@@ -167,6 +174,8 @@ cdef class TrieLookup(Lookup):
         path.remembered = NULL
         if self.scorer.trie.ranked:
             key[0] = rank_of(path.context.followers, path.node.index)
+        elif path.node.index == ABSENT and has_suffixes(self.scorer):
+            key[0] = ABSENT
         if not bears_on_next(self.scorer, &path.context):
             return
         if path.node.index != ABSENT:
@@ -255,6 +264,7 @@ cdef class TrieLookup(Lookup):
             if path.remembered or path.context.followers.start == path.context.followers.stop:
                 self.weigh(path, length)
             if bears_on_next(self.scorer, &path.context):
+                prefetch_offset(path.node.level + 1, path.context.followers.start)  # for next time
                 kept, after[length - 1].trie = length, TrieSuffix(
                     path.node.level - levels, path.node.index,
                     path.context.followers.start, path.context.followers.stop,

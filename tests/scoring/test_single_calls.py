@@ -2,6 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
@@ -60,6 +61,14 @@ def test_an_imported_model_scores_as_the_batch_path_does(tmp_path_factory, case)
     assert_same_lines(model.score_lines(lines), expected)
     assert_same_lines(indexed(model).score_lines(lines), expected)
     assert_same_lines(indexed(model).score_lines(iter(lines)), expected)
+
+
+def test_a_table_of_counts_may_lack_suffixes(tmp_path):
+    (tmp_path / "counts.tsv").write_text("a b c d\t5\nb c\t2\nd a b\t3\n<s> c d\t1\n")
+    model = ngram.build(counts=[tmp_path / "counts.tsv"], smoothing="kneser-ney", order=4)
+    lines = list(map(" ".join, product("abcd", repeat=4)))
+    for scorer in (model, indexed(model)):
+        assert_same_lines(scorer.score_lines(lines), model.score_lines(iter(lines)))
 
 
 @pytest.fixture(scope="module", params=[{}, {"tokenized": True}, {"paragraphs": True}], ids=str)
