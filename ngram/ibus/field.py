@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 _COMPARED = 64  # characters before the caret; a program may report only a part of a long text
-_MOST_PENDING = 64  # changes that a slow program may be behind by
+_MOST_PENDING = 256  # steps that a slow program may be behind by
 
 
 class Change(NamedTuple):
@@ -16,6 +16,14 @@ class Change(NamedTuple):
     ahead: int = 0
     by_keys: bool = False
     """Whether the change reaches the program as keys, which wait in its queue of events."""
+
+    def steps(self) -> list["Change"]:
+        """Split the change into those that the program makes, and may report, one at a time."""
+        if not self.by_keys:
+            return [self]
+        backspace, delete = Change("", back=1, by_keys=True), Change("", ahead=1, by_keys=True)
+        typed = [Change(character, by_keys=True) for character in self.text]
+        return [backspace] * self.back + [delete] * self.ahead + typed
 
 
 def _applied(before: str, change: Change) -> str:
@@ -41,8 +49,8 @@ class Field:
     def expect(self, change: Change) -> None:
         self.before, self.after = _applied(self.before, change), self.after[change.ahead :]
         self.start = min(self.start, len(self.before) - len(change.text))
-        self.pending.append(change)
-        if len(self.pending) > _MOST_PENDING:
+        self.pending += change.steps()
+        while len(self.pending) > _MOST_PENDING:
             self._reported = _applied(self._reported, self.pending.pop(0))
             self.is_visible = False
 
@@ -52,8 +60,11 @@ class Field:
             self.expect(Change(before[-1]))
             self.is_composing = False
         states = list(accumulate(self.pending, _applied, initial=self._reported))
-        for shown, state in reversed(list(enumerate(states))):
-            if before.endswith(state[-_COMPARED:]):
+        # A short state also matches the end of a longer one. Backspace brings a state back, and
+        # the first of equal states is taken, since the reports of those between may yet come.
+        for shown, state in sorted(enumerate(states), key=lambda each: -len(each[1])):
+            is_passed = states[shown + 1 : shown + 2] == [state]  # as by Delete
+            if before.endswith(state[-_COMPARED:]) and not is_passed:
                 if not self.is_visible:
                     self._tail = len(after)
                 self.is_visible |= len(state) > len(states[0])

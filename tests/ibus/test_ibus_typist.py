@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram
+from ngram.ibus.field import Change, Field
 from ngram.ibus.typist import Typist
 
 TAKE, BACK, LEFT, RIGHT, WAIT = "\t", "\b", "←", "→", "…"
@@ -92,6 +93,13 @@ def test_what_keys_make(want_model, text, keys, result):
     assert Program(want_model, text).press(keys).text == result
 
 
+def test_a_change_after_the_caret_counts_once():
+    field = Field()
+    field.report("i want", "x to go")
+    field.expect(Change("", ahead=1))
+    assert field.report("i want", " to go") and field.after == " to go"
+
+
 def test_a_script_without_spaces_gets_none():
     model = ngram.build_from_lines(["我想吃饭"] * 3)
     assert Program(model).press("我\t\t饭").text == "我想吃饭|"
@@ -162,13 +170,44 @@ def test_text_never_overtakes_keys(want_model):
     assert [(each.text, each.by_keys) for each in program.sent] == [("nt", True), (" to", False)]
 
 
+class LaggingProgram(Program):
+    """A field that reports after every key, forwarded ones too, but whose reports wait for WAIT."""
+
+    def __init__(self, keyboard, text):
+        self.late = []
+        super().__init__(keyboard, text, is_slow=True)
+
+    def change(self, change):
+        keys = [Change("", back=1)] * change.back + list(map(Change, change.text))
+        for each in keys if change.by_keys else [change]:
+            super().change(each)
+            self.late.append(self.before)
+
+    def report(self):
+        for before in self.late or [self.before]:
+            self.typist.report(before, self.after)
+        self.late.clear()
+
+    def press(self, keys):
+        for key in keys:
+            super().press(key)
+            if key not in (TAKE, WAIT):
+                self.late.append(self.before)
+        return self
+
+
+@pytest.mark.parametrize("keys", [" wa\t…\t", " wnat\t…\t", " wx\bant …\t"])
+def test_a_lagging_program_is_followed_key_by_key(want_model, keys):
+    program = LaggingProgram(want_model, "|").press(f"I…{keys}. ")
+    assert (program.text, program.learned) == ("I want to. |", ["I want to."])
+
+
 @given(st.text("iwanto .,\t\b…", max_size=30))
 def test_late_reports_change_nothing(want_model, keys):
-    quick, slow = (
-        Program(want_model, "Old. |", is_slow=is_slow).press("I…" + keys)
-        for is_slow in (False, True)
-    )
-    assert (slow.text, slow.learned) == (quick.text, quick.learned)
+    quick = Program(want_model, "Old. |").press("I…" + keys)
+    for slow in Program(want_model, "Old. |", is_slow=True), LaggingProgram(want_model, "Old. |"):
+        slow.press("I…" + keys)
+        assert (slow.text, slow.learned) == (quick.text, quick.learned)
 
 
 @given(st.text("iwanto .'\n\t\b←→", max_size=30))
