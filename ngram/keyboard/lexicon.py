@@ -11,6 +11,7 @@ from ngram.keyboard.channel import Channel
 from ngram.keyboard.dictionary import Dictionaries, Dictionary, dictionary_of
 from ngram.keyboard.listed import ListedWords
 from ngram.markers import MASKED, UNKNOWN
+from ngram.scoring.commonest import commonest_ids
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 
@@ -95,8 +96,7 @@ def _commonest(model: Predictor, most: int) -> list[str]:
     """List a model's commonest words in lower case, without the hidden ones."""
     shown = np.where(model.vocabulary.hidden == 0, model.frequencies(), -1)
     count = min(most, int((shown >= 0).sum()))
-    commonest = np.argpartition(-shown, count)[:count]
-    ids = commonest[np.argsort(-shown[commonest], kind="stable")].tolist()
+    ids = commonest_ids(shown, count).tolist()
     return [model.vocabulary.word(id_).lower() for id_ in ids]
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ngram.markers import MARKERS
 from ngram.mixing._following import LineWeights
+from ngram.scoring.commonest import commonest_ids
 
 WINDOW = 8  # tokens
 
@@ -52,7 +53,7 @@ def _likeness(frequencies: NDArray[np.float64], hidden: NDArray[np.uint8]) -> ND
     """Rate each pair of members from 0 to 1, by how often one uses the other's commonest words."""
     likeness, count = np.eye(len(frequencies)), min(_COMPARED_WORDS, len(hidden) - 1)
     for member, own in enumerate(frequencies * (hidden == 0)):
-        commonest = np.argpartition(-own, count)[:count]
+        commonest = commonest_ids(own, count)
         if len(commonest := commonest[own[commonest] > 0]):
             ratios = np.clip(frequencies[:, commonest] / own[commonest], _LEAST_RATIO, 1)
             likeness[member] = np.exp(np.log(ratios).mean(axis=1))
