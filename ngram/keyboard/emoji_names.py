@@ -98,20 +98,25 @@ def _packaged_keywords(language: str) -> Iterator[tuple[str, str, float]]:
                 yield from ((emoji, each, fit) for each in keywords.split(", "))
 
 
-def _installed(language: str) -> Iterator[tuple[str, str, float]]:
-    """Read names and keywords from CLDR's own files, for every region of the language."""
-    from xml.etree import ElementTree
-
+def annotation_files(language: str) -> Iterator[Path]:
+    """Find CLDR's own files on this system, for every region of the language."""
     from platformdirs import site_data_dir, user_data_dir
 
     name = "no" if language == "nb" else language  # CLDR's name for Bokmål
     for folder in user_data_dir(), *site_data_dir(multipath=True).split(os.pathsep):
-        for path in sorted(Path(folder).glob(f"unicode/cldr/common/annotations*/{name}[._]*")):
-            try:
-                entries = ElementTree.parse(path).iter("annotation")
-            except (OSError, ElementTree.ParseError) as error:
-                raise InputError(f"{path}: cannot be read ({error}); install it again") from None
-            for entry in entries:
-                if (emoji := as_emoji(entry.get("cp", ""))) and untoned(emoji) == emoji:
-                    fit = 1 if entry.get("type") == "tts" else _KEYWORD
-                    yield from ((emoji, each, fit) for each in (entry.text or "").split(" | "))
+        yield from sorted(Path(folder).glob(f"unicode/cldr/common/annotations*/{name}[._]*"))
+
+
+def _installed(language: str) -> Iterator[tuple[str, str, float]]:
+    """Read names and keywords from CLDR's own files."""
+    from xml.etree import ElementTree
+
+    for path in annotation_files(language):
+        try:
+            entries = ElementTree.parse(path).iter("annotation")
+        except (OSError, ElementTree.ParseError) as error:
+            raise InputError(f"{path}: cannot be read ({error}); install it again") from None
+        for entry in entries:
+            if (emoji := as_emoji(entry.get("cp", ""))) and untoned(emoji) == emoji:
+                fit = 1 if entry.get("type") == "tts" else _KEYWORD
+                yield from ((emoji, each, fit) for each in (entry.text or "").split(" | "))

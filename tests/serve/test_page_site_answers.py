@@ -93,14 +93,29 @@ def test_a_stored_model(name, tab, tmp_path):
         assert_same(open_model(*tab), personal, REQUESTS)
 
 
-def test_a_mix_that_does_not_learn_and_every_format(tab, tmp_path):
+def test_a_mix_of_languages_with_a_systems_files_and_every_format(tab, tmp_path, monkeypatch):
+    # No other test has Faroese, whose files are found only once in a process.
+    files = {
+        "hunspell/fo_FO.aff": "SET UTF-8\n",
+        "hunspell/fo_FO.dic": "5\neg\nvil\neta\nkøku\nkøkur\n",
+        "unicode/cldr/common/annotations/fo.xml": '<a><annotation cp="🍰">køku</annotation></a>',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    faroese = ngram.build_from_lines(["eg vil eta køku"] * 50, language="fo", keep_profanity=True)
     names = ("best-3.ngram", "imported-1.ngram", "emoji-3.ngram")
-    models, weights = [ngram.load(STORED / name) for name in names], (0.5, 0.2, 0.3)
+    models, weights = [ngram.load(STORED / name) for name in names], (0.4, 0.2, 0.2, 0.2)
+    models.append(faroese)
     write_site(models, tmp_path / "site", weights=weights)
     page = open_model(*tab, personal=False)
     marked = f"Subject: teh\n\n<p>{FAULTY}</p> `teh` &amp; \\emph{{becuase}}\n"
     formats = [("check", {"text": marked, "format": name}) for name in FORMATS]
-    assert_same(page, ngram.mix(models, weights), [*queries(3), *formats])
+    typed = ("eg vil eta køku", "eg vil eta køkur eat køkux")
+    foreign = [(route, {"text": text, "k": 100}) for route in ("emoji", "check") for text in typed]
+    assert_same(page, ngram.mix(models, weights), [*queries(3), *formats, *foreign])
+    assert "🍰" in ask(page, foreign)[0]["emoji"]
     (refusal,) = ask(page, [("learn", {"text": "I want to go."})])
     assert "personal: true" in refusal["error"]
     assert page.evaluate("indexedDB.databases()") == []
@@ -114,6 +129,12 @@ STORE_FILE = """([folder, bytes]) => new Promise((resolve) => {
     transaction.oncomplete = () => resolve();
   };
 })"""
+READ_FILE = """(folder) => new Promise((resolve) => {
+  indexedDB.open(`ngram ${folder}`).onsuccess = ({ target }) => {
+    const request = target.result.transaction("personal").objectStore("personal").get("file");
+    request.onsuccess = () => resolve(new TextDecoder().decode(request.result));
+  };
+})"""
 
 
 def test_the_stored_personal_files_and_a_damaged_one(tab, tmp_path):
@@ -125,6 +146,11 @@ def test_the_stored_personal_files_and_a_damaged_one(tab, tmp_path):
         lessons = [(route, {**fields, "id": path.name}) for route, fields in LESSONS[:3]]
         with ngram.Personal(model, shutil.copy(path, tmp_path)) as personal:
             assert_same(page, personal, [*lessons[:2], *queries(7)])
+
+    ask(page, [("learn", {"text": "We met Zorblat there. " * 3})])
+    assert "Zorblat" in page.evaluate(READ_FILE, tab[1])
+    ask(page, [("forget", {"word": "Zorblat"})])
+    assert "zorblat" not in page.evaluate(READ_FILE, tab[1]).lower()
 
     page.evaluate(STORE_FILE, [tab[1], list(b"something else")])
     assert all("not a personal file" in each["error"] for each in ask(page, LESSONS[:2]))

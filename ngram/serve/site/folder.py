@@ -69,10 +69,10 @@ def write_site(
         "lock": {"info": json.loads(engine["pyodide-lock.json"])["info"], "packages": {}},
         "session": {"models": list(weighed), "weights": weights, "follow": follow},
     }
-    files[_MANIFEST] = json.dumps(manifest, indent=1).encode()
     # A browser renews its offline copy when this script changes, so the script names all content.
     state = xxh3_64_hexdigest(b"".join(files.values()))
-    listed = f"const FILES = {json.dumps(manifest['page'])}; // {state}\n"
+    listed = f"const FILES = {json.dumps(list(files))}; // {state}\n"
+    files[_MANIFEST] = json.dumps(manifest, indent=1).encode()
     files = (
         dict(packed.values()) | {"offline.js": listed.encode() + files.pop("offline.js")} | files
     )

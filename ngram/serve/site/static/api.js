@@ -11,7 +11,7 @@ const LONG_CHECK_MS = 300;
 const line = Object.assign(document.createElement("label"), { id: "loading", className: "note" });
 const bar = document.createElement("progress");
 line.append("Loading the model. You can type already. ", bar);
-document.getElementById("editor").before(line);
+document.getElementById("suggestions").after(line);
 
 let unable = 1; // counts what keeps the worker from suggesting: its start, and long checks
 

@@ -2,9 +2,10 @@
 
 /** Resolves to the manifest, and to the bytes of each part by its name. */
 export async function download(folder, onProgress) {
-  const manifest = await (await fetched(`${folder}site.json`)).json();
   // A page that is served over plain HTTP has no caches.
   const cache = await self.caches?.open(`ngram parts ${folder}`).catch(() => null);
+  const listing = `${folder}site.json`;
+  const manifest = await (await fetched(listing, await cache?.match(listing))).json();
   const files = Object.values(manifest.parts);
   const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
   let done = 0;
@@ -32,15 +33,19 @@ export async function download(folder, onProgress) {
   }
 
   const contents = await Promise.all(files.map(read));
+  // The manifest is kept last, so a visit that is cut short leaves the earlier model usable.
+  await cache?.put(listing, new Response(JSON.stringify(manifest))).catch(() => {});
+  const wanted = [listing, ...files.map(({ name }) => folder + name)];
   for (const { url } of (await cache?.keys()) ?? []) {
-    if (!files.some(({ name }) => url === folder + name)) await cache.delete(url);
+    if (!wanted.includes(url)) await cache.delete(url);
   }
   const parts = Object.fromEntries(Object.keys(manifest.parts).map((x, at) => [x, contents[at]]));
   return { manifest, parts };
 }
 
-async function fetched(address) {
-  const response = await fetch(address, { cache: "no-cache" }).catch(() => null);
+/** Resolves to the host's response, or to `offline` if there is no connection. */
+async function fetched(address, offline) {
+  const response = await fetch(address, { cache: "no-cache" }).catch(() => offline);
   if (response?.ok) return response;
   const name = address.split("/").at(-1);
   throw new Error(`${name} cannot be fetched (${response?.status ?? "no connection"})`);

@@ -42,7 +42,7 @@ export class Memory {
   }
 
   async answer(route, body) {
-    if (this.#session.is_change(route)) return this.#change(route, body);
+    if (this.#session.changes.includes(route)) return this.#change(route, body);
     // The page asks for `words` when it regains the focus, and may have missed a message by then.
     if (this.#isStale || route === "words") {
       await this.#catchUp(this.#database.transaction(STORE).objectStore(STORE));
@@ -55,9 +55,8 @@ export class Memory {
     const version = await result(store.get("version"));
     if (version === this.#version) return;
     const file = await result(store.get("file"));
-    this.#session.close_personal();
     this.#files.writeFile(PATH, file ?? new Uint8Array());
-    this.#session.open_personal(PATH);
+    this.#session.open(PATH);
     this.#version = version;
   }
 
@@ -80,6 +79,7 @@ export class Memory {
 
     const version = crypto.getRandomValues(new Uint32Array(4)).join("-");
     [this.#version, this.#isStale] = [UNKNOWN, true]; // until the store has the change too
+    this.#session.save(PATH);
     store.put(this.#files.readFile(PATH), "file");
     store.put(version, "version");
     if (id) store.put([...lessons, { id, reply }].slice(-REMEMBERED), "lessons");

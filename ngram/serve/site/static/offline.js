@@ -1,5 +1,5 @@
 // The service worker, which keeps the page's small files for use offline. download.js keeps the
-// large ones. `ngram site` defines FILES above.
+// large ones and their manifest. `ngram site` defines FILES above.
 
 const { scope } = self.registration;
 const CACHE = `ngram page ${scope}`;

@@ -20,10 +20,11 @@ async function startPython(parts, lock) {
     if (!body) throw new Error(`${address} is no part of this site`);
     return new Response(body, { headers: { "Content-Type": "application/wasm" } });
   };
-  const python = await loadPyodide({ indexURL: FOLDER, lockFileContents: lock, createPyodideModule });
+  const options = { indexURL: FOLDER, lockFileContents: lock, createPyodideModule };
+  const python = await loadPyodide(options);
   const extractDir = python.runPython("import site; site.getsitepackages()[0]");
   python.unpackArchive(parts.packages, "zip", { extractDir });
-  python.runPython(`import os; os.environ["DICPATH"] = "${extractDir}/hunspell"`);
+  python.runPython(`import os; os.environ["XDG_DATA_HOME"] = "${extractDir}/share"`);
   return python;
 }
 
@@ -32,21 +33,25 @@ async function open({ personal }) {
   const python = await startPython(parts, manifest.lock);
   const { models } = manifest.session;
   for (const name of models) python.FS.writeFile(name, parts[name], { canOwn: true });
-  session = python.pyimport("ngram.serve.site.session").Session(JSON.stringify(manifest.session));
+  const settings = JSON.stringify(manifest.session);
+  const { Session } = python.pyimport("ngram.serve.site.session");
+  // Each look-up of a Python attribute makes a proxy, which no key should pay for.
+  const { answer, changes, open_personal, save_personal } = Session(settings);
+  session = { answer, changes: changes.toJs(), open: open_personal, save: save_personal };
   for (const name of models) python.FS.unlink(name);
   for (const name in parts) delete parts[name];
   if (personal) memory = await Memory.open(FOLDER, session, python.FS);
   return "{}";
 }
 
-function answer(route, body) {
+function respond(route, body) {
   if (!session) return open(JSON.parse(body));
   return (memory ?? session).answer(route, body);
 }
 
 self.onmessage = ({ data }) => {
   turn = turn
-    .then(() => answer(...data))
+    .then(() => respond(...data))
     .catch((error) => {
       console.error(error);
       // A Python error's message is a whole traceback, which ends with the cause.
