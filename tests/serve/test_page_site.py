@@ -107,6 +107,26 @@ def test_a_damaged_file_is_named_and_a_new_model_replaces_the_old(site, context)
         expect(first(ready(page))).to_have_text(re.compile("bananas", re.I))
 
 
+def test_a_new_model_that_did_not_arrive_leaves_the_old_one_offline(site, context):
+    with hosting(site) as host:
+        page = context.new_page()
+        page.goto(host.url)
+        ready(page).evaluate("navigator.serviceWorker.ready.then(() => {})")
+        write_site([ngram.build_from_lines(["bananas are yellow"])], site)
+        next(site.glob("model*")).unlink()
+        page.reload()
+        expect(page.locator("#problem")).to_contain_text("cannot be fetched", timeout=SLOW)
+        is_renewed = (
+            "async () => !(await (await navigator.serviceWorker.ready).update()).installing"
+        )
+        eventually(lambda: page.evaluate(is_renewed))
+
+    context.new_cdp_session(page).send("Network.clearBrowserCache")
+    page.reload()
+    keys(ready(page), "i w{Tab}")
+    shows(page, "i want |")
+
+
 def test_tabs_share_their_words_and_a_lesson_counts_once(site, context):
     with hosting(site) as host:
         one, other = (open_model(context.new_page(), host.url) for _ in range(2))
