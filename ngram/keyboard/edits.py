@@ -13,6 +13,7 @@ from ngram.keyboard.context import NETWORK_FORECASTS, steps_after, steps_log_pro
 from ngram.keyboard.gaps import COMPLETIONS, NEXT_WORDS, OTHER_ENDING, Gap
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.phrases import extended
+from ngram.keyboard.repeats import not_yet_offered
 from ngram.keyboard.suggestion import Kind, Suggestion, by_rank
 from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
 from ngram.markers import UNKNOWN
@@ -93,6 +94,8 @@ class Suggester(NamedTuple):
     """The most suggestions that are judged so."""
     moves_on: bool = True
     """Tell whether an edit leaves the caret after a space, ready for the next word."""
+    repeat: bool = True
+    """Tell whether a word's end is offered what its shorter prefixes were offered."""
 
     def edits(self, text: str, caret: int, end: int, k: int, phrases: int) -> list[Edit]:
         """List the k best words for the selection text[caret:end], and then some phrases."""
@@ -140,14 +143,17 @@ class Suggester(NamedTuple):
     def _between_words(self, before: str, typed: str, after: str, k: int) -> list[Suggestion]:
         """Rank suggestions for a caret that is inside no word. The next word is not doubled."""
         gap, offer = (
-            Gap(self.lookahead, self.indexes, after, self.source, self.pool),
+            Gap(self.lookahead, self.indexes, after, self.source, self.pool, self.predictor),
             partial(self._suggest, before),
         )
+        if typed and not self.repeat:
+            offered = partial(gap.completions, self._suggest)
+            return not_yet_offered(self.predictor, self.indexes, offered, before, k)
         if typed:
             return gap.best(offer, before, k, COMPLETIONS)
         folded = self.predictor.vocabulary.folded
         next_word = folded(_NEXT_WORD.findall(after)[0])
-        best = gap.best(offer, before, k + bool(next_word))
+        best = gap.completions(self._suggest, before, k + bool(next_word))
         return [each for each in best if folded(each.word) != next_word][:k]
 
     def _within_word(

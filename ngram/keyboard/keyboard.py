@@ -106,8 +106,10 @@ class Keyboard:
         if after:
             from ngram.keyboard.gaps import Gap
 
-            gap = Gap(self.predictor.lookahead, self.indexes, after, source)
-            return gap.best(lambda count: self.rank(text, count, source=source), text, k)
+            gap = Gap(
+                self.predictor.lookahead, self.indexes, after, source, offered_by=self.predictor
+            )
+            return gap.next_words(partial(self.rank, text, source=source), text, k)
         forecast, gate = self.predictor.forecast(text, source), self._gate
         found = _next_words(forecast, forecast.top(k), len(text))
         for each in found:
@@ -129,7 +131,12 @@ class Keyboard:
 
         Without `repeat`, it leaves out what this word's shorter prefixes were offered.
         """
-        found = self.suggest(text, k, source=source, correct=correct, after=after, repeat=repeat)
+        if repeat and not after and type(k) is int and 0 <= k < 1000:  # spares two Python calls
+            found = suggestions(self.predictor, self.indexes, text, k, source, correct)
+        else:
+            found = self.suggest(
+                text, k, source=source, correct=correct, after=after, repeat=repeat
+            )
         return [*map(_WORD, found)]
 
     def suggest(
@@ -151,7 +158,9 @@ class Keyboard:
 
         offer = partial(suggestions, self.predictor, self.indexes, source=source, correct=correct)
         if after:
-            gap = Gap(self.predictor.lookahead, self.indexes, after, source)
+            gap = Gap(
+                self.predictor.lookahead, self.indexes, after, source, offered_by=self.predictor
+            )
             offer = partial(gap.completions, offer)
         if repeat:
             return offer(text, k)
@@ -218,8 +227,7 @@ class Keyboard:
         from ngram.keyboard.emoji import EmojiScores
 
         if self._base is None:
-            scanner = self.predictor.scanner
-            return EmojiScores(scanner, text, scanner.settings.languages)
+            return EmojiScores(self.predictor, text)
         return self._base._emoji_scores(text)
 
     def edits(
@@ -232,17 +240,21 @@ class Keyboard:
         phrases: int = 0,
         emoji: bool = False,
         source: str | None = None,
+        repeat: bool = True,
     ) -> "list[Edit]":
         """List the k best words for the caret, and then up to `phrases` phrases, as edits.
 
         The caret is at the text's end by default. With `end`, text[caret:end] is selected.
         With `emoji`, a last edit inserts an emoji, if the words before the caret make one likely.
+        Without `repeat`, it leaves out what this word's shorter prefixes were offered.
         """
         from ngram.keyboard.edits import Suggester
 
         caret = len(text) if caret is None else caret
         k, phrases = checked_amount("k", k), checked_amount("phrases", phrases)
-        suggester = Suggester(self.predictor, self.indexes, self.predictor.lookahead, source)
+        suggester = Suggester(
+            self.predictor, self.indexes, self.predictor.lookahead, source, repeat=repeat
+        )
         found = suggester.edits(text, caret, caret if end is None else end, k, phrases)
         if emoji and end in (None, caret) and (likely := self._emoji_scores(text[:caret]).likely()):
             found += suggester.insertion(text, caret, likely)

@@ -1,0 +1,78 @@
+"""A single trie's search for the words that fit a gap, against Bayes' rule over every word."""
+
+import itertools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_properties_ranges import zipf_lines
+
+import ngram
+from ngram.keyboard.context import steps_after, tokens_after
+
+LINES = zipf_lines(3)[:300]
+FILLERS = ["".join(letters) for letters in itertools.product("bdglmnprtv", "aeo", "bdlmnrv", "ou")]
+
+
+@pytest.fixture(scope="module", params=[1, 2, 3, 4])
+def model(request):
+    compact = request.param == 4
+    return ngram.build_from_lines(
+        LINES, order=request.param, smoothing="kneser-ney", compact=compact
+    )
+
+
+@given(st.sampled_from(LINES), st.integers(0, 4))
+def test_a_word_scores_by_both_sides(model, line, gap):
+    words = line.split()
+    before, following = " ".join(words[:gap]), [*words[gap + 1 :], "</s>"][:2]
+    plain = {each.word: each for each in model.rank(before, 10_000)}
+    fits = {
+        word: model.probability(following[0], f"{before} {word}")
+        * model.probability(following[1], f"{before} {word} {following[0]}")
+        for word in plain
+    }
+    total = sum(each.score for each in plain.values())
+    mean = sum(each.score * fits[word] for word, each in plain.items()) / total
+    found = model.rank(before, 10_000, after=" ".join(words[gap + 1 :]) + ". The")
+    assert {each.word: each.score for each in found} == pytest.approx(
+        {word: each.score * (0.1 + 0.9 * fits[word] / mean) for word, each in plain.items()}
+    )
+    assert all(each.order == plain[each.word].order for each in found)
+    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
+
+
+@pytest.mark.parametrize("smoothing", ["stupid-backoff", "kneser-ney"])
+def test_the_right_side_finds_a_word_that_is_unlikely_from_the_left(smoothing):
+    lines = [f"we saw {word} there" for word in FILLERS] * 2 + ["visit los angeles"] * 3
+    model = ngram.build_from_lines(lines, smoothing=smoothing)
+    assert "los" not in model.predict("we saw", 300)
+    assert "los" in model.predict("we saw", after=" angeles")
+    assert model.complete("we saw ", after=" angeles") == model.predict("we saw", after=" angeles")
+    assert "los" in [each.word for each in model.edits("we saw  angeles", 7)]
+
+
+PIECES = [
+    "see",
+    "Mr",
+    "3",
+    " ",
+    " ",
+    ".",
+    ",",
+    "?",
+    '"',
+    "(",
+    "-",
+    "'s",
+    "\n",
+    "😀",
+    "a@b.org",
+    "中",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8), st.sampled_from([" see", " see.", " see?"]))
+def test_the_tokens_after_are_those_of_the_steps(model, pieces, ending):
+    scanner, after = model.predictor.scanner, "".join(pieces).replace("\n", ending + "\n") + ending
+    assert tokens_after(scanner, after) == [each.token for each in steps_after(scanner, after)]
