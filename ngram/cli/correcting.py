@@ -33,6 +33,7 @@ from ngram.prose import FORMATS
 if TYPE_CHECKING:
     from ngram.cli.drafts import Located, Proof
     from ngram.inputs.verbatim import VerbatimFile
+    from ngram.keyboard.keyboard import Keyboard
 
 _FOUND_SOMETHING = 3  # the exit status
 
@@ -209,7 +210,7 @@ def _proofs(
     found = prose_files(files, include, encoding, folders=folders)
     drafts = [Draft(stored, encoding, errors, format) for stored in found]
     with ExitStack() as stack:
-        keyboard = model.keyboard()
+        keyboard: Keyboard = model.keyboard()
         if personal is not None:
             from ngram.cli.personal_copy import PersonalCopy
 

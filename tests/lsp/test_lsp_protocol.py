@@ -309,16 +309,16 @@ import os, sys
 from ngram.cli import main
 from ngram.neural.predictor import NeuralPredictor
 
-gate, logits = sys.argv.pop(1), NeuralPredictor._logits
+gate, encode = sys.argv.pop(1), NeuralPredictor._encode
 
 def stalled(self, history):
     print("noise", flush=True)
     if "stall" in history:
         open(gate).close()
-        NeuralPredictor._logits = logits
-    return logits(self, history)
+        NeuralPredictor._encode = encode
+    return encode(self, history)
 
-NeuralPredictor._logits = stalled
+NeuralPredictor._encode = stalled
 main()
 """
 

@@ -71,6 +71,8 @@ def test_so_they_are_in_stored_models(path):
     model = ngram.load(path)
     if model.info()["tokenized"]:
         assert model.probability("zxq") == model.probability("<unk>")
+    elif model.info()["vocabulary"] < 50 and not model.info().get("units"):  # it lacks the prose
+        assert model.probability("zxq") < model.probability("<unk>") / 100
     else:
         assert_junk_is_worse(model)
 
