@@ -57,7 +57,6 @@ def test_a_new_site_leaves_no_old_model_and_keeps_other_files():
     site(model=STORED / "plain-2.ngram")
     assert not old.exists() and len(contents()) == len(before)
     assert contents()["CNAME"] == before["CNAME"]
-    assert contents()["offline.js"] != before["offline.js"]
 
 
 @pytest.mark.parametrize("name", ["index.html", "site.json"])

@@ -69,7 +69,7 @@ def write_site(
         "lock": {"info": json.loads(engine["pyodide-lock.json"])["info"], "packages": {}},
         "session": {"models": list(weighed), "weights": weights, "follow": follow},
     }
-    # A browser renews its offline copy when this script changes, so the script names all content.
+    # A browser renews its offline copy when this script changes, so it has the page's digest.
     state = xxh3_64_hexdigest(b"".join(files.values()))
     listed = f"const FILES = {json.dumps(list(files))}; // {state}\n"
     files[_MANIFEST] = json.dumps(manifest, indent=1).encode()
