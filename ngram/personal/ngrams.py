@@ -170,7 +170,8 @@ def joined(tables: Sequence[Ngrams]) -> Ngrams:
     order, starts, stops = groups(keys)
     context = np.empty(len(order), np.int64)
     context[order] = np.repeat(np.arange(len(starts)), stops - starts)
-    keys, used, totals = keys[order[starts]], used[order[stops - 1]], np.zeros(len(starts), np.int64)
+    keys, used = keys[order[starts]], used[order[stops - 1]]
+    totals = np.zeros(len(starts), np.int64)
     np.add.at(totals, context, uses)
 
     # A row stands for the uses of its context after `until - uses` and up to `until`.
