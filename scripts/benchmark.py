@@ -119,9 +119,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--news", type=existing, metavar="CSV", help="the AG News test set")
     parser.add_argument("--ptb", help="holds ptb.train.txt and ptb.test.txt", **folder)
     parser.add_argument("--kenlm", help="holds KenLM's tools, directly or in bin/", **folder)
-    parser.add_argument(
-        "--transformers", type=existing, metavar="PYTHON", help="has torch and transformers"
-    )
+    parser.add_argument("--llama-bench", type=existing, metavar="FILE", help="llama.cpp's tool")
+    parser.add_argument("--gguf", type=existing, metavar="FILE", help="the default network in Q8_0")
     parser.add_argument(
         "--work",
         type=Path,

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import mean
-from time import process_time
+from time import perf_counter, process_time
 
 import ngram
 from bench import time_complete
@@ -113,6 +113,23 @@ def calibration(model: Keyboard, samples: list[Sample]) -> Iterator[Figure]:
         yield Figure(name, "%", 100 * mean(band or [0]))
 
 
+def neural_rates(path: Path, lines: list[str]) -> Iterator[Figure]:
+    """Time `correct` by the clock, since the network runs on several threads."""
+    neural = ngram.Neural(ngram.load(path))  # loaded again, so that it has seen none of the lines
+    neural.complete("warm u")
+    neural.correct("warm upp")
+    rng = random.Random(0)
+    slipped = [each.text for line in lines[1::200] if (each := with_slip(line, "en", rng))]
+    # Only close calls reach the network, and a few hundred words as written may hold none.
+    for name, sample in ("as written", lines[::10]), ("with a slip in each line", slipped):
+        text = "\n".join(sample)
+        words, start = len(text.split()), perf_counter()
+        neural.correct(text)
+        rate = words / (perf_counter() - start)
+        title = f"Words corrected in a second with `--neural`, {words:,} words {name}"
+        yield Figure(title, "", round(rate))
+
+
 def figures(work: Workspace) -> Iterator[Figure]:
     options = work.options
     if not (options.spelling and options.edited):
@@ -157,3 +174,4 @@ def figures(work: Workspace) -> Iterator[Figure]:
         call(text)
         rate = len(text.split()) / (process_time() - start)
         yield Figure(f"Words {name} in a second, default model", "", round(rate))
+    yield from neural_rates(work.raw_model().path, lines)
