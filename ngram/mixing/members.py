@@ -43,10 +43,14 @@ class _FoldedVocabulary(Vocabulary):
 
     def __init__(self, own: Vocabulary, whole: Vocabulary, ids: Ids) -> None:
         super().__init__(own.hidden, own.masked, own.cased, own.alphabet)
+        self._whole_ids = ids
         self._whole, self._own_ids = whole, _context_ids(Renumbering(own, whole, ids)).data
 
     def id(self, word: str) -> int:
         return self._own_ids[self._whole.id(word)]
+
+    def word(self, id_: int) -> str:
+        return self._whole.word(self._whole_ids[id_])
 
 
 def _context_ids(renumbering: Renumbering) -> Ids:

@@ -63,8 +63,8 @@ def test_stop_words_stems_and_ngrams():
 def test_masked_text_and_marks_get_no_tag(sentences):
     found = sentences("Yes, the mice sleep", tags=True, block=["mice"], words_only=False)
     assert found[0].startswith("yes_INTJ , the_DET _UNK_ sleep_")
-    fitted = NgramVectorizer(tags=True, block=["mice"]).fit([MICE + " at secret.com"])
-    assert b"secret" not in pickle.dumps(fitted)
+    fitted = NgramVectorizer(tags=True, block=["mice"]).fit([MICE + " at hideout.com"])
+    assert b"hideout" not in pickle.dumps(fitted)
     assert not any("mice" in name or "UNK" in name for name in fitted.get_feature_names_out())
 
 

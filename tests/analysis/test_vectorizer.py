@@ -121,11 +121,11 @@ def test_a_word_whose_stem_would_be_masked_stays_whole():
 def test_clones_and_pickles():
     stop_words = ["the"]
     vectorizer = NgramVectorizer(ngram_range=(1, 2), stem=True, stop_words=stop_words, min_df=2)
-    documents = ["the cats sat", "a cat sat", "secretive"]
+    documents = ["the cats sat", "a cat sat", "clandestine"]
     matrix = vectorizer.fit_transform(iter(documents))
     assert vectorizer.get_params()["stop_words"] is stop_words
     pickled = pickle.dumps(vectorizer)
-    assert b"secret" not in pickled
+    assert b"clandestin" not in pickled
     assert (pickle.loads(pickled).transform(np.array(documents)) != matrix).nnz == 0
     assert clone(vectorizer).get_params() == vectorizer.get_params()
     with pytest.raises(NotFittedError):

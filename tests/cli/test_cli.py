@@ -175,7 +175,7 @@ def test_every_command_has_examples_and_json(name):
     page = output_of(name, "--help")
     assert f"ngram {name} " in page.split("Examples:")[1]
     # These have no result, are a group of commands, and print their input.
-    assert "--json" in page or name in ("serve", "lsp", "personal", "filter")
+    assert "--json" in page or name in ("serve", "lsp", "ibus", "personal", "filter")
 
 
 def test_help_and_version_load_nothing_heavy():

@@ -204,7 +204,7 @@ def test_refusals_at_start(server, tmp_path, model_path):
     serve = [*NGRAM, "serve", "--port", "0"]
     for command, status, reason in [
         ([*serve, "--host", "0.0.0.0", "--personal", tmp_path / "me.db"], 2, "loopback"),
-        ([*serve, "--port", str(server.port)], 1, "--port"),
+        ([*NGRAM, "serve", "--port", str(server.port)], 1, "--port"),
         ([*serve, "-m", tmp_path / "missing"], 1, "cannot be opened"),
         ([*serve, "-m", __file__], 1, "not a model"),
         ([sys.executable, "-c", hide, "serve"], 1, "install the serve extra"),

@@ -34,13 +34,15 @@ def answers(model, folder):
     texts = [*LINES[:20], *UNSEEN, "i want to go to the", "it was one of the"]
     (folder / "text.txt").write_text("\n".join(texts))
     starts = [" ".join(text.split()[:end]) + " " for text in texts for end in (2, 3, 5)]
+    scores = [model.score(text) for text in texts], model.perplexity(folder / "text.txt").perplexity
+    if model.info().get("units"):  # such a model suggests no words
+        return scores
     return (
         [model.rank(start, k=k) for start in starts for k in (3, 150)],
         [model.complete(start + "w1") for start in starts],
         [model.probability("the", start) for start in starts],
         [model.generate(seed=seed) for seed in range(10)],
-        [model.score(text) for text in texts],
-        model.perplexity(folder / "text.txt").perplexity,
+        scores,
     )
 
 

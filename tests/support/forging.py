@@ -130,7 +130,7 @@ def use(path, folder):
     model = ngram.load(path)
     model.info()
     for text in ("", "i want to ", "of the ", "the co", "Thansk"):
-        model.complete(text)
+        model.score(text) if model.info().get("units") else model.complete(text)
     model.score("I want to go to the zzz of the year.")
     if model.sources:
         model.identify("thanks for the follow")

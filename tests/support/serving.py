@@ -24,9 +24,10 @@ def eventually(condition):
 @contextmanager
 def serving(folder, *flags, command=(*NGRAM, "serve"), **environment):
     log = folder / "server.log"
+    flags = flags if "--port" in flags else ("--port", 0, *flags)
     with log.open("w") as stream:
         process = subprocess.Popen(
-            [*command, "--port", "0", *map(str, flags)],
+            [*command, *map(str, flags)],
             stdout=stream,
             stderr=stream,
             env={**os.environ, **environment},
