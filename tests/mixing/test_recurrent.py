@@ -1,5 +1,6 @@
 """The recurrent network of `--preset best`, against PyTorch and as a part of a blend."""
 
+import os
 import random
 import signal
 import subprocess
@@ -248,7 +249,7 @@ def test_training_shows_the_time_left_and_an_interrupt_keeps_the_old_file(sample
     (path := tmp_path / "best.ngram").write_bytes(STORED.read_bytes())
     flags = ["--preset", "best", "--epochs", "1000", "--threads", "1", "-o", path]
     arguments = ["-m", "ngram", "build", *map(str, [*sample_files, *flags])]
-    environment = {"TERM": "xterm", "NO_COLOR": "1", "PYTHONPATH": ":".join(sys.path)}
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
     build = pexpect.spawn(sys.executable, arguments, env=environment, timeout=300)
     build.expect(r"Training [^\r]*\d\d:\d\d")
     build.kill(signal.SIGINT)

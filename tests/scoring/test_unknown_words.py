@@ -68,6 +68,8 @@ def test_gibberish_and_masked_text_are_worse_than_prose(model):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/*.ngram")), ids=lambda p: p.stem)
 def test_so_they_are_in_stored_models(path):
+    if path.stem.startswith("subwords"):
+        pytest.importorskip("sentencepiece")
     model = ngram.load(path)
     if model.info()["tokenized"]:
         assert model.probability("zxq") == model.probability("<unk>")

@@ -41,4 +41,4 @@ def test_a_stored_model_still_has_all_its_counts():
 
 
 def test_the_current_format_has_a_stored_model():
-    assert model_file.FORMAT in {ngram.load(STORED / name).info()["format"] for name in ANSWERS}
+    assert model_file.FORMAT in {model_file.ModelFile.open(STORED / x).format for x in ANSWERS}
