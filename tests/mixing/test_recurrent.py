@@ -256,3 +256,18 @@ def test_training_shows_the_time_left_and_an_interrupt_keeps_the_old_file(sample
     build.expect("is unchanged")
     build.expect(pexpect.EOF)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [STORED.read_bytes()]
+
+
+@pytest.mark.usefixtures("torch")
+def test_batches_have_few_sizes_so_that_pytorchs_memory_stays_bounded():
+    from ngram.training.preset.lstm import _SampledSoftmax
+
+    frequencies = 1 / np.arange(1, 20_001)
+    frequencies /= frequencies.sum()
+    softmax, rng, sizes = _SampledSoftmax(frequencies, 2048), np.random.default_rng(0), set()
+    for _ in range(100):
+        targets = rng.choice(20_000, 2048, p=frequencies).astype(np.uint16)
+        words, places = softmax.choose(targets)
+        assert np.array_equal(words[places], targets)
+        sizes.add(len(words))
+    assert len(sizes) <= 3

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ngram.errors import OptionError
+from ngram.markers import BOS
 from ngram.store.metadata import RecurrentShape
 
 Floats = NDArray[np.float32]
@@ -26,6 +27,8 @@ _LONGEST_GRADIENT = 0.5
 # The softmax is over the batch's own words, the commonest ones, and about this many others.
 _ALWAYS_SAMPLED = 512
 _SAMPLED = 1024
+# PyTorch keeps a kernel for each size of matrix, so `<s>`, which never follows, rounds sizes up.
+_CHOSEN_STRIDE = 128
 
 
 class Schedule(NamedTuple):
@@ -91,7 +94,9 @@ class _SampledSoftmax:
         """Return the chosen words, and each target's place among them."""
         chosen = self._random.random(len(self._chances)) < self._chances
         chosen[targets] = True
-        return np.flatnonzero(chosen), (np.cumsum(chosen, dtype=np.int64) - 1)[targets]
+        words = np.flatnonzero(chosen)
+        words = np.pad(words, (0, -len(words) % _CHOSEN_STRIDE), constant_values=BOS)
+        return words, (np.cumsum(chosen, dtype=np.int64) - 1)[targets]
 
 
 def chosen_device(name: str | None) -> torch.device:
