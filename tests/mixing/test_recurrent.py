@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -250,7 +251,8 @@ def test_training_shows_the_time_left_and_an_interrupt_keeps_the_old_file(sample
     flags = ["--preset", "best", "--epochs", "1000", "--threads", "1", "-o", path]
     arguments = ["-m", "ngram", "build", *map(str, [*sample_files, *flags])]
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
-    build = pexpect.spawn(sys.executable, arguments, env=environment, timeout=300)
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    build = pexpect.spawn(sys.executable, arguments, 300, env=environment, preexec_fn=listen)
     build.expect(r"Training [^\r]*\d\d:\d\d")
     build.kill(signal.SIGINT)
     build.expect("is unchanged")
