@@ -21,11 +21,6 @@ def base():
 
 
 @pytest.fixture
-def path(tmp_path):
-    return tmp_path / "me.db"
-
-
-@pytest.fixture
 def me(base, path):
     with ngram.Personal(base, path) as personal:
         yield personal
