@@ -209,7 +209,7 @@ class Gate:
         """Give the kinds of run that a word may open."""
         masked, in_phrase, _, spelled_dot, _ = self._scanner.roles(word)
         # A run goes on over symbols, emoticons and tags, whatever letters they hold.
-        if masked or not _PLAIN_WORD.fullmatch(word):
+        if masked or not _PLAIN_WORD.fullmatch(self._scanner.alphabet.fold(word)):
             return _ANY
         return _ALONE | self._continued(word) | _PHRASE * in_phrase | _SPELLED * spelled_dot
 

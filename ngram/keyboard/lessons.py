@@ -10,6 +10,7 @@ from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import BOS
 from ngram.text._scanner import Scanner
 from ngram.text.sentences import ends_sentence
+from ngram.text.wraps import within_masks
 
 Range = tuple[int, int]
 
@@ -21,7 +22,8 @@ _LOOK_BACK = 200  # characters that tell whether a sentence has ended
 def typed_sentences(scanner: Scanner, text: str, typed: list[Range]) -> list[Range]:
     """Find the finished sentences that lie within a typed range. The ranges are in order.
 
-    A sentence is finished by a line break, or by its stop and a space.
+    A sentence is finished by a line break, or by its stop and a space, unless a number or address
+    runs on from there.
     """
     scanner, text = raw_scanner(scanner), _SURROGATE.sub("\ufffd", text)
     bounds = {0, *_sentence_starts(scanner, text)}
@@ -29,8 +31,9 @@ def typed_sentences(scanner: Scanner, text: str, typed: list[Range]) -> list[Ran
     bounds.update(
         at for at in (*(start for start, _ in typed), len(text)) if _is_boundary(scanner, text, at)
     )
-    found = []
-    for start, stop in pairwise(sorted(bounds)):
+    found, places = [], sorted(bounds)
+    kept = (at for at, within in zip(places, within_masks(text, places), strict=True) if not within)
+    for start, stop in pairwise(kept):
         sentence = text[start:stop]
         start, end = stop - len(sentence.lstrip()), start + len(sentence.rstrip())
         place = bisect_right(typed, (start, len(text))) - 1

@@ -23,7 +23,7 @@ cdef class Alphabet:
     cdef dict capitals
 
     def __cinit__(self, variants=(), foldings=(), capitals=(), rules=()):
-        self.rules = rule_bits(rules) & (LIGATURES | FULL_WIDTH)
+        self.rules = rule_bits(rules) & PLAIN_FORMS
         self.variants = [entry.encode().split(b"=") for entry in variants]
         self.foldings = [entry.encode().split(b"=") for entry in foldings]
         self.folds_ascii = any([entry[0].isascii() for entry in foldings if entry[1] == "="])
@@ -39,7 +39,7 @@ cdef class Alphabet:
         cdef Rewriting new
         if self.rules and not is_ascii(at, end):
             begin_rewriting(&new, at, end)
-            write_out_ligatures(&new, self.rules)
+            write_plainly(&new, self.rules)
             if not new.replaced.empty():
                 normalise(new.plain, False)  # an accent may follow one
                 at = <const u8*>new.plain.data()

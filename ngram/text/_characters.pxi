@@ -33,13 +33,24 @@ cdef enum:
     KIND_BITS = 31
     UPPER = 32
     CONTEXTUAL = 64  # its NFC or its lower case cannot be had from the table
+    IGNORABLE = 128  # it is drawn as nothing, whatever its kind
 
 cdef enum:
     ESCAPE = 0x1B
+    INNER_BREAK = 0x0B  # ends a sentence as a line end does, but is a space within a number
     ZERO_WIDTH_SPACE = 0x200B
+    NON_JOINER = 0x200C
+    JOINER = 0x200D
     REPLACEMENT = 0xFFFD
     MAX_WORD = 64  # characters
     MAX_WORD_BYTES = 64 * MAX_WORD  # before normalising
+
+cdef extern from "ngram/_portable.h":
+    int lowest_bit "ngram_trailing_zeros"(u64 bits) noexcept nogil
+
+cdef extern from *:
+    const u64 EACH_BYTE "0x0101010101010101ULL"
+    const u64 HIGH_BITS "0x8080808080808080ULL"
 
 
 cdef struct Character:
@@ -50,6 +61,12 @@ cdef struct Character:
 
 cdef inline u32 properties(u32 code) noexcept nogil:
     return known_properties[code] if known_properties[code] else look_up(code)
+
+
+cdef inline size_t first_flagged(u64 first, u64 second) noexcept nogil:
+    """Find the first of 16 bytes with bit 7 set, or else the last, without branching."""
+    cdef u64 last = 1ULL << 63
+    return (lowest_bit(first | last) >> 3) + (first == 0) * (1 + (lowest_bit(second | last) >> 3))
 
 
 cdef inline bint stands_alone(u8 byte) noexcept nogil:
@@ -98,6 +115,10 @@ cdef inline Character character_at(const u8* at, const u8* end) noexcept nogil:
     if end - at >= 2 and stands_alone(at[0]) and stands_alone(at[1]):
         return Character(at[0], known_properties[at[0]] & KIND_BITS, at + 1)
     return general_character_at(at, end)
+
+
+cdef bint starts_unspaced(const u8* word, size_t length) noexcept nogil:
+    return character_at(word, word + length).kind == UNSPACED
 
 
 cdef inline bint is_blank(Character c) noexcept nogil:
@@ -189,6 +210,14 @@ cdef u32 kind_of(str character):
     return {"Pd": DASH, "Ps": LEFT_BRACKET, "Sc": CURRENCY}.get(category, SYMBOL)
 
 
+cdef bint is_ignorable(u32 code, u32 kind) noexcept:
+    """Test for Unicode's Default_Ignorable_Code_Point, or for any other formatting character."""
+    return (
+        kind == INVISIBLE or code in (0x34F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2065, 0x3164, 0xFFA0)
+        or 0xFFF0 <= code <= 0xFFF8 or 0xE0000 <= code <= 0xE0FFF
+    )
+
+
 cdef u32 describe(u32 code):
     character = chr(code)
     normal = unicodedata.normalize("NFC", character)
@@ -198,6 +227,8 @@ cdef u32 describe(u32 code):
         return found | <u32>unicodedata.decimal(character) << 8
     if found == COMBINING or normal != character or len(lowered) > 1 or character == "Σ":
         found |= CONTEXTUAL
+    if is_ignorable(code, found & KIND_BITS):
+        found |= IGNORABLE
     if lowered != character:
         found |= UPPER
     return found | <u32>ord(lowered[0]) << 8
@@ -268,6 +299,11 @@ cdef int normalise(string& text, bint lowered) except -1 with gil:
     return 0
 
 
+cdef inline bint is_spelled_joiner(u32 previous, u32 code) noexcept nogil:
+    """Test for a joiner within an Arabic-script or Indic word, where it is part of the spelling."""
+    return (code == NON_JOINER or code == JOINER) and 0x600 <= previous < 0xE00
+
+
 cdef int spell(const u8* at, const u8* end, string& spelling) except -1 nogil:
     """Write a word in NFC, with plain apostrophes and hyphens and without what is invisible."""
     cdef u32 code = 0
@@ -279,8 +315,7 @@ cdef int spell(const u8* at, const u8* end, string& spelling) except -1 nogil:
         at = decode(at, end, &code)
         found = properties(code)
         if found & KIND_BITS == INVISIBLE:
-            # Inside a word of the Arabic and Indic scripts, the joiners are part of its spelling.
-            if (code == 0x200C or code == 0x200D) and 0x600 <= previous < 0xE00:
+            if is_spelled_joiner(previous, code):
                 joiner = code
             continue
         if joiner:

@@ -5,7 +5,6 @@ read too, such as a star, are dropped when emoji are suggested.
 """
 
 cdef enum:
-    JOINER = 0x200D
     KEYCAP = 0x20E3
     EMOJI_STYLE = 0xFE0F
     BLACK_FLAG = 0x1F3F4  # with tags after it, the flag of a region such as Wales

@@ -252,6 +252,7 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
     cdef const u8* found
     cdef Character before = lexer.before
     cdef Character c = character_at(lexer.at, end)
+    cdef u8 lead = lexer.at[0]
     if c.kind == INVISIBLE or c.kind == COMBINING:
         lexer.at = c.next
         return NOTHING
@@ -285,6 +286,8 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
 
     lexer.before = c
     lexer.at = c.next
+    if c.kind == SPACE:
+        return LINE_BREAK if lead == INNER_BREAK and lexer.rules & WRAPPED_LINES else NOTHING
     if c.code == c'.' and before.kind == LETTER:
         return FULL_STOP
     if c.code == c'.' and before.code != c'.' and character_at(c.next, end).kind == DIGIT:

@@ -151,6 +151,7 @@ cdef class Lexicon:
     cdef bint has_ordinals
     cdef bint tokenized
     cdef bint respellings
+    cdef bint ignores_joiners
     cdef Py_ssize_t look_back  # bytes by which an innocent word may begin before an unspaced root
     cdef vector[Node] patterns  # roots, innocent words, and the entries that may be respelled
     cdef u8 root_openings[1 << OPENING_BITS]  # by opening_at: may a root begin so?
@@ -161,6 +162,7 @@ cdef class Lexicon:
         self.alphabet = Alphabet() if settings is None else alphabet_of(settings)
         if settings is None:
             return
+        self.ignores_joiners = rule_bits(settings.rules) & INVISIBLES != 0
         for entry in settings.endings:
             self.enter(entry, ENDING)
         for entry in settings.abbreviations:
@@ -178,6 +180,15 @@ cdef class Lexicon:
         for word in settings.innocent:
             self.allow(word)
 
+    cdef void drop_joiners(self, string& word) noexcept nogil:
+        """Make a word comparable with the lists: it reads the same with a joiner as without."""
+        cdef const u8* text = <const u8*>word.data()
+        cdef size_t at = word.size() if self.ignores_joiners else 0
+        while at:
+            at -= 1
+            if text[at] == 0xE2 and NON_JOINER <= code_at(text + at, text + word.size()) <= JOINER:
+                word.erase(at, 3)
+
     cdef int add(self, str pattern, u8 kind) except -1:
         """Add a word, or with `*` at an end, a part of one."""
         cdef str letters = pattern.strip("*")
@@ -186,6 +197,7 @@ cdef class Lexicon:
         cdef bint unspaced = is_unspaced(letters)
         cdef string text = letters.encode()
         cdef size_t i
+        self.drop_joiners(text)
         for i in range(text.size()):
             if is_edge(text[i]):
                 text[i] = c' '
@@ -214,12 +226,13 @@ cdef class Lexicon:
         return 0
 
     cdef u32 enter(self, str word, u32 role) except? 0:
-        cdef bytes encoded = word.encode()
-        cdef const u8* text = encoded
-        cdef u32 entry = strings_add(&self.entries.table, text, len(encoded))
+        cdef string encoded = word.encode()
+        self.drop_joiners(encoded)
+        cdef const u8* text = <const u8*>encoded.data()
+        cdef u32 entry = strings_add(&self.entries.table, text, encoded.size())
         if entry == self.roles.size():
             self.roles.push_back(0)
-            self.entries_by_skeleton[skeleton_of(text, text + len(encoded))].push_back(entry)
+            self.entries_by_skeleton[skeleton_of(text, text + encoded.size())].push_back(entry)
         self.roles[entry] |= role
         return entry
 
@@ -276,6 +289,7 @@ cdef class Lexicon:
         if length > 4 * MAX_WORD:
             return traits
         self.alphabet.lower(spelling, spelling + length, word)
+        self.drop_joiners(word)
         cdef const u8* start = <const u8*>word.data()
         cdef const u8* end = start + word.size()
         cdef u32 role = self.role_of(start, word.size())
@@ -378,8 +392,9 @@ cdef class Lexicon:
                     found = entry
         return found
 
-    cdef i64 phrase_entry(self, const string& word, HyphenPart part) except -2 nogil:
+    cdef i64 phrase_entry(self, string& word, HyphenPart part) except -2 nogil:
         """Find this part of `word` among the words of listed phrases, or return -1."""
+        self.drop_joiners(word)
         cdef const u8* start = <const u8*>word.data()
         cdef const u8* end = start + word.size()
         if part == FIRST_PART:

@@ -14,6 +14,7 @@ cpdef enum Rule:
     SPACED_DOTS = 1024
     INNER_ROOTS = 2048
     SECRETS = 4096
+    INVISIBLES = 8192
 
 
 cdef u32 rule_bits(names) except? 0:

@@ -3,6 +3,10 @@ from libcpp.vector cimport vector
 from ngram._types cimport u8, u32
 
 
+# Whether a token is a letter of a script that is written without spaces.
+cdef bint starts_unspaced(const u8* word, size_t length) noexcept nogil
+
+
 cdef class Scanner:
     cdef readonly object settings
     cdef readonly object alphabet

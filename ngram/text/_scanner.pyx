@@ -32,7 +32,7 @@ from ngram.text.spacing import UNSPACED_SCRIPTS
 include "_rules.pxi"
 include "_characters.pxi"
 include "_rewriting.pxi"
-include "_ligatures.pxi"
+include "_forms.pxi"
 include "_wraps.pxi"
 include "_alphabet.pxi"
 include "_emoticons.pxi"

@@ -37,7 +37,7 @@ cdef class SentenceReader:
     cdef u32 rules
     cdef MarkupTable markup
     cdef tuple markup_owners
-    cdef Rewriting unmarked, unligated, unwrapped  # each is made from the one before
+    cdef Rewriting unmarked, plain, unwrapped  # each is made from the one before
     cdef StringTable spellings
     cdef vector[u32] traits  # of each spelling
     cdef string spelling
@@ -81,17 +81,19 @@ cdef class SentenceReader:
         begin_rewriting(&self.unmarked, text, text + length)
         if self.rules & MARKUP:
             write_out_markup(&self.unmarked, &self.markup)
-        begin_rewriting(&self.unligated, self.unmarked.text, self.unmarked.end)
-        if self.rules & (LIGATURES | FULL_WIDTH):
-            write_out_ligatures(&self.unligated, self.rules)
-        begin_rewriting(&self.unwrapped, self.unligated.text, self.unligated.end)
+        if self.rules & WRAPPED_LINES and not self.paragraphs:
+            soften_breaks(&self.unmarked)
+        begin_rewriting(&self.plain, self.unmarked.text, self.unmarked.end)
+        if self.rules & PLAIN_FORMS:
+            write_plainly(&self.plain, self.rules)
+        begin_rewriting(&self.unwrapped, self.plain.text, self.plain.end)
         if self.paragraphs and self.rules & WRAPPED_LINES:
             unwrap_lines(&self.unwrapped)
         self.text = self.unwrapped.text
         self.read_raw(self.unwrapped.end)
         if offsets:
             restore_offsets(&self.unwrapped, offsets, self.size)
-            restore_offsets(&self.unligated, offsets, self.size)
+            restore_offsets(&self.plain, offsets, self.size)
             restore_offsets(&self.unmarked, offsets, self.size)
         return 0
 
@@ -240,7 +242,9 @@ cdef class SentenceReader:
 
     cdef int read_raw(self, const u8* end) except -1 nogil:
         cdef const u8* line = self.text
-        cdef Lexer lexer = new_lexer(self.text, end, self.rules)
+        # Within a paragraph, an INNER_BREAK is only a space.
+        cdef u32 rules = self.rules & ~(WRAPPED_LINES * self.paragraphs)
+        cdef Lexer lexer = new_lexer(self.text, end, rules)
         cdef const Strings* table = &self.spellings.table
         cdef Item items[BATCH]
         cdef const Item* item

@@ -17,13 +17,6 @@ cdef struct Item:
     Key key
 
 
-cdef extern from "ngram/_portable.h":
-    int lowest_bit "ngram_trailing_zeros"(u64 bits) noexcept nogil
-
-cdef extern from *:
-    const u64 EACH_BYTE "0x0101010101010101ULL"
-    const u64 HIGH_BITS "0x8080808080808080ULL"
-
 cdef const char* MARKS = ',:;-&"('
 
 
@@ -38,12 +31,6 @@ cdef inline u64 non_letters(u64 chunk) noexcept nogil:
 cdef inline u64 blanks(u64 chunk) noexcept nogil:
     """Set bit 7 of the first byte that is a space or below, and perhaps of later ones."""
     return (chunk - 0x21 * EACH_BYTE) & ~chunk & HIGH_BITS
-
-
-cdef inline size_t first_flagged(u64 first, u64 second) noexcept nogil:
-    """Find the first of 16 bytes with bit 7 set, or else the last, without branching."""
-    cdef u64 last = 1ULL << 63
-    return (lowest_bit(first | last) >> 3) + (first == 0) * (1 + (lowest_bit(second | last) >> 3))
 
 
 cdef inline bint is_ascii_space(u8 byte) noexcept nogil:

@@ -38,7 +38,7 @@ cdef Py_ssize_t tail_start(str text, Py_ssize_t size, Py_ssize_t earliest, bint 
             if before == c' ' or c'\t' <= before <= c'\r':
                 return at
         else:
-            kind = properties(PyUnicode_READ(width, data, at)) & KIND_BITS
+            kind = properties(PyUnicode_READ(width, data, at)) & (KIND_BITS | IGNORABLE)
             if kind == UNSPACED or kind == LETTER and properties(before) & KIND_BITS <= SPACE:
                 return at
         at -= 1

@@ -6,40 +6,18 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from ngram._types cimport EOS, MARKER_COUNT, UNKNOWN, u8, u32, u64
-from ngram.text._scanner cimport LineReader
+from ngram.text._scanner cimport LineReader, starts_unspaced
 from ngram.text._strings cimport StringTable, strings_add, strings_get
-
-import unicodedata
 
 import numpy as np
 
 from ngram.markers import MARKERS
-from ngram.text.spacing import UNSPACED_SCRIPTS
 
 SPACE = "<sp>"
 
 cdef enum:
     # Of words, and of chunks, from one text to the next. Without spaces, one can be a whole line.
     REMEMBERED_BYTES = 1 << 21
-
-cdef enum:
-    UNSEEN, SPACED, UNSPACED
-
-cdef u8 script_kinds[1 << 21]  # by code point, filled as they are met
-
-
-cdef int is_unspaced(const u8* word, size_t length) except -1 nogil:
-    """Tell whether a word begins in a script that has no spaces. All lie above U+0800."""
-    if length < 3 or word[0] < 0xE0:
-        return False
-    cdef u32 code = (word[0] & 15) << 12 | (word[1] & 63) << 6 | word[2] & 63
-    if word[0] >= 0xF0 and length > 3:
-        code = (code << 6 | word[3] & 63) & 0x1FFFFF
-    if script_kinds[code] == UNSEEN:
-        with gil:
-            name = unicodedata.name(chr(min(code, 0x10FFFFU)), "")
-            script_kinds[code] = UNSPACED if name.startswith(UNSPACED_SCRIPTS) else SPACED
-    return script_kinds[code] == UNSPACED
 
 
 @cython.final
@@ -67,7 +45,7 @@ cdef class Splitter:
     cdef size_t add(self, u32 token, const u8* word, size_t length) except? 0 nogil:
         """Add a token, and return how many units come before its chunk."""
         cdef u8 mark = word[0] if length == 1 and not self.tokenized else 0
-        cdef bint unspaced = not self.tokenized and is_unspaced(word, length)
+        cdef bint unspaced = not self.tokenized and starts_unspaced(word, length)
         cdef bint closes = token <= EOS or unspaced or mark == c',' or mark == c':' or mark == c';'
         cdef bint spaced = self.wants_space and not closes
         if spaced or token < MARKER_COUNT or self.encode is None:

@@ -26,6 +26,21 @@ def blank_lines(const u8[::1] text not None, Py_ssize_t start=0, stop=None):
     return found
 
 
+cdef void soften_breaks(Rewriting* unmarked) noexcept nogil:
+    """Let a number run over a `<br>`, but not over the blank line that two of them make."""
+    cdef u8* text = <u8*>unmarked.plain.data()
+    cdef const u8* end = text + unmarked.plain.size()
+    cdef Replaced each
+    cdef Character c
+    for each in unmarked.replaced:
+        if each.stop == each.start + 1 and is_line_end(text[each.start]):
+            c = character_at(text + each.stop, end)
+            while c.kind == SPACE:
+                c = character_at(c.next, end)
+            if c.kind != LINE_END:
+                text[each.start] = INNER_BREAK
+
+
 cdef int unwrap_lines(Rewriting* new) except -1 nogil:
     """Write one space for each line end within a paragraph, and for the blanks around it."""
     cdef const u8* line = new.text

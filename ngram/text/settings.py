@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 RULES: tuple[str, ...] = (
-    "bare-domains", "full-width", "identifiers", "inner-roots", "ligatures", "markup",
+    "bare-domains", "full-width", "identifiers", "inner-roots", "invisibles", "ligatures", "markup",
     "more-addresses", "number-groups", "scripts", "secrets", "short-addresses", "spaced-dots",
     "wrapped-lines",
 )  # fmt: skip

@@ -43,6 +43,7 @@ def text_settings(
     blocked = _entries(block, "--block", alphabet) | from_file
     roots: set[str] = set()
     innocent: set[str] = set()
+    chosen: set[str] = set()
     spared = everyday_words(languages)
     if not keep_profanity:
         profanity: set[str] = set()
@@ -55,11 +56,14 @@ def text_settings(
             profanity |= listed
             innocent |= own_list(f"profanity-{code}-innocent.txt")
         roots = set(filter(_is_part, profanity))
+        chosen = set(filter(str.isalpha, blocked & profanity))
         innocent = (innocent | _without_stop(spared)) - blocked
         blocked |= profanity - roots - spared
     allowed = _entries(allow, "--allow", alphabet)
     for part in filter(_is_part, allowed):
         blocked = {entry for entry in blocked if not fnmatchcase(entry, part)}
+    # A root without stars adds no match. It records that the user blocked a word of the list.
+    roots |= chosen & (blocked - allowed)
     abbreviations = set(_language_list("abbreviations", languages)) - spared
     return TextSettings(
         tokenized=tokenized,
@@ -83,9 +87,7 @@ def text_settings(
 
 def _letter_rules(languages: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Join the languages' variants, foldings and capitals, but for those that clash."""
-    harmless = [
-        each for each in languages if not _SPOILED_BY_VARIANTS.get(each, set()) & {*languages}
-    ]
+    harmless = [each for each in languages if not spoils([each], languages)]
     rules = {"variants": _language_list("variants", harmless)}
     for name in ("foldings", "capitals"):
         # All Latin alphabets share the ASCII letters, so only the main language may change one.
@@ -94,6 +96,12 @@ def _letter_rules(languages: Sequence[str]) -> dict[str, tuple[str, ...]]:
             each for each in every if each in main or not re.match("[A-Za-z]=", each)
         )
     return rules
+
+
+def spoils(languages: Iterable[str], others: Iterable[str]) -> bool:
+    """Test whether the variants of some languages would rewrite the letters of others."""
+    spoiled = {code for each in languages for code in _SPOILED_BY_VARIANTS.get(each, ())}
+    return not spoiled.isdisjoint(others)
 
 
 def everyday_words(languages: Sequence[str]) -> set[str]:
@@ -116,7 +124,8 @@ def sparing(settings: TextSettings, languages: Sequence[str]) -> TextSettings:
     blocked = set(settings.blocked)
     if len(default & blocked) <= sum(not _is_part(each) for each in default) / 2:
         return settings  # it was built with --keep-profanity, so its blocks are the user's own
-    spared = _without_stop(everyday_words([*settings.languages, *languages])) - (blocked - default)
+    chosen = (blocked - default).union(root for root in settings.roots if not _is_part(root))
+    spared = _without_stop(everyday_words([*settings.languages, *languages])) - chosen
     return replace(
         settings,
         blocked=tuple(sorted(blocked - spared)),

@@ -159,7 +159,9 @@ def test_marked_up_text_has_the_tokens_and_places_of_the_plain_text(mode):
             marked += rng.choice([b"", b"", b"<i>", b'<a href="a b">', b"&lt;/b&gt;"])
             places[len(text[:index].encode())] = len(marked)
             forms = [character, f"&#{ord(character)};", f"&amp;#x{ord(character):x};"]
-            marked += rng.choice(forms).encode()
+            # A number runs on over a line end that is escaped, as it does over `<br>`.
+            is_literal = character in "\r\n" and not mode.get("paragraphs")
+            marked += (character if is_literal else rng.choice(forms)).encode()
         assert tokens(marked, **mode) == tokens(text, **mode), marked
         expected = [places[offset] for offset in scan(text, **mode).offsets.tolist()]
         assert scan(marked, **mode).offsets.tolist() == expected, marked

@@ -71,7 +71,7 @@ def test_both_lists_still_mask():
 
 @pytest.mark.parametrize(
     ("options", "word", "other"),
-    [({}, "con", "es"), ({"keep_profanity": True}, "dick", "de")],
+    [({}, "con", "es"), ({}, "dick", "de"), ({"keep_profanity": True}, "dick", "de")],
 )
 def test_a_mix_keeps_the_users_own_blocks(options, word, other):
     english = ngram.build_from_lines(ENGLISH, block=[word], **options)
