@@ -74,7 +74,8 @@ class AdaptedMember:
         if whole.cased and not vocabulary.cased:
             vocabulary = _FoldedVocabulary(vocabulary, whole, ids)
         # A predictor without a file cannot be opened again, so it keeps its own scanner.
-        if file is None or predictor.scanner.settings == scanner.settings:
+        own = predictor.scanner
+        if file is None or (type(own), own.settings) == (type(scanner), scanner.settings):
             self.predictor = predictor
         elif isinstance(predictor, TrieModel):
             self.predictor = TrieModel(scanner, vocabulary, predictor.scorer)

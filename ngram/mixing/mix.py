@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS
+from ngram.mixing.alphabets import with_alphabets
 from ngram.mixing.following import WINDOW, line_weights
 from ngram.mixing.members import AdaptedMember, Member
 from ngram.mixing.union import UnionVocabulary, common_scanner
@@ -45,7 +46,9 @@ class MixPredictor(Predictor):
     def __init__(self, weights: Mapping[Member, float], follow: bool = False) -> None:
         members = [each for each in weights if weights[each]]
         scanners = [each.predictor.scanner for each in (*members, *weights)]
-        self.scanner = common_scanner(scanners)
+        self.scanner = with_alphabets(
+            common_scanner(scanners), [each.predictor for each in members]
+        )
         self.vocabulary = UnionVocabulary(
             [each.predictor.vocabulary for each in members], [self.scanner, *scanners]
         )

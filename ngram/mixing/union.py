@@ -14,7 +14,7 @@ from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Alphabet, Scanner
 from ngram.text._strings import StringTable
 from ngram.text.units import open_scanner
-from ngram.text.wordlists import sparing
+from ngram.text.wordlists import sparing, spoils
 
 
 def common_scanner(scanners: Sequence[Scanner]) -> Scanner:
@@ -32,9 +32,12 @@ def common_scanner(scanners: Sequence[Scanner]) -> Scanner:
         )
     every = [each.settings for each in _sparing(scanners)]
     allowed = StringTable([*MARKERS, *(word for each in every for word in each.allowed)])
+    first = next((each for each in every if not each.tokenized), every[0])
+    is_harmful = any(spoils(first.languages, each.languages) for each in every if each is not first)
     return open_scanner(
         replace(
-            next((each for each in every if not each.tokenized), every[0]),
+            first,
+            variants=() if is_harmful else first.variants,
             blocked=_joined(each.blocked for each in every),
             allowed=tuple(sorted(allowed.strings(np.flatnonzero(_hidden(allowed, scanners) == 0)))),
             rules=_joined(each.rules for each in every),
