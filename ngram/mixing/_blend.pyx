@@ -155,7 +155,7 @@ cdef void add_recurrent(
     weighing.shortlist, weighing.masses[RECURRENT_SLOT] = recall.network.shortlist, 1
     weighing.per_rare_count = recall.predict(line, count, found)
     # The gate sees how sure the network is, and how much it expects a word that it lacks.
-    own[0] = 0.5 * logf(dot_then_add(found, weighing.shortlist, found, 0) + 1e-6) + 1.5
+    own[0] = 0.5 * logf(dot_then_add(found, recall.network.words.outputs, found, 0) + 1e-6) + 1.5
     own[1] = 0.4 * logf(weighing.per_rare_count * recall.network.group_count + 1e-4) + 1.5
 
 

@@ -531,7 +531,7 @@ cdef class BlendPredictor:
         else:
             shares[source_number(self.sources, source)] = 1
         if self.recall is not None:
-            forecast.shortlisted.resize(self.blend.recurrent.shortlist)
+            forecast.shortlisted.resize(self.blend.recurrent.words.outputs)
             forecast.weighing.shortlisted = forecast.shortlisted.data()
         self.blend.open(
             line, count, NULL, shares.data(), source is not None, self.recall, &forecast.weighing

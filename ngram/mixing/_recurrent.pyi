@@ -16,6 +16,7 @@ class Recurrent:
         projection: Layer,
         counts: NDArray[np.float64],
         masked: bool,
+        shortlist: int,
     ) -> None: ...
 
 class Recall:

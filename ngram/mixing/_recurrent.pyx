@@ -75,18 +75,20 @@ cdef class Recurrent:
     """The network's weights. A token's row of `words` is both its embedding and its output.
 
     `gates` maps the embedding and the last output to the input, forget, cell and output gates, in
-    that order. `counts` has a count for each word of the model.
+    that order. `counts` has a count for each word of the model. The rows of `words` beyond the
+    shortlist are padding, and so are those places of a row of probabilities.
     """
 
     def __cinit__(
         self, Layer words not None, Layer gates not None, Layer projection not None,
-        const double[::1] counts not None, bint masked,
+        const double[::1] counts not None, bint masked, u32 shortlist,
     ):
         self.words, self.gates, self.projection = words, gates, projection
-        self.shortlist, self.width, self.hidden = words.outputs, words.inputs, projection.inputs
+        self.shortlist, self.width, self.hidden = shortlist, words.inputs, projection.inputs
         self.counts, self.masked = counts, masked
         if (
             not MARKER_COUNT < self.shortlist <= counts.shape[0]
+            or self.shortlist > words.outputs
             or (gates.outputs, gates.inputs) != (4 * self.hidden, self.width + self.hidden)
             or projection.outputs != self.width
         ):
@@ -147,7 +149,7 @@ cdef class Recall:
         self.network = network
         self.keys.resize(1 << STATE_BITS)
         self.states.resize(((1 << STATE_BITS) + 1) * 2 * network.hidden)  # the last one stays 0
-        self.sums.resize(max(network.shortlist, 4 * network.hidden, network.width))
+        self.sums.resize(max(network.words.outputs, 4 * network.hidden, network.width))
 
     cdef const float *state_after(self, const u32 *line, size_t count) noexcept nogil:
         """Read the line from its longest beginning that is remembered.
@@ -184,20 +186,22 @@ cdef class Recall:
         Return a rarer word's probability for each of its counts.
         """
         cdef float projected[MOST_UNITS]
-        cdef u32 shortlist = self.network.shortlist
+        cdef u32 row, rows = self.network.words.outputs
         self.network.projection.apply(self.state_after(line, count), self.sums.data(), projected)
         self.network.words.apply(projected, self.sums.data(), out)
         out[BOS] = out[UNKNOWN] - 100
         if not self.network.masked:
             out[MASKED] = out[BOS]
-        scale(out, shortlist, 1 / exponentiate(out, shortlist))
+        for row in range(self.network.shortlist, rows):
+            out[row] = out[BOS]
+        scale(out, rows, 1 / exponentiate(out, rows))
         cdef double per_count = out[UNKNOWN] / self.network.group_count
         out[UNKNOWN] = per_count * self.network.counts[UNKNOWN]
         return per_count
 
     def probabilities(self, const u32[::1] line not None):
         """Return the probability of each token of the shortlist after a line's tokens."""
-        found = np.empty(self.network.shortlist, np.float32)
+        found = np.empty(self.network.words.outputs, np.float32)
         cdef float[::1] out = found
         self.predict(&line[0], line.shape[0], &out[0])
-        return found
+        return found[: self.network.shortlist]

@@ -48,7 +48,7 @@ cdef class BlendReader:
         self.shares.resize(blend.sources.size())
         if blend.recurrent is not None:
             self.recall = Recall(blend.recurrent)
-            self.shortlisted.resize(blend.recurrent.shortlist)
+            self.shortlisted.resize(blend.recurrent.words.outputs)
             self.weighing.shortlisted = self.shortlisted.data()
 
     cdef int check(self, const u32[::1] tokens, const i64[::1] bounds) except -1:

@@ -31,6 +31,7 @@ from ngram.text.units import open_scanner
 
 Ids = NDArray[np.uint32]
 
+_ROW_STRIDE = 32  # native code takes a layer's rows in groups of this size
 _RAW_DISCOUNTS = [0.75, 1.1, 1.4]
 
 
@@ -72,11 +73,14 @@ def _network(file: ModelFile, name: str, hidden: int) -> Network:
 
 def _layer(file: ModelFile, name: str, outputs: int, inputs: int) -> Layer:
     stored, size = file.section(f"mixture.recurrent.{name}"), outputs * inputs
-    require(len(stored) == size + 4 * outputs, "the size of a recurrent layer")
-    numbers = np.frombuffer(stored[size:], np.float16).astype(np.float32)
+    require(0 <= len(stored) - size - 4 * outputs < 8, "the size of a recurrent layer")
+    numbers = np.frombuffer(stored[size:], np.float16, 2 * outputs).astype(np.float32)
     require(np.isfinite(numbers).all(), "a weight of the recurrent network")
     weights = np.frombuffer(stored[:size], np.int8).reshape(outputs, inputs)
-    return Layer(weights, numbers[:outputs], numbers[outputs:])
+    scales, biases = np.pad(numbers.reshape(2, outputs), [(0, 0), (0, -outputs % _ROW_STRIDE)])
+    if len(scales) > outputs:
+        weights = np.pad(weights, [(0, len(scales) - outputs), (0, 0)])
+    return Layer(weights, scales, biases)
 
 
 def open_recurrent(
@@ -85,7 +89,7 @@ def open_recurrent(
     words, gates, projection = (
         _layer(file, name, *sizes) for name, sizes in recurrent_layers(shape).items()
     )
-    return Recurrent(words, gates, projection, counts, file.metadata.masked)
+    return Recurrent(words, gates, projection, counts, file.metadata.masked, shape["shortlist"])
 
 
 def _counts(file: ModelFile) -> NDArray[np.float64]:

@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngram
-from ngram.markers import BOS, EOS, UNKNOWN
+from ngram.markers import BOS, EOS, MARKERS, UNKNOWN
 from ngram.mixing._recurrent import Layer, Recall, Recurrent
 from ngram.store._packing import unpack
 from ngram.training.preset import recurrent
@@ -46,7 +46,7 @@ def native(layers, words=200):
     ):
         whole, *numbers = map(np.frombuffer, parts, (np.int8, np.float16, np.float16))
         found.append(Layer(whole.reshape(weights.shape), *(x.astype(np.float32) for x in numbers)))
-    return Recurrent(*found, np.ones(words), True)
+    return Recurrent(*found, np.ones(words), True, found[0].outputs)
 
 
 def test_native_code_gives_pytorchs_probabilities(torch):
@@ -163,6 +163,18 @@ def test_the_network_learns_what_ngrams_cannot(torch):
 
     assert right(best) > 90
     assert right(ngram.build_from_lines(lines, preset="accurate")) < 60
+
+
+@pytest.mark.usefixtures("torch")
+def test_the_network_knows_every_word_of_a_tiny_vocabulary():
+    rng = random.Random(0)
+    pairs = rng.choices(["sun warm", "snow cold"], k=3000)
+    lines = [pair.replace(" ", f" {' '.join(rng.choices('bcd', k=4))} so ") for pair in pairs]
+    best = ngram.build_from_lines([*lines, "so odd"] * 3, preset="best", epochs=2, threads=1)
+    assert best.file.metadata.mixture.recurrent["shortlist"] == len(MARKERS) + 9
+    assert best.predict("snow b c d b so", k=1) == ["cold"]
+    assert best.probability("warm", "sun d d c b so") > 0.9
+    assert best.distribution("sun b").sum() == pytest.approx(1, abs=1e-4)
 
 
 def saved(model, folder):

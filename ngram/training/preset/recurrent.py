@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.errors import needs_extra
-from ngram.markers import BOS, UNKNOWN
+from ngram.markers import BOS, MARKERS, UNKNOWN
 from ngram.store.file import SectionPart
 from ngram.store.metadata import RecurrentShape, recurrent_layers
 from ngram.training.estimates import SHUFFLED_TOKENS, recurrent_memory
@@ -33,7 +33,6 @@ _SHAPES: tuple[tuple[int, RecurrentShape], ...] = (
 )
 _BUDGET_SHARE = 0.62  # the most of --max-size that the network may take
 _LEAST_COUNT = 3  # of a word that has an embedding; the rarer ones teach the network `<unk>`
-_ROW_STRIDE = 32  # native code takes rows in groups of this size
 
 _STEP_LENGTH = 32  # tokens of each stream, through which a gradient flows back
 _FEWEST_STREAMS, _MOST_STREAMS = 8, 64
@@ -61,8 +60,8 @@ def recurrent_shape(
             sizes = _layer_bytes(shape)
             room = _BUDGET_SHARE * budget - sizes["gates"] - sizes["projection"]
             rows = min(wanted, int(room / sizes["words"] * shape["shortlist"]))
-        if tokens >= least_tokens and rows >= max(wanted / 2, _ROW_STRIDE):
-            return shape | {"shortlist": rows // _ROW_STRIDE * _ROW_STRIDE}
+        if tokens >= least_tokens and rows >= wanted / 2 and rows > len(MARKERS):
+            return shape | {"shortlist": rows}
     return None
 
 
