@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ngram.errors import InputError
+
+if TYPE_CHECKING:
+    from ngram.keyboard.hunspell import HunspellFile
 
 TERM_USES = 3
 """A word that a document uses so often is that document's word."""
@@ -158,12 +161,12 @@ class Dictionaries(Dictionary):
 
 
 @lru_cache(32)
-def read_hunspell(path: Path) -> Any:
+def read_hunspell(path: Path) -> "HunspellFile":
     """Read a `.dic` file and the `.aff` file beside it."""
-    import spylls.hunspell
+    from ngram.keyboard.hunspell import HunspellFile
 
     try:
-        return spylls.hunspell.Dictionary.from_files(str(path.with_suffix("")))
+        return HunspellFile(path)
     except Exception as error:  # spylls has no errors of its own
         raise InputError(f"{path}: cannot be read as a Hunspell dictionary ({error})") from None
 
