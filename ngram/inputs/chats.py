@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, pairwise
 
 from ngram.inputs.rows import Opened, row_blocks, split_lines
+from ngram.text.wraps import may_go_on, rejoined
 
 LEFT_TO_RIGHT = "\u200e"  # WhatsApp on iOS puts it before its own words, and before their line
 DIRECTION_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u2068\u2069"
@@ -109,12 +110,12 @@ def is_chat(head: list[str]) -> bool:
 def chat_text(file: Opened) -> Iterator[bytes]:
     """Give a row for each line as soon as its block is read, so that answers line up."""
     usual, senders, unfinished = None, set[str](), bytearray()
+    messages: list[list[str]] = [[]]
     for block in chain(file.blocks, [None]):
         whole, end, rest = (block or b"").rpartition(b"\n")
         lines = list(split_lines([bytes(unfinished), whole, end])) if end or block is None else []
         unfinished[0 if end else len(unfinished) :] = rest
         usual = _usual_shape(lines[:200]) if usual is None else usual
-        rows = []
         for line in lines:
             cut = line[1:].partition(LEFT_TO_RIGHT)[0] if line[0] == LEFT_TO_RIGHT else line
             text = (cut if cut.isascii() else cut.translate(_UNMARKED)).strip()
@@ -124,10 +125,14 @@ def chat_text(file: Opened) -> Iterator[bytes]:
                 senders.update(filter(None, [sender]))
                 after = line.replace("\xa0", " ").partition(": " if sender else "] ")[2]
                 text = "" if after.startswith(LEFT_TO_RIGHT) else text[start:]
-            rows.append([text := written(text)])
+                messages.append([])
+            messages[-1].append(text := written(text))
             file.coverage.read += bool(text)
             file.coverage.left_out += not (text or line.isspace())
-        yield from row_blocks(rows)
+        # Only a message that stops within a number waits for the next block.
+        waits = block is not None and any(map(may_go_on, messages[-1][-1:]))
+        ready, messages = (messages[:-1], messages[-1:]) if waits else (messages, [[]])
+        yield from row_blocks(zip(chain.from_iterable(map(rejoined, ready))))
 
 
 def _usual_shape(lines: list[str]) -> str | None:

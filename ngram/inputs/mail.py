@@ -14,6 +14,7 @@ from ngram.inputs.pages import page_passages
 from ngram.inputs.rows import Opened
 from ngram.inputs.wraps import unwrapped
 from ngram.text.replies import ENVELOPE, FORWARDED, SIGNATURE_OR_ORIGINAL, own_lines
+from ngram.text.wraps import rejoined
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -142,7 +143,7 @@ def _own_passages(message: "Message", part: "Message", text: str) -> Iterable[st
         if "Content-Location" in part and "@" not in str(message["From"]):  # a saved page
             return page_passages([text])
         text = re.sub(r"(?m)^--$", "-- ", "\n".join(page_passages([text], is_mail=True)))
-        return filter(None, own_lines(text))
+        return filter(None, rejoined(own_lines(text)))
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $)(.+) \n(?=[^>\n])", rf"\1{joint}", text)

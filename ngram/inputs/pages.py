@@ -8,13 +8,15 @@ from ngram.inputs import formats
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.wraps import unwrapped
 from ngram.text.markup import AS_DIV, ELEMENTS, UNSEEN, literal
+from ngram.text.wraps import rejoined
 
 _PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
 _PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]")
 _BLOCK = r"(?:p|div|h[1-6]|[uod]l|li|table|tr|article|section|main|header|nav|title|script|style)"
 _FRAGMENT = re.compile(rf"{_PROLOGUE}<(?:{_BLOCK}|meta|link)[\s>]")
 _BLOCK_END = re.compile(rf"(?i)</{_BLOCK}>")
-_LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|br|h\d)[\s/>])")
+_LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|h\d|br(?=[^<>]*>\s*+[^\d(]))[\s/>])")
+_BREAK = "\v"  # stands for `<br>` until the end of its block
 _PORTION_CHARACTERS = 1 << 18
 _CUT = "<!--end of portion-->"
 _DEEPEST = 512  # as in browsers
@@ -80,13 +82,12 @@ def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
                 tag = path.pop()[0]
             else:
                 tag = "div" if node.mem_id in as_div else node.tag or ""
-            parts.append(" " if ELEMENTS.get(tag) else "")
-            if "\n" in ELEMENTS.get(tag, "") or tag in ("button", "label", "textarea"):
+            parts.append(_BREAK if tag == "br" and node else " " if ELEMENTS.get(tag) else "")
+            if ELEMENTS.get(tag) == "\n\n" or tag in ("button", "label", "textarea"):
                 text, mark = "".join(parts), "> " if is_mail and depths["blockquote"] else ""
-                lines = unwrapped(text.splitlines()) if depths["pre"] else [text]
-                passages += [
-                    mark + literal(" ".join(words)) for words in map(str.split, lines) if words
-                ]
+                lines = unwrapped(text.splitlines()) if depths["pre"] else text.split(_BREAK)
+                lines = rejoined(literal(" ".join(line.split())) for line in lines)
+                passages += [mark + line for line in lines if line]
                 parts.clear()
             depths[tag] = depths.get(tag, 0) + (-1 if node is None else 1)
             if node is not None:

@@ -8,6 +8,7 @@ from ngram.errors import InputError, OptionError
 from ngram.inputs import chats, conllu, formats, mail, pages, subtitles, tables
 from ngram.inputs.decoding import counted_lines
 from ngram.inputs.rows import Opened, passage_blocks, split_lines
+from ngram.text.wraps import rejoined
 
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _DECLARATION = re.compile(r"\s*<(?:\?xml\s|!DOCTYPE\s)")
@@ -21,7 +22,9 @@ _ARTICLE_MARK = re.compile(r'<doc id="[^\n]*>\s*$|</doc>\s*$')
 READERS: dict[str, Callable[[Opened], Iterator[bytes]]] = {
     "text": lambda file: counted_lines(file.blocks, file.coverage),
     "mail": lambda file: passage_blocks(mail.mail_passages(file)),
-    "subtitles": lambda file: passage_blocks(subtitles.subtitle_passages(file)),
+    "subtitles": lambda file: passage_blocks(
+        filter(None, rejoined(subtitles.subtitle_passages(file)))
+    ),
     "html": lambda file: passage_blocks(
         pages.page_passages(map(bytes.decode, file.blocks), file.coverage)
     ),

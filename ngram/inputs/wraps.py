@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ngram.errors import InputWarning
 from ngram.inputs.decoding import peek
+from ngram.text.wraps import rejoined
 
 ENDS_SENTENCE = re.compile(r"[.!?…。！？؟।][\"'”’»)\]_*」]*$")
 
@@ -45,6 +46,10 @@ class WrapCheck:
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str]:
     """Join each line to the next, if the next line's first word would hardly have fitted on it."""
+    return filter(None, rejoined(_filled(lines)))
+
+
+def _filled(lines: Iterable[str]) -> Iterator[str]:
     held: list[str] = []
     for line in map(str.strip, lines):
         if held and not (line and _is_full(held[-1], line)):
@@ -52,6 +57,8 @@ def unwrapped(lines: Iterable[str]) -> Iterator[str]:
             held.clear()
         if line:
             held.append(line)
+        else:
+            yield ""
     if held:
         yield " ".join(held)
 
