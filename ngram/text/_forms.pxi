@@ -1,41 +1,54 @@
 """Write text as it looks, so that no later rule is misled by how it was encoded.
 
-Ligatures, joined letter shapes and full-width forms become plain, and what is invisible goes.
+Ligatures and other variant forms of a character become plain, and what is invisible goes.
 """
 
-# Unicode's presentation forms: Latin, Armenian, Hebrew and Arabic. The digraphs lie below them.
 cdef enum:
+    DIGRAPHS_END = 0x200
+    # Unicode's presentation forms: Latin, Armenian, Hebrew and Arabic, then the full-width ones.
     FIRST_FORM = 0xFB00
+    FIRST_SMALL = 0xFE50
+    SMALL_END = 0xFE70
     FIRST_FULL_WIDTH = 0xFF00
     FORM_COUNT = 0x460
-    DIGRAPHS_END = 0x200
+    # Letters for mathematics, with which people also write bold and italic words.
+    FIRST_STYLED = 0x1D400
+    STYLED_COUNT = 0x400
     PLAIN_FORMS = LIGATURES | FULL_WIDTH | INVISIBLES  # the rules of this file
 
 cdef str DIGRAPHS = "ĲĳǄǅǆǇǈǉǊǋǌǱǲǳ"
 cdef str ADDRESS_SIGNS = "@.:/-_+%=()"  # other full-width signs are only punctuation
 
 
-cdef inline size_t ligature_row(u32 code) noexcept nogil:
+cdef inline size_t form_row(u32 code) noexcept nogil:
     if FIRST_FORM <= code < FIRST_FORM + FORM_COUNT:
         return DIGRAPHS_END + code - FIRST_FORM
+    if FIRST_STYLED <= code < FIRST_STYLED + STYLED_COUNT:
+        return DIGRAPHS_END + FORM_COUNT + code - FIRST_STYLED
     return code if code < DIGRAPHS_END else 0
 
 
-cdef vector[string] ligature_table() except *:
-    """Return the row of a table that holds each ligature's letters. Other rows are empty."""
-    cdef vector[string] table = vector[string](DIGRAPHS_END + FORM_COUNT)
-    for form in [*DIGRAPHS, *map(chr, range(FIRST_FORM, FIRST_FORM + FORM_COUNT))]:
+cdef inline u32 rule_of_form(u32 code) noexcept nogil:
+    return FULL_WIDTH if code >= FIRST_FULL_WIDTH or FIRST_SMALL <= code < SMALL_END else LIGATURES
+
+
+cdef vector[string] form_table() except *:
+    """Return a table of each form's plain characters. The rows of other code points are empty."""
+    cdef vector[string] table = vector[string](DIGRAPHS_END + FORM_COUNT + STYLED_COUNT)
+    forms = range(FIRST_FORM, FIRST_FORM + FORM_COUNT)
+    styled = range(FIRST_STYLED, FIRST_STYLED + STYLED_COUNT)
+    for form in [*DIGRAPHS, *map(chr, [*forms, *styled])]:
         letters = unicodedata.normalize("NFKC", form)
-        if ord(form) >= FIRST_FULL_WIDTH:
+        if rule_of_form(ord(form)) == FULL_WIDTH:
             is_written_out = letters.isalnum() or letters in ADDRESS_SIGNS
         else:
             is_written_out = form.isalpha() and letters.isalpha()
         if letters != form and is_written_out:
-            table[ligature_row(ord(form))] = <bytes>letters.encode()
+            table[form_row(ord(form))] = <bytes>letters.encode()
     return table
 
 
-cdef vector[string] ligature_letters = ligature_table()
+cdef vector[string] plain_forms = form_table()
 
 
 cdef inline const u8* ascii_end(const u8* at, const u8* end) noexcept nogil:
@@ -72,11 +85,11 @@ cdef int write_plainly(Rewriting* new, u32 rules) except -1 nogil:
         if at == new.end:
             return finish_rewriting(new)
         after = decode(at, new.end, &code)
-        letters = &ligature_letters[ligature_row(code)]
+        letters = &plain_forms[form_row(code)]
         if rules & INVISIBLES and properties(code) & IGNORABLE:
             if not is_needed(previous, code):
                 replace(new, at, after, string())
-        elif letters.size() and rules & (FULL_WIDTH if code >= FIRST_FULL_WIDTH else LIGATURES):
+        elif letters.size() and rules & rule_of_form(code):
             replace(new, at, after, letters[0])
             decode(<const u8*>letters.data(), <const u8*>letters.data() + letters.size(), &code)
             previous = code * (code >= 0x80)

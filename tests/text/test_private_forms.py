@@ -40,6 +40,13 @@ def test_full_width_forms_are_masked(private):
     assert read(f"see {full_width(private)} now") == "see _UNK_ now"
 
 
+@pytest.mark.parametrize(
+    "private", ["zorvath\ufe6bexample\ufe52org", "\U0001d42c\U0001d421\U0001d422\U0001d42d"]
+)
+def test_small_and_bold_forms_are_masked(private):
+    assert read(f"see {private} now") == "see _UNK_ now"
+
+
 def test_a_full_width_word_is_the_plain_word():
     model = ngram.build_from_lines([f"we {full_width('find')} it"])
     assert model.complete(f"we {full_width('fi')}") == model.complete("we fi") == ["find"]
