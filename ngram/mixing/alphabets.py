@@ -17,7 +17,7 @@ from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.settings import TextSettings
 
-_REACH = 4096  # characters at the end of a text, which hold all the words that a prediction uses
+_LONGEST_WORD = 64  # characters
 _REMEMBERED = 4096  # words
 _IN_WORD = r"(?:[\w\u200c]|(?<=\w)['’-](?=\w))"
 
@@ -25,9 +25,8 @@ _IN_WORD = r"(?:[\w\u200c]|(?<=\w)['’-](?=\w))"
 class _ChoosingScanner(Scanner):
     """A scanner that folds a disputed word as the model does in which that word is commonest."""
 
-    _disputed: re.Pattern[str]
-
     def choose_among(self, letters: str, vocabularies: Sequence[Vocabulary]) -> None:
+        self._letter = re.compile(f"[{letters}]")
         self._disputed = re.compile(rf"(?<!{_IN_WORD})(?={_IN_WORD}*?[{letters}]){_IN_WORD}+")
         self._vocabularies, self._chosen = vocabularies, lru_cache(_REMEMBERED)(self._choice)
 
@@ -40,13 +39,19 @@ class _ChoosingScanner(Scanner):
         return min(known)[1] if is_other else spelling
 
     def _respelled(self, text: str) -> str:
+        if not self._letter.search(text):  # far quicker than looking at each word
+            return text
         return self._disputed.sub(lambda word: self._chosen(word[0]), text)
 
+    def _with_end_respelled(self, text: str, tokens: int) -> str:
+        reach = _LONGEST_WORD * (tokens + 1)
+        return text[:-reach] + self._respelled(text[-reach:])
+
     def context(self, text: str, length: int) -> tuple[list[str], bool]:
-        return super().context(text[:-_REACH] + self._respelled(text[-_REACH:]), length)
+        return super().context(self._with_end_respelled(text, length), length)
 
     def history(self, text: str, length: int) -> tuple[list[str], bool]:
-        return super().history(text[:-_REACH] + self._respelled(text[-_REACH:]), length)
+        return super().history(self._with_end_respelled(text, length), length)
 
     def sentences(self, text: str) -> list[list[str]]:
         return super().sentences(self._respelled(text))

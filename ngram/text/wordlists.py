@@ -62,7 +62,7 @@ def text_settings(
     allowed = _entries(allow, "--allow", alphabet)
     for part in filter(_is_part, allowed):
         blocked = {entry for entry in blocked if not fnmatchcase(entry, part)}
-    # A root without stars adds no match. It records that the user blocked a word of the list.
+    # A root without stars is a whole word. It tells a mix that the user blocked that word too.
     roots |= chosen & (blocked - allowed)
     abbreviations = set(_language_list("abbreviations", languages)) - spared
     return TextSettings(

@@ -74,6 +74,13 @@ def test_paragraphs_join_wrapped_lines():
     assert names(documents, ngram_range=(2, 2), paragraphs=True) == ["a b", "c d"]
 
 
+@pytest.mark.parametrize(("paragraphs", "more"), [(False, []), (True, ["now please"])])
+def test_a_number_over_two_lines_of_a_document_is_no_feature(paragraphs, more):
+    vectorizer = NgramVectorizer(ngram_range=(1, 2), paragraphs=paragraphs)
+    vectorizer.fit(["Call 555 867\r\n5309 now\nplease"])
+    assert vectorizer.get_feature_names_out().tolist() == ["call", "now", *more, "please"]
+
+
 def test_a_document_longer_than_a_piece_is_one_row():
     repeats = PIECE_BYTES // 2
     vectorizer = NgramVectorizer(ngram_range=(2, 2))

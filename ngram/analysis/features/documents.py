@@ -1,5 +1,6 @@
 """Scan documents into one stream of token ids."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.text.pieces import Piece
 from ngram.text.scan import Tokens
+from ngram.text.wraps import rejoined
 
 MAX_OCCURRENCES = 2**31 - 1  # the matrix has 32-bit indices
 
@@ -60,7 +62,7 @@ def scan_documents(
 
     With `spelled`, the words keep their letter case.
     """
-    pieces = line_pieces(_checked(texts), paragraphs)
+    pieces = line_pieces(map(_with_whole_numbers, _checked(texts)), paragraphs)
     words, size = StringTable(MARKERS), 0
     tokens, ends, tags = [np.empty(0, np.uint32)], [np.empty(0, np.int64)], [np.empty(0, np.uint8)]
     for found, stops in thread_map(partial(_scan_piece, scanner), pieces, usable_cores()):
@@ -74,6 +76,14 @@ def scan_documents(
             tags.append(tag_tokens(found, scanner.settings.language))
     all_tags = np.concatenate(tags) if tagged else None
     return Documents(np.concatenate(tokens), np.concatenate(ends), words, all_tags)
+
+
+def _with_whole_numbers(document: str) -> str:
+    if "\n" not in document and "\r" not in document:
+        return document
+    lines = re.split("\r\n?|\n", document)
+    # Empty lines that were not there before would end a paragraph.
+    return "\n".join(new for new, old in zip(rejoined(lines), lines, strict=True) if new or not old)
 
 
 def _scan_piece(scanner: Scanner, piece: Piece) -> tuple[Tokens, NDArray[np.intp]]:
