@@ -15,7 +15,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from ngram.neural.checkpoint import EMBEDDINGS, Checkpoint, Floats
 
-_BLOCK = 64  # weights that share a scale
+_BLOCK = 128  # weights that share a scale; with 64, a pass takes a quarter longer
 _ACCURACY_LEVEL = 4  # ONNX Runtime's name for 8-bit activations
 _ALIGNMENT = 64
 _CONTRIB = "com.microsoft"
