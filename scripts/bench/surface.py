@@ -20,6 +20,7 @@ class Sample:
         self.plain_words = [word for word in self.words if word.isascii() and word.isalpha()]
         self.context, self.word = " ".join(self.words[:-3]), self.plain_words[-1]
         self.typed = f"{self.context} {self.word[:2]}"
+        self.after = " ".join(self.words[-2:])
         self.candidates = list(dict.fromkeys(self.words[:20]))
         self.name = "zq" + "".join(filter(str.isalpha, "".join(self.words[:3])))
 
@@ -80,6 +81,15 @@ KEYBOARD: dict[str, Call] = {
     "accuracy": lambda m, s: m.accuracy(s.file, words=500),
     "accuracy_lines": lambda m, s: m.accuracy_lines(s.lines, words=500),
 }
+# Options that make a keyboard's call do other work.
+OPTIONS: dict[str, Call] = {
+    "predict(after=)": lambda m, s: m.predict(s.context, after=s.after),
+    "complete(after=)": lambda m, s: m.complete(s.typed, after=s.after),
+    "complete(repeat=False)": lambda m, s: m.complete(s.typed, repeat=False),
+    "edits(caret=)": lambda m, s: m.edits(s.text, caret=len(s.text) // 2),
+    "edits(phrases=)": lambda m, s: m.edits(s.typed, phrases=1),
+    "correct(ignore=)": lambda m, s: m.correct(s.text, confidence=0.9, ignore=s.candidates),
+}
 SCORING: dict[str, Call] = {
     "score": lambda m, s: m.score(s.text),
     "score_lines": lambda m, s: m.score_lines(s.lines),
@@ -109,6 +119,17 @@ MIX: dict[str, Call] = {
     "export_arpa": lambda m, s: ngram.mix([s.model] * 2, follow=False).export_arpa(
         s.folder / "mixed.arpa"
     ),
+}
+CHARACTERS: dict[str, Call] = {
+    **{name: KEYBOARD[name] for name in ("letters", "generate", "distribution")},
+    **{name: TOKENS[name] for name in ("tokenize", "full_scores")},
+    **SCORING,
+}
+# The network takes milliseconds for a word, so it gets no call that asks after every word.
+NETWORK: dict[str, Call] = {
+    **{name: call for name, call in KEYBOARD.items() if not name.startswith(("acc", "gen"))},
+    **OPTIONS,
+    "score_lines": SCORING["score_lines"],
 }
 SOURCES: dict[str, Call] = {"identify": lambda m, s: m.identify(s.text)}
 PERSONAL: dict[str, Call] = {
@@ -184,6 +205,16 @@ COMMANDS = {
     "personal forget": "-m {m} {me} {s.name}",
     "personal words": "-m {m} {me}",
     "personal shortcuts": "-m {m} {me}",
+}
+# More uses of those commands, each named by its options.
+COMMAND_OPTIONS = {
+    "build --units characters --order 12": "{s.file} -o {s.folder}/characters.ngram",
+    "build --word-list en --word-list de": "{s.file} -o {s.folder}/listed.ngram",
+    "correct --diff": "-m {m} {s.file}",
+    "check --json --format markdown": "-m {m} {s.file}",
+    "check --personal": "{me} -m {m} {s.file}",
+    "export --weights 0.7,0.3": "{s.model} {s.model} -o {s.folder}/mixed.arpa",
+    "export --words 100000": "{m} -o {s.folder}/en.combined",
 }
 SERVE = "serve"  # timed until it listens
 LSP = "lsp"  # has a group of its own

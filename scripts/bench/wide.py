@@ -13,6 +13,7 @@ from time import perf_counter
 import ngram
 from bench import surface
 from bench.figures import Figure
+from bench.formats import WRITERS
 from bench.process import CommandError, run
 from bench.serving import started
 from bench.surface import Sample
@@ -23,6 +24,7 @@ from ngram.text.wordlists import text_settings
 SMALL_WORDS, SMALL_SAMPLES = 20, 30
 LARGE_WORDS, LARGE_SAMPLES = 2000, 3
 COMMAND_WORDS = 200, 50_000  # topics need more than a line, and start-up would hide 2,000 words
+READER_WORDS = 500_000
 ENOUGH_SECONDS = 0.2  # for one figure
 
 Sizes = dict[str, list[Sample]]
@@ -35,10 +37,9 @@ def unseen_words(work: Workspace) -> Iterator[str]:
 
 
 def timed(name: str, call: Callable[[Sample], object], sizes: Sizes) -> Iterator[Figure]:
-    """The median over samples that are each used once. The very first call is not timed."""
-    (first, *small), large = sizes.values()
-    call(first)
-    for size, samples in zip(sizes, (small, large), strict=True):
+    """Give the median over samples that are each used once, and the very first call apart."""
+    (small_size, (first, *small)), large = sizes.items()
+    for size, samples in ("first call", [first]), (small_size, small), large:
         seconds: list[float] = []
         for sample in samples:
             start = perf_counter()
@@ -49,10 +50,18 @@ def timed(name: str, call: Callable[[Sample], object], sizes: Sizes) -> Iterator
         yield Figure(f"{name}, {size}", "µs", 1e6 * statistics.median(seconds))
 
 
+def owner_figures(
+    owner: str, subject: object, calls: dict[str, surface.Call], sizes: Sizes
+) -> Iterator[Figure]:
+    for name, call in calls.items():
+        yield from timed(f"{owner}: `{name}`", partial(call, subject), sizes)
+
+
 def python_figures(work: Workspace, sizes: Sizes, labelled: Path) -> Iterator[Figure]:
     model = ngram.load(work.raw_model().path)
     smoothed = ngram.load(work.raw_model("--smoothing", "kneser-ney", "--order", 4).path)
-    shared = surface.KEYBOARD | surface.SCORING | surface.TOKENS
+    keyboard = surface.KEYBOARD | surface.OPTIONS
+    shared = keyboard | surface.SCORING | surface.TOKENS
     with ngram.Personal(model, work.folder / "wide-python.db") as personal:
         for owner, subject, calls in (
             ("ngram", model, surface.FUNCTIONS),
@@ -60,16 +69,41 @@ def python_figures(work: Workspace, sizes: Sizes, labelled: Path) -> Iterator[Fi
             ("Kneser-Ney 4", smoothed, shared | surface.MODEL),
             ("Preset by source", ngram.load(labelled), shared | surface.SOURCES),
             ("Mix", ngram.mix([model, smoothed]), shared | surface.MIX),
-            ("Personal", personal, surface.PERSONAL | surface.KEYBOARD),
+            ("Personal", personal, surface.PERSONAL | keyboard),
             ("Analysis", surface.vectorizer([*sizes.values()][-1][-1]), surface.ANALYSIS),
         ):
-            for name, call in calls.items():
-                yield from timed(f"{owner}: `{name}`", partial(call, subject), sizes)
+            yield from owner_figures(owner, subject, calls, sizes)
+
+
+def feature_figures(work: Workspace, sizes: Sizes) -> Iterator[Figure]:
+    """Time the kinds of model that need more text or more packages."""
+    model = ngram.load(work.raw_model().path)
+    keyboard = surface.KEYBOARD | surface.OPTIONS
+    german = ngram.build(work.require("german")[0], language="de")
+    characters = ngram.build(work.options.dev, units="characters", order=12, smoothing="kneser-ney")
+    best = ngram.build(work.options.dev, preset="best", epochs=1)
+    for owner, subject, calls in (
+        ("Two languages", ngram.mix([model, german]), keyboard | surface.SCORING),
+        ("With emoji", ngram.build(work.require("emoji")[0]), {"emoji": keyboard["emoji"]}),
+        ("Characters", characters, surface.CHARACTERS),
+        ("Best preset", best, keyboard | surface.SCORING),
+        ("Network", ngram.Neural(model), surface.NETWORK),
+    ):
+        yield from owner_figures(owner, subject, calls, sizes)
+
+
+def reader_figures(work: Workspace, samples: list[Sample]) -> Iterator[Figure]:
+    for name, write in WRITERS.items():
+        for sample in samples:
+            path = sample.folder / name
+            options = write(path, sample.lines)
+            seconds = run(NGRAM, "tokenize", *options, path).seconds
+            yield Figure(f"Reading {name}, {len(sample.words):,} words", "ms", 1e3 * seconds)
 
 
 def command_figures(work: Workspace, samples: list[Sample], labelled: Path) -> Iterator[Figure]:
     known = {"m": work.raw_model().path, "labelled": labelled, "me": work.folder / "wide-cli.db"}
-    for name, template in surface.COMMANDS.items():
+    for name, template in (surface.COMMANDS | surface.COMMAND_OPTIONS).items():
         for sample in samples:
             fields = {**known, "s": sample, "words": len(sample.words)}
             # Only a text's end bears on a suggestion, and the system limits an argument's length.
@@ -119,5 +153,8 @@ def figures(work: Workspace) -> Iterator[Figure]:
     }
     labelled = work.raw_model("--preset", "accurate", "--by-source").path
     yield from python_figures(work, sizes, labelled)
-    yield from command_figures(work, list(map(sample, COMMAND_WORDS)), labelled)
+    yield from feature_figures(work, sizes)
+    files = list(map(sample, COMMAND_WORDS))
+    yield from command_figures(work, files, labelled)
+    yield from reader_figures(work, [files[0], sample(READER_WORDS)])
     yield from route_figures(work, sizes)
