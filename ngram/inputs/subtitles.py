@@ -4,27 +4,27 @@ import html
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, pairwise
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from ngram.inputs.rows import Opened, split_lines
 from ngram.inputs.wraps import ENDS_SENTENCE
 from ngram.text.markup import literal
 
-_TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?"
-TIMING = re.compile(rf"\s*{_TIME}(?:\s*--?>\s*|,(?=\d+:\d\d:)){_TIME}(?:\s.*)?$")
-CUE_LINE = re.compile(
-    rf"Dialogue:[^,]*(?:, *{_TIME}){{2}},(?P<ssa>(?:[^,]*,){{2}}(?:[ \d-]*,){{3}}[^,]*,)?"
-    rf"|(?P<microdvd>\{{\d+\}}\{{\d*\}})|\[{_TIME} --> {_TIME}\]|(?:\[\d\d:\d\d\.\d{{2,3}}\])+"
+if TYPE_CHECKING:
+    from pysubs2 import SSAEvent
+
+_TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,](\d{1,3}))?"
+_TIMING = rf"[^\S\n]*+{_TIME}(?:[^\S\n]*--?>[^\S\n]*|,(?=\d+:\d\d:)){_TIME}(?:[^\S\n].*)?$"
+_STYLING = r"(?:[^,\n]*,){2}(?:[ \d-]*,){3}[^,\n]*,"
+_CUE = (
+    rf"Dialogue:[^,\n]*(?:, *-?{_TIME}){{2}},(?:{_STYLING})?|\{{\d+\}}\{{\d*\}}"
+    rf"|\[{_TIME} --> {_TIME}\]|(?:\[\d\d:\d\d\.\d{{2,3}}\])+"
 )
+TIMING, CUE_LINE = re.compile(_TIMING), re.compile(_CUE)
 DASH = re.compile(r"(?:[-‐–—](?![-\d])|>>+)\s*")
 SPEAKER = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,2}):(?:\s+|$)")
 _PHRASE = re.compile(r"[^\d.# ]+(?: [^\d.# ]+)+")  # unlike `ANN`, `MAN 2` or `DR. LEE`
-_SECTION = r"\[(?:Script Info|V4\+? Styles|Fonts|Graphics|Aegisub .*)\]"
-_HEADER = re.compile(rf"{_SECTION}|(?:WEBVTT|(?P<note>NOTE|STYLE|REGION))(?:\s|$)")
-_SETTING = re.compile(r"\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:|\{1\}\{1\}[\d.]+$")
-# Drawings, tags and comments. pysubs2 takes quadratic time to remove them.
-_OVERRIDE = re.compile(r"\{(?=[^{}]*\\p[1-9]).*?(?=\{[^{}]*\\p0|$)|\{[^{}]*\}")
 _VOICE = re.compile(r"<v[ .][^<>]*>")
 _MARKUP = re.compile(rf"<rt>[^<>]*|</?[a-zA-Z][^<>]*>|<{_TIME}>|\{{(?:\\|\w:)[^{{}}]*\}}")
 _SOUND = r"(?m)\[[^\[\]]*\]|\([A-Z ,'-]+\)|[♪♫]+|^[- ]*(?:\([^()]*\):?|\* [^*]+ \*|\*[^*]+\*$)"
@@ -32,7 +32,25 @@ _ELLIPSIS = re.compile(r"^(?:\.\.\.|…)\s*|\s*(?:\.\.\.|…)$")
 # A pause of _PAUSE_MS between cues ends a sentence, unless the text shows that it goes on. A cue
 # shorter than _FLASH_MS that only repeats the last line is part of a caption that rolls up.
 _PAUSE_MS, _FLASH_MS = 3000, 100
-_Cue = tuple[int, int, str]  # the start and the end in milliseconds, and the text
+_PORTION_LINES = 1000  # pysubs2 holds all that it is given
+# A cue without a time, in each format.
+_SRT, _ASS, _SUB = "0:0:0,0 --> 0:0:0,0\n", "Dialogue: 0,0:0:0.0,0:0:0.0,,,0,0,0,,", "{0}{0} "
+_SRT_TIMES = "0{}:{}:{},{}0 --> 0{}:{}:{},{}0".format
+_CORRECTIONS: list[tuple[str, str, Any]] = [  # the format, a pattern, and what pysubs2 gets for it
+    # It would read WebVTT's header, notes, styles and names of cues as speech.
+    ("vtt", rf"(?:^WEBVTT|(?<=\n\n)(?:NOTE|STYLE|REGION))(?!\S).*(?:\n(?!{_TIMING}).+)*+", ""),
+    ("vtt", rf"(?<=\n\n)(?!{_TIMING}).+\n(?={_TIMING})", ""),
+    # It would take a last line of digits for a cue's number, and any two times for a cue's start.
+    ("srt vtt", rf"<{_TIME}>|(?<=\n\n)\n+", ""),
+    ("srt vtt", rf"(?:\n\n\d+ *\n|\n *\d+ *|\n)\n(?={_TIMING})", "\n\n0\n"),
+    ("srt vtt", rf"^{_TIMING}|:(?=\d)", lambda m: _SRT_TIMES(*m.groups("")) if m[2] else "&#58;"),
+    # It would drop any line that is no whole cue, and the speech beside a drawing.
+    ("ass", r"^\[(?:Script Info|V4|Fonts|Graphics|Aegisub).*(?:\n(?!\[Events|Dialogue:).*)*+", ""),
+    ("ass", r"^(?:\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:).*", ""),
+    ("ass", rf"^(?! *$|Dialogue:[^,\n]*(?:,\d:\d\d:\d\d\.\d+){{2}},{_STYLING})(?:{_CUE})?", _ASS),
+    ("ass", r"\{(?=[^{}\n]*\\p[1-9]).*?(?=\{[^{}\n]*\\p0|$)|\{[^{}\n]*\}", ""),
+    ("microdvd", rf"^\{{1\}}\{{1\}}[\d.]+$|^(?! *$|(?:\{{\d{{1,9}}\}}){{2}})(?:{_CUE})?", _SUB),
+]
 
 
 def is_subtitles(start: str, head: list[str]) -> bool:
@@ -47,7 +65,7 @@ def subtitle_passages(file: Opened) -> Iterator[str]:
     """Yield the speech of each cue, or of each run of cues that one sentence spans."""
     head, coverage = file.head, file.coverage
     coverage.unit = "cues"
-    first = [lines for _, _, text in _cues(head) if (lines := _spoken_lines(text))]
+    first = [lines for cue in _cues(file.start, head) if (lines := _spoken_lines(cue.text))]
     labels = [name[1] for lines in first if (name := SPEAKER.match(lines[0]))]
     has_names = 2 * len(labels) > max(2, len(first))
     in_capitals = "".join(chain.from_iterable(first)).isupper()
@@ -57,7 +75,8 @@ def subtitle_passages(file: Opened) -> Iterator[str]:
     is_recognised = bool(re.search(f"<{_TIME}>", "".join(head)))
     held: list[str] = []
     speaker, voices, shown, shown_until = "", list[str](), "", 0
-    for start, end, text in _cues(split_lines(file.blocks)):
+    for cue in _cues(file.start, split_lines(file.blocks)):
+        start, end, text = cue.start, cue.end, cue.text
         voices = voices[-1:] + _VOICE.findall(text)
         lines = _spoken_lines(_VOICE.sub("- " if len(set(voices)) > 1 else "", text))
         coverage.count(lines)
@@ -94,41 +113,27 @@ def _spoken_lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
-def _cues(lines: Iterable[str]) -> Iterator[_Cue]:
-    """Yield the cues, parsed singly. Given a whole file, pysubs2 would read notes as speech."""
-    held: list[str] = []
-    is_web, skipped_until = False, None
-    for line, after in pairwise(chain((each.strip("\ufeff\r\n") for each in lines), [""] * 2)):
-        if held and (TIMING.match(line) or not (line or (after and not is_web))):
-            yield _parsed(held)
-            held = []
-        if TIMING.match(line):
-            held, skipped_until = [line], None
-        elif not held and (header := _HEADER.match(line)) and (is_web or not header["note"]):
-            is_web, skipped_until = (False, "[Events]") if line[0] == "[" else (True, "")
-        elif line.strip() == skipped_until or CUE_LINE.match(line):
-            skipped_until = None
-        is_label = TIMING.match(after) and (line.strip().isdigit() or (is_web and not held))
-        is_text = skipped_until is None and line.strip() and not (is_label or TIMING.match(line))
-        if is_text and held:
-            held.append(line)
-        elif is_text and not _SETTING.match(line):
-            yield _parsed([line])
-
-
-def _parsed(lines: list[str]) -> _Cue:
-    """Read a cue with pysubs2. Where it cannot, the text is kept and the times are not."""
+def _cues(start: str, lines: Iterable[str]) -> Iterator["SSAEvent"]:
+    """Parse lines in the format that the file's `start` shows. LRC is given as MicroDVD."""
     from pysubs2 import SSAFile
 
-    form, source, text, start, end = None, lines[0], lines[0], 0, 0
-    if prefix := CUE_LINE.match(source):
-        form, text = prefix.lastgroup, source[prefix.end() :]
-    elif TIMING.match(source):
-        form, text = "srt" if re.search(r"\d,\d", source) else "vtt", "\n".join(lines[1:])
-        # pysubs2 would take a word's time for a new cue, and a last number for the next cue's.
-        source += re.sub(f"<{_TIME}>", "", f"\n{text}\n\n0")
-    if form:
-        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            (cue,) = SSAFile.from_string(source, form, fps=25, keep_html_tags=True)
-            start, end, text = cue.start, cue.end, cue.text
-    return start, end, _OVERRIDE.sub("", text) if source.startswith("Dialogue:") else text
+    if re.search(r"(?m)^\[Script Info\]|^Dialogue:.*,\d:\d\d:", start):
+        format, untimed, opening = "ass", _ASS, "Dialogue:"
+    elif re.search(rf"(?m)^WEBVTT|^{_TIMING}", start):
+        format, untimed, opening = "vtt" if "WEBVTT" in start else "srt", _SRT, _TIMING
+    else:
+        format, untimed, opening = "microdvd", _SUB, ""
+    held: list[str] = []
+    for line in chain((each.strip("\ufeff\r\n") for each in lines), ["", None]):
+        if line is None or (len(held) > _PORTION_LINES and re.match(opening, line)):
+            # The first cue takes any text above the others, and the last takes the next's number.
+            text, held = "\n".join([untimed, *held, untimed]), []
+            for formats, pattern, replacement in _CORRECTIONS:
+                if format in formats:
+                    text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+            with warnings.catch_warnings(action="ignore"):
+                cues = SSAFile.from_string(
+                    text, format.replace("vtt", "srt"), fps=25, keep_html_tags=True
+                )
+            yield from (cue for cue in cues if cue.end or cue.text)
+        held.append(line or "")

@@ -1,6 +1,7 @@
 import pytest
 from reading import prose
 
+from ngram.inputs import subtitles
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import Opened
 from ngram.inputs.subtitles import subtitle_passages
@@ -27,7 +28,12 @@ CASES = {
     "settings file": ("[Fonts]\nbig", ["[Fonts]", "big"]),
     "about the format": ("WEBVTT is a format.\nUse it.", ["WEBVTT is a format.", "Use it."]),
     "tabs": ("WEBVTT\n\n00:01.000\t-->\t00:02.000\nHello.", ["Hello."]),
-    "stray text": (WEB + "Hello.\n\nBye.\n\nNOTE a\nb", ["Hello.", "Bye."]),
+    "no-break spaces": (CUE.replace(" ", "\xa0") + "Hello.", ["Hello."]),
+    "stray text": (WEB + "Hello.\n\nBye.\n\nNOTE a\nb", ["Hello. Bye."]),
+    "named cues": (f"{WEB}It is\n42\n\nend\n00:03.000 --> 00:04.000\nBye.", ["It is 42 Bye."]),
+    "no numbers": (f"{CUE[2:]}It is\n42\n\n{CUE[2:]}now.", ["It is 42 now."]),
+    "double spaced": (f"{CUE}Hello.\n\n{CUE}Bye.".replace("\n", "\n\n"), ["Hello.", "Bye."]),
+    "early event": (SCRIPT + EVENT.replace(",0:", ",-0:", 1) + "Hello.", ["Hello."]),
     "ruby": (WEB + "<ruby>漢<rt>kan</rt></ruby>字", ["漢字"]),
     "frame rate": ("{1}{1}23.976\n{5}{50}{y:i}Hello.\n{60}{}Bye.", ["Hello.", "Bye."]),
     "lyrics": ("[ar:Ann]\n[00:01.00]We rest\n[00:02.00][00:09.00]We go", ["We rest", "We go"]),
@@ -44,6 +50,14 @@ def rows(blocks):
 def test_all_the_speech_and_nothing_else(case, ending):
     content, expected = CASES[case]
     assert rows(prose("t", iter([content.replace("\n", ending).encode()]))) == expected
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("size", [0, 1, 2])
+def test_a_long_file_may_be_parsed_in_portions_of_any_size(case, size, monkeypatch):
+    monkeypatch.setattr(subtitles, "_PORTION_LINES", size)
+    content, expected = CASES[case]
+    assert rows(prose("t", iter([content.encode()]))) == expected
 
 
 def test_cues_without_speech_are_counted():
