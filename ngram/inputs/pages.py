@@ -1,6 +1,7 @@
 """Recognise a web page, and read the text that it shows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -18,8 +19,16 @@ _BLOCK_END = re.compile(rf"(?i)</{_BLOCK}>")
 _LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|h\d|br(?=[^<>]*>\s*+[^\d(]))[\s/>])")
 _BREAK = "\v"  # stands for `<br>` until the end of its block
 _PORTION_CHARACTERS = 1 << 18
-_CUT = "<!--end of portion-->"
+_CUT = "<input type=hidden id=end-of-portion>"  # which may stand even between the rows of a table
 _DEEPEST = 512  # as in browsers
+_MARKS = {  # what is put before and after each element. A NUL is never part of a page's text
+    ", ".join(name for name in ELEMENTS if ELEMENTS[name] == " "): (" ", " "),
+    ", ".join(name for name in ELEMENTS if ELEMENTS[name] == "\n\n"): ("\0 ", "\0 "),
+    "br": (_BREAK, ""),
+    f"button, label, textarea, {AS_DIV}": ("\0 ", "\0 "),
+    f"blockquote:not({AS_DIV})": ("\0Q", "\0q"),
+    "pre": ("\0P", "\0p"),
+}
 
 
 def is_page(name: str, start: str) -> bool:
@@ -61,35 +70,24 @@ def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
     """Return the passages, the number of hidden lines, and the tags that are open at `_CUT`."""
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(source)
-    selector = UNSEEN + ", .gmail_signature, .moz-signature" * is_mail
-    hidden = {node.mem_id for node in page.css(selector) if node.tag not in ("html", "body")}
-    as_div = {node.mem_id for node in page.css(AS_DIV)}
-    passages: list[str] = []
-    parts: list[str] = []
-    unseen, open_tags, depths = 0, "", {"pre": 0, "blockquote": 0}
-    path = [("body", page.body.iter(include_text=True))] if page.body else []
-    while path:
-        node = next(path[-1][1], None)
-        if node is not None and not node.is_element_node:
-            parts.append(node.text_content or "")
-            if node.is_comment_node and node.html == _CUT:
-                open_tags = "".join(f"<{tag}>" for tag, _ in path[-_DEEPEST:])
-        elif node is not None and node.mem_id in hidden:
-            unseen += sum(bool(line.strip()) for line in node.text().splitlines())
-        else:
-            if node is None:
-                tag = path.pop()[0]
-            else:
-                tag = "div" if node.mem_id in as_div else node.tag or ""
-            parts.append(_BREAK if tag == "br" and node else " " if ELEMENTS.get(tag) else "")
-            if ELEMENTS.get(tag) == "\n\n" or tag in ("button", "label", "textarea"):
-                text, mark = "".join(parts), "> " if is_mail and depths["blockquote"] else ""
-                lines = unwrapped(text.splitlines()) if depths["pre"] else text.split(_BREAK)
-                lines = rejoined(literal(" ".join(line.split())) for line in lines)
-                passages += [mark + line for line in lines if line]
-                parts.clear()
-            depths[tag] = depths.get(tag, 0) + (-1 if node is None else 1)
-            if node is not None:
-                path.append((tag, node.iter(include_text=True)))
-    return passages, unseen, open_tags
+    if not (body := LexborHTMLParser(source).body):
+        return [], 0, ""
+    unseen, signatures = 0, ", .gmail_signature, .moz-signature" * is_mail
+    for node in reversed(body.css(f":is({UNSEEN}{signatures}):not(body)")):
+        unseen += sum(bool(line.strip()) for line in node.text().splitlines())
+        node.decompose()
+    tags, inner = list[str](), body.css_first("#end-of-portion")
+    while inner and (inner := inner.parent) and inner.tag != "html" and len(tags) < _DEEPEST:
+        tags.append(f"<{inner.tag}>")
+    for selector, (before, after) in _MARKS.items():
+        for node in body.css(f":is({selector})"):
+            node.insert_before(before)
+            node.insert_after(after)
+    passages, seen = [], Counter[str]()
+    for block in filter(str.strip, f" {body.text()}".split("\0")):
+        seen[block[0]] += 1
+        text, mark = block[1:], "> " if is_mail and seen["Q"] > seen["q"] else ""
+        lines = unwrapped(text.splitlines()) if seen["P"] > seen["p"] else text.split(_BREAK)
+        lines = rejoined(literal(" ".join(line.split())) for line in lines)
+        passages += [mark + line for line in lines if line]
+    return passages, unseen, "".join(reversed(tags))

@@ -18,8 +18,9 @@ from ngram.inputs.coverage import Coverage
         ("<button>a</button><button>b</button>", ["a", "b"]),
         ("<frameset><frame></frameset>", []),
         ("<span>" * 5000 + "deep", ["deep"]),
+        ("<p>a\0Qb&#0;<select><option>c<option>d</select>", ["aQb\ufffd", "c", "d"]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_page_is_read_as_a_browser_shows_it(page, shown):
     assert list(pages.page_passages([page])) == shown
