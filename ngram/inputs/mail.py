@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import groupby
 from typing import TYPE_CHECKING, cast
 
 from ngram.errors import InputError, InputWarning
@@ -19,28 +19,33 @@ from ngram.text.wraps import rejoined
 if TYPE_CHECKING:
     from email.message import Message
 
-_HEADER_LINE = re.compile(r"[A-Za-z][\w.-]*+:|[ \t]+\S")
-_OPENING = re.compile(rf"{ENVELOPE}|[\w.-]++:")
-_FIRST_FIELD = re.compile(rf"{ENVELOPE}|(?i:from|to|cc|date|subject|received|\w++-[\w-]++):")
-# A file without a last line end runs into the first field of the next.
-_JOINT = re.compile(
-    r"(?:(?<=[^\s>*\x22(-])|(?<=--|l>))(?=(?:From|Return-Path|Delivered-To|Received): )"
-)
-_HEADER = re.compile(
-    rf"(?m)\s*+(?:\d+ *\n)?({ENVELOPE}\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t]+\S.*\n)*+)++)"
-)
+_LINE = r"(?:[A-Za-z][\w.-]*+:|[ \t]+\S|>From ).*\n"
+# A server may leave a broken line among the fields that it adds.
+_FIELDS = rf"(?=[A-Za-z])(?:Received:.*\n(?:{_LINE}|[^\r\n].*\n{_LINE})*+|{_LINE})++"
+_FIRST_HEADER = re.compile(rf"(?m)\s*+(?:\d+ *\n)?({ENVELOPE}\n)?({_FIELDS})")
 _TRANSPORT = "received|message-id|mime-version|content-type|return-path|x-mozilla-status"
+_HEADER = re.compile(
+    rf"(?m)(?:^(?:\xef\xbb\xbf)?(?:({ENVELOPE}\n)|(?=(?i:from|to|cc|date|subject|received|path):|"
+    r"(?:[A-Z]++|[A-Z]?[a-z]++)-[\w-]++:))"
+    # A file without a last line end runs into the first field of the next.
+    rf"|(?=[CDFMRX])(?=(?i:from|delivered-to|{_TRANSPORT}): )(?:(?<=[^\s>*\x22(-])|(?<=--|l>)))"
+    rf"({_FIELDS})"
+)
 _KNOWN_FIELD = re.compile(rf"(?im)^(from|to|cc|date|subject|newsgroups|{_TRANSPORT}):")
 _AS_SENT = re.compile(rf"(?im)^(?:{_TRANSPORT}):|^Date:.*:\d\d (?:[+-]\d{{4}}|GMT)")
 _AS_SHOWN = re.compile(r"(?im)^(?:Date|Sent):|\A(?!(?:.*\n)*From:.*@)")  # as above a quoted message
 _QUOTING = re.compile(f"(?i){FORWARDED}|(?!-- +$)(?:{SIGNATURE_OR_ORIGINAL})")
+_PART_START = re.compile(rf"(?m)^--(\S.*)\n(?:{_LINE})*+\n?\Z")
 _PADDED_SOFT_BREAK = re.compile(r"=[ \t]+(?=\n)")
-_APPLE_TRAILER = re.compile(r"<\?xml[^<>]*>\s*<!DOCTYPE plist")
+# The length above an .emlx file's message, the property list below it, and fields above a header.
+_NO_MESSAGE = re.compile(
+    rf"\A(?:\s*+\d++\s*+|{_FIELDS})\Z|<\?xml(?s:(?!<\?xml|</plist>).)*+</plist>[\s\d]*+\Z"
+)
 
 
 def is_mail(start: str) -> bool:
     """Tell whether a text opens with the header of a message. A memo has no address."""
-    match = _HEADER.match(start)
+    match = _FIRST_HEADER.match(start)
     known = {name.lower() for name in _KNOWN_FIELD.findall(match[2])} if match else set()
     if not (match and known):
         return False
@@ -53,7 +58,8 @@ def mail_passages(file: Opened) -> Iterator[str]:
 
     name, coverage, fault = file.name, file.coverage, ""
     coverage.unit = "messages"
-    for number, stored in enumerate(_stored_messages(file.blocks), 1):
+    messages = (_NO_MESSAGE.sub("", each).lstrip() for each in _stored_messages(file.blocks))
+    for number, stored in enumerate(filter(None, messages), 1):
         passages: list[str] = []
         try:
             message = message_from_bytes(_PADDED_SOFT_BREAK.sub("=", stored).encode("latin-1"))
@@ -75,38 +81,40 @@ def mail_passages(file: Opened) -> Iterator[str]:
 
 
 def _stored_messages(blocks: Iterable[bytes]) -> Iterator[str]:
-    """Yield each message as Latin-1 text. The mailbox module cannot read from a stream."""
-    lines = io.TextIOWrapper(as_file(iter(blocks)), "latin-1")
-    parted = (_JOINT.split(line) if ": " in line else [line] for line in lines)
-    held: list[str] = []
-    start, boundary, is_apple = None, "", False
-    for line in chain(chain.from_iterable(parted), ["\n"]):
-        line = line.removeprefix("\xef\xbb\xbf")
-        if start is not None and line.startswith(">") and re.match(ENVELOPE, line[1:]):
-            continue  # the envelope line of a mailbox that the message was in before
-        if start is not None and not _HEADER_LINE.match(line):
-            header = "".join(held[start:])
-            before = "".join(held[max(0, start - 2) : start]).strip().rpartition("\n")[2]
-            # Without an envelope line, a header may be that of an attached or quoted message.
-            is_part = boundary and boundary in map(str.rstrip, held[max(0, start - 12) : start])
-            is_sent = _AS_SENT.search(header) or not _AS_SHOWN.search(header)
-            is_new = is_sent and not is_part and not _QUOTING.match(before)
-            if (is_new or re.match(r"From\s", header) or not start) and is_mail(header):
-                if (stored := "".join(held[:start]).strip("\n")).strip().isdigit():
-                    is_apple = True  # an .emlx file opens with its length
-                elif stored:
-                    yield _APPLE_TRAILER.split(stored)[0] if is_apple else stored + "\n"
-                del held[:start]
-                held[0] = re.sub(r"^From\s.*\n?", "", held[0])
-                named = re.search(r'(?i)\bboundary="?([^";\n]+)', header)
-                boundary = f"--{named[1].strip()}" if named else ""
-            start = None
-        if start is None and (_FIRST_FIELD if held else _OPENING).match(line):
-            start = len(held)
-        boundary = "" if line.startswith(f"{boundary}--") else boundary
-        held.append(line)
-    if stored := "".join(held).lstrip():
-        yield _APPLE_TRAILER.split(stored)[0] if is_apple else stored
+    """Cut the text, read as Latin-1, before each header that begins a message.
+
+    `mailbox.mbox` would cut at a sentence that opens with "From ", and not between joined files.
+    """
+    held, in_parts = "", False
+    for _, lines in groupby(io.TextIOWrapper(as_file(iter(blocks)), "latin-1"), "\n".__eq__):
+        paragraph, end = "".join(lines), 0
+        for header in _HEADER.finditer(paragraph) if ":" in paragraph else ():
+            held += paragraph[end : header.start()]
+            end = header.start()
+            if is_mail((header[1] or "") + header[2]) and _begins_message(header, held, in_parts):
+                yield held
+                held, end = re.sub(r"(?m)^(?![\w.-]+:|[ \t]).*\n", "", header[2]), header.end()
+                in_parts = bool(header[1] and "boundary=" in held.lower())
+        held += paragraph[end:]
+    yield held
+
+
+def _begins_message(header: re.Match[str], before: str, in_parts: bool) -> bool:
+    """Tell a message's own header from that of an attached or quoted one.
+
+    `in_parts` says that the message before has MIME parts and came with an envelope line.
+    """
+    above = before[-1000:]
+    part = _PART_START.search(above)
+    is_attached = part and (not header[1] or "message/" in part[0].lower())
+    if part and is_attached and re.search(f'(?i)boundary="?{re.escape(part[1].strip())}', before):
+        return False
+    if header[1] or "\n\n" not in before:
+        return True
+    if in_parts and not re.search(r"(?m)^--\S.*--$", above):
+        return False
+    is_sent = _AS_SENT.search(header[2]) or not _AS_SHOWN.search(header[2])
+    return bool(is_sent) and not _QUOTING.match(above.strip().rpartition("\n")[2])
 
 
 def _bodies(part: "Message") -> list["Message"]:

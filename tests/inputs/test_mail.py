@@ -1,5 +1,6 @@
 import base64
 import mailbox
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -65,8 +66,40 @@ def test_a_damaged_message_does_not_swallow_the_next():
     assert read(unclosed + ENCODED + imported) == ["No parts", "Second body", "First body"]
 
 
+def test_a_sentence_that_opens_with_from_is_no_envelope(tmp_path):
+    content = f"From \n{HEADER}\nA film:\n\nFrom Russia with love\n"
+    assert read(content) == ["A film:", "From Russia with love"]
+    (tmp_path / "Inbox").write_bytes(content.encode())
+    with closing(mailbox.mbox(tmp_path / "Inbox")) as box:  # which is why it is not used
+        assert not any("Russia" in message.get_payload() for message in box)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        f"Content-Type: message/rfc822\n\nFrom \n{HEADER}\nAttached\n",
+        f"Content-Disposition: attachment\n\nA log\n\n{HEADER}\nPasted\n",
+    ],
+)
+def test_a_header_within_a_part_begins_no_message(part):
+    parts = f"--a\n\nFirst body\n--a\n{part}--a\nContent-Type: image/png\n\niVBORw0K\n--a--\n"
+    first = f"From \n{HEADER}Content-Type: multipart/mixed; boundary=a\n\n{parts}"
+    assert read(first + ENCODED) == BODIES[:2]
+
+
+def test_a_header_that_a_server_broke_gives_no_words():
+    content, coverage = f"Status: O\nReceived: by a\nbroken line\n{ENCODED}", Coverage()
+    assert is_mail(content)
+    assert read(content, coverage) == ["Second body"]
+    assert (coverage.read, coverage.left_out) == (1, 0)
+
+
 def test_joined_messages_need_no_date():
     assert read("From: ann@example.org\nSubject: Tea\n\nHello\n" * 2) == ["Hello"] * 2
+
+
+def test_a_last_word_may_run_into_the_next_header():
+    assert read(f"{HEADER}\nHelloMIME-Version: 1.0\n{HEADER}\nBye") == ["Hello", "Bye"]
 
 
 def test_a_maildir(tmp_path):
@@ -85,6 +118,13 @@ def test_a_maildir(tmp_path):
         "On Wed, 4 Mar 2026 at 09:15, Bob <\nbob@example.org> wrote:",
         "Am Mi., 4. März 2026 um 09:15 Uhr\nschrieb Bob Maier <\nbob@example.org>:",
         "Am 04.03.26 um 09:15 schrieb Bob:",
+        "Bob Maier <bob@example.org> schrieb am Mi., 4. März 2026,\n09:15:",
+        "On Tuesday, Bob wrote:",
+        "On Wed, Mar 4, Bob Maier\n<bob@example.org>\nwrote:",
+        "On Mar 4, 2026 you wrote:",
+        "   De : Bob\n   Envoyé le :mercredi 4 mars 2026",
+        "Sent from my Pixel 8\nOutlook für Android herunterladen\n\nOn 4 March, Bob wrote:",
+        "--\nAnn Lee\nDirector\n\nOn 4 March, Bob wrote:",
         "Le mer. 4 mars 2026 à 09:15, Bob a\nécrit\xa0:",
         "ср, 4 мар. 2026 г. в 09:15, Боб <bob@example.org>:",
         "2026年3月4日(水) 9:15 Bob <bob@example.org>:",
@@ -126,6 +166,10 @@ def test_answers_between_quotations_are_kept():
         "Sent from my desk, since my phone is flat",
         "Get Mail working",
         "-Ann",
+        "- tea\n- milk",
+        "Thanks, that helps.",
+        "--\nAnn Lee is coming.",
+        "On Monday, Bob and I met.",
     ],
 )
 def test_what_only_resembles_a_header_is_kept(text):
@@ -183,6 +227,7 @@ def test_text_without_a_header_is_one_body():
         "On Mon, 4 Mar 2024, Bob <bob@example.org> wrote:\n| old text\n",
         "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n",
         "-----BEGIN PGP SIGNATURE-----\nVersion: 1\n\niQEcBA+/\n=ab\n-----END PGP SIGNATURE-----",
+        f"{'_' * 47}\ntea mailing list\ntea@example.org\nhttps://example.org/listinfo/tea",
         "begin 644 a.gif\nM1TE&.#EA\n`\nend",
         f"{'-' * 14} next part {'-' * 14}\nAn HTML attachment was scrubbed...\nURL: <a.html>",
     ],
