@@ -21,10 +21,10 @@ _MOMENT = rf"{_START}{_NUMBER}{{3,6}}?{_TAIL}"
 _NICK = r"<(?!/?(?i:s|unk|p|br|li|b|i)>)[ @+%~&]?(?P<nick>[^\s<>]+)>(?:\s|$)"
 _STAMP = (
     rf"[\[(]{_START}{_NUMBER}{{1,6}}?{_TAIL}[\])]:?\s*|{_MOMENT} (?P<dash>[-–]) "
-    rf"|{_START}{_NUMBER}{{2,5}}?[:./-]\d+(?:\s?(?i:[ap]\.?\s?m\b\.?)|Z)?[,:]?\s+"
+    rf"|{_START}{_NUMBER}{{2,5}}?[:./-]\d+(?:\s?(?i:[ap]\.?\s?m\b\.?)|Z|[-+]\d\d:?\d\d)?[,:]?\s+"
     rf"|\d\d:\d\d:\d\d\s+|\d\d?[:.]\d\d\s+(?=<|-!-|\* )|(?={_NICK})|--- (?P<day>Log|Day) "
 )
-_EVENT = r"\*+\s|-!-|-->|<--|--\s|==="
+_EVENT = r"\*+\s|-!-|-->|<--|--\s|=[=!]="
 # A colon within quotes ends no name, as in the notice `Ann created group "Plan: tea"`.
 _NAME = r"""(?P<name>(?:(?<!\S)["“«„][^"”»“]{0,100}["”»“]|[^:：\t]|:(?=\S)){1,80}+)[:：\t]\s?"""
 _NOT_WRITTEN = (
@@ -43,8 +43,20 @@ _LABEL = (  # what a diary or a program's log puts where a chat has the sender
     r"(?i)(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|"
     r"evening|night|breakfast|lunch|dinner|note(?: to self)?|idea|to.?do|task|done|plan|goal|"
     r"reminder|update|thought|dream|mood|weather|debug|info|warn(?:ing)?|error)s?(?: \d+)?"
+    r"|[-\d.,]+"
 )
 _HEADING = rf"(?P<name>.{{1,60}}?)(?:, \[{_MOMENT}\]:?| — {_MOMENT})$"
+# DiscordChatExporter frames a log with rules, and puts what a message carries below its text.
+_DISCORD = r"={62}\s+(?:Guild: |Exported \d)"
+_DISCORD_MARK = (
+    rf"(?P<heading>\n\[{_MOMENT}\] .{{1,60}}$)|{_DISCORD}|"
+    r".*\n\{(?:Attachments|Components|Embed|Reactions|Stickers)\}$"
+)
+_DISCORD_NOTICE = (
+    r"={62}|\{Forwarded Message\}|Originally sent: .*\d.*|Changed the channel (?:name|icon)[:.].*|"
+    r"(?:Pinned a message|Joined the server|Started a (?:thread|call that lasted \S+ minutes)|"
+    r"(?:Left|Added .+ to|Removed .+ from) the group)\."
+)
 SENDER = rf"\s*+(?:{_NICK}|(?!{_EVENT}){_NAME})"
 _compiled = cache(re.compile)  # late, since that takes milliseconds and most files are no chats
 
@@ -82,19 +94,23 @@ def written(message: str) -> str:
 
 def is_chat(head: list[str]) -> bool:
     """Tell whether the first lines have stamps of one shape, and senders who converse."""
+    if re.match(_DISCORD, "".join(head[:2])):
+        return True
     if not any(re.search(r"\d(?:[:.]| ?\w ?)\d\d|^<\S+> ", line[:80]) for line in head[:5]):
         return False
     lines = [text for line in head if (text := line.translate(_UNMARKED).strip())]
     shape = _usual_shape(lines)
-    if shape is None or lines[0].count("\t") > (2 if opening(lines[0])[1] else 0):
-        return False  # tabs mark a table with a column of times
+    if shape is None or lines[0].count("\t") > (2 if opening(lines[0])[0] else 0):
+        return False  # tabs mark a table, unless they part the time, sender and text of WeeChat
     stamped = [(at[1], line) for line in lines if (at := opening(line))[0] == shape]
     senders = [sender for sender, _ in stamped if sender and not re.fullmatch(_LABEL, sender)]
     count, repeats = len(senders), len(senders) - len(set(senders))
     # A notice names a member, a phone number or the app. Other stamped lines may be a diary's.
     notice = "|".join([rf"\s(?:{_EVENT})|\s\+\d|{_APP}", *map(re.escape, senders)])
     doubts = sum(not re.search(notice, line) for _, line in stamped)
-    recur = doubts <= max(repeats / 2, count / 5) and (count < 4 or 5 * repeats > count)
+    are_people = all(" " in name and name.istitle() for name in senders if name[0].isalpha())
+    is_sure = are_people or bool(re.search(_APP, "".join(head)))
+    recur = doubts <= max(repeats / 2, count / 5) and (is_sure or count < 4 or 5 * repeats > count)
     least_share = 0.6 if not shape else 0.25 if count < 3 else 0.05
     if not (recur and count >= least_share * len(lines)):
         return False
@@ -104,11 +120,14 @@ def is_chat(head: list[str]) -> bool:
     stamps = [line[: opening(line)[2]].replace(sender, "") for sender, line in stamped if sender]
     hours = [re.findall(r"\d+", re.sub(_MINUTES, " ", stamp)) for stamp in stamps]
     answers = sum(before == after for before, after in pairwise(hours))
-    return 4 * answers >= len(hours) - 1 or bool(re.search(_APP, "".join(head)))
+    return is_sure or 4 * answers >= len(hours) - 1
 
 
 def chat_text(file: Opened) -> Iterator[bytes]:
     """Give a row for each line as soon as its block is read, so that answers line up."""
+    if re.match(_DISCORD, file.start):
+        yield from row_blocks(zip(rejoined(_discord_lines(file))))
+        return
     usual, senders, unfinished = None, set[str](), bytearray()
     messages: list[list[str]] = [[]]
     for block in chain(file.blocks, [None]):
@@ -133,6 +152,18 @@ def chat_text(file: Opened) -> Iterator[bytes]:
         waits = block is not None and any(map(may_go_on, messages[-1][-1:]))
         ready, messages = (messages[:-1], messages[-1:]) if waits else (messages, [[]])
         yield from row_blocks(zip(chain.from_iterable(map(rejoined, ready))))
+
+
+def _discord_lines(file: Opened) -> Iterator[str]:
+    """Blank all but the messages, each of which runs from below its heading to the next mark."""
+    above, is_message = "", False
+    for line in map(str.strip, split_lines(file.blocks)):
+        mark = _compiled(_DISCORD_MARK).match(f"{above}\n{line}")
+        above, is_message = line.lstrip("\ufeff"), bool(mark["heading"]) if mark else is_message
+        text = line if is_message and not (mark or re.fullmatch(_DISCORD_NOTICE, line)) else ""
+        if line:
+            file.coverage.count([text])
+        yield text
 
 
 def _usual_shape(lines: list[str]) -> str | None:

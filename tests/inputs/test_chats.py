@@ -113,3 +113,36 @@ def test_a_clause_in_a_transcript_is_no_speaker(clause):
     lines = ["Ann: hi", clause, "Jan van Dam: yes", "ann lee: so", "Ann: well", "Jan van Dam: bye"]
     log = "".join(f"[00:00:0{at}] {line}\n" for at, line in enumerate(lines))
     assert read(log) == ["hi", clause, "yes", "so", "well", "bye"]
+
+
+def test_a_log_of_discord_chat_exporter():
+    rule = "=" * 62
+    log = (
+        f"{rule}\nGuild: Tea Club\nChannel: general\nTopic: all about tea\n{rule}\n\n"
+        "[3/4/2026 9:15 PM] ann_lee\nhi\nNote: call 555\n867 5309\n\n\n"
+        "[3/4/2026 9:16 PM] Bob#1203 (pinned)\n[21:15] ok\n\n{Embed}\nA title\n\nA page\n\n"
+        "{Reactions}\nx (2)\n\n[3/4/2026 9:17 PM] cy\nPinned a message.\n\n\n"
+        f"{rule}\nExported 3 message(s)\n{rule}\n"
+    )
+    assert read(log * 2) == ["hi", "Note: call 555 867 5309", "[21:15] ok"] * 2
+    assert b"".join(prose("t", iter([log.encode()]))).count(b"\n") == log.count("\n")
+    diary = "[3/4/2026 9:15 PM] Garden\nI dug"
+    assert read(diary) == diary.split("\n")
+
+
+def test_a_log_of_weechat():
+    rows = ["-->\tann has joined", "--\tTopic: tea", "@bob\tann: hi", " *\tann waves", "ann\tyes"]
+    rows += ["=!=\tan error", "<--\tbob has quit"]
+    assert read("".join(f"2026-03-04 09:15:00\t{row}\n" for row in rows)) == ["ann: hi", "yes"]
+    assert not is_chat(["2026-03-04 09:15:00\t21.5\t40\n"] * 9)
+
+
+def test_a_stamp_may_have_a_time_zone():
+    stamp = "2026-03-04T09:15:00+0000 "
+    assert read(f"{stamp} <ann> hi\n{stamp} <bob> yes\n") == ["hi", "yes"]
+
+
+def test_people_with_full_names_may_answer_days_later():
+    names = ["Ann Lee", "Bob Maier", "Cy Young", "Di Roy"]
+    log = [f"3/{1 + at}/26, 9:15 - {name}: hi" for at, name in enumerate(names)]
+    assert read("\n".join(log)) == ["hi"] * 4
