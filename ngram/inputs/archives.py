@@ -15,8 +15,7 @@ from ngram.inputs import formats
 from ngram.inputs.compression import as_file, damaged, decompress
 from ngram.inputs.decoding import BLOCK_BYTES, peek, tapped
 from ngram.inputs.room import Room
-from ngram.inputs.spooling import Spool
-from ngram.inputs.stored import StoredFile
+from ngram.inputs.stored import Spool, StoredFile
 
 if TYPE_CHECKING:
     from tarfile import TarFile, TarInfo

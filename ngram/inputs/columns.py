@@ -20,16 +20,13 @@ def one_or_many(given: object) -> Iterable[Any]:
 
 def column_names(column: Columns | None) -> tuple[str, ...]:
     """Return the names that `column=` asks for, each once."""
-    if column is None:
-        return ()
-    names: dict[str, None] = {}
-    for name in one_or_many(column):
+    names = [] if column is None else list(one_or_many(column))
+    for name in names:
         if not (isinstance(name, str) and name.strip()):
             raise OptionError(
                 f"--column {name!r}: must be a column's name, or its number as text, such as '2'"
             )
-        names[name] = None
-    return tuple(names)
+    return tuple(dict.fromkeys(names))
 
 
 def folded(name: str) -> str:

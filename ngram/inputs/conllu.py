@@ -1,4 +1,7 @@
-"""Read the sentences of a CoNLL-U treebank, without their annotation."""
+"""Read the sentences of a CoNLL-U treebank, without their annotation.
+
+The conllu library cannot spell out tokens, and loses a sentence where two files are joined.
+"""
 
 import re
 from collections.abc import Iterator

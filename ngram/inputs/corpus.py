@@ -16,8 +16,7 @@ from ngram.inputs.labels import Labelled, check_labels, labelled_paths
 from ngram.inputs.listing import Paths as Paths
 from ngram.inputs.listing import expand, path_names
 from ngram.inputs.rows import Opened, split_lines
-from ngram.inputs.spooling import Spool
-from ngram.inputs.stored import standard_input
+from ngram.inputs.stored import Spool, standard_input
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece
 from ngram.text.settings import TextSettings

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TypeVar
 
@@ -20,6 +21,9 @@ ERROR_POLICIES = ("strict", "replace", "ignore")
 _CR, _LF = b"\r\n"
 _HEAD_BYTES = 4096
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+# Python's codecs with these names know fewer characters than a browser's.
+_WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "utf-16le": "utf-16"}
+_LABEL = re.compile(rb"""(?i)<(?:meta|\?xml)\s[^<>]*(?:charset|encoding)\s*=[\s"']*([\w-]+)""")
 
 
 class _UndecodableError(UnicodeError):
@@ -222,3 +226,23 @@ def _looks_binary(head: bytes) -> bool:
     # A tenth of random bytes are controls. Text may have some too, but then it decodes.
     many_controls = len(_CONTROL.findall(head)) > 8 + len(head) // 25
     return many_controls and head.decode(errors="replace").count("\ufffd") > 1
+
+
+def declared_encoding(content: bytes, label: str | None = None) -> str | None:
+    """Return Python's name for the charset in `label` or else in a page's markup, if it is known.
+
+    Text that was saved anew as UTF-8 often keeps its old label, so valid UTF-8 overrules that.
+    """
+    from webencodings import lookup
+
+    with suppress(UnicodeError):
+        if not codecs.getincrementaldecoder("utf-8")().decode(content).isascii():
+            return "utf-8"
+    if not label:
+        label = match[1].decode() if (match := _LABEL.search(content, 0, 4096)) else ""
+    found = lookup(label) if label.isascii() else None
+    if found and found.name not in ("replacement", "x-user-defined"):
+        label = _WIDER.get(found.name, found.codec_info.name)
+    with suppress(OptionError):
+        return check_decoding(label, "strict")
+    return None

@@ -9,14 +9,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from ngram.errors import InputError, LimitError
-from ngram.inputs import formats, mail, pages, readers, tables
-from ngram.inputs.charsets import declared_encoding
+from ngram.inputs import formats, mail, pages, readers
 from ngram.inputs.compression import compression_of
 from ngram.inputs.coverage import Coverage, Ledger
 from ngram.inputs.decoding import (
     BLOCK_BYTES,
     check_decoding,
     counted_lines,
+    declared_encoding,
     decode,
     peek,
     refuse_misreading,
@@ -25,8 +25,7 @@ from ngram.inputs.decoding import (
 from ngram.inputs.parquet import parquet_rows
 from ngram.inputs.room import Reserve, Room
 from ngram.inputs.rows import START_BYTES, Opened
-from ngram.inputs.spooling import Spool
-from ngram.inputs.stored import STANDARD_INPUT, StoredFile
+from ngram.inputs.stored import STANDARD_INPUT, Spool, StoredFile
 from ngram.inputs.wraps import WrapCheck
 from ngram.text.pieces import Piece, cut
 
@@ -133,9 +132,7 @@ class TextFile(StoredFile):
         is_prose = self.content == "prose" and not self.is_table
         first, content = peek(content)
         if format == "parquet" or formats.PARQUET.match(first):
-            path = self.path if self.can_seek else None
-            rows = parquet_rows(name, path, content, self.columns)
-            return "parquet", tables.counted_rows(rows, coverage)
+            return "parquet", readers.counted_rows(self._parquet_rows(content), coverage)
         if check_decoding(encoding, self.errors) == "utf-8" and (format or is_prose):
             # Mail and web pages name their own charsets.
             start = first[:START_BYTES].decode(errors="replace")
@@ -151,18 +148,24 @@ class TextFile(StoredFile):
         if self._as_written:
             return "text", file.blocks
         if not format and self.is_table:
-            format = tables.table_format(file)
+            format = readers.table_format(file)
         format = format or readers.evident_format(file, is_prose)
         if format != "text":  # which is streamed, however long a line is
             file.blocks = room.for_rows(name, file.blocks, coverage)
         return format, readers.READERS[format](file)
 
+    def _parquet_rows(self, content: Iterator[bytes]) -> Iterator[list[str]]:
+        path = self.path if self._opens_with(formats.PARQUET) else None
+        return parquet_rows(self.name, path, content, self.columns)
+
     def is_kenlm_binary(self) -> bool:
         """Tell whether this is a model to import that is mapped, and not read as text."""
-        if not (self.content == "arpa" and self.can_seek):
-            return False
-        with closing(self.blocks(formats.HEAD_BYTES)) as stored:
-            return bool(formats.KENLM.match(next(stored, b"")))
+        return self.content == "arpa" and self._opens_with(formats.KENLM)
+
+    def _opens_with(self, signature: re.Pattern[bytes]) -> bool:
+        """Tell whether the file lies on disk by itself, and begins with `signature`."""
+        size = formats.HEAD_BYTES
+        return self.can_seek and bool(signature.match(b"".join(self.blocks(size, stop=size))))
 
     def check(self) -> None:
         """Raise now for a fault in the first bytes, except in a pipe, which is read once."""
@@ -175,7 +178,7 @@ class TextFile(StoredFile):
                 raise formats.NotInputError(self.name, "this command's output")
             if self.format == "parquet" or formats.PARQUET.match(first):
                 if self.can_seek:
-                    next(parquet_rows(self.name, self.path, content, self.columns), None)
+                    next(self._parquet_rows(content), None)
             elif self.is_table:
                 self._text(content, room, False, Coverage())
 

@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeAlias
 from ngram.errors import InputError, OptionError
 from ngram.inputs.archives import members_of
 from ngram.inputs.columns import one_or_many
-from ngram.inputs.spooling import Spool
 from ngram.inputs.stored import (
     STANDARD_INPUT,
+    Spool,
     StoredFile,
     from_standard_input,
     identity_of,
@@ -98,13 +98,7 @@ def _choose(path: str, entries: list[_Entry], globs: list[str]) -> list[StoredFi
 
 def _matches(name: str, globs: list[str]) -> bool:
     """Tell whether a glob matches the path, its file name, or any run of its folders."""
-    parts = name.split("/")
-    return any(
-        fnmatchcase("/".join(parts[start:stop]), _bare(glob))
-        for glob in globs
-        for start in range(len(parts))
-        for stop in range(start + 1, len(parts) + 1)
-    )
+    return any(fnmatchcase(f"/{name}/", f"*/{_bare(glob)}/*") for glob in globs)
 
 
 def _bare(glob: str) -> str:
@@ -122,13 +116,9 @@ def _progress(prefix: str, globs: list[str]) -> Hashable:
 
 def _refuse_mixed_languages(path: str, names: list[str]) -> None:
     folders = sorted({os.path.dirname(name) for name in names})
-    locales = {
-        folder: match[0]
-        for folder in folders
-        if (match := _LOCALE.fullmatch(os.path.basename(folder)))
-    }
-    if len({locale[:2] for locale in locales.values()}) > 1:
-        example = min(locales, key=lambda folder: not locales[folder].startswith("en"))
+    locales = [folder for folder in folders if _LOCALE.fullmatch(os.path.basename(folder))]
+    if len({locale[-5:-3] for locale in locales}) > 1:
+        example = min(locales, key=lambda folder: folder[-5:-3] != "en")
         raise InputError(
             f"{path}: holds several languages ({', '.join(locales)}); "
             f"pick one, as in --include '{example}/*'"

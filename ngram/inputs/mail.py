@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, cast
 
 from ngram.errors import InputError, InputWarning
-from ngram.inputs.charsets import declared_encoding
 from ngram.inputs.compression import as_file
+from ngram.inputs.decoding import declared_encoding
 from ngram.inputs.pages import page_passages
 from ngram.inputs.rows import Opened
 from ngram.inputs.wraps import unwrapped

@@ -2,13 +2,11 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 from ngram.errors import InputError, NgramError, needs_extra
 from ngram.inputs.columns import column_error, folded
-from ngram.inputs.formats import PARQUET
 from ngram.inputs.records import ANY_KEY, cells, sizes
 
 _BATCH_ROWS = 256
@@ -18,12 +16,15 @@ _BUFFER_BYTES = 1 << 20  # without a buffer, pyarrow reads a row group's whole c
 def parquet_rows(
     file: str, path: str | None, blocks: Iterator[bytes], wanted: Sequence[str]
 ) -> Iterator[list[str]]:
-    """Give each row's wanted values. `blocks` are unpacked, and `path` is for a file on disk."""
+    """Give each row's wanted values. `path` is for a file that is on disk as it is."""
     with needs_extra("parquet"):
         import pyarrow
         from pyarrow.parquet import ParquetFile
     try:
-        with _seekable(path, blocks) as stream:
+        # The index is at the end, so what is packed or piped is first copied.
+        with open(path, "rb") if path else tempfile.TemporaryFile() as stream:
+            if not path:
+                stream.writelines(blocks)
             table = ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
             records = _records(table, _columns(file, table, wanted))
             for number, record in enumerate(records, 1):
@@ -33,19 +34,6 @@ def parquet_rows(
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"{file}: cannot be read as Parquet ({cause})") from None
-
-
-@contextmanager
-def _seekable(path: str | None, blocks: Iterator[bytes]) -> Iterator[IO[bytes]]:
-    """Open the file, or a copy if it is packed or piped, as Parquet's index is at its end."""
-    if path:
-        with open(path, "rb") as stream:
-            if PARQUET.match(stream.peek()):
-                yield stream
-                return
-    with tempfile.TemporaryFile() as copy:
-        copy.writelines(blocks)
-        yield copy
 
 
 def _records(table: Any, columns: list[str]) -> Iterator[dict[str, Any]]:

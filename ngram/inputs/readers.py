@@ -1,13 +1,17 @@
 """Detect the format of a file, and choose the reader that gives its text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 from ngram.errors import InputError, OptionError
-from ngram.inputs import chats, conllu, formats, mail, pages, subtitles, tables
-from ngram.inputs.decoding import counted_lines
-from ngram.inputs.rows import Opened, passage_blocks, split_lines
+from ngram.inputs import chats, conllu, formats, headers, json_tables, mail, pages, subtitles
+from ngram.inputs.count_lists import refuse_count_list
+from ngram.inputs.coverage import Coverage
+from ngram.inputs.decoding import counted_lines, tapped
+from ngram.inputs.delimited import delimited_rows
+from ngram.inputs.rows import NumberedRow, Opened, passage_blocks, row_blocks, split_lines
 from ngram.text.wraps import rejoined
 
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -19,21 +23,6 @@ _NESTED = re.compile(
 )
 _ARTICLE_MARK = re.compile(r'<doc id="[^\n]*>\s*$|</doc>\s*$')
 
-READERS: dict[str, Callable[[Opened], Iterator[bytes]]] = {
-    "text": lambda file: counted_lines(file.blocks, file.coverage),
-    "mail": lambda file: passage_blocks(mail.mail_passages(file)),
-    "subtitles": lambda file: passage_blocks(
-        filter(None, rejoined(subtitles.subtitle_passages(file)))
-    ),
-    "html": lambda file: passage_blocks(
-        pages.page_passages(map(bytes.decode, file.blocks), file.coverage)
-    ),
-    "wikiextractor": lambda file: passage_blocks(_article_passages(file)),
-    "chat": chats.chat_text,
-    "conllu": lambda file: passage_blocks(conllu.conllu_passages(file)),
-    **{each: partial(tables.table_text, format=each) for each in ("csv", "tsv", "json", "jsonl")},
-}
-FORMATS = (*READERS, "parquet")  # Parquet is binary, so it is read before any decoding
 _SIGNS: dict[str, Callable[[Opened], bool]] = {  # the first that holds gives the format
     "mail": lambda file: mail.is_mail(file.start),
     "subtitles": lambda file: subtitles.is_subtitles(file.start, file.head),
@@ -64,7 +53,7 @@ def evident_format(file: Opened, is_prose: bool = True) -> str:
                 "known; save those as plain text first, as xmllint --xpath '//p//text()' does for "
                 "<p>, or read all of it with --format html or --format text"
             )
-    tables.refuse_table(file)
+    refuse_table(file)
     return "text"
 
 
@@ -76,3 +65,62 @@ def _article_passages(file: Opened) -> Iterator[str]:
         else:
             file.coverage.read += not line.isspace()
             yield line
+
+
+def table_format(file: Opened) -> str:
+    """Tell which kind of table a file is."""
+    if formats.suffix(file.name) in ("json", "jsonl", "ndjson") or json_tables.is_json(file.start):
+        return "jsonl" if json_tables.has_lines(file) else "json"
+    return "tsv" if file.start.count("\t") >= max(1, file.start.count("\n") // 2) else "csv"
+
+
+def refuse_table(file: Opened, format: str = "") -> None:
+    """Refuse a file without --column, if it has a table's `format` or is clearly a table."""
+    try:
+        if format.startswith("json") or (not format and json_tables.is_json(file.start)):
+            raise json_tables.needs_column(file)
+        refuse_count_list(file.name, file.head)
+        headers.refuse_table(file.name, file.head, is_declared=bool(format))
+    except InputError as error:
+        raise InputError(f"{error}; or read its lines as they are with --format text") from None
+
+
+def table_text(file: Opened, format: str) -> Iterator[bytes]:
+    """Give one line for each data row. The header is checked at once."""
+    if format == "json" and file.columns:
+        return counted_rows(json_tables.document_rows(file), file.coverage)
+    rows = (cells or [] for _, cells in numbered_rows(file, format))
+    # A blank line of a CSV file is no row, but an object without the key is one.
+    return counted_rows((row for row in rows if row or format == "jsonl"), file.coverage)
+
+
+def numbered_rows(file: Opened, format: str) -> Iterator[NumberedRow]:
+    """Return the rows of a table in which each has lines of its own."""
+    if not file.columns:
+        head = list(islice(file.blocks, 2))  # a wrong encoding may have cut the first block short
+        file.blocks = chain(head, file.blocks)
+        refuse_table(file, format)
+    return delimited_rows(file) if format in ("csv", "tsv") else json_tables.line_rows(file, format)
+
+
+def counted_rows(rows: Iterable[list[str]], coverage: Coverage) -> Iterator[bytes]:
+    """Give a line for each row. A row without text is an empty line, and counts as left out."""
+    coverage.unit = "rows"
+    return row_blocks(tapped(rows, coverage.count))
+
+
+READERS: dict[str, Callable[[Opened], Iterator[bytes]]] = {
+    "text": lambda file: counted_lines(file.blocks, file.coverage),
+    "mail": lambda file: passage_blocks(mail.mail_passages(file)),
+    "subtitles": lambda file: passage_blocks(
+        filter(None, rejoined(subtitles.subtitle_passages(file)))
+    ),
+    "html": lambda file: passage_blocks(
+        pages.page_passages(map(bytes.decode, file.blocks), file.coverage)
+    ),
+    "wikiextractor": lambda file: passage_blocks(_article_passages(file)),
+    "chat": chats.chat_text,
+    "conllu": lambda file: passage_blocks(conllu.conllu_passages(file)),
+    **{each: partial(table_text, format=each) for each in ("csv", "tsv", "json", "jsonl")},
+}
+FORMATS = (*READERS, "parquet")  # Parquet is binary, so it is read before any decoding

@@ -66,7 +66,10 @@ def cell(place: str, name: str, value: object) -> str:
 
 
 def _encoded_once(text: str) -> str:
-    """Undo the double encoding of Facebook's exports, which write each byte as a character."""
+    """Undo the double encoding of Facebook's exports, which write each byte as a character.
+
+    ftfy would leave short messages as they are, such as the Chinese for "you".
+    """
     if not (text.isascii() or _RIGHT_AS_IT_IS.fullmatch(text)):
         with suppress(UnicodeError):
             return text.encode("latin-1").decode()

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from ngram.errors import InputError
-from ngram.inputs import readers, tables
+from ngram.inputs import readers
 from ngram.inputs.compression import as_file
 from ngram.inputs.decoding import BLOCK_BYTES, read_lines, tapped
 from ngram.inputs.files import TextFile
@@ -85,7 +85,7 @@ class Selection:
         name, (lines, parsed) = file.name, tee(lines)
         blocks = read_lines(map(_readable, parsed) if file.errors == "ignore" else parsed)
         table = Opened(name, blocks, file.columns)
-        rows = tables.numbered_rows(table, file.format or tables.table_format(table))
+        rows = readers.numbered_rows(table, file.format or readers.table_format(table))
         first = next(rows, None)
         header = "".join(islice(lines, first[0] - 1 if first else None))
         if self._header is None:

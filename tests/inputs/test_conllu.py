@@ -24,3 +24,9 @@ def test_a_treebank_gives_its_sentences(sentence, text, ending):
     content = f"{sentence}\n{sentence}".replace("\n", ending).encode()
     rows = b"".join(prose("t", iter([content]))).decode().split("\n")
     assert [" ".join(row.split()) for row in rows] == [text, text, ""]
+
+
+@pytest.mark.parametrize("joint", ["", "\n\ufeff"])
+def test_no_sentence_is_lost_where_files_are_joined(joint):
+    content = joint.join(f"# id = 1\n# text = {word}\n{token(1, word)}" for word in ("Go", "Stay"))
+    assert b"".join(prose("t", iter([content.encode()]))).split() == [b"Go", b"Stay"]

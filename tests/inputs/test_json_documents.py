@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngram.errors import InputError
-from ngram.inputs import json_documents, readers, tables
+from ngram.inputs import json_tables, readers
 from ngram.inputs.rows import Opened
 
 STYLED = ["see ", {"type": "bold", "text": "this"}]
@@ -25,7 +25,7 @@ SAID = ["", "hi", "see this", "we meet by the old mill at six"]
 def rows(text, *columns, size=1 << 18, name="t.json"):
     blocks = (text[start : start + size].encode() for start in range(0, len(text), size))
     file = Opened(name, blocks, columns)
-    lines = b"".join(tables.table_text(file, tables.table_format(file)))
+    lines = b"".join(readers.table_text(file, readers.table_format(file)))
     lines = lines.decode().split("\n")[:-1]
     return ["|".join(filter(None, line.split("\r"))) for line in lines]
 
@@ -92,11 +92,13 @@ def test_a_fault_is_named(text, columns, message):
 def test_blocks_may_end_anywhere(texts, size):
     document = {"n": -1.25e30, "m": [{"a": [True, None], "t": text} for text in texts], "z": 12345}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_documents, "BLOCK_BYTES", size)
+        patch.setattr(json_tables, "BLOCK_BYTES", size)
         assert rows(json.dumps(document), "m.t", size=size) == texts
 
 
-@pytest.mark.parametrize("text", ["café", "là", "да", "ừ", "😀", "Grüße ❤️", "好", "IRMÃ"])
+@pytest.mark.parametrize(
+    "text", ["café", "là", "да", "ừ", "😀", "Grüße ❤️", "好", "你", "của", "IRMÃ"]
+)
 def test_facebooks_double_encoding_is_undone(text):
     record = {"content": text.encode().decode("latin-1")}
     assert rows(json.dumps({"messages": [record]}), "messages.content") == [text]
@@ -120,7 +122,7 @@ def test_a_document_is_not_held_whole():
 
     tracemalloc.start()
     try:
-        text = tables.table_text(Opened("t", blocks(), ["messages.text"]), "json")
+        text = readers.table_text(Opened("t", blocks(), ["messages.text"]), "json")
         lines = sum(block.count(b"\n") for block in text)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
