@@ -12,7 +12,8 @@ from ngram._types cimport EOS, u32, u64
 from ngram.store._bits cimport bit_length, low_bits, prefetch
 
 cdef enum:
-    AHEAD = 16  # records to prefetch
+    AHEAD = 16  # records to prefetch from the processor's caches
+    FAR_AHEAD = 64  # records to prefetch from memory
 
 
 def look_up(const u32[::1] table, const u32[::1] tokens):
@@ -30,23 +31,28 @@ def look_up(const u32[::1] table, const u32[::1] tokens):
 
 def gather(const u32[::1] tokens, const u32[::1] positions, int order, u32[:, ::1] records):
     """Write the record that starts at each position of whole sentences."""
-    cdef Py_ssize_t i, count = positions.shape[0], last = tokens.shape[0] - 1, position
-    cdef bint previous = records.shape[1] > order
-    cdef int depth
+    cdef size_t i, depth, position, count = positions.shape[0], size = tokens.shape[0]
+    cdef size_t width = records.shape[1], length = order
     cdef u32 word, live
-    cdef u32 *record
-    if records.shape[0] != count or records.shape[1] < order:
+    if <size_t>records.shape[0] != count or width < length:
         raise ValueError("the records do not match the positions")
+    if count == 0:
+        return
+    cdef const u32 *text = &tokens[0]
+    cdef u32 *record = &records[0, 0]
     with nogil:
         for i in range(count):
-            prefetch(&tokens[positions[min(i + AHEAD, count - 1)]])
-            position, record, live = positions[i], &records[i, 0], 0xFFFFFFFFU
-            for depth in range(order):
-                word = tokens[min(position + depth, last)] & live
-                live &= -<u32>(word != EOS)
-                record[depth] = word
-            if previous:
-                record[order] = tokens[position - 1] if position else EOS
+            if i + FAR_AHEAD < count:  # a record's words may lie in two cache lines
+                prefetch(text + positions[i + FAR_AHEAD] - 1)
+                prefetch(text + positions[i + FAR_AHEAD] + length - 1)
+            position, live = positions[i], 0xFFFFFFFFU
+            if width > length:
+                record[length] = text[position - 1] if position else EOS
+            for depth in range(length):
+                word = text[position + depth] if position + depth < size else EOS
+                record[depth] = word & live
+                live = 0 if word == EOS else live
+            record += width
 
 
 cdef struct Sorting:

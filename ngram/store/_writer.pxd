@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from ngram._types cimport MAX_ORDER, u8, u32, u64
+from ngram._types cimport MAX_ORDER, i64, u8, u32, u64
 from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport NARROW, Follower, Mark
 
@@ -39,15 +39,22 @@ cdef class SegmentWriter:
     cdef int write_summary(self, int depth) except -1 nogil
 
 
-cdef inline int add_keyed_node(
-    SegmentWriter writer, int depth, u32 word, u32 key, u64 count, u64 backoff
-) except -1 nogil:
-    """Add a node after its children, and after its siblings of lower id. Unigrams have depth 0."""
+cdef inline i64 end_siblings(SegmentWriter writer, int depth) except -1 nogil:
+    """End one parent's children at this depth, and return how many it has."""
     cdef Draft *draft = &writer.drafts[depth]
-    cdef Draft *below = draft + 1
-    if below.width > NARROW:
-        writer.write_summary(depth + 1)
-    if depth and draft.width and draft.width % NARROW == 0:
+    cdef u32 width = draft.width
+    if width > NARROW:
+        writer.write_summary(depth)
+    draft.width = draft.next_key = 0
+    return width
+
+
+cdef inline int append_node(
+    SegmentWriter writer, int depth, u32 word, u32 key, u64 count, u64 backoff, u32 children
+) except -1 nogil:
+    """Add the next node of a level. Unigrams have depth 0."""
+    cdef Draft *draft = &writer.drafts[depth]
+    if draft.width >= NARROW and draft.width % NARROW == 0 and depth:
         writer.keep_siblings(depth, NARROW)
     draft.recent_words[draft.width % NARROW] = word
     draft.recent_counts[draft.width % NARROW] = count
@@ -56,14 +63,20 @@ cdef inline int add_keyed_node(
         draft.first_key = key
     draft.gaps[draft.filled] = key - draft.next_key
     draft.counts[draft.filled] = count
-    draft.children[draft.filled] = below.width
+    draft.children[draft.filled] = children
     draft.backoffs[draft.filled] = backoff
     draft.filled += 1
     draft.next_key = key + 1
-    below.width = below.next_key = 0
     if draft.filled == BLOCK:
         writer.write_block(depth)
     return 0
+
+
+cdef inline int add_keyed_node(
+    SegmentWriter writer, int depth, u32 word, u32 key, u64 count, u64 backoff
+) except -1 nogil:
+    """Add a node after its children, and after its siblings of lower id."""
+    return append_node(writer, depth, word, key, count, backoff, end_siblings(writer, depth + 1))
 
 
 cdef inline int add_node(

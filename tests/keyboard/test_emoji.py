@@ -198,6 +198,11 @@ def test_other_kinds_of_model_keep_their_emoji(options):
     assert ngram.build_from_lines(lines, **options).emoji("well done", 1) == ["👍🏽"]
 
 
+def test_a_pruned_emoji_takes_its_repeated_words_with_it():
+    model = ngram.build_from_lines([*LINES, "go go go 🎉"], prune="1,1")
+    assert pair_counts(model) == pair_counts(ngram.build_from_lines(LINES, prune="1,1"))
+
+
 def test_a_size_budget_keeps_the_commonest_pairs():
     lines = chatter(3, 6000) + ["well done 👍🏽"] * 200
     whole = ngram.build_from_lines(lines)
