@@ -123,7 +123,7 @@ cdef class Scanner:
         cdef SentenceReader reader = new_reader(self)
         cdef bytes text
         cdef i64 start, stop
-        cdef size_t length, capacity = 1, total = 0
+        cdef size_t length, capacity = 1, total = 0, longest = 0
         cdef bint is_cut = False
         reader.emoji = EmojiReader() if emoji else None
         pieces = list(pieces)
@@ -131,11 +131,11 @@ cdef class Scanner:
             length = len(text)
             if length > MAX_PIECE:
                 raise LimitError(f"A piece of text has over {MAX_PIECE:,} bytes; cut it up.")
-            total += length
+            total, longest = total + length, max(longest, length)
             capacity += most_tokens(length)
             is_cut |= start > 0 or stop < <i64>length
-        # Pages that no token reaches are never touched, and are given back below.
-        tokens = np.empty(capacity, np.uint32)
+        # What no token reaches is never touched, and is given back below.
+        tokens = np.empty(min(capacity, 1 + total // 4 + most_tokens(longest)), np.uint32)
         places = np.empty(capacity if offsets or is_cut else 0, np.uint32)
         owned = np.empty((len(pieces), 2), np.int64)
         cdef u32[::1] token_view = tokens, place_view = places
@@ -147,6 +147,10 @@ cdef class Scanner:
         reader.spellings.reserve(min(total // BYTES_PER_SPELLING, <size_t>MOST_RESERVED))
         for text, start, stop in pieces:
             data, length = text, len(text)
+            if size + most_tokens(length) >= <size_t>len(tokens):  # its tokens are unusually short
+                written, tokens = tokens[:size], np.empty(capacity, np.uint32)
+                tokens[:size] = written
+                token_view, written = tokens, None
             found = &place_view[size] if offsets or is_cut else NULL
             with nogil:
                 reader.read(data, length, &token_view[size], found)

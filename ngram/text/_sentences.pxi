@@ -298,7 +298,7 @@ cdef class SentenceReader:
     cdef int read_tokenized(self, const u8* end) except -1 nogil:
         cdef Lexer lexer = new_lexer(self.text, end, 0)
         cdef const Strings* table = &self.spellings.table
-        cdef Item items[BATCH]
+        cdef Item items[2 * BATCH]
         cdef const Item* item
         cdef bint line_start = True
         cdef size_t i
@@ -311,6 +311,10 @@ cdef class SentenceReader:
                     line_start = True
                     continue
                 id_ = strings_probe(table, item.spelling, item.length, item.key)
+                if id_ > EOS and self.has_word and not self.offsets:  # the usual case
+                    self.tokens[self.size] = id_
+                    self.size += 1
+                    continue
                 if id_ < 0:
                     id_ = self.intern_new(item)
                 if id_ == EOS and ends_line(item.at + item.length, end):

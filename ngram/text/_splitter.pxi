@@ -28,11 +28,6 @@ cdef inline u64 non_letters(u64 chunk) noexcept nogil:
     return (~from_a | past_z | chunk) & HIGH_BITS
 
 
-cdef inline u64 blanks(u64 chunk) noexcept nogil:
-    """Set bit 7 of the first byte that is a space or below, and perhaps of later ones."""
-    return (chunk - 0x21 * EACH_BYTE) & ~chunk & HIGH_BITS
-
-
 cdef inline bint is_ascii_space(u8 byte) noexcept nogil:
     return byte == c' ' or c'\t' <= byte <= c'\r'
 
@@ -131,34 +126,49 @@ cdef inline void catch_up(Lexer* lexer, const u8* at) noexcept nogil:
         lexer.before = Character(0, SPACE, at)
 
 
+cdef inline u64 blank_places(const u8* at, const u8* end) noexcept nogil:
+    """Set a bit for each of the next 64 bytes that is a space or below, or lies past the end."""
+    cdef u64 chunk, blanks, places = 0
+    cdef int i
+    for i in range(0, 64, 8):
+        chunk = eight_bytes(at + i, end)
+        blanks = ~((chunk | HIGH_BITS) - 0x21 * EACH_BYTE | chunk) & HIGH_BITS
+        # The product brings bit 7 of each byte into the top byte.
+        places = places >> 8 | blanks * 0x0002040810204081ULL & 0xFF00000000000000ULL
+    return places
+
+
 cdef size_t split_tokenized(Lexer* lexer, const Strings* table, Item* items) noexcept nogil:
-    """Fill up to BATCH items with tokens and line breaks, and return how many."""
+    """Fill up to 2 * BATCH items with tokens and line breaks, and return how many.
+
+    Blanks are found 64 bytes at a time, so that no token has to wait for the one before it.
+    """
     cdef const u8* at = lexer.at
     cdef const u8* end = lexer.end
+    cdef const u8* window = at
+    cdef const u8* stop
     cdef Item* item = items
-    cdef size_t length
-    cdef u64 chunk, second
+    cdef u64 places, chunk, second
+    cdef u8 blank
     while at < end and item < items + BATCH:
-        item.at = at
-        if is_ascii_space(at[0]):
-            if is_line_end(at[0]):
-                item.lexeme = LINE_BREAK
+        places = blank_places(window, end)
+        while places and at < end:
+            stop = window + lowest_bit(places)
+            places &= places - 1
+            blank = stop[0] if stop < end else c' '
+            if not is_ascii_space(blank):
+                continue
+            if at == lexer.start and eight_bytes(at, end) & 0xFFFFFF == 0xBFBBEF:  # a BOM
+                at += 3
+            if at < stop:
+                chunk, second = eight_bytes(at, end), eight_bytes(at + 8, end)
+                item.lexeme, item.at, item.spelling, item.length = WORD, at, at, stop - at
+                set_key(item, key_from(at, stop - at, chunk, second), table)
                 item += 1
-                lexer.start = at + 1
-            at += 1
-            continue
-        chunk, second = eight_bytes(at, end), eight_bytes(at + 8, end)
-        if chunk & 0xFFFFFF == 0xBFBBEF and at == lexer.start:  # a BOM
-            at += 3
-            continue
-        length = first_flagged(blanks(chunk), blanks(second))
-        while at + length < end and not is_ascii_space(at[length]):
-            length += 1
-        item.lexeme, item.spelling, item.length = WORD, at, length
-        set_key(item, key_from(at, length, chunk, second), table)
-        item += 1
-        at += length
-        if at < end and at[0] == c' ':
-            at += 1
-    lexer.at = at
+            at = stop + 1
+            if blank != c' ' and is_line_end(blank):
+                item.lexeme, item.at, lexer.start = LINE_BREAK, stop, at
+                item += 1
+        window += 64
+    lexer.at = min(at, end)
     return item - items

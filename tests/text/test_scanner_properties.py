@@ -93,6 +93,22 @@ def test_context_is_the_end_of_the_scan(mode, fragments):
             assert tokens(text, **mode)[-len(whole) - 1 : -1] == whole, text
 
 
+def test_tokenized_text_is_split_at_ascii_spaces():
+    fragments = [*"abé!\0\x1f\xa0\ufeff\t\v\f\r\n    ", "w" * 70, " " * 70, "a " * 70, "a\n" * 70]
+    for text in random_texts(1500, fragments):
+        expected = []
+        for line in text.encode().splitlines():
+            if words := line.removeprefix("\ufeff".encode()).split():
+                expected += ["<s>", *map(bytes.decode, words), "</s>"]
+        assert tokens(text, tokenized=True) == expected, text
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_many_pieces_of_the_shortest_sentences(tokenized):
+    result = scanner(tokenized=tokenized).scan([(b"a\nb\n" * 25, 0, 100)] * 20)
+    assert "".join(result.spellings.strings(result.tokens)) == "<s>a</s><s>b</s>" * 500
+
+
 @in_every_mode
 def test_overlapping_pieces_own_each_token_once(mode):
     rng = random.Random(2)
