@@ -9,6 +9,17 @@ cdef extern from "ngram/_portable.h":
     void prefetch_slot "ngram_prefetch"(const void* address) noexcept nogil
 
 
+cdef extern from *:
+    """
+    static const unsigned long long NGRAM_BYTE_MASKS[2][12] = {
+        {0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF,
+         ~0ULL, ~0ULL, ~0ULL, ~0ULL},
+        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFFFF, 0xFFFFFF}};
+    """
+    # By a string's length, the bytes that it fills of a key's head and tail. Shifts are slower.
+    const u64 BYTE_MASKS "NGRAM_BYTE_MASKS"[2][12]
+
+
 cdef enum:
     INLINE_BYTES = 11  # a string up to this long is compared without a visit to the arena
 
@@ -55,9 +66,8 @@ cdef inline Key key_from(const u8* text, size_t length, u64 first, u64 second) n
     """Make a string's key from the 16 bytes at its start, ignoring those past its end."""
     cdef Key key
     cdef size_t kept = min(length, <size_t>INLINE_BYTES)
-    cdef size_t in_head = min(length, <size_t>8)
-    key.head = first & ((1ULL << (4 * in_head) << (4 * in_head)) - 1)
-    key.tail = second & ((1U << (8 * (kept - in_head))) - 1) | min(length, <size_t>255) << 24
+    key.head = first & BYTE_MASKS[0][kept]
+    key.tail = second & BYTE_MASKS[1][kept] | min(length, <size_t>255) << 24
     key.hashed = key.head + key.tail * 0x9E3779B97F4A7C15ULL
     if length > INLINE_BYTES:
         key.hashed = hash_rest(key.hashed, text, length)

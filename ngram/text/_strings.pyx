@@ -152,21 +152,27 @@ cdef int add_from(
     return 0
 
 
-cdef struct Ranked:
-    u64 count
-    u64 head  # the first 8 bytes, most significant first
+cdef struct Entry:
     const u8* text
-    u32 length
+    size_t length
     u32 id_
 
 
-cdef bint ranks_before(const Ranked& a, const Ranked& b) noexcept nogil:
-    if a.count != b.count:
-        return a.count > b.count
-    if a.head != b.head:
-        return a.head < b.head
+cdef bint sorts_before(const Entry& a, const Entry& b) noexcept nogil:
     cdef int order = memcmp(a.text, b.text, min(a.length, b.length))
     return order < 0 if order else a.length < b.length
+
+
+cdef int sort_strings(const Strings* table, u32* ids, size_t count) except -1 nogil:
+    cdef vector[Entry] entries
+    cdef size_t i
+    entries.resize(count)
+    for i in range(count):
+        entries[i].text, entries[i].id_ = strings_get(table, ids[i], &entries[i].length), ids[i]
+    sort(entries.begin(), entries.end(), sorts_before)
+    for i in range(count):
+        ids[i] = entries[i].id_
+    return 0
 
 
 cdef class StringTable:
@@ -264,36 +270,38 @@ cdef class StringTable:
                 add_from(&taken.table, &self.table, &chosen[0], chosen.shape[0], NULL)
         return taken
 
-    def by_falling_count(self, const u64[::1] counts not None):
-        """Sort all ids: the markers first, the rest by falling count and then by UTF-8 bytes."""
-        cdef u64 size = self.table.size
-        if <u64>counts.shape[0] != size:
-            raise ValueError(f"{counts.shape[0]} counts for {size} strings")
-        result = np.arange(size, dtype=np.uint32)
-        if size <= MARKER_COUNT:
-            return result
-        cdef u32[::1] order = result
-        cdef vector[Ranked] items
-        cdef Ranked* item
-        cdef size_t length = 0
-        cdef u64 id_, head
-        cdef int _byte
+    def by_bytes(self):
+        """Sort all ids by the UTF-8 bytes of their strings."""
+        cdef size_t id_, stop, start = 0, length = 0, size = self.table.size
+        cdef const u8* text
+        first_bytes = np.empty(size, np.uint64)
+        cdef u64[::1] heads = first_bytes
         with nogil:
-            items.resize(size)
-            for id_ in range(MARKER_COUNT, size):
-                item = &items[id_]
-                item.text = strings_get(&self.table, id_, &length)
-                item.length = length
-                item.id_ = id_
-                item.count = counts[id_]
-                head = stored_key(item.text, length).head
-                for _byte in range(8):
-                    item.head = item.head << 8 | <u8>head
-                    head >>= 8
-            sort(items.data() + MARKER_COUNT, items.data() + size, ranks_before)
-            for id_ in range(MARKER_COUNT, size):
-                order[id_] = items[id_].id_
+            for id_ in range(size):
+                text = strings_get(&self.table, id_, &length)
+                heads[id_] = eight_bytes(text, text + 8) & BYTE_MASKS[0][min(length, <size_t>8)]
+        result = first_bytes.byteswap(inplace=True).argsort().astype(np.uint32)
+        cdef u32[::1] ids = result
+        with nogil:
+            for stop in range(1, size + 1):
+                if stop == size or heads[ids[stop]] != heads[ids[start]]:
+                    if stop - start > 1:
+                        sort_strings(&self.table, &ids[start], stop - start)
+                    start = stop
         return result
+
+    def by_falling_count(self, counts):
+        """Sort all ids: the markers first, the rest by falling count and then by UTF-8 bytes."""
+        if <u64>len(counts) != self.table.size:
+            raise ValueError(f"{len(counts)} counts for {self.table.size} strings")
+        ids = self.by_bytes()
+        ids = ids[ids >= MARKER_COUNT]
+        # Most counts are small, and numpy's stable sort is far quicker for 16-bit numbers.
+        small = np.minimum(counts.take(ids), 0xFFFF).astype(np.uint16)
+        ids = ids.take(np.argsort(~small, kind="stable"))
+        large = ids[:np.count_nonzero(small == 0xFFFF)]
+        large[:] = large[np.argsort(~counts[large], kind="stable")]
+        return np.concatenate([np.arange(len(counts) - len(ids), dtype=np.uint32), ids])
 
 
 cdef object checked_ids(object ids, u64 size):

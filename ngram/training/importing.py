@@ -63,7 +63,7 @@ def _vocabulary(unigrams: Unigrams, scanner: Scanner, header: Header | None) -> 
         scanner.check_tokens(words.strings())
     present = np.ones(size, np.uint64)
     present[MASKED] = masked = unigrams.masked
-    numbering = Numbering(words, present, unigrams.word_of, limited=False)
+    numbering = Numbering.of_sorted(words, present, unigrams.word_of)
     contents = Contents.of_vocabulary(numbering, size, scanner, {}).with_metadata(
         words=None, non_words=0, sentences=None, masked=masked, vocabulary=size - 2 + masked
     )

@@ -28,7 +28,8 @@ def widen(
     """
     words, known = word_list.words, contents.metadata.word_ids
     added = len(words) - known
-    sections = contents.sections | vocabulary_sections(words, scanner.unsuggestible(words))
+    places, threads = np.arange(len(words), dtype=np.uint32), workspace.memory.threads
+    sections = contents.sections | vocabulary_sections(words, places, scanner, threads)[0]
     sections["words.listed"] = [pack(word_list.centibels)]
     for name in sections.keys() & {"styles", "mixture.counts"}:
         (packed,) = sections[name]

@@ -32,6 +32,13 @@ def test_ids_follow_first_insertion(first, second):
     assert [copy.find(text) for text in table.strings()] == list(range(len(table)))
 
 
+@seeded
+@given(texts)
+def test_sorting_by_bytes(words):
+    table = StringTable(words)
+    assert table.strings(table.by_bytes()) == sorted(set(words), key=str.encode)
+
+
 def test_order_is_markers_then_falling_count_then_bytes():
     rng = random.Random(1)
     words = (

@@ -99,7 +99,8 @@ def count_corpus(
         numbering = number_words(corpus.tally(), scanner, None, 1)
     else:
         numbering = _number_lemmas(corpus.tally(), corpus.blocks, lemma_of, workspace)
-    is_word, is_masked = _kinds(numbering.words, scanner)
+    words = numbering.words()
+    is_word, is_masked = _kinds(words, scanner)
 
     def enter(source: SourceCounts, counts: NDArray[np.int64]) -> SourceCounts:
         source.sentences, source.masked = int(counts[EOS]), int(counts[is_masked].sum())
@@ -118,14 +119,14 @@ def count_corpus(
     )
     enter(total, numbering.counts.astype(np.int64))
 
-    size = len(numbering.words)
+    size = len(words)
     records = renumber(corpus.blocks, workspace, numbering.id_of_spelling, None).main
     plan = TriePlan(cut_segments(numbering.counts), size, _NO_PRUNING, size)
     trie = Trie([segment.mapped() for segment in count_trie(records, plan, workspace).segments])
     is_character = np.zeros(size, np.bool_)
     if not settings.tokenized:
-        is_character[:] = list(map(_is_unspaced, numbering.words.strings()))
-    return CorpusCounts(sources, total, numbering.words, is_word, is_character, trie)
+        is_character[:] = list(map(_is_unspaced, words.strings()))
+    return CorpusCounts(sources, total, words, is_word, is_character, trie)
 
 
 def _is_unspaced(token: str) -> bool:
@@ -165,9 +166,7 @@ def _number_lemmas(
     id_of_lemma = np.argsort(ranked).astype(np.uint32)
     ranked = ranked[: len(MARKERS) + np.count_nonzero(counts[len(MARKERS) :])]
     id_of_lemma[id_of_lemma >= len(ranked)] = MASKED  # forms that were never chosen
-    return Numbering(
-        lemmas.take(ranked), counts.view(np.uint64)[ranked], id_of_lemma, limited=False
-    )
+    return Numbering(lemmas, ranked, counts.view(np.uint64)[ranked], id_of_lemma)
 
 
 def _owned(tokens: NDArray[np.uint32], block: ScannedBlock) -> NDArray[np.uint32]:
@@ -185,7 +184,7 @@ def _kinds(tokens: StringTable, scanner: Scanner) -> tuple[NDArray[np.bool_], ND
 
 
 def _token_counts(blocks: Iterator[ScannedBlock], numbering: Numbering) -> NDArray[np.int64]:
-    counts = np.zeros(len(numbering.words), np.int64)
+    counts = np.zeros(len(numbering.counts), np.int64)
     for block in blocks:
         tokens, ids = block.tokens.load(), numbering.id_of_spelling[block.tally_places()]
         np.add.at(counts, ids, np.bincount(_owned(tokens, block), minlength=len(ids)))

@@ -1,38 +1,41 @@
-"""Pass words between a StringTable and marisa-trie.
-
-marisa-trie holds the GIL. These loops let go of it often, so that counting goes on beside them.
-"""
+"""Pass words between a StringTable and marisa-trie."""
 
 import numpy as np
 
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libcpp.string cimport string
+from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32, u64
-from ngram.text._strings cimport StringTable, strings_find
+from ngram.store._bits cimport prefetch
+from ngram.store._marisa cimport Bytes, list_keys
+from ngram.text._strings cimport StringTable, strings_get
 
 cdef enum:
-    WORDS_PER_TURN = 256
+    WORDS_PER_TURN = 1 << 14
+    AHEAD = 8  # words to prefetch
 
 
-def each_word(StringTable words not None):
-    cdef u64 id_
-    for id_ in range(words.table.size):
-        if id_ % WORDS_PER_TURN == 0:
+def encoded_words(StringTable words not None, const u32[::1] ids):
+    """Yield these words as bytes. marisa-trie holds the GIL, so this loop sometimes lets go."""
+    cdef size_t i, length = 0, count = ids.shape[0]
+    cdef const u8 *text
+    for i in range(count):
+        if i % WORDS_PER_TURN == 0:
             with nogil:
                 pass
-        yield words.string(id_)
+        if i + 2 * AHEAD < count:
+            prefetch(words.table.starts + ids[i + 2 * AHEAD])
+            prefetch(strings_get(&words.table, ids[i + AHEAD], &length))
+        text = strings_get(&words.table, ids[i], &length)
+        yield (<const char *>text)[:length]
 
 
-def ids_of_keys(trie, StringTable words not None):
-    """Return the id in `words` of each of the trie's keys, which is quicker than lookups."""
-    ids = np.empty(len(trie), np.uint32)
-    cdef u32[::1] out = ids
-    cdef Py_ssize_t length, key
-    cdef const char *text
-    for word, key in trie.iteritems():
-        if key % WORDS_PER_TURN == 0:
-            with nogil:
-                pass
-        text = PyUnicode_AsUTF8AndSize(word, &length)
-        out[key] = strings_find(&words.table, <const u8 *>text, length)
-    return ids
+def keys_by_bytes(bytes trie, u32 count):
+    """Return the ids that a trie gives to its keys, in order of the keys' bytes."""
+    cdef const u32[::1] own = np.arange(count, dtype=np.uint32)
+    cdef const u8[::1] hidden = np.zeros(count, np.uint8)
+    cdef string text
+    cdef vector[u64] starts
+    cdef vector[u32] keys
+    list_keys(Bytes(trie, len(trie)), &own[0], &hidden[0], count, &text, &starts, &keys)
+    return np.frombuffer((<const char *>keys.data())[:4 * keys.size()], np.uint32)

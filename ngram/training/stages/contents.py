@@ -3,6 +3,7 @@
 import io
 import tempfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -20,7 +21,7 @@ from ngram.text._scanner import Scanner
 from ngram.text._strings import StringTable
 from ngram.training.runtime.scratch import disk_errors
 from ngram.training.runtime.workspace import Workspace
-from ngram.training.stages._keys import each_word, ids_of_keys
+from ngram.training.stages._keys import encoded_words, keys_by_bytes
 from ngram.training.stages.counting import CountedTrie
 from ngram.training.stages.scanning import StoredPieces
 from ngram.training.stages.shuffle import TokenBlock
@@ -30,17 +31,28 @@ NAME_IN_MEMORY = "the new model"
 
 
 def vocabulary_sections(
-    words: StringTable, hidden_ids: NDArray[np.uint32]
-) -> dict[str, Sequence[SectionPart]]:
-    """Compress the words into the sections that `StoredVocabulary` reads."""
-    hidden = np.zeros(len(words), np.uint8)
-    hidden[hidden_ids] = 1
-    trie = strings.compress(each_word(words))
+    table: StringTable, places: NDArray[np.uint32], scanner: Scanner, threads: int
+) -> tuple[dict[str, Sequence[SectionPart]], NDArray[np.bool_]]:
+    """Compress the words at these places into the sections that `StoredVocabulary` reads.
+
+    Also return whether each string of the table is hidden.
+    """
+    id_of_place = np.full(len(table), len(places), np.uint32)
+    id_of_place[places] = np.arange(len(places))
+    by_bytes = table.by_bytes()
+    by_bytes = by_bytes[id_of_place.take(by_bytes) < len(places)]
+    # marisa-trie holds the GIL, which stops all other work but one long native call.
+    with ThreadPoolExecutor(min(threads, 2)) as pool:
+        hidden_places = pool.submit(scanner.unsuggestible, table)
+        trie = pool.submit(strings.compress_encoded, encoded_words(table, by_bytes)).result()
+    id_of_key, hidden = np.empty(len(places), np.uint32), np.zeros(len(table), np.bool_)
+    id_of_key[keys_by_bytes(trie, len(places))] = id_of_place.take(by_bytes)
+    hidden[hidden_places.result()] = True
     return {
-        "words": [trie.tobytes()],
-        "words.ids": [pack(ids_of_keys(trie, words))],
-        "words.hidden": [pack(hidden)],
-    }
+        "words": [trie],
+        "words.ids": [pack(id_of_key)],
+        "words.hidden": [pack(hidden.take(places))],
+    }, hidden
 
 
 class TuningLine(NamedTuple):
@@ -70,13 +82,18 @@ class Contents:
 
     @classmethod
     def of_vocabulary(
-        cls, numbering: Numbering, kept: int, scanner: Scanner, options: RecordedOptions
+        cls,
+        numbering: Numbering,
+        kept: int,
+        scanner: Scanner,
+        options: RecordedOptions,
+        threads: int = 1,
     ) -> Self:
         """Start a model with the first `kept` words and the metadata that describes the text."""
-        words, counts = numbering.words, numbering.counts
+        places, counts = numbering.places, numbering.counts
+        sections, hidden = vocabulary_sections(numbering.table, places[:kept], scanner, threads)
         masked = bool(counts[MASKED]) or not scanner.settings.tokenized
-        hidden = scanner.unsuggestible(words)
-        word_count = int(counts.sum() - counts[hidden].sum()) + numbering.unknown_words
+        word_count = int(counts[~hidden.take(places)].sum()) + numbering.unknown_words
         metadata = Metadata(
             text=scanner.settings,
             options=options,
@@ -88,9 +105,7 @@ class Contents:
             non_words=int(counts.sum() - counts[BOS] - counts[EOS]) - word_count,
             limited=numbering.limited,
         )
-        if kept < len(words):
-            words = words.take(np.arange(kept))
-        return cls(metadata, vocabulary_sections(words, hidden[hidden < kept]))
+        return cls(metadata, sections)
 
     def with_metadata(self, **fields: Any) -> Self:
         return replace(self, metadata=replace(self.metadata, **fields))

@@ -54,12 +54,13 @@ class Spellings:
         capitalised = always_capitalised(scanner.settings.languages, scanner)
         self.usual = np.zeros(kept, np.uint32)
         if len(places):
-            self._choose_usual([numbering.words.find(word) for word in capitalised])
+            found = [numbering.table.find(word) for word in capitalised]
+            self._choose_usual(np.flatnonzero(np.isin(numbering.places, found)))
         self._variants = np.flatnonzero(self._styles != self.usual[self._words])
         self.variant_of_spelling = np.full(len(ids), NO_VARIANT)
         self.variant_of_spelling[places[self._variants]] = np.arange(len(self._variants))
 
-    def _choose_usual(self, capitalised: list[int]) -> None:
+    def _choose_usual(self, capitalised: NDArray[np.intp]) -> None:
         starts = np.flatnonzero(np.diff(self._words, prepend=np.uint32(0)))
         word_of_row = self._words - len(MARKERS)
         inside = self._counts - self._initial

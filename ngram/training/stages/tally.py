@@ -1,6 +1,7 @@
 """Count how often each spelling occurs in the corpus, and number the words by those counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,15 +54,29 @@ class Tally:
 
 @dataclass(frozen=True)
 class Numbering:
-    """The words in id order: the markers first, then by falling count, then by UTF-8 bytes."""
+    """The words' ids: the markers first, then by falling count, then by UTF-8 bytes."""
 
-    words: StringTable
+    table: StringTable
+    """Holds the words, in any order. Sorting them into a new table is slow, and seldom needed."""
+    places: NDArray[np.uint32]
+    """Each word's place in `table`, by id."""
     counts: NDArray[np.uint64]
     id_of_spelling: NDArray[np.uint32]
-    limited: bool
+    limited: bool = False
     """Whether some words became `<unk>`."""
     unknown_words: int = 0
     """How often those words occurred, leaving out context marks and blocked words."""
+
+    @classmethod
+    def of_sorted(
+        cls, words: StringTable, counts: NDArray[np.uint64], id_of_spelling: NDArray[np.uint32]
+    ) -> Self:
+        """Number words that are in id order already."""
+        return cls(words, np.arange(len(words), dtype=np.uint32), counts, id_of_spelling)
+
+    def words(self, most: int | None = None) -> StringTable:
+        """Return the first words in id order, or all of them."""
+        return self.table.take(self.places[:most])
 
 
 def number_words(tally: Tally, scanner: Scanner, most: int | None, min_count: int) -> Numbering:
@@ -76,12 +91,8 @@ def number_words(tally: Tally, scanner: Scanner, most: int | None, min_count: in
     counts[UNKNOWN] += dropped
     id_of_word = np.full(len(words), UNKNOWN, np.uint32)
     id_of_word[ranked[:size]] = np.arange(size, dtype=np.uint32)
-    if dropped:
-        by_word[scanner.unsuggestible(words)] = 0
-    return Numbering(
-        words.take(ranked[:size]),
-        counts[:size],
-        id_of_word[word_of],
-        limited=bool(dropped),
-        unknown_words=int(by_word[ranked[size:]].sum()),
-    )
+    if not dropped:
+        return Numbering(words, ranked[:size], counts[:size], id_of_word.take(word_of))
+    by_word[scanner.unsuggestible(words)] = 0
+    kept = Numbering.of_sorted(words.take(ranked[:size]), counts[:size], id_of_word.take(word_of))
+    return replace(kept, limited=True, unknown_words=int(by_word[ranked[size:]].sum()))

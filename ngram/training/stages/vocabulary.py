@@ -45,8 +45,9 @@ class NumberedVocabulary:
         common = self.counts[len(MARKERS) :] > options.thresholds[0]
         self.kept = len(MARKERS) + int(np.count_nonzero(common))
         """The number of ids that are left after --prune."""
+        recorded, threads = options.recorded(), workspace.memory.threads
         self.contents = workspace.begin(
-            partial(_compress, self._numbering, self.kept, settings, options.recorded())
+            partial(_compress, self._numbering, self.kept, settings, recorded, threads)
         )
         """Waits for the compressed words, and returns a model that has no tries yet."""
         self._spellings = self.variant_of_spelling = self._variant_plan = None
@@ -58,7 +59,7 @@ class NumberedVocabulary:
             self.variant_of_spelling = self._variant_plan = None
 
     def words(self) -> StringTable:
-        return self._numbering().words.take(np.arange(self.kept))
+        return self._numbering().words(self.kept)
 
     def packed_counts(self, pruned_as_unknown: bool) -> bytes:
         """Pack the markers' counts, and then how far each word's count exceeds the next one's."""
@@ -91,9 +92,13 @@ def _number(
 
 
 def _compress(
-    numbering: Handle[Numbering], kept: int, settings: TextSettings, options: RecordedOptions
+    numbering: Handle[Numbering],
+    kept: int,
+    settings: TextSettings,
+    options: RecordedOptions,
+    threads: int,
 ) -> Contents:
-    return Contents.of_vocabulary(numbering(), kept, scanner_for(settings), options)
+    return Contents.of_vocabulary(numbering(), kept, scanner_for(settings), options, threads)
 
 
 def _spell(
@@ -105,7 +110,7 @@ def _spell(
 ) -> tuple[Handle[Spellings], NDArray[np.uint32], TriePlan | None]:
     numbered = numbering()
     spellings = Spellings(tally(), numbered, kept, scanner_for(settings))
-    plan = spellings.variant_plan(len(numbered.words))
+    plan = spellings.variant_plan(len(numbered.counts))
     return scratch.handle(spellings), spellings.variant_of_spelling, plan
 
 
