@@ -174,7 +174,10 @@ def build(files: tuple[str, ...], path: str, as_json: bool, **flags: Any) -> Non
     Each FILE is plain text, gz, bz2, xz, zst, a zip or tar, a folder, or - for standard input.
     """
     from ngram.training.building import files_job
+    from ngram.training.runtime.memory import favour_speed
 
+    if not flags["memory"]:
+        favour_speed()
     flags["counts"] = flags["counts"] or None
     if not (files or flags["word_list"] or flags["counts"]):
         raise click.UsageError("Missing argument 'FILE...'; give text, --counts or --word-list.")

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 import psutil
 
 from ngram.errors import LimitError
-from ngram.system._heap import keep_freed_blocks, return_freed_memory
-from ngram.system.machine import available_memory, container_room
+from ngram.system._heap import keep_freed_blocks, prepare_heap, return_freed_memory
+from ngram.system.machine import available_memory, container_room, usable_cores
 from ngram.text._strings import StringTable
 from ngram.text.pieces import PIECE_BYTES
 from ngram.training.estimates import SCANNING_BYTES, vocabulary_memory
@@ -32,6 +32,14 @@ _TASK_SHARE = 0.45
 _LARGEST_TASK = 500 * MB
 _ROOMY = 4000 * MB
 _KEPT_PER_THREAD = 64 * MB  # what the allocator keeps by default
+_KEPT_HEAP = 256 << 20
+_CORES_PER_HEAP = 8  # a heap serves one thread at a time
+
+
+def favour_speed() -> None:
+    """Let the allocator keep more memory, if there is plenty. Call this only in a command."""
+    if _DEFAULT_SHARE * available_memory() > _ROOMY:
+        prepare_heap(_KEPT_HEAP, -(-usable_cores() // _CORES_PER_HEAP))
 
 
 def _word_tables(reserved: int) -> int:
