@@ -1,7 +1,7 @@
 """Count training data into a model. Building and merging share these stages."""
 
 from dataclasses import replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from ngram.store.metadata import KNESER_NEY, MAIN, source_trie
 from ngram.text.settings import TextSettings
 from ngram.training.estimates import finished_vocabulary, vocabulary_memory
 from ngram.training.options import BEST, BuildOptions
-from ngram.training.preset.parts import Preset
 from ngram.training.runtime.memory import VOCABULARY
 from ngram.training.runtime.scratch import Handle
 from ngram.training.runtime.workspace import Workspace
@@ -24,6 +23,9 @@ from ngram.training.stages.tally import Tally
 from ngram.training.stages.vocabulary import NumberedVocabulary
 from ngram.training.stages.word_list import WordList
 from ngram.training.widening import widen
+
+if TYPE_CHECKING:
+    from ngram.training.preset.parts import Preset
 
 
 class TrainingData(Protocol):
@@ -71,6 +73,8 @@ class Assembler:
         # 2. Start the preset, whose network learns while the tries are counted.
         preset = None
         if options.preset:
+            from ngram.training.preset.parts import Preset
+
             preset = Preset(records.text, vocabulary.counts, plan, options, workspace)
 
         # 3. Count all the data into the main trie.
@@ -116,7 +120,7 @@ def _main_plan(vocabulary: NumberedVocabulary, options: BuildOptions, weighted: 
 
 
 def _source_plan(
-    main: TriePlan, vocabulary: NumberedVocabulary, sources: int, preset: Preset | None
+    main: TriePlan, vocabulary: NumberedVocabulary, sources: int, preset: "Preset | None"
 ) -> TriePlan | None:
     """Plan the sources' tries. They use Kneser-Ney, which gives every word a probability."""
     if not sources:

@@ -1,12 +1,14 @@
-"""The stages of a build, from the user's text to a model's contents."""
+"""The stages of a build, from the user's text to a model's contents.
 
-import warnings
+A stage that only some options need is imported where it runs, so that a plain build starts sooner.
+"""
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ngram.errors import InputError, InputWarning, OptionError
+from ngram.errors import InputError, OptionError
 from ngram.inputs.corpus import Found, Paths
 from ngram.inputs.decoding import read_lines
 from ngram.inputs.files import TextFile
@@ -15,37 +17,13 @@ from ngram.inputs.room import Reserve
 from ngram.system.permissions import strictest
 from ngram.text.settings import TextSettings
 from ngram.training.assembly import Assembler, TrainingData
-from ngram.training.budget import fit_budget
-from ngram.training.options import ACCURATE, BEST, BuildOptions
+from ngram.training.options import BEST, BuildOptions
 from ngram.training.pipeline import Job
-from ngram.training.preset.networks import fit_gate
-from ngram.training.preset.recurrent import check_training, train_recurrent
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.collecting import ScannedText, scan_corpus
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.scanning import Text
-from ngram.training.tables.records import CountTables
 from ngram.training.word_lists import list_path
-
-
-def _better_preset(assembler: Assembler, options: BuildOptions, workspace: Workspace) -> Contents:
-    """Build both presets, and keep the one that predicts the tuning lines better.
-
-    Training comes last, so that any refusal comes before it.
-    """
-    best = fit_budget(assembler, options, workspace)
-    accurate = fit_budget(assembler, replace(options, preset=ACCURATE), workspace)
-    accurate, score_to_beat = fit_gate(accurate, workspace)
-    if best.metadata.mixture and best.metadata.mixture.recurrent:
-        best, score = fit_gate(train_recurrent(best, options, workspace), workspace)
-        if score > score_to_beat:
-            return best
-        cause = "the recurrent network did not improve the predictions (more --epochs may help)"
-    else:
-        cause = "a recurrent network needs more sentences or more distinct words"
-        cause += ", or a larger --max-size" if options.max_size else ""
-    warnings.warn(f"{cause}, so this model uses --preset accurate", InputWarning, stacklevel=1)
-    return accurate
 
 
 def _build(
@@ -60,12 +38,16 @@ def _build(
     _check_for_words(corpus, texts, options)
     data: TrainingData = corpus
     if tables:
+        from ngram.training.tables.records import CountTables
+
         data = CountTables(tables, corpus, settings, options, workspace)
     assembler = Assembler(data, settings, options.word_lists, workspace)
-    if options.preset == BEST:
-        contents = _better_preset(assembler, options, workspace)
+    if options.preset or options.max_size:
+        from ngram.training.fitting import fit_model
+
+        contents = fit_model(assembler, options, workspace)
     else:
-        contents, _ = fit_gate(fit_budget(assembler, options, workspace), workspace)
+        contents = assembler.assemble(options)
     return replace(contents, held_out=corpus.held_out)
 
 
@@ -110,7 +92,12 @@ def _job(
     tables = Found[TextFile]([], {})
     if options.counts is not None:
         tables = options.corpus(options.counts).count_tables()
+    if options.preset or options.max_size:
+        # These take several megabytes, and the memory plan counts only what is loaded by now.
+        import ngram.training.fitting  # noqa: F401
     if options.preset == BEST:
+        from ngram.training.preset.recurrent import check_training
+
         check_training(options)
     elif options.epochs or options.device:
         raise OptionError("--epochs and --device are for --preset best; add it, or leave them out")

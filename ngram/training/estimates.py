@@ -6,8 +6,6 @@ import numpy as np
 
 from ngram.errors import LimitError
 from ngram.markers import MARKERS
-from ngram.mixing._blend import GATE_OUTPUTS, gate_inputs
-from ngram.mixing._stream import EXAMPLE_BYTES
 from ngram.store import strings
 from ngram.store.file import SectionPart, file_size
 from ngram.store.metadata import Metadata
@@ -20,7 +18,6 @@ from ngram.training.options import BEST, BuildOptions
 CLASS_MODELS = ((80, 5), (224, 4), (608, 3))
 GATE_HIDDEN = 32
 GATE_BATCH_TOKENS = 8192
-GATE_BYTES = 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES  # to train the gate, on top of the model
 MOST_BIGRAMS = 2_500_000  # the most that clustering looks at
 SHUFFLED_TOKENS = 12_000_000  # about this many are shuffled at once for a recurrent network
 RANK_BYTES = 2  # for each node that --max-size ranks
@@ -103,6 +100,13 @@ def network_memory(tokens: int, weights: int = 0) -> int:
     return 4 * tokens + 12 * weights
 
 
+def gate_memory() -> int:
+    """Return the memory that training the gate needs, on top of the model."""
+    from ngram.mixing._stream import EXAMPLE_BYTES
+
+    return 2 * GATE_BATCH_TOKENS * EXAMPLE_BYTES
+
+
 def recurrent_memory(tokens: int) -> int:
     """Return the memory that training a recurrent network needs, once PyTorch is loaded."""
     return _RECURRENT_BYTES + _BYTES_PER_SHUFFLED * min(tokens, SHUFFLED_TOKENS)
@@ -135,7 +139,7 @@ def most_reserved(options: BuildOptions, vocabulary: int, tokens: int, labelled:
     clustering = clustering_memory(tokens, [size for size, _ in CLASS_MODELS])
     # The network learns from fewer bytes of tokens than this model has.
     recurrent = recurrent_memory(tokens) if options.preset == BEST else 0
-    return vocabulary + max(clustering, recurrent, model + _NETWORK_BYTES + GATE_BYTES)
+    return vocabulary + max(clustering, recurrent, model + _NETWORK_BYTES + gate_memory())
 
 
 def least_size(settings: TextSettings, options: BuildOptions) -> int:
@@ -146,6 +150,8 @@ def least_size(settings: TextSettings, options: BuildOptions) -> int:
         sections["styles.irregular"] = [strings.compress([]).tobytes()]
         names += ["styles", "exceptions.words", "exceptions.previous", "exceptions.styles"]
     if options.preset:
+        from ngram.mixing._blend import GATE_OUTPUTS, gate_inputs
+
         sections["mixture.gate.first"] = [bytes(2 * gate_inputs([]) * GATE_HIDDEN)]
         sections["mixture.gate.second"] = [bytes(2 * GATE_HIDDEN * GATE_OUTPUTS)]
     shortest = Metadata(settings, options.recorded(), True, 0, 0, 0, 0, True)

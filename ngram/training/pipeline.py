@@ -5,20 +5,21 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ngram.scoring.evaluation import Perplexity
 from ngram.store.atomic import FilePath
 from ngram.store.file import ModelFile, check_model_output
 from ngram.system.permissions import PUBLIC, limit_of
 from ngram.text.wordlists import listed_paths
 from ngram.training.cluster.scratch import remove_abandoned
-from ngram.training.compacting import compacted, compacted_file
-from ngram.training.holdout import measure
 from ngram.training.options import BuildOptions
 from ngram.training.runtime.scratch import temporary_folder
 from ngram.training.runtime.workspace import Progress, Workspace
 from ngram.training.stages.contents import Contents
+from ngram.training.stages.scanning import StoredPieces
+
+if TYPE_CHECKING:
+    from ngram.scoring.evaluation import Perplexity
 
 
 class Job(NamedTuple):
@@ -43,10 +44,12 @@ class BuildSummary:
     ngrams: list[int]
     bytes: int
     seconds: float
-    holdout: Perplexity | None
+    holdout: "Perplexity | None"
 
 
 def compact_job(path: FilePath, flags: dict[str, Any]) -> Job:
+    from ngram.training.compacting import compacted_file
+
     options = BuildOptions(**flags)
     file = ModelFile.open_copy(path, options.temp_dir)
     return Job([file.name], options, partial(compacted_file, file), {}, file.permission_limit)
@@ -64,18 +67,26 @@ def _workspace(options: BuildOptions, progress: Progress | None) -> Workspace:
 def _run(job: Job, workspace: Workspace) -> Contents:
     contents, limit = job.run(workspace), job.permission_limit
     if job.options.compact:
+        from ngram.training.compacting import compacted
+
         contents = compacted(contents, workspace)
     for path in listed_paths(job.options.block_file):  # a model records its lists
         limit &= limit_of(os.stat(path))
     return replace(contents, permission_limit=limit)
 
 
-def run_in_memory(job: Job) -> tuple[ModelFile, Perplexity | None]:
+def _measure(file: ModelFile, held_out: StoredPieces, workspace: Workspace) -> "Perplexity | None":
+    from ngram.training.holdout import measure
+
+    return measure(file, held_out, workspace)
+
+
+def run_in_memory(job: Job) -> "tuple[ModelFile, Perplexity | None]":
     with _workspace(job.options, None) as workspace:
         contents = _run(job, workspace)
         file, held_out = contents.open(workspace), contents.held_out
         del contents
-        return file, measure(file, held_out, workspace) if held_out else None
+        return file, _measure(file, held_out, workspace) if held_out else None
 
 
 def run_to_file(job: Job, output: FilePath, progress: Progress | None = None) -> BuildSummary:
@@ -89,7 +100,7 @@ def run_to_file(job: Job, output: FilePath, progress: Progress | None = None) ->
         del contents
         holdout = None
         if held_out:
-            holdout = measure(ModelFile.open(output, mmap=True), held_out, workspace)
+            holdout = _measure(ModelFile.open(output, mmap=True), held_out, workspace)
     return BuildSummary(
         files=list(job.inputs),
         skipped=dict(job.skipped),

@@ -146,6 +146,13 @@ def test_the_named_cap_will_do_when_the_new_words_come_last(tmp_path, flags):
     assert (result.returncode, peak <= enough * 1e6, enough < 350) == (0, True, True)
 
 
+def test_a_plain_build_starts_without_the_modules_that_predict():
+    script = "import sys, ngram.training.building; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "ngram.training.assembly" in loaded
+    assert [each for each in loaded if re.match(r"ngram\.(scoring|mixing)", each)] == []
+
+
 def cap_with(room):
     """For a build in this process."""
     return psutil.Process().memory_info().rss + room

@@ -16,7 +16,7 @@ from ngram.mixing.loading import Ids, class_network, open_blend, target_classes
 from ngram.mixing.weights import fitted_weights
 from ngram.store.file import SectionPart
 from ngram.store.metadata import NetworkShape
-from ngram.training.estimates import GATE_BATCH_TOKENS, GATE_BYTES, GATE_HIDDEN
+from ngram.training.estimates import GATE_BATCH_TOKENS, GATE_HIDDEN, gate_memory
 from ngram.training.runtime.scratch import Scratch, Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents, TuningLine
@@ -124,8 +124,8 @@ def fit_gate(contents: Contents, workspace: Workspace) -> tuple[Contents, float]
     gate = untrained_gate(contents.tuning.class_sizes)
     count = -(-sum(len(line.tokens) for line in lines) // GATE_BATCH_TOKENS)
     # Measuring held-out text is all that may follow, and that holds the final model.
-    workspace.memory.expect_at_most(contents.size + GATE_BYTES)
-    with workspace.memory.reserving(trial.size + GATE_BYTES, "fitting the preset's weights"):
+    workspace.memory.expect_at_most(contents.size + gate_memory())
+    with workspace.memory.reserving(trial.size + gate_memory(), "fitting the preset's weights"):
         file = trial.open(workspace)
         task = partial(_examples, open_blend(file), workspace.scratch)
         # Each batch has lines from all over the text.

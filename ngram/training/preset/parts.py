@@ -12,11 +12,11 @@ from ngram.mixing.loading import Ids, every_word
 from ngram.store._packing import pack
 from ngram.store.metadata import MAIN, NetworkShape, PresetMetadata, class_trie, source_trie
 from ngram.training.estimates import (
-    GATE_BYTES,
     GATE_HIDDEN,
     class_models,
     clustering_memory,
     finished_vocabulary,
+    gate_memory,
     network_memory,
     recurrent_memory,
 )
@@ -192,7 +192,7 @@ class Preset:
         """Refuse as soon as the tries so far leave no room to fit the gate."""
         self._model_bytes += sum(segment.nbytes for segment in segments)
         if self._whole and self._lines:
-            need = finished_vocabulary(self._reserved) + self._model_bytes + GATE_BYTES
+            need = finished_vocabulary(self._reserved) + self._model_bytes + gate_memory()
             self._workspace.memory.require(need, "fitting the preset's weights")
 
     def _thinned(self, thresholds: Sequence[int], shortest: int) -> tuple[int, ...]:
