@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_BATCH_BYTES = 1 << 27  # scoring frees up to this much after each batch, and then needs it again
+
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     """Join decorators into one, which acts as if they were written one above the other."""
@@ -194,7 +196,9 @@ class ModelChoice(NamedTuple):
         from ngram.public.language_model import LanguageModel
         from ngram.scoring.kenlm_binary import BinaryScorer
         from ngram.store.kenlm_file import KenlmFile, is_kenlm_binary
+        from ngram.system._heap import keep_freed_blocks
 
+        keep_freed_blocks(_BATCH_BYTES)
         path, *others = self.paths or [os.environ.get("NGRAM_MODEL", "")]
         if not (others or self.neural) and is_kenlm_binary(path):
             return LanguageModel(BinaryScorer(KenlmFile(path, preload=bool(index))))

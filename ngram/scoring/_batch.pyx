@@ -1,77 +1,112 @@
 """The probability of every token of many sentences.
 
-Tokens are sorted by word once, and then dealt out to their contexts of each length in turn. So each
+For each length of context in turn, the tokens are sorted by context and then by word. So each
 distinct n-gram is looked up once, and each level of the trie is read from front to back.
 """
 
 import numpy as np
 
-from libc.string cimport memset
+from ngram.errors import LimitError
 
-from ngram._types cimport BOS, EOS, MASKED, UNKNOWN, u32, u64
+cimport cython
+from libcpp.vector cimport vector
+
+from ngram._types cimport BOS, EOS, MASKED, UNKNOWN, u16, u32, u64
 from ngram.scoring._scorer cimport (
-    STUPID_BACKOFF, Context, History, Scorer, backed_off, extend, open_context, root_score,
-    score_word, term, weigh_context,
+    STUPID_BACKOFF, Context, History, Scorer, backed_off, extend, has_suffixes, open_context,
+    root_score, score_word, term, weigh_context,
 )
-from ngram.store._bits cimport prefetch, prefetch_lines
+from ngram.store._bits cimport bit_length, low_bits, prefetch, prefetch_lines
 from ngram.store._level cimport (
-    ABSENT, Finder, Range, block_for, block_of, count_of, find_next, followers_of, prefetch_offset,
-    rank_of,
+    ABSENT, NARROW, Finder, Range, block_for, block_of, count_of, find_next, followers_of,
+    prefetch_offset, rank_of,
 )
 from ngram.store._trie cimport Node, find_unigram
 
 cdef enum:
-    AHEAD = 8  # groups to prefetch
-    ITEMS_AHEAD = 24
+    CHUNK = 512  # items whose working memory stays in the processor's cache
+    AHEAD = 8  # contexts to prefetch
     BLOCK_LINES = 4  # the lines of the processor's cache that are fetched for a block
+    MOST_PLACE_BITS = 20
+    MOST_WORD_BITS = 29  # which leaves a window room for the longest context
 
-cdef struct Item:  # sorts by word, as one little-endian number
-    u32 at
-    u32 word
+# All that is read or written at a token's place, together so that it costs one visit to memory.
+cdef struct Place:
+    double score
+    u32 key  # the token's key after contexts of the current length, or ABSENT if none has it
+    u32 next_word
 
 # The tokens whose context is the n-gram at `node`.
 cdef struct Group:
     Node node
     u32 first_follower
     u32 stop_follower
-    u32 start  # of their items
-    u32 stop
+
+# The tokens with one context and one word. They share their shorter contexts, and so their scores.
+cdef struct Run:
+    u64 item  # the first
+    double score
+    double mass
+    u32 key
+    u32 node
+    u32 context  # its number in the chunk
+    u32 next_group  # of the tokens after these, or 0 for none
+
+cdef struct ChunkContext:
+    Context context
+    Node node
+    double added_mass
+
+# Some sorted items. The lists hold numbers of runs.
+cdef struct Chunk:
+    Run runs[CHUNK]
+    ChunkContext contexts[CHUNK]
+    u16 run_of[CHUNK]  # by item
+    u16 first_runs[CHUNK]  # by context
+    u16 chosen[CHUNK]  # those that the next step deals with
+    u32 run_count
+    u32 context_count
+    u32 chosen_count
 
 
-cdef inline Range followers_in(const Group *group) noexcept nogil:
-    return Range(group.node.level + 1, group.first_follower, group.stop_follower, NULL)
+cdef inline Group group_after(Node node) noexcept nogil:
+    cdef Range followers = followers_of(node.level, node.index)
+    return Group(node, followers.start, followers.stop)
 
 
+@cython.final
 cdef class Batch:
+    """Scores a window of tokens at a time.
+
+    An item is a token that has a context of the current length. It is one number, with its group,
+    its word and its place from the highest bits down. A one-word context's group is that word.
+    Each step lists the runs that need the next, since the processor could not predict a branch.
+    """
+
     cdef Scorer scorer
-    cdef const u32[::1] tokens
-    cdef double[::1] scores, masses
-    cdef u32[::1] keys  # in a ranked trie: each token's key after the current contexts
-    cdef const Item *by_word
-    cdef Item *items  # by group and then by word
-    cdef Group *groups  # the first is empty, and stands for no context
-    cdef Group *longer
-    cdef u32 group_count, longer_count
-    cdef u32 *group_of  # each token's place in `longer`
-    cdef u32 *places  # where the next item of each group goes
+    cdef u32 word_shift, group_shift
+    cdef u64 place_mask, run_mask  # the bits below the word, and below the group
+    cdef size_t window  # the most tokens in one
+    cdef const u32 *tokens
+    cdef u32 count
+    cdef Place *places
+    cdef double *masses  # for stupid backoff, else NULL
+    cdef u64 *items
+    cdef u32 fetched, item_count  # the places of the items before `fetched` are on their way
+    cdef vector[Group] groups, longer  # by number, from 1
+    cdef Chunk *chunk
     cdef list arrays  # own the memory
 
-    def __cinit__(self, Scorer scorer, tokens, scores):
-        self.scorer, self.tokens, self.scores, self.arrays = scorer, tokens, scores, []
-        cdef u64 i, count = len(tokens)
-        cdef Item *by_word = <Item *>self.allocate(count * sizeof(Item))
-        for i in range(count):
-            by_word[i] = Item(i, self.tokens[i])
-        self.arrays[0].view(np.uint64).sort()
-        self.by_word = by_word
-        self.items = <Item *>self.allocate((count + ITEMS_AHEAD) * sizeof(Item))
-        self.groups = <Group *>self.allocate(count * sizeof(Group))
-        self.longer = <Group *>self.allocate(count * sizeof(Group))
-        self.group_of = <u32 *>self.allocate((count + 1) * sizeof(u32))
-        self.places = <u32 *>self.allocate(count * sizeof(u32))
-        memset(self.items, 0, (count + ITEMS_AHEAD) * sizeof(Item))
-        self.groups[0].stop = self.longer[0].stop = self.group_of[0] = 0
-        self.longer_count = 1
+    def __cinit__(self, Scorer scorer, size_t count, u32 word_bits):
+        self.scorer, self.arrays = scorer, []
+        self.word_shift = min(<u32>MOST_PLACE_BITS, 64 - 2 * word_bits)
+        self.group_shift = self.word_shift + word_bits
+        self.place_mask, self.run_mask = low_bits(self.word_shift), low_bits(self.group_shift)
+        self.window = min(count, <size_t>self.place_mask)
+        self.places = <Place *>self.allocate(self.window * sizeof(Place))
+        self.chunk = <Chunk *>self.allocate(sizeof(Chunk))
+        if scorer.smoothing == STUPID_BACKOFF:
+            self.masses = <double *>self.allocate(self.window * sizeof(double))
 
     cdef void *allocate(self, u64 size) except NULL:
         """Allocate through numpy, whose huge pages are quicker to fill and to visit at random."""
@@ -79,152 +114,230 @@ cdef class Batch:
         self.arrays.append(array)
         return <void *><size_t>array.ctypes.data
 
-    cdef inline u32 add_group(self, Node node, u32 size) noexcept nogil:
-        cdef Range followers = followers_of(node.level, node.index)
-        cdef u32 number = self.longer_count, start = self.longer[number - 1].stop
-        self.longer[number] = Group(node, followers.start, followers.stop, start, start + size)
-        self.longer_count += 1
-        return number
+    cdef inline u64 item(self, u64 group, u64 word, u64 at) noexcept nogil:
+        return group << self.group_shift | word << self.word_shift | at
+
+    cdef inline u32 word_of(self, u64 item) noexcept nogil:
+        return (item & self.run_mask) >> self.word_shift
+
+    cdef inline void prefetch_place(self, u32 stop) noexcept nogil:
+        """Ask for one more place, if its item is before `stop`."""
+        prefetch(self.places + (self.items[min(self.fetched, stop - 1)] & self.place_mask))
+        self.fetched += self.fetched < stop
 
     cdef void score_unigrams(self) noexcept nogil:
-        cdef u32 i, word, number, start = 0, stop = 0, count = self.tokens.shape[0]
-        cdef double score
-        while start < count:
-            word, number = self.by_word[start].word, 0
-            while stop < count and self.by_word[stop].word == word:
-                stop += 1
-            if word != EOS and self.scorer.trie.order > 1:
-                number = self.add_group(find_unigram(self.scorer.trie, word), stop - start)
-            score = root_score(self.scorer, word)
-            for i in range(start, stop):
-                self.scores[self.by_word[i].at] = score
-                self.group_of[self.by_word[i].at + 1] = number
-            start = stop
+        cdef u32 at, word, previous = EOS, items = 0, last = self.count - 1
+        for at in range(self.count):
+            word = self.tokens[at]
+            self.places[at].score = root_score(self.scorer, word)
+            self.places[at].key, self.places[at].next_word = word, self.tokens[min(at + 1, last)]
+            if self.masses:
+                self.masses[at] = self.scorer.root_mass
+            self.items[items] = self.item(previous, word, at)
+            items += previous != EOS
+            previous = word
+        self.item_count = items
 
-    cdef void deal(self) noexcept nogil:
-        """Make the longer groups the current ones, and put their items in order."""
-        cdef size_t i, count = self.tokens.shape[0]
-        self.groups, self.longer = self.longer, self.groups
-        self.group_count, self.longer_count = self.longer_count, 1
-        cdef const Item *by_word = self.by_word
-        cdef Item *items = self.items
-        cdef u32 *places = self.places
-        cdef u32 *group_of = self.group_of
-        places[0] = count  # a spare place, so that the loop needs no branch
-        for i in range(1, self.group_count):
-            places[i] = self.groups[i].start
-        cdef u32 number, place
+    cdef void find_runs(self, const u64 *items, u32 count) noexcept nogil:
+        cdef Chunk *chunk = self.chunk
+        cdef u64 changed, previous = ~items[0], in_run = self.place_mask, in_group = self.run_mask
+        cdef u32 i, runs = 0, contexts = 0
         for i in range(count):
-            number = group_of[by_word[i].at]
-            place = places[number]
-            items[place], places[number] = by_word[i], place + (number != 0)
-        memset(group_of, 0, count * sizeof(u32))
+            changed, previous = items[i] ^ previous, items[i]
+            chunk.first_runs[contexts] = runs
+            contexts += changed > in_group
+            chunk.runs[runs].item, chunk.runs[runs].context = previous, contexts - 1
+            runs += changed > in_run
+            chunk.run_of[i] = runs - 1
+        chunk.run_count, chunk.context_count = runs, contexts
 
-    cdef inline u32 key_of(self, Item item) noexcept nogil:
-        return self.keys[item.at] if self.scorer.trie.ranked else item.word
+    cdef inline u64 first_item(self, u32 context) noexcept nogil:
+        return self.chunk.runs[self.chunk.first_runs[context]].item
 
-    cdef void add_mass(self, const Group *group, const Context *context, int length) noexcept nogil:
+    cdef void open_contexts(self, int length) noexcept nogil:
+        cdef ChunkContext *opened
+        cdef Group group
+        cdef u32 i, number
+        for i in range(self.chunk.context_count):
+            number, opened = self.first_item(i) >> self.group_shift, &self.chunk.contexts[i]
+            group = self.groups[number] if length > 1 else group_after(
+                find_unigram(self.scorer.trie, number)
+            )
+            opened.node, opened.context.followers = group.node, Range(
+                group.node.level + 1, group.first_follower, group.stop_follower, NULL
+            )
+            prefetch_offset(group.node.level + 1, group.first_follower)
+
+    cdef void weigh_contexts(self, int length, u32 stop) noexcept nogil:
+        cdef ChunkContext *opened
         cdef Context shorter = self.scorer.root
-        cdef u32 i, at = self.items[group.start].at
-        if length > 1:
-            open_context(self.scorer, &shorter, &self.tokens[at - length + 1], length - 1)
-        cdef double added = self.scorer.added_mass(context, &shorter, length)
-        for i in range(group.start, group.stop):
-            at = self.items[i].at
-            self.masses[at] = backed_off(self.masses[at]) + added
+        cdef Range block
+        cdef u32 i, at, count = self.chunk.context_count
+        for i in range(count + AHEAD):
+            block = self.chunk.contexts[min(i, count - 1)].context.followers
+            if i < count and block.start < block.stop:
+                if block.stop - block.start > NARROW and not block.level.ranked:
+                    block = block_for(block, self.word_of(self.first_item(i)), False)
+                prefetch_lines(block_of(block.level, block.start), BLOCK_LINES)
+            if i < AHEAD:
+                continue
+            self.prefetch_place(stop)
+            opened = &self.chunk.contexts[i - AHEAD]
+            weigh_context(self.scorer, &opened.context, opened.node, length)
+            if self.masses:
+                at = self.first_item(i - AHEAD) & self.place_mask
+                if length > 1:
+                    open_context(self.scorer, &shorter, &self.tokens[at - length + 1], length - 1)
+                opened.added_mass = self.scorer.added_mass(&opened.context, &shorter, length)
 
-    cdef void score_group(self, const Group *group, int length) noexcept nogil:
-        """Apply a context of `length` words to each token that follows it."""
-        cdef const Item *items = self.items
-        cdef double *scores = &self.scores[0]
-        cdef u32 *group_of = self.group_of
-        cdef u32 i, at, word, number, start = group.start, stop
-        cdef Context context
-        cdef Node node
-        cdef double own, score
+    cdef void back_off(self) noexcept nogil:
+        """Score each run as if its context lacked the word, and choose those where it may not."""
+        cdef Chunk *chunk = self.chunk
+        cdef bint is_final = self.scorer.trie.ranked or has_suffixes(self.scorer)
+        cdef const ChunkContext *opened
+        cdef const Place *place
+        cdef Run *run
+        cdef u32 i, chosen = 0
+        for i in range(chunk.run_count):
+            run = &chunk.runs[i]
+            place, opened = &self.places[run.item & self.place_mask], &chunk.contexts[run.context]
+            run.score = extend(self.scorer, &opened.context, 0, place.score)
+            run.key, run.next_group = ABSENT if is_final else place.key, 0
+            if self.masses:
+                run.mass = backed_off(self.masses[place - self.places]) + opened.added_mass
+            chunk.chosen[chosen] = i
+            chosen += place.key != ABSENT
+        chunk.chosen_count = chosen
+
+    cdef void find_words(self, u32 stop) noexcept nogil:
+        """Look the chosen runs up, and choose those that are found."""
+        cdef Chunk *chunk = self.chunk
+        cdef Run *run
         cdef Finder finder
+        cdef u32 i, found = 0, context = ABSENT
         finder.limit = 0
-        context.followers = followers_in(group)
-        weigh_context(self.scorer, &context, group.node, length)
-        if self.scorer.smoothing == STUPID_BACKOFF:
-            self.add_mass(group, &context, length)
-        node.level = context.followers.level
-        while start < group.stop:
-            word, stop, own, number = items[start].word, start + 1, 0, 0
-            while stop < group.stop and items[stop].word == word:
-                stop += 1
-            node.index = find_next(&finder, context.followers, self.key_of(items[start]))
-            if node.index != ABSENT:
-                own = term(self.scorer, &context, length, count_of(node.level, node.index))
-                if word != EOS and length + 1 < self.scorer.trie.order:
-                    number = self.add_group(node, stop - start)
-            # The tokens share their shorter contexts too, and so their scores.
-            score = extend(self.scorer, &context, own, scores[items[start].at])
-            for i in range(start, stop):
-                prefetch(scores + items[i + ITEMS_AHEAD].at)
-                prefetch(group_of + items[i + ITEMS_AHEAD].at)
-                at = items[i].at
-                scores[at], group_of[at + 1] = score, number
-                if self.scorer.trie.ranked:
-                    self.keys[at] = rank_of(context.followers, node.index)
-            start = stop
+        for i in range(chunk.chosen_count):
+            self.prefetch_place(stop)
+            run = &chunk.runs[chunk.chosen[i]]
+            finder.limit, context = finder.limit * (run.context == context), run.context
+            run.node = find_next(
+                &finder, chunk.contexts[context].context.followers,
+                self.places[run.item & self.place_mask].key,
+            )
+            chunk.chosen[found] = chunk.chosen[i]
+            found += run.node != ABSENT
+        chunk.chosen_count = found
 
-    cdef inline void prefetch_group(self, const Group *group) noexcept nogil:
-        cdef Range block = followers_in(group)
-        if block.start < block.stop:
-            if not block.level.ranked:
-                block = block_for(block, self.items[group.start].word, False)
-            prefetch_lines(block_of(block.level, block.start), BLOCK_LINES)
+    cdef int score_found(self, int length, u32 stop) except -1 nogil:
+        cdef const Context *context
+        cdef const Place *place
+        cdef Run *run
+        cdef u32 i
+        cdef u64 seen
+        for i in range(self.chunk.chosen_count):
+            self.prefetch_place(stop)
+            run = &self.chunk.runs[self.chunk.chosen[i]]
+            context = &self.chunk.contexts[run.context].context
+            place = &self.places[run.item & self.place_mask]
+            seen = count_of(context.followers.level, run.node)
+            run.score = extend(
+                self.scorer, context, term(self.scorer, context, length, seen), place.score
+            )
+            run.key = rank_of(context.followers, run.node) if self.scorer.trie.ranked else place.key
+            if length + 1 < self.scorer.trie.order and self.word_of(run.item) != EOS:
+                run.next_group = self.longer.size()
+                self.longer.push_back(group_after(Node(context.followers.level, run.node)))
+        return 0
 
-    cdef void run(self) noexcept nogil:
-        cdef const Group *ahead
-        cdef size_t i
-        cdef int length = 0
-        self.score_unigrams()
-        while self.longer_count > 1:
-            self.deal()
-            length += 1
-            for i in range(1, self.group_count):
-                if i + 2 * AHEAD < self.group_count:
-                    ahead = &self.groups[i + 2 * AHEAD]
-                    prefetch_offset(ahead.node.level + 1, ahead.first_follower)
-                    self.prefetch_group(&self.groups[i + AHEAD])
-                self.score_group(&self.groups[i], length)
+    cdef u32 deal(self, const u64 *items, u32 count, u64 *longer) noexcept nogil:
+        """Give each token its run's score. Write the next length's items, and count them."""
+        cdef const Run *run
+        cdef Place *place
+        cdef u32 i, at, last = self.count - 1, written = 0
+        for i in range(count):
+            at, run = items[i] & self.place_mask, &self.chunk.runs[self.chunk.run_of[i]]
+            place = &self.places[at]
+            place.score, place.key = run.score, run.key
+            if self.masses:
+                self.masses[at] = run.mass
+            longer[written] = self.item(run.next_group, place.next_word, at + 1)
+            written += (run.next_group != 0) & (at < last)
+        return written
 
-    cdef void score_masks_as_unknown(self) noexcept nogil:
-        cdef History history
-        cdef Py_ssize_t at, start = 0
-        for at in range(self.tokens.shape[0]):
-            if self.tokens[at] == BOS:
-                start = at
-            elif self.tokens[at] == MASKED:
-                self.scorer.open_history(&self.tokens[start], at - start, &history)
-                self.scores[at] = score_word(self.scorer, &history, UNKNOWN)
-                self.scores[at] /= self.scorer.mass(&history)
+    cdef int apply_contexts(self, int length) except -1 nogil:
+        """Apply the contexts of one length, and leave the items for the next."""
+        cdef u32 size, stop, start = 0, written = 0
+        self.groups.swap(self.longer)
+        self.longer.reserve(self.item_count // 3)  # usually enough
+        self.longer.resize(1)
+        self.fetched = 0
+        while start < self.item_count:
+            size = min(self.item_count - start, <u32>CHUNK)
+            stop = min(self.item_count, start + 2 * CHUNK)
+            while self.fetched < start + size:
+                self.prefetch_place(stop)
+            self.find_runs(self.items + start, size)
+            self.open_contexts(length)
+            self.weigh_contexts(length, stop)
+            self.back_off()
+            self.find_words(stop)
+            self.score_found(length, stop)
+            written += self.deal(self.items + start, size, self.items + written)
+            start += size
+        self.item_count = written
+        return 0
+
+    cdef int score(self, const u32[::1] tokens, found) except -1:
+        """Write the tokens' probabilities to `found`, which until then holds the items."""
+        cdef double[::1] scores = found
+        cdef int length
+        cdef u32 at
+        self.tokens, self.count, self.items = &tokens[0], tokens.shape[0], <u64 *>&scores[0]
+        with nogil:
+            self.score_unigrams()
+        for length in range(1, self.scorer.trie.order):
+            found.view(np.uint64)[: self.item_count].sort()
+            with nogil:
+                self.apply_contexts(length)
+        with nogil:
+            for at in range(self.count):
+                scores[at] = self.places[at].score
+            for at in range(self.count if self.masses else 0):
+                scores[at] /= self.masses[at]
+        return 0
+
+
+cdef void score_markers(
+    Scorer scorer, const u32[::1] tokens, double[::1] scores, bint masks_as_unknown
+) noexcept nogil:
+    cdef History history
+    cdef Py_ssize_t at, start = 0
+    for at in range(tokens.shape[0]):
+        if tokens[at] == BOS:
+            start, scores[at] = at, 1
+        elif tokens[at] == MASKED and masks_as_unknown:
+            scorer.open_history(&tokens[start], at - start, &history)
+            scores[at] = score_word(scorer, &history, UNKNOWN) / scorer.mass(&history)
 
 
 def probabilities(Scorer scorer not None, tokens, bint masks_as_unknown=False):
     """Return each token's probability. `tokens` are whole sentences, and each `<s>` gets 1."""
-    cdef Py_ssize_t count = len(tokens)
-    scores = np.empty(count)
-    if count == 0:
-        return scores
-    cdef u32 words = scorer.trie.stop_word
-    if tokens[count - 1] != EOS or tokens.max() >= words:
+    cdef size_t start, stop = len(tokens)
+    found = np.empty(stop)
+    if stop == 0:
+        return found
+    cdef const u32[::1] words = tokens
+    cdef double[::1] scores = found
+    cdef u32 largest = tokens.max()
+    if words[stop - 1] != EOS or largest >= scorer.trie.stop_word:
         raise ValueError("the tokens are not whole sentences of this vocabulary")
-    if <u64>count >> 32:
-        raise ValueError("there are too many tokens")
-    cdef Batch batch = Batch(scorer, tokens, scores)
-    if scorer.trie.ranked:
-        batch.keys = tokens.copy()
-    if scorer.smoothing == STUPID_BACKOFF:
-        batch.masses = np.full(count, scorer.root_mass)
+    if largest >> MOST_WORD_BITS:
+        raise LimitError(f"only the commonest {1 << MOST_WORD_BITS:,} words can be scored")
+    cdef Batch batch = Batch(scorer, stop, bit_length(largest))
+    while stop:  # from the last window, since the one before it scores its first tokens better
+        start = stop - min(stop, batch.window)
+        batch.score(words[start:stop], found[start:stop])
+        stop = start + scorer.trie.order - 1 if start else 0
     with nogil:
-        batch.run()
-    if scorer.smoothing == STUPID_BACKOFF:
-        scores /= batch.masses
-    if masks_as_unknown:
-        with nogil:
-            batch.score_masks_as_unknown()
-    scores[tokens == BOS] = 1
-    return scores
+        score_markers(scorer, words, scores, masks_as_unknown)
+    return found

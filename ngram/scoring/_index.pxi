@@ -6,8 +6,8 @@ from libcpp.atomic cimport atomic, memory_order
 
 from ngram._types cimport BOS, MAX_ORDER, u32, u64
 from ngram.scoring._scorer cimport (
-    KNESER_NEY, STUPID_BACKOFF, Context, Scorer, backed_off, open_node, root_score, term,
-    weigh_context,
+    KNESER_NEY, STUPID_BACKOFF, Context, Scorer, backed_off, has_suffixes, open_node, root_score,
+    term, weigh_context,
 )
 from ngram.store._bits cimport prefetch, trailing_zeros
 from ngram.store._level cimport Finder, Level, find_next
@@ -301,6 +301,12 @@ cdef class IndexLookup(Lookup):
                 prefetch_home(&self.tables[length + 1], keys[start])
                 live += 1
 
+    cdef void prefetch(self, const Suffix *before, int count, u32 word) noexcept nogil:
+        cdef int i
+        prefetch(self.unigrams + word)
+        for i in range(count):
+            prefetch_home(&self.tables[i + 2], longer_key(before[i].index.key, word))
+
     cdef int step(
         self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score
     ) noexcept nogil:
@@ -313,7 +319,9 @@ cdef class IndexLookup(Lookup):
         after[0].index, kept = IndexSuffix(longer_key(0, word), entry.context), entry.context != 0
         for i in range(count):
             if before[i].index.context:
-                entry = find_entry(&self.tables[i + 2], after[i + 1].index.key)
+                entry = Entry(0, 0)
+                if score.matched > i or not has_suffixes(self.scorer):
+                    entry = find_entry(&self.tables[i + 2], after[i + 1].index.key)
                 self.apply(before[i].index.context, entry, i + 2, score)
                 after[i + 1].index.context = entry.context
                 kept = i + 2 if entry.context else kept

@@ -39,6 +39,8 @@ cdef class Lookup:
 
     # Score each token after those before it. `count` is at most WINDOW.
     cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil
+    # Ask for the memory that `step` will read.
+    cdef void prefetch(self, const Suffix *before, int count, u32 word) noexcept nogil
     # Score a word after a context's `count` suffixes, shortest first. Write the suffixes that end
     # with the word to `after`, up to the longest that affects a later token, and return how many.
     cdef int step(

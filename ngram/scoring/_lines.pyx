@@ -1,6 +1,6 @@
 """Score a line, a few lines or one word on one trie, in a single native call."""
 
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_DATA
 from libc.math cimport NAN, log10, pow
 
 from ngram._types cimport BOS, EOS, MASKED, MAX_ORDER, UNKNOWN, i64
@@ -67,20 +67,11 @@ cdef int give_back(LineScorer lines, Scratch scratch) except -1:
     return 0
 
 
-cdef inline u32 listed_id(LineScorer lines, const u8 *word, size_t length) noexcept nogil:
+cdef inline u32 word_id(LineScorer lines, const u8 *word, size_t length) except? 0 nogil:
+    if not lines.indexed:
+        return lines.vocabulary.find(word, length)
     cdef i64 id_ = strings_find(&lines.words.table, word, length)
     return UNKNOWN if id_ < 0 or id_ == MASKED and not lines.vocabulary.masked else id_
-
-
-cdef int ask_vocabulary(LineScorer lines, Scratch scratch) except -1:
-    cdef size_t spelling, length = 0
-    cdef const u8 *word
-    for spelling in range(scratch.ids.size(), scratch.reader.spelling_count()):
-        word = scratch.reader.word(spelling, &length)
-        scratch.ids.push_back(
-            lines.vocabulary.id(PyUnicode_DecodeUTF8(<const char *>word, length, "replace"))
-        )
-    return 0
 
 
 cdef int read_texts(LineScorer lines, Scratch scratch) except -1 nogil:
@@ -102,12 +93,9 @@ cdef int read_texts(LineScorer lines, Scratch scratch) except -1 nogil:
         for i in range(scratch.ids.size(), scratch.reader.spelling_count()):
             word = scratch.reader.word(i, &length)
             prefetch(words.slots + (key_of(word, length).hashed & words.mask))
-        for i in range(scratch.ids.size(), scratch.reader.spelling_count()):
-            word = scratch.reader.word(i, &length)
-            scratch.ids.push_back(listed_id(lines, word, length))
-    elif scratch.ids.size() < scratch.reader.spelling_count():
-        with gil:
-            ask_vocabulary(lines, scratch)
+    for i in range(scratch.ids.size(), scratch.reader.spelling_count()):
+        word = scratch.reader.word(i, &length)
+        scratch.ids.push_back(word_id(lines, word, length))
     for i in range(scratch.tokens.size()):
         scratch.tokens[i] = scratch.ids[scratch.tokens[i]]
     return 0
@@ -229,8 +217,8 @@ cdef class LineScorer:
         self.lookup, self.indexed = IndexLookup(self.lookup.scorer), True
 
     cdef u32 token_id(self, str token) except? 0:
-        if self.indexed and token is not None and PyUnicode_IS_ASCII(token):
-            return listed_id(self, <const u8 *>PyUnicode_DATA(token), len(token))
+        if token is not None and PyUnicode_IS_ASCII(token):
+            return word_id(self, <const u8 *>PyUnicode_DATA(token), len(token))
         return self.vocabulary.id(token)
 
     cdef Step step(

@@ -5,13 +5,13 @@ from libcpp.atomic cimport atomic, memory_order
 
 from ngram._types cimport BOS, MAX_ORDER, u32, u64
 from ngram.scoring._scorer cimport (
-    KNESER_NEY, STUPID_BACKOFF, Context, Scorer, backed_off, extend, root_score, term,
+    STUPID_BACKOFF, Context, Scorer, backed_off, extend, has_suffixes, root_score, term,
     weigh_context,
 )
-from ngram.store._bits cimport Run, prefetch, prefetch_lines, read_number
+from ngram.store._bits cimport BLOCK, prefetch
 from ngram.store._level cimport (
-    ABSENT, NARROW, Level, Range, block_for, block_of, count_of, find_key, followers_of,
-    open_words, prefetch_offset, rank_of, wide_number,
+    ABSENT, NARROW, Level, Range, block_for, count_of, find_in_block, followers_of, prefetch_blocks,
+    prefetch_offset, rank_of, wide_number,
 )
 from ngram.store._trie cimport Node, find_unigram
 
@@ -19,7 +19,6 @@ import numpy as np
 
 cdef enum:
     WINDOW = 64
-    BLOCK_LINES = 5  # the lines of the processor's cache that are fetched for a block
     PROBES = 8  # places of a binary search that are fetched beforehand
     COMMON_WORDS = 1 << 15  # rarer ones seldom come again, and have few followers
 
@@ -39,6 +38,8 @@ cdef struct Path:
     Remembered *remembered  # or NULL
     bint weighed
     Range candidates  # those of the followers that share a block with the next token
+    Node found  # the n-gram with the next token
+    double own  # and its term
 
 
 cdef inline bint bears_on_next(Scorer scorer, const Context *context) noexcept nogil:
@@ -49,11 +50,6 @@ cdef inline bint bears_on_next(Scorer scorer, const Context *context) noexcept n
     return context.followers.start < context.followers.stop or (
         context.backoff != 1 and scorer.smoothing != STUPID_BACKOFF
     )
-
-
-cdef inline bint has_suffixes(Scorer scorer) noexcept nogil:
-    """Tell whether an n-gram is sure to be absent if its suffix is, and so needs no lookup."""
-    return scorer.smoothing == KNESER_NEY
 
 
 cdef inline bint recall(Path *path) noexcept nogil:
@@ -72,29 +68,23 @@ cdef inline void remember(Remembered *known, const Context *context) noexcept no
     (<atomic[u32] *>&known.stop).store(context.followers.stop, memory_order.memory_order_release)
 
 
-cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
-    """Return the node of `key`, or ABSENT, within a range that `block_for` gave."""
-    cdef u32 node = block.start, last = block.stop - 1, found
-    cdef Run gaps
-    if block.start == block.stop or key == ABSENT:
-        return ABSENT
-    if block.level.ranked:
-        return find_key(block[0], key)
-    found = open_words(block.level, node, &gaps)
-    while found < key and node < last:
-        found += <u32>read_number(&gaps) + 1
-        node += 1
-    return node if found == key else ABSENT
+cdef inline void prefetch_index(const Path *path) noexcept nogil:
+    """Ask for what `choose_block` will read."""
+    cdef Range followers = path.context.followers
+    cdef u32 part, width = followers.stop - followers.start
+    prefetch_offset(followers.level, followers.start)
+    prefetch_offset(followers.level, followers.stop)
+    if width > PROBES * BLOCK:
+        for part in range(1, PROBES):
+            prefetch_offset(followers.level, followers.start + width // PROBES * part)
+    if width > NARROW and not path.weighed:
+        for part in range(2 * PROBES):
+            prefetch(followers.level.wide + followers.level.wide_count * part // (2 * PROBES))
 
 
-cdef inline void choose_block(Path *path, u32 key) noexcept nogil:
-    """Narrow the candidates to one block, and ask for it. A key of ABSENT will match nothing."""
-    path.candidates = path.context.followers
-    cdef u32 width = path.candidates.stop - path.candidates.start
-    if width and key != ABSENT:
-        path.candidates = block_for(path.candidates, key, path.candidates.level.ranked)
-    if width and (key != ABSENT or width <= NARROW):  # a narrow context is weighed from its counts
-        prefetch_lines(block_of(path.candidates.level, path.candidates.start), BLOCK_LINES)
+cdef inline void open_followers(Path *path) noexcept nogil:
+    path.context.followers = followers_of(path.node.level, path.node.index)
+    prefetch_index(path)
 
 
 cdef class Lookup:
@@ -103,6 +93,9 @@ cdef class Lookup:
 
     cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil:
         """Score a window of tokens. Each subclass defines this."""
+
+    cdef void prefetch(self, const Suffix *before, int count, u32 word) noexcept nogil:
+        prefetch(&self.scorer.unigrams[word])
 
     cdef int step(
         self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score
@@ -134,28 +127,38 @@ cdef class TrieLookup(Lookup):
         path.remembered = self.of_word(word)
         prefetch(&self.scorer.unigrams[word])
         path.node = find_unigram(self.scorer.trie, word)
+        prefetch_offset(path.node.level, path.node.index)
 
-    cdef inline void find_followers(self, Path *path) noexcept nogil:
-        path.weighed = path.remembered and recall(path)
-        if not path.weighed:
-            path.context.followers = followers_of(path.node.level, path.node.index)
+    cdef inline void choose_block(self, Path *path, u32 key) noexcept nogil:
+        """Narrow the candidates to one block, and ask for what `find` and `weigh` will read.
 
-    cdef inline void prefetch_context(self, Path *path) noexcept nogil:
-        """Ask for what `choose_block` and `weigh` will read."""
+        A key of ABSENT will match nothing.
+        """
         cdef Range followers = path.context.followers
         cdef const Level *level = followers.level
-        cdef u32 number, part, width = followers.stop - followers.start
-        prefetch_offset(level, followers.start)
-        if width <= NARROW:
-            return
-        for part in range(1, PROBES + 1):
-            prefetch_offset(level, followers.start + width // PROBES * part)
-        if not path.weighed:
+        cdef u32 number, width = followers.stop - followers.start
+        path.candidates = followers
+        if width and key != ABSENT:
+            path.candidates = block_for(followers, key, level.ranked)
+        if 0 < width <= NARROW:  # it is weighed from its counts
+            prefetch_blocks(level, followers.start, followers.stop - 1)
+        elif width and key != ABSENT:
+            prefetch_blocks(level, path.candidates.start, path.candidates.start)
+        if width > NARROW and not path.weighed:
             number = wide_number(followers)
             prefetch(level.summaries + level.wide[number].offset)
             if not path.remembered:
                 path.remembered = self.by_wide_number + level.wide_before + number
                 prefetch(path.remembered)
+
+    cdef inline void find(self, Path *path, u32 *key) noexcept nogil:
+        """Find the next token among a path's followers, and set its key for a longer context."""
+        path.found = Node(path.candidates.level, find_in_block(&path.candidates, key[0]))
+        if self.scorer.trie.ranked:
+            key[0] = rank_of(path.context.followers, path.found.index)
+        elif has_suffixes(self.scorer):
+            key[0] |= ABSENT * (path.found.index == ABSENT)
+        path.own = 0
 
     cdef inline void weigh(self, Path *path, int length) noexcept nogil:
         if path.weighed or path.remembered and recall(path):
@@ -164,66 +167,79 @@ cdef class TrieLookup(Lookup):
         if path.remembered:
             remember(path.remembered, &path.context)
 
-    cdef inline void follow(
-        self, Path *path, int length, const Context *shorter, u32 *key, TokenScore *score
-    ) noexcept nogil:
-        """Apply a path's context to the next token's score, and move its node to that token."""
-        cdef u64 seen = 0
-        self.weigh(path, length)
-        path.node = Node(path.candidates.level, find_in_block(&path.candidates, key[0]))
-        path.remembered = NULL
-        if self.scorer.trie.ranked:
-            key[0] = rank_of(path.context.followers, path.node.index)
-        elif path.node.index == ABSENT and has_suffixes(self.scorer):
-            key[0] = ABSENT
-        if not bears_on_next(self.scorer, &path.context):
-            return
-        if path.node.index != ABSENT:
-            seen = count_of(path.node.level, path.node.index)
+    cdef inline void read_found(self, Path *path, int length, TokenScore *score) noexcept nogil:
+        cdef u64 seen = count_of(path.found.level, path.found.index)
+        path.own = term(self.scorer, &path.context, length, seen)
         if seen:
             score.matched = length + 1
-        score.probability = extend(
-            self.scorer, &path.context, term(self.scorer, &path.context, length, seen),
-            score.probability,
-        )
+
+    cdef inline void apply(
+        self, const Path *path, int length, const Context *shorter, TokenScore *score
+    ) noexcept nogil:
+        """Apply a path's context to the next token's score."""
+        if not bears_on_next(self.scorer, &path.context):
+            return
+        score.probability = extend(self.scorer, &path.context, path.own, score.probability)
         if self.scorer.smoothing == STUPID_BACKOFF:
             score.mass = backed_off(score.mass) + self.scorer.added_mass(
                 &path.context, shorter, length
             )
 
     cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil:
-        # Each loop asks for the memory that the next one reads.
-        cdef Path paths[WINDOW]
+        # Each loop asks for memory that a later one reads, and other work fills the wait.
+        cdef Path turns[2][WINDOW]
         cdef Context longest[WINDOW]  # each token's longest context so far
         cdef int lengths[WINDOW]  # and its length
         cdef u32 keys[WINDOW]  # each token's key after a context of the current length
+        cdef Path *paths = turns[0]
+        cdef Path *longer = turns[1]
+        cdef Path *finders[WINDOW]  # the paths whose next token is found
         cdef Path *path
-        cdef int i, at, length, still_live, live = 0
+        cdef int i, at, length, found, still_live, live = 0
         for i in range(count - 1):
             paths[live].at = i + 1
             self.open_word(&paths[live], tokens[i])
-            live += tokens[i + 1] != BOS
+            live += tokens[i + 1] != BOS and self.order > 1
+        for i in range(live):
+            paths[i].weighed = paths[i].remembered and recall(&paths[i])
+            if paths[i].weighed:
+                prefetch_index(&paths[i])
+            else:
+                prefetch_blocks(paths[i].node.level, paths[i].node.index, paths[i].node.index)
         for i in range(count):
             out[i] = TokenScore(root_score(self.scorer, tokens[i]), self.scorer.root_mass, 1)
             keys[i], longest[i], lengths[i] = tokens[i], self.scorer.root, 0
+        for i in range(live):
+            if not paths[i].weighed:
+                open_followers(&paths[i])
+        for i in range(live):
+            self.choose_block(&paths[i], keys[paths[i].at])
         for length in range(1, self.order):
+            found = still_live = 0
             for i in range(live):
-                self.find_followers(&paths[i])
-                self.prefetch_context(&paths[i])
+                self.find(&paths[i], &keys[paths[i].at])
+                finders[found] = &paths[i]
+                found += paths[i].found.index != ABSENT
+            for i in range(found if length + 1 < self.order else 0):
+                path, at = &longer[still_live], finders[i].at + 1
+                path.at, path.node, path.weighed = at, finders[i].found, False
+                path.remembered = NULL
+                still_live += (at < count) & (tokens[min(at, count - 1)] != BOS)
+            for i in range(still_live):
+                open_followers(&longer[i])
             for i in range(live):
-                choose_block(&paths[i], keys[paths[i].at])
-            still_live = 0
+                self.weigh(&paths[i], length)
+            for i in range(still_live):
+                self.choose_block(&longer[i], keys[longer[i].at])
+            for i in range(found):
+                self.read_found(finders[i], length, &out[finders[i].at])
             for i in range(live):
                 path, at = &paths[i], paths[i].at
                 if lengths[at] < length - 1:  # a context that is not found has no followers
                     longest[at] = self.scorer.root
-                self.follow(path, length, &longest[at], &keys[at], &out[at])
+                self.apply(path, length, &longest[at], &out[at])
                 longest[at], lengths[at] = path.context, length
-                if path.node.index != ABSENT and at + 1 < count and tokens[at + 1] != BOS:
-                    paths[still_live].at, paths[still_live].node = at + 1, path.node
-                    paths[still_live].remembered = NULL
-                    still_live += 1
-            live = still_live
+            paths, longer, live = longer, paths, still_live
 
     cdef int step(
         self, const Suffix *before, int count, u32 word, Suffix *after, TokenScore *score
@@ -247,24 +263,35 @@ cdef class TrieLookup(Lookup):
                     self.scorer.trie.first_words[suffix.level // self.order] + suffix.node
                 )
             path.weighed = path.remembered and recall(path)
-            self.prefetch_context(path)
         for length in range(1, 1 if ranked else count + 1):
-            choose_block(&paths[length], word)
+            self.choose_block(&paths[length], word)
+        paths[0].weighed = paths[0].remembered and recall(paths)
+        if not paths[0].weighed:
+            prefetch_blocks(paths[0].node.level, paths[0].node.index, paths[0].node.index)
         score[0] = TokenScore(root_score(self.scorer, word), self.scorer.root_mass, 1)
         for length in range(1, count + 1):
+            path = &paths[length]
             if ranked:  # each key is known only once the shorter context has been searched
-                choose_block(&paths[length], key)
-            self.follow(&paths[length], length, shorter, &key, score)
-            shorter = &paths[length].context
+                self.choose_block(path, key)
+            self.find(path, &key)
+            self.weigh(path, length)
+            if path.found.index != ABSENT:
+                self.read_found(path, length, score)
+            self.apply(path, length, shorter, score)
+            shorter = &path.context
         for length in range(1, min(count + 2, self.order)):
             path, after[length - 1].trie = &paths[length - 1], TrieSuffix(0, ABSENT, 0, 0)
+            if length > 1:
+                path.node, path.weighed = path.found, False
+                path.remembered = NULL
             if path.node.index == ABSENT:
                 continue
-            self.find_followers(path)
+            if not path.weighed:
+                path.context.followers = followers_of(path.node.level, path.node.index)
+            prefetch_index(path)  # for the next word
             if path.remembered or path.context.followers.start == path.context.followers.stop:
                 self.weigh(path, length)
             if bears_on_next(self.scorer, &path.context):
-                prefetch_offset(path.node.level + 1, path.context.followers.start)  # for next time
                 kept, after[length - 1].trie = length, TrieSuffix(
                     path.node.level - levels, path.node.index,
                     path.context.followers.start, path.context.followers.stop,

@@ -67,6 +67,11 @@ cdef inline double backed_off(double score) noexcept nogil:
     return <double>BACKOFF_NUMERATOR / <double>BACKOFF_DENOMINATOR * score
 
 
+cdef inline bint has_suffixes(Scorer scorer) noexcept nogil:
+    """Tell whether an n-gram is sure to be absent if its suffix is, and so needs no lookup."""
+    return scorer.smoothing == KNESER_NEY
+
+
 cdef inline double from_log_steps(double steps) noexcept nogil:
     return exp(steps * (2.302585092994046 / <double>LOG_STEPS))
 
@@ -92,7 +97,7 @@ cdef inline double extend(
     Scorer scorer, const Context *context, double own, double shorter
 ) noexcept nogil:
     """Combine a word's term with its score after the shorter context."""
-    return own if own > 0 and scorer.smoothing != KNESER_NEY else own + context.backoff * shorter
+    return own if scorer.smoothing != KNESER_NEY and own > 0 else own + context.backoff * shorter
 
 
 cdef inline double root_score(Scorer scorer, u32 word) noexcept nogil:

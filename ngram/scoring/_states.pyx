@@ -198,9 +198,13 @@ cdef class Stepper:
 
     cdef State after(self, State state, u32 word, WordScore *scored):
         """Push a token and return the new state. After `</s>`, that opens the next sentence."""
-        cdef State out = State.__new__(State)
         if word >= self.vocabulary.size:
             raise ValueError("the word is outside the vocabulary")
+        if self.lines is not None and state.found_by == self.signature():
+            self.lines.lookup.prefetch(state.suffixes.data(), state.suffixes.size(), word)
+        cdef State out = State.__new__(State)
+        out.words.reserve(state.words.size() + 1)  # here, since allocating fills the wait
+        out.suffixes.reserve(state.suffixes.size() + 1)
         self.push(state, word, out, scored)
         if word == EOS and self.reads_lines:
             out.found_by = 0

@@ -16,7 +16,6 @@ from ngram.scoring.predictor import TextScorer
 from ngram.store._records import look_up
 from ngram.store._vocabulary import Vocabulary
 from ngram.system.machine import usable_cores
-from ngram.system.parallel import thread_map
 from ngram.text._strings import StringTable
 from ngram.text.paragraphs import line_bounds
 from ngram.text.pieces import Piece, subdivide
@@ -65,7 +64,7 @@ class Scored(NamedTuple):
 
 
 class _Lookup:
-    """Asks the vocabulary for each distinct word once, since that holds the GIL."""
+    """Asks the vocabulary for each distinct word once, since a rare word is slow to find."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -78,8 +77,8 @@ class _Lookup:
             if len(self._words) > _REMEMBERED_WORDS:
                 self._words, self._ids = StringTable(), self._ids[:0]
             places = self._words.absorb(words)
-            new = self._words.strings(np.arange(len(self._ids), len(self._words)))
-            self._ids = np.concatenate([self._ids, self._vocabulary.ids(new)])
+            new = self._vocabulary.table_ids(self._words, len(self._ids))
+            self._ids = np.concatenate([self._ids, new])
             return self._ids[places]
 
 
@@ -94,31 +93,29 @@ def score_pieces(
     def score(batch: list[Piece]) -> list[Scored]:
         scans = [scanner.tokens(piece, by_line or scorer.reads_lines) for piece in batch]
         ids = [look_up(lookup(tokens.words), tokens.ids) for tokens in scans]
-        kept = [
-            tokens.owned.start + np.flatnonzero(words[tokens.owned] != BOS)
-            for tokens, words in zip(scans, ids, strict=True)
-        ]
+        kept = [words[tokens.owned] != BOS for tokens, words in zip(scans, ids, strict=True)]
         if isinstance(scorer, HistoryScorer):
-            found = [scorer.as_written(scanner, batch[0].text, scans[0], kept[0])]
+            places = scans[0].owned.start + np.flatnonzero(kept[0])
+            found = [scorer.as_written(scanner, batch[0].text, scans[0], places)]
         else:
             lines = None
             if scorer.reads_lines:
                 lines = line_bounds(scanner.settings.paragraphs, batch[0].text, scans[0].offsets)
             joined = scorer.probabilities(np.concatenate(ids), lines)
             parts = np.split(joined, np.cumsum([len(words) for words in ids[:-1]], dtype=np.intp))
-            found = list(map(np.ndarray.take, parts, kept))
+            found = [part[s.owned][k] for part, s, k in zip(parts, scans, kept, strict=True)]
         return list(map(scored, batch, scans, ids, kept, found))
 
     def scored(
         piece: Piece,
         tokens: Tokens,
         words: NDArray[np.uint32],
-        kept: NDArray[np.intp],
+        kept: NDArray[np.bool_],
         found: NDArray[np.floating],
     ) -> Scored:
-        log10 = np.log10(np.maximum(found, LEAST_PROBABILITY))
-        places = tokens.offsets.take(kept) if by_line else tokens.offsets
-        words = words.take(kept)
+        log10 = np.log10(np.maximum(found, LEAST_PROBABILITY, out=found), out=found)
+        places = tokens.offsets[tokens.owned][kept] if by_line else tokens.offsets
+        words = words[tokens.owned][kept]
         masked = words == MASKED
         if scanner.settings.tokenized:  # there it is a token that the text itself has
             masked[:] = False
@@ -137,6 +134,10 @@ def score_pieces(
     # Each thread starts with one piece, so that a short text is shared among them too.
     rest, sizes = iter(pieces), chain(repeat(1, threads), repeat(size))
     batches = takewhile(bool, (list(islice(rest, each)) for each in sizes))
+    if threads == 1:  # reading ahead would only take memory
+        return chain.from_iterable(map(score, batches))
+    from ngram.system.parallel import thread_map
+
     return chain.from_iterable(thread_map(score, batches, threads))
 
 

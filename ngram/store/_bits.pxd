@@ -19,8 +19,33 @@ cdef extern from *:
     """
     static const unsigned short CLASS_MASKS[15] = {
         0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 1023, 2047, 4095, 8191, 16383};
+
+    struct NgramPair { unsigned short masks[2], least[2]; unsigned char first, both, wide; };
+    struct NgramPairs {
+        NgramPair of[256];
+        constexpr NgramPairs() : of() {
+            for (int byte = 0; byte < 256; byte++) {
+                NgramPair &pair = of[byte];
+                int first = byte & 15, second = byte >> 4;
+                pair.masks[0] = (1 << first) - 1, pair.masks[1] = (1 << second) - 1;
+                pair.least[0] = pair.masks[0] + pair.masks[1];
+                pair.least[1] = pair.least[0] + (first > 0) + (second > 0);
+                pair.first = first, pair.both = first + second;
+                pair.wide = first == 15 || second == 15;
+            }
+        }
+    };
+    static constexpr NgramPairs CLASS_PAIRS;
     """
     const u16 CLASS_MASKS[15]  # 2^c - 1: a load is quicker than a variable shift
+    # What a byte of two classes says.
+    ctypedef struct Pair "NgramPair":
+        u16 masks[2]
+        u16 least[2]  # the least sum of the numbers; and with 1 added to each that is not 0
+        u8 first  # the width of the first mantissa
+        u8 both
+        u8 wide  # whether a class is 15, so that the rest does not hold
+    const Pair PAIRS "CLASS_PAIRS.of"[256]
     bint unlikely(bint) noexcept nogil
 
 cdef enum:
@@ -115,6 +140,32 @@ cdef inline u64 read_number(Run *run) noexcept nogil:
         run.bit += run.extra
         return 0x7FFF + (bits & low_bits(15 + run.extra))
     return CLASS_MASKS[kind] + (bits & CLASS_MASKS[kind])
+
+
+cdef inline u64 pair_mantissas(Run *run, const Pair *pair, u64 *second) noexcept nogil:
+    """Pass the mantissas of a pair that is not wide, and return the first."""
+    cdef u64 bits = load64(run.mantissas + (run.bit >> 3)) >> (run.bit & 7)
+    run.bit += pair.both
+    second[0] = bits >> pair.first & pair.masks[1]
+    return bits & pair.masks[0]
+
+
+cdef inline u64 sum_pairs(Run *run, u32 count, u32 raised) noexcept nogil:
+    """Sum up to `count` numbers of a newly opened run. Stop early at a class of 15.
+
+    If `raised` is 1, each number that is not 0 counts as 1 more.
+    """
+    cdef const Pair *pair
+    cdef u64 second, total = 0
+    while run.index < count:
+        pair = &PAIRS[run.classes[run.index >> 1] & (0xFF if run.index + 1 < count else 0x0F)]
+        if unlikely(pair.wide):
+            return total
+        total += pair.least[raised] + pair_mantissas(run, pair, &second)
+        total += second
+        run.index += 2
+    run.index = count
+    return total
 
 
 cdef inline u64 mantissa_bits(u64 classes, u32 extra) noexcept nogil:

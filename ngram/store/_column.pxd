@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 from ngram._types cimport u8, u32, u64
 from ngram.store._bits cimport (
     BLOCK, MOST_EXTRA, Run, extra_bits, load64, low_bits, open_run, popcount, read_number, seek,
-    trailing_zeros, unlikely, write_run,
+    sum_pairs, trailing_zeros, unlikely, write_run,
 )
 from ngram.store._golomb cimport (
     best_shift, open_golomb, read_golomb, seek_golomb, sum_golomb, write_golomb,
@@ -158,7 +158,16 @@ cdef inline u64 sum_before(Column column, u32 place, u64 *number) noexcept nogil
 cdef inline u64 column_sum(const u8 *at, u32 place, u64 *number) noexcept nogil:
     if unlikely(not is_plain(at)):
         return sum_before(open_column(at), place, number)
-    return sum_before(open_plain(at), place, number)
+    cdef Column column = open_plain(at)
+    cdef u32 others = popcount(column.others & low_bits(place))
+    cdef u64 total = (place - others) * column.common
+    if column.common <= 1:
+        total += sum_pairs(&column.run, others, column.common)
+        total += column.run.index * (column.common == 0)
+    while column.run.index < others:
+        total += read_other(&column)
+    number[0] = read_place(&column, place)
+    return total
 
 
 cdef inline const u8 *read_column(const u8 *at, u32 start, u32 count, u64 *out) noexcept nogil:

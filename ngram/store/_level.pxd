@@ -6,13 +6,14 @@ context less its oldest word. Either way, siblings' keys ascend with their words
 
 from libcpp.pair cimport pair
 
-from ngram._types cimport u8, u32, u64
+from ngram._types cimport i64, u8, u32, u64
 from ngram.store._bits cimport (
-    BLOCK, BLOCK_SHIFT, Run, load16, load32, open_run, popcount, prefetch, read_number, seek,
-    unlikely,
+    BLOCK, BLOCK_SHIFT, PAIRS, Pair, Run, load16, load32, open_run, pair_mantissas, popcount,
+    prefetch, read_number, seek, unlikely,
 )
 from ngram.store._column cimport (
-    Column, column_number, column_sum, open_column, read_column, read_other, read_place, seek_place,
+    Column, column_number, column_sum, is_plain, open_column, open_plain, read_column, read_other,
+    read_place, seek_place,
 )
 
 cdef extern from *:
@@ -108,11 +109,18 @@ cdef inline const u8 *column_of(const u8 *block, u32 field) noexcept nogil:
     return block + load16(block + field)
 
 
-cdef inline void prefetch_block(const Level *level, u32 node) noexcept nogil:
-    cdef const u8 *block = block_of(level, node)
-    prefetch(block)
-    prefetch(block + 64)
-    prefetch(block + 128)
+cdef inline void prefetch_blocks(const Level *level, u32 first, u32 last) noexcept nogil:
+    """Ask for the blocks of two nodes, which are the same block or neighbours, and no more."""
+    cdef const u8 *at = level.blocks + (block_of(level, first) - level.origin)
+    cdef const u8 *stop = level.summaries
+    if last | (BLOCK - 1) < level.nodes - 1:
+        stop = level.blocks + (block_of(level, last + BLOCK) - level.origin)
+    stop -= 1
+    prefetch(at)
+    prefetch(min(at + 64, stop))
+    prefetch(min(at + 128, stop))
+    prefetch(min(at + 192, stop))
+    prefetch(stop)
 
 
 cdef inline u64 count_of(const Level *level, u32 node) noexcept nogil:
@@ -226,6 +234,43 @@ cdef inline u32 find_key(Range followers, u32 key) noexcept nogil:
     cdef Finder finder
     finder.limit = 0
     return find_next(&finder, followers, key)
+
+
+cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
+    """Return the node of `key`, or ABSENT, within a range that `block_for` gave."""
+    if block.start == block.stop or key == ABSENT:
+        return ABSENT
+    if block.level.ranked:
+        return find_key(block[0], key)
+    cdef const u8 *at = block_of(block.level, block.start)
+    cdef u32 place = block.start & (BLOCK - 1), stop = place + block.stop - block.start
+    cdef Run gaps = open_run(at, at + block.level.header, at[WORD_EXTRA])
+    cdef const Pair *two
+    cdef u64 first, second
+    seek(&gaps, place)
+    # Gaps are read in pairs, each as 1 more than its number. A number before the range counts as 0.
+    cdef u32 odd = place & 1, classes = at[place >> 1] & (0xF0 if odd else 0xFF)
+    cdef i64 left = <i64>key + 1 + odd - (
+        0 if place else block.level.index[block.start >> BLOCK_SHIFT].key
+    )
+    place -= odd
+    while True:
+        two = &PAIRS[classes]
+        if unlikely(two.wide):
+            gaps.index = place + odd
+            first = 0 if odd else read_number(&gaps)
+            second = read_number(&gaps)
+        else:
+            first = two.masks[0] + pair_mantissas(&gaps, two, &second)
+            second += two.masks[1]
+        left -= first + second + 2
+        if left <= 0 or place + 2 >= stop:
+            break
+        place, odd = place + 2, 0
+        classes = at[place >> 1]
+    place += left == 0
+    cdef u32 is_found = ((left == 0) | (left + <i64>second + 1 == 0)) & (place < stop)
+    return (block.start & ~<u32>(BLOCK - 1)) + place | ABSENT * (1 - is_found)
 
 
 cdef inline u32 rank_of(Range followers, u32 node) noexcept nogil:
@@ -345,11 +390,13 @@ cdef inline CountTotals total_followers(Range followers) noexcept nogil:
         return open_summary(followers, &best)
     cdef CountTotals totals = CountTotals(0, 0, 0)
     cdef Column counts
+    cdef const u8 *at
     cdef u32 node = followers.start, width, others
     cdef u64 count
     while node < followers.stop:
         width = block_stop(node, followers.stop) - node
-        counts = open_column(column_of(block_of(followers.level, node), COUNTS_AT))
+        at = column_of(block_of(followers.level, node), COUNTS_AT)
+        counts = open_column(at) if unlikely(not is_plain(at)) else open_plain(at)
         others = popcount(counts.others >> (node & (BLOCK - 1)) << (BLOCK - width))
         totals.total += (width - others) * counts.common
         totals.ones += (width - others) * (counts.common == 1)

@@ -85,7 +85,7 @@ cdef inline int take_trie(Bytes *rest, Louds *trie) except -1:
     return require(0 < trie.labels.size <= trie.links.size and trie.high_width <= 24)
 
 
-cdef inline bint bit_at(Bits bits, u64 place) noexcept:
+cdef inline bint bit_at(Bits bits, u64 place) noexcept nogil:
     return bits.at[place >> 3] >> (place & 7) & 1
 
 
@@ -98,11 +98,11 @@ cdef inline i64 count_ones(Bits bits, vector[u32] *before) except -1:
     return rank(bits, before.data(), bits.size)
 
 
-cdef inline u32 rank(Bits bits, const u32 *before, u32 place) noexcept:
+cdef inline u32 rank(Bits bits, const u32 *before, u32 place) noexcept nogil:
     return before[place >> 6] + popcount(load64(bits.at + 8 * (place >> 6)) & low_bits(place & 63))
 
 
-cdef inline u32 high_link(const Louds *trie, u64 number) noexcept:
+cdef inline u32 high_link(const Louds *trie, u64 number) noexcept nogil:
     cdef u64 bit = number * trie.high_width
     return (load64(trie.high_links.at + (bit >> 3)) >> (bit & 7) & low_bits(trie.high_width)) << 8
 

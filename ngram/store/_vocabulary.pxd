@@ -12,3 +12,5 @@ cdef class Vocabulary:
     cpdef u32 id(self, str word) except? 0
     cpdef str word(self, u32 id_)
     cpdef str spell(self, u32 id_, u32 previous, bint first)
+    # Return `id` of a word in UTF-8.
+    cdef u32 find(self, const u8 *word, size_t length) except? 0 nogil

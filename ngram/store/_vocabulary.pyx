@@ -6,15 +6,21 @@ from ngram.store import strings
 from ngram.store._packing import unpack
 from ngram.text._scanner import Alphabet, alphabet_of
 
+from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libcpp.algorithm cimport lower_bound
+from libcpp.atomic cimport atomic, memory_order
 
 from ngram._types cimport MASKED, UNKNOWN, u64
+from ngram.text._strings cimport StringTable, eight_bytes, strings_get
+
+include "_finder.pxi"
 
 # A style is one of these, or IRREGULAR plus the spelling's id among the irregular ones.
 LOWER, CAPITALISED, UPPER, IRREGULAR = range(4)
 
 cdef enum:
-    COMMON = 1 << 15  # words below this id are remembered once looked up
+    COMMON_BITS = 15
+    COMMON = 1 << COMMON_BITS  # words below this id are remembered once looked up
 
 
 cdef tuple both_ways(const u64[::1] id_of_key, u32 size):
@@ -53,6 +59,10 @@ cdef class Vocabulary:
         """Spell a word after the word `previous`, or as the `first` word of a sentence."""
         raise NotImplementedError
 
+    cdef u32 find(self, const u8 *word, size_t length) except? 0 nogil:
+        with gil:
+            return self.id(PyUnicode_DecodeUTF8(<const char *>word, length, "replace"))
+
     def folded(self, str word):
         """Fold a word to the form in which it is counted."""
         return self.alphabet.fold(word) if self.cased else word
@@ -85,6 +95,17 @@ cdef class Vocabulary:
             out[i] = self.id(words[i])
         return ids
 
+    def table_ids(self, StringTable words not None, size_t start=0):
+        """Return the ids of a table's words, from the one at `start` on."""
+        ids = np.empty(len(words) - start, np.uint32)
+        cdef u32[::1] out = ids
+        cdef size_t i, length = 0
+        cdef const u8 *word
+        for i in range(start, words.table.size):
+            word = strings_get(&words.table, i, &length)
+            out[i - start] = self.find(word, length)
+        return ids
+
     def words(self):
         """Every word, by id."""
         return list(map(self.word, range(self.size)))
@@ -113,6 +134,9 @@ cdef class StoredVocabulary(Vocabulary):
     cdef const u32[::1] key_of_id, styles, exception_styles
     cdef const u64[::1] exceptions  # word << 32 | previous word, ascending
     cdef const u8[::1] has_exception
+    cdef KeyFinder finder
+    cdef bint is_subclass  # which may have an `id` of its own
+    cdef u64[::1] short_ids  # used atomically
     cdef dict common_ids
     cdef list common_spellings
 
@@ -124,6 +148,9 @@ cdef class StoredVocabulary(Vocabulary):
         self.keys = strings.mapped(file.section("words"))
         with file.checking():  # here, since unpacking these twice would slow the start
             self.id_of_key, self.key_of_id = both_ways(unpack(file.section("words.ids")), self.size)
+            self.finder = KeyFinder(file.section("words"), self.id_of_key)
+        self.is_subclass = type(self) is not StoredVocabulary
+        self.short_ids = np.zeros(COMMON, np.uint64)
         self.common_ids, self.common_spellings = {}, [None] * (2 * COMMON)
         has_exception = np.zeros(self.size, np.uint8)
         self.has_exception = has_exception
@@ -135,20 +162,39 @@ cdef class StoredVocabulary(Vocabulary):
             self.exceptions = words << np.uint64(32) | unpack(file.section("exceptions.previous"))
             self.exception_styles = unpack(file.section("exceptions.styles")).astype(np.uint32)
 
+    cdef inline u32 stored_id(self, const u8 *word, size_t length) noexcept nogil:
+        cdef u32 id_ = self.finder.find(word, length)
+        return UNKNOWN if id_ == ABSENT or id_ == MASKED and not self.masked else id_
+
+    cdef u32 find(self, const u8 *word, size_t length) except? 0 nogil:
+        if self.is_subclass:
+            return Vocabulary.find(self, word, length)
+        if not 0 < length <= 8 or word[length - 1] == 0:
+            return self.stored_id(word, length)
+        # An odd factor loses no bit, so a slot's number and its high bits spell one word exactly.
+        # Its low bits are COMMON - 1 less the word's id. The commonest word keeps a slot.
+        cdef u64 mixed = eight_bytes(word, word + length) * 0x9E3779B97F4A7C15ULL
+        cdef atomic[u64] *slot = <atomic[u64] *>&self.short_ids[mixed >> 64 - COMMON_BITS]
+        cdef u64 entry = slot.load(memory_order.memory_order_relaxed)
+        cdef u32 id_, held = COMMON - 1 - (entry & (COMMON - 1))
+        if entry and (entry ^ mixed << COMMON_BITS) < COMMON:
+            return held
+        id_ = self.stored_id(word, length)
+        if UNKNOWN < id_ < held:
+            slot.store(mixed << COMMON_BITS | COMMON - 1 - id_, memory_order.memory_order_relaxed)
+        return id_
+
     cpdef u32 id(self, str word) except? 0:
         known = self.common_ids.get(word)
         if known is not None:
             return known
+        cdef bytes text
         try:
-            key = self.keys.get(word)
+            text = str.encode(word)
         except UnicodeEncodeError:
             return UNKNOWN
-        if key is None:
-            return UNKNOWN
-        cdef u32 id_ = self.id_of_key[<u32>key]
-        if id_ == MASKED and not self.masked:
-            id_ = UNKNOWN
-        if id_ < COMMON:
+        cdef u32 id_ = self.stored_id(text, len(text))
+        if id_ < COMMON and id_ != UNKNOWN:
             self.common_ids[word] = id_
         return id_
 
