@@ -17,7 +17,7 @@ from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.suggestion import Suggestion, by_rank
 from ngram.keyboard.typed import is_next_word, rest_of_word, typed_start
 from ngram.markers import BOS, MASKED, UNKNOWN
-from ngram.scoring._predictor import best_between
+from ngram.scoring._predictor import best_between, fits_after
 from ngram.scoring.predictor import Predictor
 from ngram.scoring.tries import TrieModel
 from ngram.text.spacing import joined
@@ -55,6 +55,14 @@ class Gap:
     def _steps(self) -> list[Step]:
         return steps_after(self._predictor.scanner, self._after)[:_TOKENS]
 
+    @cached_property
+    def _tokens(self) -> list[str]:
+        return tokens_after(self._predictor.scanner, self._after)[:_TOKENS]
+
+    def _ids_after(self) -> list[int]:
+        following = map(self._predictor.vocabulary.id, self._tokens)
+        return [UNKNOWN if id_ == MASKED else id_ for id_ in following]
+
     def next_words(
         self, offer: Callable[[int], list[Suggestion]], text: str, k: int
     ) -> list[Suggestion]:
@@ -63,8 +71,7 @@ class Gap:
         if not (trie is self._offered_by and isinstance(trie, TrieModel) and self._source is None):
             return self.best(offer, text, k)
         scanner, vocabulary = trie.scanner, trie.vocabulary
-        following = map(vocabulary.id, tokens_after(scanner, self._after)[:_TOKENS])
-        if not (after := [UNKNOWN if id_ == MASKED else id_ for id_ in following]):
+        if not (after := self._ids_after()):
             return offer(k)
         tokens, first = scanner.context(text, trie.reach)
         before, start = [*map(vocabulary.id, tokens)], len(text)
@@ -84,7 +91,7 @@ class Gap:
     def best(
         self, offer: Callable[[int], list[Suggestion]], text: str, k: int, pool: int = NEXT_WORDS
     ) -> list[Suggestion]:
-        if not (self._steps and k):
+        if not (self._tokens and k):
             return offer(k)
         asked = max(k, min(pool, self._pool))
         while True:
@@ -134,20 +141,46 @@ class Gap:
 
         The scores keep their sum, and a shortcut keeps its place.
         """
-        fits = [self._fit(text, each) for each in found]
+        fits = self._fits(text, found)
         total = sum(each.score for each in found)
         if total > 0:
             mean = sum(each.score * fit for each, fit in zip(found, fits, strict=True)) / total
             found = [
-                each._replace(score=each.score * (_WIDER_GAP + (1 - _WIDER_GAP) * fit / mean))
-                for each, fit in zip(found, fits, strict=True)
+                Suggestion(
+                    word, score * (_WIDER_GAP + (1 - _WIDER_GAP) * fit / mean), order, at, kind
+                )
+                for (word, score, order, at, kind), fit in zip(found, fits, strict=True)
             ]
         return sorted(found, key=by_rank)
 
-    def _fit(self, text: str, suggestion: Suggestion) -> float:
+    def _fits(self, text: str, found: list[Suggestion]) -> list[float]:
+        """Score the text on the right after each suggestion, up to a common factor."""
+        trie = self._predictor
+        if not (isinstance(trie, TrieModel) and self._source is None):
+            return [
+                math.exp(steps_log_probability(trie, history, self._steps, self._source))
+                for history in map(partial(self._written, text), found)
+            ]
+        scanner, id_of, folded = trie.scanner, trie.vocabulary.id, trie.vocabulary.folded
+
+        def ids_before(history: str) -> list[int]:
+            return [*map(id_of, scanner.context(history, trie.reach)[0])]
+
+        # One word after a space leaves the tokens before it as they are, which spares a scan.
+        start = text.rfind(" ") + 1
+        before = ids_before(text[:start])
+        histories = [
+            [*before, id_]
+            if each.start == start and (id_ := id_of(folded(each.word))) != UNKNOWN
+            else ids_before(self._written(text, each))
+            for each in found
+        ]
+        return fits_after(trie, histories, self._ids_after())
+
+    def _written(self, text: str, suggestion: Suggestion) -> str:
+        """Give the end of the text once the suggestion is taken."""
         start, word = suggestion.start, suggestion.word
         history = text[max(0, start - HISTORY_CHARACTERS) : start]
         if suggestion.kind == "next":
             history += joined(history, word, self._predictor.scanner.settings.tokenized)
-        fit = steps_log_probability(self._predictor, history + word, self._steps, self._source)
-        return math.exp(fit)
+        return history + word

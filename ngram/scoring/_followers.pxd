@@ -4,16 +4,12 @@ from libcpp.algorithm cimport partial_sort
 from libcpp.vector cimport vector
 
 from ngram._types cimport u32, u64
-from ngram.scoring._forecast cimport Selection, weight_of
-from ngram.scoring._selection cimport DECODES_PER_LOOKUP
 from ngram.store._bits cimport BLOCK, Run, read_number
 from ngram.store._level cimport (
-    NARROW, Follower, Range, block_stop, count_of, follower_count, listed_followers, open_summary,
-    read_counts, read_words,
+    NARROW, Follower, Range, block_stop, listed_followers, open_summary, read_counts, read_words,
 )
 
 cdef enum:
-    STRIDE = 32
     FIRST_SORTED = 8
 
 # `count` and `word` are the follower on offer; `count` is 0 after the last.
@@ -99,29 +95,9 @@ cdef inline int advance(Cursor *cursor, vector[Follower] *decoded) except -1 nog
     return 0
 
 
-cdef inline int keep_selected(
-    Cursor *cursor, vector[Follower] *decoded, const Selection *selection
-) except -1 nogil:
-    """Continue after the summary's last follower, with only the selected followers."""
-    cdef Range part = cursor.followers
-    cdef u32 words[BLOCK]
+cdef inline int resume(Cursor *cursor, vector[Follower] *decoded) except -1 nogil:
+    """Continue after the summary's last follower, with only the followers in `decoded`."""
     cdef size_t i, kept = 0
-    cdef u64 count
-    decoded.clear()
-    if selection.count * DECODES_PER_LOOKUP < cursor.width:
-        for i in range(selection.count):
-            if weight_of(selection, selection.words[i]):
-                count = follower_count(part, selection.words[i])
-                if count:
-                    decoded.push_back(Follower(~count, selection.words[i]))
-    else:
-        while part.start < cursor.followers.stop:
-            part.stop = block_stop(part.start, cursor.followers.stop)
-            read_words(part, words)
-            for i in range(part.stop - part.start):
-                if weight_of(selection, words[i]):
-                    decoded.push_back(Follower(~count_of(part.level, part.start + i), words[i]))
-            part.start = part.stop
     for i in range(decoded.size()):
         if decoded[0][i] > Follower(~cursor.count, cursor.word):
             decoded[0][kept] = decoded[0][i]
@@ -132,21 +108,6 @@ cdef inline int keep_selected(
     partial_sort(decoded.begin(), decoded.begin() + cursor.ready, decoded.end())
     if kept:
         cursor.count, cursor.word = ~cursor.sorted[0].first, cursor.sorted[0].second
-    return 0
-
-
-cdef inline int advance_within(
-    Cursor *cursor, vector[Follower] *decoded, const Selection *selection
-) except -1 nogil:
-    """Move to the next selected follower, or some way towards it: the search may not need it."""
-    if cursor.sorted == NULL and cursor.passed + 1 == cursor.ready:
-        return keep_selected(cursor, decoded, selection)
-    for _ in range(STRIDE):
-        advance(cursor, decoded)
-        if cursor.count == 0 or weight_of(selection, cursor.word) or (
-            cursor.sorted == NULL and cursor.passed + 1 == cursor.ready
-        ):
-            break
     return 0
 
 

@@ -4,6 +4,7 @@
 # likely here and often followed by the next token. Only those few are scored in full.
 
 from libc.string cimport memcpy
+from libcpp cimport algorithm
 
 from ngram.scoring._scorer cimport open_context
 
@@ -140,6 +141,21 @@ cdef double fit_of(Scorer scorer, const vector[u32] &tokens, size_t start) noexc
         scorer.open_history(tokens.const_data(), at, &history)
         fit *= max(score_word(scorer, &history, tokens[at]), LEAST_SCORE)
     return fit
+
+
+def fits_after(TriePredictor predictor not None, list histories not None, list after not None):
+    """Score the ids `after` as the tokens that follow each list of ids."""
+    cdef vector[u32] tokens
+    cdef list history, fits = []
+    cdef u32 token
+    for history in histories:
+        tokens.clear()
+        for token in history + after:
+            if token >= predictor.vocabulary.size:
+                raise IndexError("the word is outside the vocabulary")
+            tokens.push_back(token)
+        fits.append(fit_of(predictor.scorer, tokens, len(history)))
+    return fits
 
 
 def best_between(

@@ -9,6 +9,9 @@ from ngram.scoring._scorer import Scorer
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
 
+def fits_after(
+    predictor: TriePredictor, histories: list[list[int]], after: list[int]
+) -> list[float]: ...
 def best_between(
     predictor: TriePredictor,
     before: list[int],

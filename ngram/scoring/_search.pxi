@@ -5,24 +5,30 @@
 # a range of a prefix index passes over the words outside that range.
 
 cimport cython
-from libcpp cimport algorithm
 from libcpp.vector cimport vector
 
 from ngram._types cimport MAX_ORDER, u8, u32, u64
 from ngram.scoring._followers cimport (
-    Cursor, advance, advance_within, has_passed, narrow_count, open_cursor,
+    Cursor, advance, has_passed, narrow_count, open_cursor, resume,
 )
 from ngram.scoring._forecast cimport Selection, weight_of
 from ngram.scoring._scorer cimport (
     BACKOFF_DENOMINATOR, BACKOFF_NUMERATOR, CEILING_SHIFT, KNESER_NEY, STUPID_BACKOFF, Context,
     History, Scorer, extend, root_score, term,
 )
-from ngram.scoring._selection cimport score_selection
+from ngram.scoring._selection cimport DECODES_PER_LOOKUP, score_selection
 from ngram.scoring._top cimport keep_best, sort_best
-from ngram.store._level cimport NARROW, Follower, follower_count
+from ngram.store._bits cimport BLOCK, trailing_zeros
+from ngram.store._level cimport (
+    ABSENT, NARROW, Finder, Follower, Range, block_stop, count_of, find_next, follower_count,
+    read_words,
+)
 
 cdef enum:
-    STEPS_PER_WORD = 4  # putting a word in a heap takes about as long as passing over this many
+    STRIDE = 32  # followers outside a range that are passed over between two tests of the bound
+    # A merge takes about as long as decoding so many followers for each word, and for its start.
+    DECODES_PER_MERGE = 4
+    MERGE_START = 1024
 
 cdef double ROUNDING = 1 + 1e-12  # a bound and a score are summed in different orders
 
@@ -61,9 +67,9 @@ cdef class Search:
     cdef double bounds[MAX_ORDER]  # the most that a context can give a word it has yet to offer
     cdef const Selection *within  # a range, or NULL
     cdef u32 next_unigram
-    # How many words outside the range may be passed before `waiting` is filled.
-    cdef size_t steps_left
-    cdef vector[u32] waiting  # the range's remaining words, as a heap of ~id
+    cdef vector[u64] marks  # a bit for each of the range's words, once they are needed in order
+    cdef bint is_marked
+    cdef size_t steps_left  # how many words outside the range may be passed before that
     cdef size_t wanted
     cdef vector[Candidate] best
     cdef vector[double] tiebreaks
@@ -174,28 +180,106 @@ cdef class Search:
                 return 0
         return self.offer(word, counts, 1)
 
+    cdef int mark_range(self) except -1 nogil:
+        cdef size_t i
+        cdef u32 word
+        if self.is_marked:
+            return 0
+        self.marks.assign(self.scorer.trie.stop_word // 64 + 1, 0)
+        for i in range(self.within.count):
+            word = self.within.words[i]
+            if not (self.within.hidden and self.within.hidden[word]):
+                self.marks[word >> 6] |= <u64>1 << (word & 63)
+        self.is_marked = True
+        return 0
+
+    cdef inline u32 next_marked(self, u32 word) noexcept nogil:
+        """Return the first marked word from this one on, or else the end of the vocabulary."""
+        cdef size_t group = word >> 6, groups = self.marks.size()
+        if group >= groups:
+            return self.scorer.trie.stop_word
+        cdef u64 bits = self.marks[group] >> (word & 63) << (word & 63)
+        while bits == 0:
+            group += 1
+            if group == groups:
+                return self.scorer.trie.stop_word
+            bits = self.marks[group]
+        return 64 * group + trailing_zeros(bits)
+
     cdef int seek_unigram(self) except -1 nogil:
         """Move `next_unigram` on to the first word of the range that is not before it."""
         cdef const Selection *within = self.within
-        cdef size_t i, word = self.next_unigram
+        cdef size_t word = self.next_unigram
         cdef size_t stop = min(word + self.steps_left, <size_t>within.stop_word)
-        if self.steps_left:
+        if not self.is_marked:
             while word < stop and not weight_of(within, word):
                 word += 1
             self.steps_left -= word - self.next_unigram
             if word < stop:
                 self.next_unigram = word
                 return 0
-            self.steps_left = 0
+            self.mark_range()
+        self.next_unigram = self.next_marked(word)
+        return 0
+
+    cdef int advance_within(self, int length) except -1 nogil:
+        """Move to the range's next follower, or some way towards it: it may not be needed."""
+        cdef Cursor *cursor = &self.cursors[length]
+        cdef vector[Follower] *decoded = &self.decoded[length]
+        cdef int step
+        for step in range(STRIDE):
+            if cursor.sorted == NULL and cursor.passed + 1 == cursor.ready:  # the summary's last
+                if step == 0:
+                    self.list_followers(cursor.followers, decoded)
+                    resume(cursor, decoded)
+                break
+            advance(cursor, decoded)
+            if cursor.count == 0 or weight_of(self.within, cursor.word):
+                break
+        return 0
+
+    cdef int list_followers(self, Range followers, vector[Follower] *found) except -1 nogil:
+        """List the followers that are in the range."""
+        cdef const Selection *within = self.within
+        cdef size_t i, width = followers.stop - followers.start
+        cdef Range part = followers
+        cdef u32 words[BLOCK]
+        cdef u64 count
+        found.clear()
+        if not followers.level.ranked and DECODES_PER_MERGE * within.count + MERGE_START < width:
+            return self.merge_followers(followers, found)
+        if within.count * DECODES_PER_LOOKUP < width:
             for i in range(within.count):
-                if within.words[i] >= word:
-                    self.waiting.push_back(~within.words[i])
-            algorithm.make_heap(self.waiting.begin(), self.waiting.end())
-        self.next_unigram = self.scorer.trie.stop_word
-        if not self.waiting.empty():
-            self.next_unigram = ~self.waiting.front()
-            algorithm.pop_heap(self.waiting.begin(), self.waiting.end())
-            self.waiting.pop_back()
+                count = follower_count(followers, within.words[i])
+                if count and weight_of(within, within.words[i]):
+                    found.push_back(Follower(~count, within.words[i]))
+            return 0
+        while part.start < followers.stop:
+            part.stop = block_stop(part.start, followers.stop)
+            read_words(part, words)
+            for i in range(part.stop - part.start):
+                if weight_of(within, words[i]):
+                    found.push_back(Follower(~count_of(part.level, part.start + i), words[i]))
+            part.start = part.stop
+        return 0
+
+    cdef int merge_followers(self, Range followers, vector[Follower] *found) except -1 nogil:
+        """Add the followers in the range, by taking its words in order of id.
+
+        Words that are equally common are numbered alphabetically, so a range's rare words lie in
+        runs, and most blocks are never decoded.
+        """
+        cdef Finder finder
+        cdef u32 node, word, later
+        self.mark_range()
+        finder.limit, word = 0, self.next_marked(self.next_unigram)
+        while word < self.scorer.trie.stop_word:
+            node = find_next(&finder, followers, word)
+            if node != ABSENT:
+                found.push_back(Follower(~count_of(followers.level, node), word))
+            # A key below the word is the last of its block.
+            later = finder.limit if finder.key < word else finder.key
+            word = self.next_marked(max(word + 1, later))
         return 0
 
     cdef int run(
@@ -211,8 +295,7 @@ cdef class Search:
         self.wanted, self.next_unigram = wanted, 0
         self.history, self.within = history, within
         if within:
-            self.steps_left = STEPS_PER_WORD * within.count + 1
-            self.waiting.clear()
+            self.steps_left, self.is_marked = within.count, False
             self.seek_unigram()
         for length in range(self.history.length, -1, -1):
             if length:
@@ -227,7 +310,7 @@ cdef class Search:
             if length:
                 self.consider(self.cursors[length].word, length)
                 if within:
-                    advance_within(&self.cursors[length], &self.decoded[length], within)
+                    self.advance_within(length)
                 else:
                     advance(&self.cursors[length], &self.decoded[length])
             else:

@@ -42,6 +42,24 @@ def test_a_word_scores_by_both_sides(model, line, gap):
     assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
 
 
+@given(st.sampled_from(LINES), st.integers(0, 3), st.sampled_from(["", "("]))
+def test_a_completion_scores_by_both_sides(model, line, gap, opening):
+    words = line.split()
+    before = " ".join([*words[:gap], opening])
+    text, (first, second) = before + words[gap][0], words[gap + 1 : gap + 3]
+    plain = {each.word: each.score for each in model.suggest(text, 10_000, correct=False)}
+    fits = {
+        word: model.probability(first, before + word)
+        * model.probability(second, f"{before}{word} {first}")
+        for word in plain
+    }
+    mean = sum(score * fits[word] for word, score in plain.items()) / sum(plain.values())
+    found = model.suggest(text, 10_000, correct=False, after=f" {first} {second}")
+    assert {each.word: each.score for each in found} == pytest.approx(
+        {word: score * (0.1 + 0.9 * fits[word] / mean) for word, score in plain.items()}
+    )
+
+
 @pytest.mark.parametrize("smoothing", ["stupid-backoff", "kneser-ney"])
 def test_the_right_side_finds_a_word_that_is_unlikely_from_the_left(smoothing):
     lines = [f"we saw {word} there" for word in FILLERS] * 2 + ["visit los angeles"] * 3
