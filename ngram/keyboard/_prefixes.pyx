@@ -1,9 +1,7 @@
 """Words in alphabetical order, where those that start alike, or nearly so, form ranges."""
 
-from operator import itemgetter
 from weakref import ref
 
-from ngram.keyboard.suggestion import Choice
 from ngram.store._vocabulary import StoredVocabulary
 
 cimport cython
@@ -30,6 +28,29 @@ cdef struct Prefix:
     u32 depth
 
 cdef dict indexes = {}  # by a weak reference to the layer, which removes its own entry
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(32)
+cdef class Choice:
+    """A suggestion before it is spelled. Choices sort best first.
+
+    The id of `<unk>` stands for the letters as they were typed. The `prefix` is typed letters that
+    stay before the word, such as an elided article.
+    """
+
+    def __init__(self, u32 word, double score, int order, str kind not None):
+        self.word, self.score, self.order, self.kind, self.prefix = word, score, order, kind, ""
+
+    def __lt__(self, Choice other not None):
+        return self.score > other.score
+
+    cpdef Choice times(self, double factor, str prefix=None):
+        """Copy the choice with its score multiplied, and with a new prefix if one is given."""
+        cdef Choice made = new_choice(self.word, self.score * factor, self.order, self.kind)
+        made.prefix = self.prefix if prefix is None else prefix
+        return made
 
 
 @cython.final
@@ -155,14 +176,16 @@ cdef class PrefixIndex:
         prefix.stop = prefix.start
         return prefix
 
-    cdef inline u32 first_head(self, u64 head) noexcept:
-        """Return the first place whose head is not below this one."""
-        cdef u32 half, place = 0, candidates = self.heads.size() + 1
-        while candidates > 1:
+    cdef inline Prefix with_heads(self, u64 head, u32 depth) noexcept:
+        """Find the words whose heads start with the first `depth` bytes of this one."""
+        cdef u64 beyond = head + (<u64>1 << 64 - 8 * depth)
+        cdef u32 half, start = 0, stop = 0, candidates = self.heads.size() + 1
+        while candidates > 1:  # both ends at once, so that their cache misses overlap
             half = candidates >> 1
-            place += half * (self.heads[place + half - 1] < head)
+            start += half * (self.heads[start + half - 1] < head)
+            stop += half * (self.heads[stop + half - 1] < beyond)
             candidates -= half
-        return place
+        return Prefix(start, stop, depth)
 
     cdef Prefix starting_with(self, str typed) noexcept:
         cdef Prefix prefix = Prefix(0, self.ids.size(), 0)
@@ -173,8 +196,7 @@ cdef class PrefixIndex:
             head |= <u64><Py_UCS4>typed[prefix.depth] << 56 - 8 * prefix.depth
             prefix.depth += 1
         if prefix.depth:
-            prefix.start = self.first_head(head)
-            prefix.stop = self.first_head(head + (<u64>1 << 64 - 8 * prefix.depth))
+            prefix = self.with_heads(head, prefix.depth)
         for at in range(prefix.depth, count):
             prefix = self.extended(prefix, <u32><Py_UCS4>typed[at] + 1)
         return prefix
@@ -218,10 +240,13 @@ def word_lengths(Vocabulary vocabulary not None):
     return lengths
 
 
-def best_matches(Forecast forecast not None, str typed not None, size_t k, str last=None):
+def best_matches(
+    Forecast forecast not None, str typed not None, size_t k, str last=None, list besides=None
+):
     """Return a `Choice` for each of the k best words that start with `typed`.
 
     With `last`, a word may start with anything from `typed` to `last` in alphabetical order.
+    One more word is returned for each of the choices `besides` that starts so.
     """
     cdef Vocabulary vocabulary = forecast.vocabulary
     cdef vector[ScoredWord] best
@@ -229,6 +254,7 @@ def best_matches(Forecast forecast not None, str typed not None, size_t k, str l
     cdef PrefixIndex index
     cdef Prefix words
     cdef list found = []
+    cdef Choice other
     cdef size_t ranges = 0
     for layer in vocabulary.layers:
         index = index_of(layer)
@@ -241,11 +267,13 @@ def best_matches(Forecast forecast not None, str typed not None, size_t k, str l
             index.select(words.start, words.stop, &selection)
             if layer is not vocabulary:
                 selection.hidden = &vocabulary.is_hidden[0]
+            if besides:
+                for other in besides:
+                    k += weight_of(&selection, other.word) > 0
             forecast.best(k, &selection, &best)
             for each in best:
-                fields = each.word, each.score, each.order, "completion", ""
-                found.append(tuple.__new__(Choice, fields))
+                found.append(new_choice(each.word, each.score, each.order, "completion"))
             ranges += 1
     if ranges > 1:  # layers may share words
-        return sorted(dict.fromkeys(found), key=itemgetter(1), reverse=True)[:k]
+        return sorted({other.word: other for other in found}.values())[:k]
     return found

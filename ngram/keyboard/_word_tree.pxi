@@ -4,8 +4,11 @@ from ngram.keyboard.slips import bare_letter
 
 from libc.math cimport exp, log
 from libc.string cimport memset
+from libcpp cimport algorithm
+from libcpp.unordered_map cimport unordered_map
 
 from ngram._types cimport u16
+from ngram.store._bits cimport prefetch
 
 cdef enum:
     LENGTHS = 15
@@ -20,26 +23,46 @@ cdef enum:
     MARKED = 26  # the class of apostrophes and of all letters beyond ASCII
     ANY_LETTER = 27  # the class that no branch rules out
     CLASSES = 28
+    LETTER_BITS = 22
 
 # A rarity is minus the logarithm of a word's frequency, in steps.
-cdef struct Branch:
-    u32 letter
-    u32 first, stop  # its branches, the commonest first
-    u8 own  # the rarity of the word that ends here
-    u8 least[LENGTHS]  # the least rarity among the words with at least so many more letters
-    u8 next[CLASSES]  # the least rarity among the words whose next letter is of each class
-    Prefix prefix
+cdef extern from *:
+    """
+    struct alignas(64) Branch {  // one line of the processor's cache
+        uint32_t first, stop;
+        uint8_t own, least[15], next[28];
+        uint32_t start_place, stop_place, depth;
+    };
+    """
+    ctypedef struct Branch:
+        u32 first, stop  # its branches, the commonest first
+        u8 own  # the rarity of the word that ends here
+        u8 least[LENGTHS]  # the least rarity among the words with at least so many more letters
+        u8 next[CLASSES]  # the least rarity among the words whose next letter is of each class
+        u32 start_place, stop_place, depth  # its `Prefix`
+
+# The little that a search needs to know of a branch to pass it by.
+cdef struct Edge:
+    u32 key  # the least rarity and the letter
+    u32 next  # `bit_of` each letter that can come next, past any apostrophes
+    u32 marked  # the same, where that takes an apostrophe or a letter beyond ASCII
+
+# Lower bounds on the rarity of the words that have some letters, by the class of the letter before
+# them. MARKED has the bound for any letter.
+cdef struct Rest:
+    u8 after[MARKED + 1]
 
 
 cdef u64 SCATTER = 0x9E3779B97F4A7C15ULL
+cdef u8 NO_BOUNDS[MARKED + 1]  # zeros
 
 
-cdef extern from "<algorithm>" namespace "std" nogil:
-    void sort(Branch *, Branch *, bint (*)(const Branch &, const Branch &) noexcept nogil)
+cdef inline u32 letter_of(Edge edge) noexcept:
+    return edge.key & (1 << LETTER_BITS) - 1
 
 
-cdef bint commoner(const Branch &one, const Branch &other) noexcept nogil:
-    return (one.least[0] << 22 | one.letter) < (other.least[0] << 22 | other.letter)
+cdef inline u8 rarity_of(Edge edge) noexcept:
+    return edge.key >> LETTER_BITS
 
 
 cdef inline bint is_marked(u32 letter) noexcept:
@@ -59,11 +82,16 @@ cdef class WordTree:
 
     cdef PrefixIndex index
     cdef vector[Branch] branches
-    cdef vector[u32] letters  # each branch's letter, close together for searching
+    cdef vector[Edge] edges  # the one that leads to each branch
     cdef vector[u8] rarities, lengths  # by place
-    cdef vector[u8] endings  # the least rarity of the words that end alike, by the hash
+    # The least rarity of the words that end alike. The hash of all but the first of those letters
+    # picks a row, so that one visit to memory gives the bounds for every first letter.
+    cdef vector[u8] endings
     cdef vector[u8] infixes  # the same for the words that hold the same few letters anywhere
     cdef int shift
+    cdef vector[Branch] made  # those of the node being opened
+    cdef vector[Edge] made_edges
+    cdef vector[u64] order  # the key of each one's edge, and then its place in `made`
     cdef unordered_map[u32, u32] bare  # letters without their accents, once asked for
 
     def __cinit__(self, PrefixIndex index not None, const u8[::1] rarities, u8 rarity):
@@ -76,15 +104,17 @@ cdef class WordTree:
         self.rarities.resize(every.stop, rarity)
         self.lengths.resize(every.stop)
         self.shift = 60 - int(every.stop // 2).bit_length()
-        self.endings.resize(1ULL << 64 - self.shift, NO_WORD)
-        self.infixes.resize(self.endings.size() >> FEWER_INFIXES, NO_WORD)
+        self.endings.resize((1ULL << 64 - self.shift) + MARKED, NO_WORD)
+        self.infixes.resize((1ULL << 64 - self.shift - FEWER_INFIXES) + MARKED, NO_WORD)
         for place in range(every.stop):
             if rarities is not None:
                 self.rarities[place] = rarities[index.ids[place]]
             self.measure(place)
         self.branches.reserve(every.stop)
-        self.branches.push_back(self.branch(every, END, 0))
-        self.letters.push_back(END)
+        self.edges.reserve(every.stop)
+        self.make_branch(every, END, 0)
+        self.branches.push_back(self.made[0])
+        self.edges.push_back(self.made_edges[0])
 
     cdef inline u32 unaccented(self, u32 letter) except? 0:
         if letter < FIRST_BEYOND_ASCII:
@@ -92,6 +122,9 @@ cdef class WordTree:
         if not self.bare.count(letter):
             self.bare[letter] = ord(bare_letter(chr(letter - 1))) + 1
         return self.bare[letter]
+
+    cdef inline u32 bit_of(self, u32 letter) except? 0:
+        return <u32>1 << self.unaccented(letter) % MARKED
 
     cdef int measure(self, u32 place) except -1:
         cdef u32 letters[LONGEST_MEASURED]
@@ -110,46 +143,56 @@ cdef class WordTree:
             if letters[at] == APOSTROPHE:
                 continue
             letter, taken = self.unaccented(letters[at]), taken + 1
-            ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
             if taken <= LONGEST_ENDING:
-                least = &self.endings[ending >> self.shift]
+                least = self.ending_row(ending) + letter % MARKED
                 least[0] = min(least[0], self.rarities[place])
             if taken >= INFIX:
-                least = &self.infixes[infix * SCATTER >> self.shift + FEWER_INFIXES]
+                least = self.infix_row(infix) + letter % MARKED
                 least[0] = min(least[0], self.rarities[place])
+            ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
         return 0
 
-    cdef int bound_rests(self, const u32 *letters, int count, u8 *ends, u8 *holds) except -1:
+    cdef inline u8 *ending_row(self, u64 ending) noexcept:
+        return &self.endings[ending >> self.shift]
+
+    cdef inline u8 *infix_row(self, u64 infix) noexcept:
+        """Find the row of the last three letters that were shifted into `infix`."""
+        return &self.infixes[(infix << 16) * SCATTER >> self.shift + FEWER_INFIXES]
+
+    cdef int bound_rests(self, const u32 *letters, int count, Rest *ends, Rest *holds) except -1:
         """Bound the rarity of the words that end in letters[at:], and of those that hold them.
 
         The bounds go in ends[at] and holds[at]. Accents and apostrophes are ignored.
         """
         cdef u64 ending = 0, infix = 0
         cdef u32 letter
-        cdef int at, taken = 0
-        ends[count] = holds[count] = 0
-        for at in range(count - 1, -1, -1):
-            ends[at], holds[at] = ends[at + 1], holds[at + 1]
-            if letters[at] == APOSTROPHE:
-                continue
-            letter, taken = self.unaccented(letters[at]), taken + 1
-            ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
-            if taken >= INFIX:
-                holds[at] = max(
-                    holds[at], self.infixes[infix * SCATTER >> self.shift + FEWER_INFIXES]
-                )
-            if taken <= LONGEST_ENDING:
-                ends[at] = max(ends[at], self.endings[ending >> self.shift])
-            ends[at] = max(ends[at], holds[at])
+        cdef u8 least_end = 0, least_held = 0
+        cdef int at, i, taken = 0
+        cdef const u8 *ending_row
+        cdef const u8 *infix_row
+        for at in range(count, -1, -1):
+            if at < count and letters[at] != APOSTROPHE:
+                letter, taken = self.unaccented(letters[at]), taken + 1
+                least_end = ends[at + 1].after[letter % MARKED]
+                least_held = holds[at + 1].after[letter % MARKED]
+                ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
+            ending_row = self.ending_row(ending) if taken < LONGEST_ENDING else NO_BOUNDS
+            infix_row = self.infix_row(infix) if taken + 1 >= INFIX else NO_BOUNDS
+            for i in range(MARKED):
+                holds[at].after[i] = max(least_held, infix_row[i])
+                ends[at].after[i] = max(least_end, ending_row[i], holds[at].after[i])
+            ends[at].after[MARKED], holds[at].after[MARKED] = least_end, least_held
         return 0
 
-    cdef Branch branch(self, Prefix prefix, u32 letter, int length) noexcept:
+    cdef int make_branch(self, Prefix prefix, u32 last, int length) except -1:
         cdef Branch made
-        cdef u32 place
+        cdef u32 place, letter, depth, seen = END, bit = 0
+        cdef Edge edge = Edge(0, 1 << ANY_LETTER, 0)
         cdef int more
+        cdef bint has_mark
         cdef u8 *least
-        made.prefix, made.letter, made.own = prefix, letter, NO_WORD
-        made.first, made.stop = UNOPENED, length
+        made.start_place, made.stop_place, made.depth = prefix.start, prefix.stop, prefix.depth
+        made.first, made.stop, made.own = UNOPENED, length, NO_WORD
         memset(made.least, NO_WORD, LENGTHS)
         memset(made.next, NO_WORD, CLASSES)
         made.next[ANY_LETTER] = 0
@@ -159,29 +202,59 @@ cdef class WordTree:
             least[0] = min(least[0], self.rarities[place])
             more = min(max(self.lengths[place] - length, 0), LENGTHS - 1)
             made.least[more] = min(made.least[more], self.rarities[place])
+            depth, has_mark = prefix.depth, is_marked(letter)
+            while letter == APOSTROPHE:
+                depth += 1
+                letter = self.index.letter(place, depth)
+            if letter != seen:
+                seen, bit = letter, 0 if letter == END else self.bit_of(letter)
+            edge.next |= bit
+            edge.marked |= has_mark * (bit | 1 << ANY_LETTER)
         for more in range(LENGTHS - 1, 0, -1):
             made.least[more - 1] = min(made.least[more - 1], made.least[more])
-        return made
+        edge.key = made.least[0] << LETTER_BITS | last
+        self.order.push_back(<u64>edge.key << 32 | self.made.size())
+        self.made.push_back(made)
+        self.made_edges.push_back(edge)
+        return 0
 
     cdef inline int open(self, u32 node) except -1:
         return self.make_branches(node) if self.branches[node].first == UNOPENED else 0
 
+    cdef inline void fetch_edges(self, u32 node) noexcept:
+        """Ask memory for the edges that leave a node, if it has been opened."""
+        prefetch(self.edges.data() + min(<size_t>self.branches[node].first, self.edges.size()))
+
+    cdef int open_top(self, u32 node, int levels) except -1:
+        cdef u32 child
+        self.open(node)
+        if levels > 1:
+            for child in range(self.branches[node].first, self.branches[node].stop):
+                self.open_top(child, levels - 1)
+        return 0
+
     cdef int make_branches(self, u32 node) except -1:
         """Make a node's branches. Until then, its `stop` holds the number of letters before it."""
         cdef Branch parent = self.branches[node]
-        cdef Prefix longer, rest = parent.prefix
-        cdef u32 letter, child, first = self.branches.size()
+        cdef Prefix longer, rest = Prefix(parent.start_place, parent.stop_place, parent.depth)
+        cdef u32 letter
+        cdef u64 key
+        self.made.clear()
+        self.made_edges.clear()
+        self.order.clear()
         rest.start += parent.own != NO_WORD
         while rest.start < rest.stop:
             letter = self.index.letter(rest.start, rest.depth)
             longer = self.index.first_branch(rest, letter)
             rest.start = longer.stop
-            self.branches.push_back(self.branch(longer, letter, parent.stop + 1))
-        parent.first, parent.stop = first, self.branches.size()
+            self.make_branch(longer, letter, parent.stop + 1)
+        algorithm.sort(self.order.begin(), self.order.end())
+        parent.first = self.branches.size()
+        for key in self.order:
+            self.branches.push_back(self.made[<u32>key])
+            self.edges.push_back(self.made_edges[<u32>key])
+        parent.stop = self.branches.size()
         self.branches[node] = parent
-        sort(self.branches.data() + first, self.branches.data() + parent.stop, commoner)
-        for child in range(first, parent.stop):
-            self.letters.push_back(self.branches[child].letter)
         return 0
 
     cdef inline u32 child(self, u32 node, u32 letter, float rarest) except? 0xFFFFFFFF:
@@ -193,8 +266,9 @@ cdef class WordTree:
         if self.branches[node].next[class_of(letter)] > rarest:
             return 0
         self.open(node)
+        prefetch(self.branches.data() + self.branches[node].first)  # the likeliest
         for child in range(self.branches[node].first, self.branches[node].stop):
-            if self.letters[child] == letter:
+            if letter_of(self.edges[child]) == letter:
                 return child
         return 0
 
@@ -209,4 +283,4 @@ cdef class WordTree:
         return node
 
     cdef inline u32 word(self, u32 node) noexcept:
-        return self.index.ids[self.branches[node].prefix.start]
+        return self.index.ids[self.branches[node].start_place]

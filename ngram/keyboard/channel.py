@@ -1,14 +1,12 @@
 """The noisy channel: what a word could have been meant for, and how far to trust it as typed."""
 
 from functools import cached_property
-from math import exp
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ngram.keyboard._prefixes import Corrector, word_lengths
-from ngram.keyboard.costs import KINDS
 from ngram.keyboard.slips import Slips
 from ngram.markers import MARKERS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -32,13 +30,13 @@ SEARCH = {
     "lift": (9, 6, 0, 0),  # how far behind the k-th it may be, as its context may make up for that
     "cheapest": 3.3,  # what a slip yet to be made is taken to cost
 }
-_SPACES = exp(-KINDS["missing space"]), exp(-KINDS["key for space"])
 
 _RARE, _RARE_USES = 6e-5, 8  # a frequency, or in a small corpus so many times the least
 _UNKNOWN = 1e-6  # the frequency of a word that even a small corpus lacks
 _COMMONER = 4  # times as frequent as a word, to cast doubt on it
 _WEAKEST_RIVAL = 3e-3  # its frequency times its slips' likelihood, over the word's frequency
 _LEAST_ODDS = 0.1
+_STEEPNESS = 1.3  # the odds of a slip grow with this power of the rival's score
 _DOUBTS_FROM = 4  # letters typed. Until then, a misspelling seldom outranks its word
 _REMEMBERED = 50_000
 
@@ -70,7 +68,6 @@ class Channel:
         frequencies = model.frequencies()
         self.corrector = Corrector(slips, frequencies, SEARCH)
         self.frequencies = frequencies.data
-        self._space_keys = slips.near[" "]
         self.least = float(np.min(frequencies, initial=1, where=model.vocabulary.hidden == 0))
         self._rare = max(_RARE, _RARE_USES * self.least)
         self._doubts: dict[str, Doubt] = {}
@@ -86,14 +83,6 @@ class Channel:
         is_rare = np.asarray(self.frequencies) < self._rare
         return np.where(is_rare, np.minimum(lengths, _DOUBTS_FROM), np.uint8(255)).data
 
-    def splits(self, vocabulary: Vocabulary, typed: str) -> list[tuple[int, int, float]]:
-        """List the pairs of words that may have been run together, each with its likelihood."""
-        letters = vocabulary.folded(typed)
-        return [
-            (first, second, _SPACES[keyed])
-            for first, second, keyed in self.corrector.splits(vocabulary, letters, self._space_keys)
-        ]
-
     def rivals(self, vocabulary: Vocabulary, word: str, most: int, least: float = 0) -> list[Rival]:
         """List what a finished word could have been meant for, best first, and never itself.
 
@@ -103,7 +92,7 @@ class Channel:
         if not correctable(model, word, word):
             return []
         found = []
-        for first, second, likelihood in self.splits(vocabulary, word):
+        for first, second, likelihood in self.corrector.splits(vocabulary, vocabulary.folded(word)):
             score = likelihood * self.frequencies[first]
             if score * min(self.frequencies[second] * LIFT, 1) >= least:
                 after = model.forecast_after([first])
@@ -126,17 +115,16 @@ class Channel:
         vocabulary = self._model.vocabulary
         id_ = vocabulary.id(letters)
         frequency = min(self.least, _UNKNOWN) if id_ == UNKNOWN else self.frequencies[id_]
-        if not 0 < frequency < self._rare:
+        if not (letters and 0 < frequency < self._rare):
             return Doubt()
-        for ids, likelihood, score in self.rivals(
-            vocabulary, letters, 2, _WEAKEST_RIVAL * frequency
-        ):
+        weight = (_RARE / min(frequency, _RARE)) ** 0.2 * (min(len(letters), 9) / 4) ** 4
+        least = frequency * max((_LEAST_ODDS / weight) ** (1 / _STEEPNESS), _WEAKEST_RIVAL)
+        for ids, likelihood, score in self.rivals(vocabulary, letters, 2, least):
             if score > _COMMONER * likelihood * frequency:
                 rival = " ".join(map(vocabulary.word, ids))
                 inflected = letters.endswith(("s", "d")) and rival.startswith(letters[:-1])
                 name = id_ != UNKNOWN and vocabulary.spell(id_, UNKNOWN, False) != letters
-                excess = (score / frequency) ** 1.3 * (_RARE / min(frequency, _RARE)) ** 0.2
-                odds = excess * (min(len(letters), 9) / 4) ** 4 / 4 ** (inflected + name)
+                odds = weight * (score / frequency) ** _STEEPNESS / 4 ** (inflected + name)
                 if odds < _LEAST_ODDS:
                     break
                 # At this factor, the channel gives the rival those odds against the word.

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ngram.errors import OptionError
-from ngram.keyboard.completion import suggestions
+from ngram.keyboard._completion import suggestions
 from ngram.keyboard.context import NETWORK_FORECASTS, steps_after, steps_log_probability
 from ngram.keyboard.gaps import COMPLETIONS, NEXT_WORDS, OTHER_ENDING, Gap
 from ngram.keyboard.indexes import Indexes
@@ -147,7 +147,7 @@ class Suggester(NamedTuple):
             partial(self._suggest, before),
         )
         if typed and not self.repeat:
-            offered = partial(gap.completions, self._suggest)
+            offered = partial(gap.completions, partial(self._suggest, repeat=False))
             return not_yet_offered(self.predictor, self.indexes, offered, before, k)
         if typed:
             return gap.best(offer, before, k, COMPLETIONS)
@@ -241,8 +241,8 @@ class Suggester(NamedTuple):
             return before[:start]
         return before + joined(before, word, self.predictor.scanner.settings.tokenized)
 
-    def _suggest(self, text: str, k: int) -> list[Suggestion]:
-        return suggestions(self.predictor, self.indexes, text, k, self.source, True)
+    def _suggest(self, text: str, k: int, repeat: bool = True) -> list[Suggestion]:
+        return suggestions(self.predictor, self.indexes, text, k, self.source, True, repeat)
 
     def _is_known(self, word: str) -> bool:
         vocabulary = self.predictor.vocabulary

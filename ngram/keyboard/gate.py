@@ -103,13 +103,6 @@ class Gate:
             kept.append(each)
         return kept
 
-    def admits_all(self, vocabulary: Vocabulary, text: str, offers: list[Suggestion]) -> bool:
-        for each in offers:
-            is_plain = each.word in self.plain and text[each.start - 1 : each.start] in ("", " ")
-            if not (is_plain or self.admits(vocabulary, text, each)):
-                return False
-        return True
-
     def admits(self, vocabulary: Vocabulary, text: str, offer: Suggestion, after: str = "") -> bool:
         """Test whether a suggestion may be made. What a typist has asked for always may."""
         word, _, _, start, kind = offer

@@ -1,50 +1,32 @@
 """A right word that is typed in full keeps a place among the suggestions."""
 
 import re
-from collections.abc import Container
-from typing import TypeVar
 
 from ngram.keyboard.channel import Doubt
 from ngram.keyboard.indexes import SHORT, Indexes
-from ngram.keyboard.suggestion import Choice, Kind, Suggestion
+from ngram.keyboard.suggestion import Kind, Suggestion
 from ngram.markers import MARKERS, UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._strings import StringTable
 
-Offered = TypeVar("Offered", Choice, Suggestion)
-
 _DIGIT_OR_DOT = re.compile(r"[\d.]")
-# The chance that a typist has overlooked the word that they want. At this value, the new words
-# that come in save as many keys as the typed word's place costs.
-_OVERLOOKED = 0.05
 _NO_DOUBT = Doubt()
-
-
-def best_with(
-    own: Offered, ranked: list[Offered], k: int, passed_over: Container[object] = ()
-) -> list[Offered]:
-    """Cut a ranking to k, and keep the typed word, which yields only to a shortcut.
-
-    The words that were `passed_over` a key ago are the first to lose their places.
-    """
-    weights = [_OVERLOOKED if each.word in passed_over else 1 for each in ranked]
-    claims = [
-        (each.kind == "shortcut", each is own, each.score * weight)
-        for each, weight in zip(ranked, weights, strict=True)
-    ]
-    places = sorted(range(len(ranked)), key=claims.__getitem__, reverse=True)[:k]
-    return [ranked[place] for place in sorted(places)]
 
 
 def best_with_typed(
     predictor: Predictor, indexes: Indexes, text: str, ranked: list[Suggestion], k: int
 ) -> list[Suggestion]:
-    """Cut a ranking to k, and keep the word that ends the text if it is a right one."""
+    """Cut a ranking to k, and keep the word that ends the text if it is a right one.
+
+    That word yields only to a shortcut.
+    """
     vocabulary = predictor.vocabulary
     own = next((each for each in ranked[k:] if is_typed(vocabulary, text, each)), None)
-    if own and is_right(predictor, indexes, vocabulary, text[own.start :], ranked[0].kind):
-        return best_with(own, ranked, k)
+    if not (own and k) or ranked[k - 1].kind == "shortcut":
+        return ranked[:k]
+    if is_right(predictor, indexes, vocabulary, text[own.start :], ranked[0].kind):
+        return [*ranked[: k - 1], own]
     return ranked[:k]
 
 
@@ -70,7 +52,7 @@ def is_right(
     if id_ == UNKNOWN or (is_own and vocabulary.hidden[id_]):  # or a typist's, used only once
         return (
             len(word) > SHORT
-            and not _DIGIT_OR_DOT.search(word)
+            and (word.isalpha() or not _DIGIT_OR_DOT.search(word))
             and word not in indexes.settings.elisions  # `qu'` never stands alone
             and is_real(indexes, word)
             and not _is_barred(predictor, word, typed)
@@ -82,7 +64,7 @@ def is_right(
     if len(word) <= SHORT:
         return indexes.short_words[word]
     if indexes.channel.is_rare(id_):  # no doubt falls on `y0u` or `i.e`, so they are looked up
-        if not _DIGIT_OR_DOT.search(word):
+        if word.isalpha() or not _DIGIT_OR_DOT.search(word):
             return not doubt_of(indexes, word).rival
     elif best != "correction" or not indexes.lexicon.dictionary:
         return True

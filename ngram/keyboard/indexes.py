@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ngram.keyboard._prefixes import best_matches
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.gate import Gate
+from ngram.keyboard.matching import Spellings
 from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
@@ -103,6 +104,10 @@ class Indexes:
             shared.dictionaries = {each: fitting_dictionary(each) for each in self.model.members}
         lexicon = Lexicon(channel, self.model, self._member, shared.dictionaries)
         return shared.lexicons.setdefault((channel, shared.dictionaries[self._member]), lexicon)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.settings.equivalents)
 
     @cached_property
     def short_words(self) -> dict[str, bool]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.errors import checked_amount
-from ngram.keyboard.completion import suggestions
+from ngram.keyboard._completion import suggestions
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.findings import (
     SURE,
@@ -156,7 +156,9 @@ class Keyboard:
         from ngram.keyboard.gaps import Gap
         from ngram.keyboard.repeats import not_yet_offered
 
-        offer = partial(suggestions, self.predictor, self.indexes, source=source, correct=correct)
+        offer = partial(
+            suggestions, self.predictor, self.indexes, source=source, correct=correct, repeat=repeat
+        )
         if after:
             gap = Gap(
                 self.predictor.lookahead, self.indexes, after, source, offered_by=self.predictor

@@ -1,6 +1,6 @@
 """Suggestions that go on for several words, while the model stays confident."""
 
-from ngram.keyboard.completion import suggestions
+from ngram.keyboard._completion import suggestions
 from ngram.keyboard.context import HISTORY_CHARACTERS, NETWORK_FORECASTS
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.typed import typed_start

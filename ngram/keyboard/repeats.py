@@ -20,7 +20,9 @@ def not_yet_offered(
     passed: set[tuple[int, str]] = set()
 
     def fresh(typed: str) -> list[Suggestion]:
-        asked, earlier = k, 0
+        letters = folded(typed[start:])
+        again = sum(word.startswith(letters) and word != letters for _, word in passed)
+        asked, earlier = k + min(again, _DEEPEST), 0
         while True:
             found = offer(typed, asked)
             new = [

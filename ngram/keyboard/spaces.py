@@ -5,14 +5,11 @@ They need forecasts at other places. Those are the plain model's, since a networ
 
 from typing import NamedTuple
 
-from ngram.keyboard.channel import JOIN, LIFT, Channel, correctable
+from ngram.keyboard.channel import JOIN, Channel, correctable
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import follow_capitals, spelled, typed_start
-from ngram.markers import UNKNOWN
 from ngram.scoring._forecast import Forecast
 from ngram.scoring.predictor import Predictor
-
-_NEVER_INSIDE = ',;!?)"'  # no word that may be corrected goes on after these
 
 
 class TypedWord(NamedTuple):
@@ -25,44 +22,30 @@ class TypedWord(NamedTuple):
 
 
 def split(
-    channel: Channel,
-    model: Predictor,
-    place: TypedWord,
-    pairs: list[tuple[int, int, float]],
-    bar: float,
+    model: Predictor, place: TypedWord, first: int, second: int, weight: float
 ) -> list[Suggestion]:
-    """Suggest two words for the one being typed, from the `pairs` that may score above `bar`."""
+    """Suggest two words for the one being typed. `weight` is all of the score but the second's."""
     forecast, text, start, source = place
-    typed, vocabulary, found = text[start:], forecast.vocabulary, []
-    for first, second, likelihood in pairs:
-        if likelihood * channel.frequencies[first] * channel.frequencies[second] * LIFT**2 < bar:
-            continue
-        opening, _ = forecast.scored(first)
-        if likelihood * opening * min(channel.frequencies[second] * LIFT, 1) < bar:
-            continue
-        spelling = spelled(forecast, first, text, start)
-        following = model.forecast(f"{text[:start]}{spelling} ", source)
-        score, order = following.scored(second)
-        if not following.vocabulary.hidden[second]:
-            both = f"{spelling} {following.spell(second)}"
-            if vocabulary.cased:
-                both = follow_capitals(both, typed, model.scanner.settings)
-            found.append(Suggestion(both, likelihood * opening * score, order, start, "correction"))
-    return found
-
-
-def joined(channel: Channel, model: Predictor, place: TypedWord) -> list[Suggestion]:
-    """Suggest one word in place of the word being typed and the word before it."""
-    forecast, text, start, source = place
-    if start < 2 or text[start - 1] != " " or text[start - 2] in _NEVER_INSIDE:
+    spelling = spelled(forecast, first, text, start)
+    following = model.forecast(f"{text[:start]}{spelling} ", source)
+    if following.vocabulary.hidden[second]:
         return []
+    score, order = following.scored(second)
+    both = f"{spelling} {following.spell(second)}"
+    if forecast.vocabulary.cased:
+        both = follow_capitals(both, text[start:], model.scanner.settings)
+    return [Suggestion(both, weight * score, order, start, "correction")]
+
+
+def joined(channel: Channel, model: Predictor, place: TypedWord, whole: int) -> list[Suggestion]:
+    """Suggest the word `whole`, if the one being typed and the one before it spell that."""
+    _, text, start, source = place
     before, vocabulary = text[: start - 1], model.vocabulary
     opening = typed_start(before, model.scanner)
     head = before[opening:]
-    whole = vocabulary.id(vocabulary.folded(head + text[start:]))
-    if not head or whole == UNKNOWN or forecast.vocabulary.hidden[whole]:
+    if not head or vocabulary.id(vocabulary.folded(head + text[start:])) != whole:
         return []
-    if vocabulary.hidden[whole] or not correctable(model, before, head):
+    if not correctable(model, before, head):
         return []
     earlier = model.forecast(text[:opening], source)
     score, order = earlier.scored(whole)

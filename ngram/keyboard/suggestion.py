@@ -30,19 +30,3 @@ class Share(NamedTuple):
 
     def __repr__(self) -> str:
         return repr(tuple(self))
-
-
-class Choice(NamedTuple):
-    """A suggestion before it is spelled."""
-
-    word: int
-    """The word's id. That of `<unk>` stands for the letters as they were typed."""
-    score: float
-    order: int
-    kind: Kind
-    prefix: str = ""
-    """Typed letters that stay before the word, such as an elided article."""
-
-    def times(self, factor: float) -> "Choice":
-        """Copy the choice with its score multiplied."""
-        return tuple.__new__(Choice, (self.word, self.score * factor, *self[2:]))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ngram.keyboard.completion import suggestions
+from ngram.keyboard._completion import suggestions
 from ngram.keyboard.edits import Edit, Suggester
 from ngram.lsp.document import Document, Position
 from ngram.lsp.excerpts import around

@@ -107,6 +107,19 @@ def test_not_repeating_saves_keys(model, tmp_path):
     )
 
 
+def test_not_repeating_prefers_a_word_that_the_text_has_had():
+    lines = ["we go"] * 2000 + ["we quit"] * 3 + ["we quote", "we quibble", "we quibble"]
+    model = ngram.build_from_lines(lines)
+
+    def first(text, **options):
+        return model.complete(f"{text} Then we q", 1, **options)
+
+    assert first("A (Quote).", repeat=False) == ["quote"]
+    assert first("A quote.") == first("A quote.", repeat=False, correct=False) == ["quit"]
+    assert first("A misquote, or quotes.", repeat=False) == ["quit"]
+    assert first("A quote." + " So on." * 200, repeat=False) == ["quit"]
+
+
 def test_a_shortcut_stays_first(model, tmp_path):
     with ngram.Personal(model, tmp_path / "me.db") as me:
         me.add("at", shortcut="in")

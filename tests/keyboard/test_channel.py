@@ -113,6 +113,15 @@ def test_a_missing_accent_outranks_rare_completions():
     assert ngram.build_from_lines(lines, language="de").complete("danke fur")[0] == "für"
 
 
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [("wexe", "we're"), ("dxnt", "don't"), ("donx", "don't"), ("cxfe", "café"), ("éxole", "école")],
+)
+def test_a_slip_may_stand_beside_a_mark(typed, word):
+    model = ngram.build_from_lines(["so we're", "so don't", "so café", "so école"])
+    assert meant(model, typed) == [word]
+
+
 def test_nothing_is_corrected_into_or_out_of_masked_text():
     model = ngram.build_from_lines(["a blorp and a blurp or 2 of 1990s"] * 5, block=["blorp"])
     for text in ("a blorp", "a BLORP", "a blurp@and.or", "of 1991", "of 1991s"):

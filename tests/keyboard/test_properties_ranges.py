@@ -1,5 +1,6 @@
 """The search of a range against scoring each of its words, and the index against sorting."""
 
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -54,6 +55,25 @@ def keyboard(request, tmp_path_factory):
     return personal
 
 
+@pytest.mark.parametrize("smoothing", ["stupid-backoff", "kneser-ney"])
+def test_a_short_range_is_found_in_a_very_wide_context(smoothing):
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in itertools.product("bdglmnpr", repeat=4)]
+    uses = random.choice([0, 1, 1, 1, 2, 3, 9], (len(words), 2))
+    lines = [
+        f"{first} {word}"
+        for word, counts in zip(words, uses, strict=True)
+        for first, count in zip(("so", "we"), counts, strict=True)
+        for _ in range(count)
+    ]
+    forecast = ngram.build_from_lines(lines, smoothing=smoothing).predictor.forecast("so")
+    known = forecast.vocabulary.words()
+    for typed, k in itertools.product({word[:2] for word in words} | {"b", "r"}, [3, 20, 60]):
+        ids = [id_ for id_, word in enumerate(known) if word.startswith(typed)]
+        found = [(each.word, each.score, each.order) for each in best_matches(forecast, typed, k)]
+        assert found == forecast.top(k, ids)
+
+
 @given(
     st.sampled_from(LINES[:50]),
     st.integers(0, 5),
@@ -64,10 +84,10 @@ def test_a_range_has_the_best_of_its_words(keyboard, line, length, typed, k):
     forecast = keyboard.predictor.forecast(" ".join(line.split()[:length]))
     words = forecast.vocabulary.words()
     expected = forecast.top(k, [id_ for id_, word in enumerate(words) if word.startswith(typed)])
-    found = best_matches(forecast, typed, k)
+    found = [(each.word, each.score, each.order) for each in best_matches(forecast, typed, k)]
     assert [each[1] for each in found] == pytest.approx([each[1] for each in expected], rel=1e-9)
     assert len({each[0] for each in found}) == len(found)
-    for word, score, order, *_ in found:
+    for word, score, order in found:
         assert words[word].startswith(typed)
         assert forecast.top(1, [word]) == [(word, pytest.approx(score), order)]
 
@@ -100,5 +120,5 @@ def test_the_index_of_a_file_has_its_words(words):
     forecast = model.predictor.forecast("")
     entries = list(forecast.vocabulary.suggestible())
     for typed in {"", *(word for word, _ in entries), *(word[:2] for word, _ in entries)}:
-        found = sorted(each[0] for each in best_matches(forecast, typed, 100))
+        found = sorted(each.word for each in best_matches(forecast, typed, 100))
         assert found == sorted(id_ for word, id_ in entries if word.startswith(typed))

@@ -77,7 +77,7 @@ def test_an_interpolation(base, habits, hidden, hidden_by_first, among, typed, k
     found, offered = forecast.top(k, among), ranked(scores, hidden, among)
     assert_best(found, dict(offered), offered[:k])
     fitting = {word: scores[word] for word in scores if vocabulary.word(word).startswith(typed)}
-    found = [each[:3] for each in best_matches(forecast, typed, k)]
+    found = [(each.word, each.score, each.order) for each in best_matches(forecast, typed, k)]
     assert_best(found, fitting, ranked(fitting, hidden)[:k])
 
 

@@ -1,0 +1,59 @@
+# Hold the costs of slips as tables by letter.
+
+cdef struct Respelling:
+    u32 typed[4]
+    u32 meant[4]
+    size_t typed_count, meant_count
+    float cost
+
+
+cdef vector[float] cost_table(dict costs, str without=None) except *:
+    """Make a table of costs by letter. The first entry serves the letters beyond its end."""
+    cdef vector[float] table
+    costs = {letter: cost for letter, cost in costs.items() if letter != without}
+    table.resize(ord(max(costs)) + 2, costs[""])
+    for letter, cost in costs.items():
+        if letter:
+            table[ord(letter) + 1] = cost
+    return table
+
+
+cdef inline float cost_of(const vector[float] &table, u32 letter) noexcept:
+    return table[letter if letter < table.size() else 0]
+
+
+cdef size_t write_letters(str text, u32 *out, size_t room) except? 0:
+    cdef size_t i, count = len(text)
+    if count > room:
+        raise ValueError("there are too many letters")
+    for i in range(count):
+        out[i] = <u32><Py_UCS4>text[i] + 1
+    return count
+
+
+@cython.final
+cdef class KeyCosts:
+    """Holds the costs of a `Key` as tables.
+
+    The key's own letter is left out of them, since the tables for an emoji would take 2 MB.
+    """
+
+    cdef vector[float] wrong, extra, swapped
+    cdef vector[u8] is_accent
+    cdef vector[Respelling] respellings
+    cdef float doubled
+
+    def __cinit__(self, str own, key):
+        cdef Respelling each
+        self.wrong, self.extra = cost_table(key.wrong, own), cost_table(key.extra, own)
+        self.swapped, self.doubled = cost_table(key.swapped, own), key.extra[own]
+        self.is_accent.resize(self.wrong.size())
+        for letter in key.accents:
+            self.is_accent[ord(letter) + 1] = True
+        for typed, meant, each.cost in key.respelled:
+            each.typed_count = write_letters(typed, each.typed, 4)
+            each.meant_count = write_letters(meant, each.meant, 4)
+            self.respellings.push_back(each)
+
+    cdef inline float extra_beside(self, u32 own, u32 beside) noexcept:
+        return self.doubled if beside == own else cost_of(self.extra, beside)
