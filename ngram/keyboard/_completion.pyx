@@ -378,7 +378,7 @@ cdef class Ranking:
     cdef list kept(self, list choices, Py_ssize_t k, u32 word, list shown):
         """Choose k words that include the typed `word`, even if the model lacks it.
 
-        The words that were `shown` a key ago are the first to lose their places.
+        The completions that were `shown` a key ago are the first to lose their places.
         """
         cdef Choice each, own = None
         if choices and (<Choice>choices[0]).kind == "correction":
@@ -444,7 +444,10 @@ cdef Py_ssize_t weakest(list choices, Choice own, list shown) except -1:
     cdef Choice each
     for place in range(len(choices)):
         each = choices[place]
-        claim = each.score * (1 if find(shown, each.word) is None else OVERLOOKED)
+        claim = each.score
+        # A typist who has typed past a word was not watching, so a correction is not passed over.
+        if each.kind == "completion" and find(shown, each.word) is not None:
+            claim *= OVERLOOKED
         if each is not own and (claim <= least or least < 0):
             found, least = place, claim
     return found

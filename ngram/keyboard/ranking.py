@@ -15,7 +15,7 @@ NAMES_BEHIND = 15
 SHOWN = 3
 """How many suggestions a typist is taken to have seen at the key before."""
 
-OVERLOOKED = 0.05
+OVERLOOKED = 0.04
 """The chance that a typist has overlooked the word that they want. At this value, the new words
 that come in save as many keys as the typed word's place costs."""
 

@@ -124,3 +124,10 @@ def test_a_word_that_was_passed_over_stays_only_if_it_is_far_likelier(uses, expe
 
 def test_the_rare_words_are_those_of_the_spell_checker():
     assert set(English()._rare_words) == set(SpellChecker("en").word_frequency.words())
+
+
+def test_a_word_that_was_typed_past_keeps_its_place_as_a_correction():
+    counts = {"performer": 3000, "performers": 30, "performership": 20, "performerscope": 5}
+    model = ngram.build_from_lines([f"we {word}" for word, n in counts.items() for _ in range(n)])
+    assert model.complete("we performer")[0] == "performer"
+    assert "performer" in model.complete("we performers")
