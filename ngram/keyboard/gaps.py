@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
+from operator import mul
+from statistics import geometric_mean
 
 from ngram.keyboard.context import (
     HISTORY_CHARACTERS,
@@ -28,6 +30,9 @@ Offer = Callable[[str, int], list[Suggestion]]
 NEXT_WORDS, COMPLETIONS = 300, 50  # how many are ranked again
 # A single trie needs fewer: its likeliest next words, and those that best lead to the next token.
 _LIKELIEST, _FITTING = 6, 24
+# Any other predictor reads the right side only after the words that its main tries find promising,
+# and after as many more that the typist has written before the next token.
+_PROMISING = 16
 _TOKENS = 2  # a third fills no more gaps
 _WIDER_GAP = 0.1  # the chance that more words are still to be typed before the text on the right
 OTHER_ENDING = 1e-4  # scales a word that lacks the letters to the right of the caret
@@ -59,8 +64,8 @@ class Gap:
     def _tokens(self) -> list[str]:
         return tokens_after(self._predictor.scanner, self._after)[:_TOKENS]
 
-    def _ids_after(self) -> list[int]:
-        following = map(self._predictor.vocabulary.id, self._tokens)
+    def _ids_after(self, trie: TrieModel) -> list[int]:
+        following = map(trie.vocabulary.id, self._tokens)
         return [UNKNOWN if id_ == MASKED else id_ for id_ in following]
 
     def next_words(
@@ -71,7 +76,7 @@ class Gap:
         if not (trie is self._offered_by and isinstance(trie, TrieModel) and self._source is None):
             return self.best(offer, text, k)
         scanner, vocabulary = trie.scanner, trie.vocabulary
-        if not (after := self._ids_after()):
+        if not (after := self._ids_after(trie)):
             return offer(k)
         tokens, first = scanner.context(text, trie.reach)
         before, start = [*map(vocabulary.id, tokens)], len(text)
@@ -141,26 +146,41 @@ class Gap:
 
         The scores keep their sum, and a shortcut keeps its place.
         """
-        fits = self._fits(text, found)
-        total = sum(each.score for each in found)
-        if total > 0:
-            mean = sum(each.score * fit for each, fit in zip(found, fits, strict=True)) / total
-            found = [
-                Suggestion(
-                    word, score * (_WIDER_GAP + (1 - _WIDER_GAP) * fit / mean), order, at, kind
-                )
-                for (word, score, order, at, kind), fit in zip(found, fits, strict=True)
-            ]
+        scores = _rescored(found, self._fits(text, found))
+        rows = zip(found, scores, strict=True)
+        found = [Suggestion(word, new, order, at, kind) for (word, _, order, at, kind), new in rows]
         return sorted(found, key=by_rank)
 
     def _fits(self, text: str, found: list[Suggestion]) -> list[float]:
         """Score the text on the right after each suggestion, up to a common factor."""
-        trie = self._predictor
-        if not (isinstance(trie, TrieModel) and self._source is None):
-            return [
-                math.exp(steps_log_probability(trie, history, self._steps, self._source))
-                for history in map(partial(self._written, text), found)
-            ]
+        if not self._tokens:
+            return [1.0] * len(found)
+        tries, token = self._predictor.main_tries, self._tokens[0]
+        if isinstance(self._predictor, TrieModel) and self._source is None:
+            return self._trie_fits(self._predictor, text, found)
+        if not tries or len(found) <= _PROMISING:
+            return [self._fit(text, each) for each in found]
+        tries = [each for each in tries if each.vocabulary.id(token) != UNKNOWN] or tries
+        rough = [
+            *map(sum, zip(*(self._trie_fits(each, text, found) for each in tries), strict=True))
+        ]
+        scores = _rescored(found, rough)
+        places = sorted(range(len(found)), key=scores.__getitem__, reverse=True)
+        folded = self._predictor.vocabulary.folded
+        others = {folded(found[at].word): at for at in places[_PROMISING:]}
+        learned = set(self._predictor.learned_before(others, token))
+        habitual = [at for word, at in others.items() if word in learned]
+        chosen = places[:_PROMISING] + habitual[:_PROMISING]
+        exact = {at: self._fit(text, found[at]) for at in chosen}
+        # The two predictors differ by a common factor, which a geometric mean finds.
+        factor = geometric_mean(exact[at] / rough[at] for at in places[:_PROMISING])
+        return [exact.get(at, factor * fit) for at, fit in enumerate(rough)]
+
+    def _fit(self, text: str, suggestion: Suggestion) -> float:
+        history = self._written(text, suggestion)
+        return math.exp(steps_log_probability(self._predictor, history, self._steps, self._source))
+
+    def _trie_fits(self, trie: TrieModel, text: str, found: list[Suggestion]) -> list[float]:
         scanner, id_of, folded = trie.scanner, trie.vocabulary.id, trie.vocabulary.folded
 
         def ids_before(history: str) -> list[int]:
@@ -175,7 +195,7 @@ class Gap:
             else ids_before(self._written(text, each))
             for each in found
         ]
-        return fits_after(trie, histories, self._ids_after())
+        return fits_after(trie, histories, self._ids_after(trie))
 
     def _written(self, text: str, suggestion: Suggestion) -> str:
         """Give the end of the text once the suggestion is taken."""
@@ -184,3 +204,12 @@ class Gap:
         if suggestion.kind == "next":
             history += joined(history, word, self._predictor.scanner.settings.tokenized)
         return history + word
+
+
+def _rescored(found: list[Suggestion], fits: list[float]) -> list[float]:
+    """Share out the scores anew, in proportion to each one times its fit."""
+    scores = [each.score for each in found]
+    if not (joint := sum(map(mul, scores, fits))):
+        return scores
+    lift = (1 - _WIDER_GAP) * sum(scores) / joint
+    return [score * (_WIDER_GAP + lift * fit) for score, fit in zip(scores, fits, strict=True)]

@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from ngram.mixing._blend import Blend
 from ngram.scoring._forecast import Forecast
+from ngram.scoring._scorer import Scorer
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
 
 class BlendPredictor:
     scanner: Scanner
     vocabulary: Vocabulary
+    main: Scorer
     reads_lines: bool
     def __init__(
         self, scanner: Scanner, vocabulary: Vocabulary, blend: Blend, sources: Sequence[str]

@@ -1,6 +1,7 @@
 """Open a model file's predictor: one trie, or a blend. docs/format.md lists the sections."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,10 @@ class BlendModel(BlendPredictor, Predictor):
     """The native predictor of a blend, with the defaults that it cannot inherit in Cython."""
 
     is_slow = False
+
+    @cached_property
+    def main_tries(self) -> list[TrieModel]:
+        return [TrieModel(self.scanner, self.vocabulary, self.main)]
 
 
 def every_word(classes: Ids, words: int) -> Ids:

@@ -17,6 +17,7 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Interpolation, Translation
 from ngram.scoring._lines import LEAST_PROBABILITY
 from ngram.scoring.predictor import Predictor, source_number
+from ngram.scoring.tries import TrieModel
 from ngram.text.paragraphs import last_line
 
 
@@ -91,6 +92,11 @@ class MixPredictor(Predictor):
             return tokenized.index(min(tokenized))
         weights = self._weights_after(history)
         return weights.index(max(weights))
+
+    @property
+    def main_tries(self) -> list[TrieModel]:
+        each = [member.predictor.main_tries for member in self._members]
+        return [trie for tries in each for trie in tries] if all(each) else []
 
     def languages_after(self, history: str) -> dict[str, float]:
         gains = np.divide(self._weights_after(history), self._starting).tolist()

@@ -1,6 +1,8 @@
 """A typist's habits, interpolated with another predictor."""
 
+import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +26,9 @@ gapped.uses, gapped.followers FROM state
 LEFT JOIN contexts long ON long.last = nullif(?1, 0) AND long.earlier = nullif(?2, 0)
 LEFT JOIN contexts short ON short.last = ?1 AND short.earlier = 0
 LEFT JOIN contexts gapped ON gapped.last = 0 AND gapped.earlier = ?2"""
+# The bytes of an id may also match by chance.
+_FOLLOWED_BY = """SELECT json_group_array(last) FROM contexts
+WHERE last IN (SELECT value FROM json_each(?)) AND earlier = 0 AND instr(followers, ?)"""
 
 _ECHO_CHARACTERS = 1500  # learned words in this much of the latest text get a lift
 # The reliance is fitted again after so much growth, and after every change while that is cheap.
@@ -58,6 +63,18 @@ class PersonalPredictor(Predictor):
 
     def blocks(self, word: str, spelling: str) -> bool:
         return self.words().is_blocked(word, spelling) or super().blocks(word, spelling)
+
+    def learned_before(self, words: Iterable[str], token: str) -> list[str]:
+        with self._file.transaction(write=False) as db:
+            self._catch_up(db)
+            ids = self._words.trusted
+            given = {ids[word]: word for word in words if word in ids}
+            if token not in ids:
+                return []
+            rows = db.execute(
+                _FOLLOWED_BY, (json.dumps([*given]), ids[token].to_bytes(4, "little"))
+            )
+            return [given[id_] for id_ in json.loads(rows.fetchone()[0])]
 
     def forecast(self, history: str, source: str | None = None) -> Forecast:
         base = self.base.forecast(history, source)

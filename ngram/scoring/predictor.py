@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import Scanner
 from ngram.text._units import SPACE
 from ngram.text.units import UnitScanner
+
+if TYPE_CHECKING:
+    from ngram.scoring.tries import TrieModel
 
 
 class Predictor(ABC):
@@ -67,6 +70,15 @@ class Predictor(ABC):
     def leader(self, history: str) -> int:
         """Find the number of the member whose language the word after `history` is in."""
         return 0
+
+    @property
+    def main_tries(self) -> Sequence["TrieModel"]:
+        """The plain trie of each model in this predictor, which gives rough scores quickly."""
+        return () if self.base is None else self.base.main_tries
+
+    def learned_before(self, words: Iterable[str], token: str) -> Iterable[str]:
+        """Pick the folded words that a typist may have written right before `token`."""
+        return () if self.base is None else self.base.learned_before(words, token)
 
     def languages_after(self, history: str) -> dict[str, float]:
         """Rate how well each of the model's languages fits a text. The best has 1."""

@@ -24,6 +24,10 @@ class TrieModel(TriePredictor, Predictor):
     def reach(self) -> int:
         return self.scorer.trie.order - 1
 
+    @property
+    def main_tries(self) -> list["TrieModel"]:
+        return [self]
+
 
 def discounts(spectrum: Sequence[int]) -> list[float]:
     """Estimate the discounts D1, D2 and D3 from the numbers of n-grams counted 1 to 4 times.

@@ -1,4 +1,4 @@
-"""A single trie's search for the words that fit a gap, against Bayes' rule over every word."""
+"""The search for the words that fit a gap, against Bayes' rule over every word."""
 
 import itertools
 
@@ -68,6 +68,31 @@ def test_the_right_side_finds_a_word_that_is_unlikely_from_the_left(smoothing):
     assert "los" in model.predict("we saw", after=" angeles")
     assert model.complete("we saw ", after=" angeles") == model.predict("we saw", after=" angeles")
     assert "los" in [each.word for each in model.edits("we saw  angeles", 7)]
+
+
+COMMON = FILLERS[:100]
+OPENINGS = [f"we saw {word} there" for word in COMMON] * 3
+
+
+@pytest.mark.parametrize("kind", ["preset", "mix", "personal"])
+def test_a_slower_predictor_finds_the_word_that_fits_among_many(kind, tmp_path):
+    lines = [*OPENINGS, "we saw los there", *["visit los angeles"] * 3]
+    model = ngram.build_from_lines(lines, preset="accurate" if kind == "preset" else None)
+    if kind == "mix":
+        model = ngram.mix([ngram.build_from_lines(OPENINGS), model])
+    if kind == "personal":
+        model = ngram.Personal(model, tmp_path / "me.db")
+        model.learn("Hello there.")
+    assert "los" not in model.predict("we saw", 50)
+    assert model.predict("we saw", 1, after=" angeles") == ["los"]
+
+
+def test_a_habit_that_the_model_lacks_fills_a_gap(tmp_path):
+    model = ngram.build_from_lines([*OPENINGS * 9, "we saw los there", "angeles"])
+    with ngram.Personal(model, tmp_path / "me.db") as me:
+        me.learn("\n".join([*OPENINGS, "visit los angeles"]))
+        assert "los" not in me.predict("we saw", 50)
+        assert "los" in me.predict("we saw", after=" angeles")
 
 
 PIECES = [
