@@ -9,6 +9,7 @@
 #if defined(__GNUC__) && !defined(NGRAM_STANDARD_CPP)
 
 #define NGRAM_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#define NGRAM_ALWAYS_INLINE inline __attribute__((always_inline, unused))
 
 // Zeros are counted only in a number that is not 0.
 #define ngram_popcount __builtin_popcountll
@@ -42,6 +43,7 @@ typedef int32_t Bits __attribute__((vector_size(32), aligned(4), may_alias));
 #include <bit>
 
 #define NGRAM_LITTLE_ENDIAN (std::endian::native == std::endian::little)
+#define NGRAM_ALWAYS_INLINE inline
 
 static inline int ngram_popcount(uint64_t bits) { return std::popcount(bits); }
 static inline int ngram_leading_zeros(uint64_t bits) { return std::countl_zero(bits); }

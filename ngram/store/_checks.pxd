@@ -3,6 +3,8 @@
 8 readable bytes must follow every `stop`.
 """
 
+from libc.string cimport memcpy, memset
+
 from ngram._types cimport u8, u32, u64
 from ngram.store._bits cimport (
     BLOCK, MOST_EXTRA, NUMBER_BITS, load16, load32, load64, popcount, seek, trailing_zeros,
@@ -14,9 +16,15 @@ from ngram.store._level cimport (
     BACKOFF_HEADER, BACKOFFS_AT, CHILDREN_AT, COUNTS_AT, FIRST_CHILD, INNER_HEADER, NARROW,
     WORD_EXTRA, Level, Mark, block_of, column_of,
 )
+from ngram.store._tight cimport tight_followers
+from ngram.store._tight_block cimport (
+    HEAD_BITS, MOST_BLOCK_BYTES, WIDTHS, Codes, Entry, Tight, TightColumn, entry_of, open_gaps,
+    seek_code,
+)
 
 cdef enum:
     LEAST_SUMMARY = 19  # bytes: `extra`, and the classes of 3 totals and 16 pairs
+    TIGHT_OVERRUN = 128  # bytes: a tight block's shapes and masks, a one for each code, and a load
 
 
 cdef inline const u8 *golomb_end(
@@ -125,6 +133,46 @@ cdef inline bint followers_end_with_level(const Level *level, u32 filled) noexce
     for i in range(filled):
         stop += widths[i]
     return stop == (level + 1).nodes
+
+
+cdef inline bint last_tight_block_fits(const Level *level, u64 anchor) noexcept nogil:
+    """Check that the block at `anchor` ends with its level, and that its mantissas start in it."""
+    cdef u64 size = level.summaries - level.blocks - (anchor >> 3)
+    if size > MOST_BLOCK_BYTES:
+        return False
+    # A copy that ends in ones can be read, whatever the block says of itself.
+    cdef u8 copy[MOST_BLOCK_BYTES + TIGHT_OVERRUN]
+    memcpy(copy, level.blocks + (anchor >> 3), size)
+    memset(copy + size, 255, TIGHT_OVERRUN)
+    cdef Tight tight = level.tight
+    cdef TightColumn ranks
+    tight.blocks = copy
+    open_gaps(&tight, anchor & 7, &ranks)
+    cdef Codes end = seek_code(&tight, &ranks, popcount(ranks.mask.bits))
+    return (end.next_class + 7) >> 3 == size and (anchor & 7) - end.mantissa <= anchor
+
+
+cdef inline bint tight_blocks_fit(const Level *level) noexcept nogil:
+    """Check of a tight level what `blocks_fit` does of another."""
+    cdef u64 block, least = 0, size = level.summaries - level.blocks
+    cdef bint inner = level.tight.values > WIDTHS
+    cdef u32 width, first_child = 0
+    cdef Entry entry
+    if level.nodes == 0:
+        return size == 0 and not (inner and (level + 1).nodes)
+    for block in range((<u64>level.nodes + BLOCK - 1) // BLOCK):
+        entry = entry_of(&level.tight, block)
+        if not least <= entry.anchor or entry.anchor + HEAD_BITS > 8 * size:
+            return False
+        if inner and not first_child <= entry.first_child <= ((level + 1).nodes if block else 0):
+            return False
+        least, first_child = entry.anchor + HEAD_BITS, entry.first_child
+    if not last_tight_block_fits(level, entry.anchor):
+        return False
+    if not inner:
+        return True
+    first_child = tight_followers(&level.tight, level.nodes - 1, &width)
+    return <u64>first_child + width == (level + 1).nodes
 
 
 cdef inline bint counts_fit(const Level *level) noexcept nogil:

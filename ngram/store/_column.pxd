@@ -35,15 +35,22 @@ cdef struct Column:
     bint golomb
 
 
-cdef inline u8 *write_column(const u64 *numbers, u32 count, u8 *out, bint compact) noexcept nogil:
-    cdef u64 rest[BLOCK]
-    cdef u64 others = 0, tally = 0, common = 0, differs
-    cdef u32 i, extra, rest_count = 0
+cdef inline u32 commonest(const u64 *numbers, u32 count) noexcept nogil:
+    """Return the commonest of the values 0 to 3."""
+    cdef u64 tally = 0
+    cdef u32 i, common = 0
     for i in range(count):  # a byte of `tally` for each of 0, 1, 2, 3 and more
         tally += <u64>1 << (min(numbers[i], <u64>4) << 3)
     for i in range(1, 4):
         if tally >> (i << 3) & 255 > tally >> (common << 3) & 255:
             common = i
+    return common
+
+
+cdef inline u8 *write_column(const u64 *numbers, u32 count, u8 *out, bint compact) noexcept nogil:
+    cdef u64 rest[BLOCK]
+    cdef u64 others = 0, common = commonest(numbers, count), differs
+    cdef u32 i, extra, rest_count = 0
     for i in range(count):
         differs = numbers[i] != common
         others |= differs << i

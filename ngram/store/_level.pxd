@@ -2,6 +2,7 @@
 
 A node's key is its last word or, in a ranked level, that word's rank among the followers of the
 context less its oldest word. Either way, siblings' keys ascend with their words.
+A ranked level has tight blocks, or blocks of columns if it was written in format 2's coding.
 """
 
 from libcpp.pair cimport pair
@@ -9,12 +10,18 @@ from libcpp.pair cimport pair
 from ngram._types cimport i64, u8, u32, u64
 from ngram.store._bits cimport (
     BLOCK, BLOCK_SHIFT, PAIRS, Pair, Run, load16, load32, open_run, pair_mantissas, popcount,
-    prefetch, read_number, seek, unlikely,
+    prefetch, prefetch_lines, read_number, seek, unlikely,
 )
 from ngram.store._column cimport (
     Column, column_number, column_sum, is_plain, open_column, open_plain, read_column, read_other,
     read_place, seek_place,
 )
+from ngram.store._tight cimport (
+    CountTotals, Stretch, add_count, first_tight_rank, open_tight_ranks, read_tight,
+    read_tight_ranks, scan_ranks, select_ranks, tight_followers, tight_number, tight_anchor,
+    total_tight,
+)
+from ngram.store._tight_block cimport BACKOFFS, COUNTS, WIDTHS, Tight, group_of_block
 
 cdef extern from *:
     const u32 ABSENT "0xFFFFFFFFu"
@@ -45,10 +52,13 @@ cdef enum:
     BLOCK_BYTES_FIELD = 4
     LEVEL_FIELDS = 5
     RANKED_FLAG = 256  # in HEADER_FIELD
+    ANCHOR_BITS_SHIFT = 16  # the field's upper bytes size the entries of a tight level's index
+    CHILD_BITS_SHIFT = 24
     FIRST_RANKED = 2  # the depth of trigrams
 
 cdef enum:
     NARROW = 64  # a context with more followers is wide, and has a summary
+    TIGHT_LINES = 3  # the lines of the processor's cache that hold most pairs of tight blocks
 
 cdef struct Mark:
     u32 key  # a block's first word, or the first follower's index for a summary
@@ -60,6 +70,7 @@ cdef struct Level:
     const u8 *origin  # what the offsets count from: `blocks`, less what each block leaves out
     u32 stride  # the distance between entries of `offsets`
     bint ranked
+    bint is_tight
     const u8 *blocks
     const Mark *wide
     const u8 *summaries
@@ -68,6 +79,7 @@ cdef struct Level:
     u32 header
     u64 nodes_before  # the nodes before this level in the whole trie, to number every node
     u64 wide_before
+    Tight tight
 
 # The followers of one context. The next level of a segment is always `level + 1`.
 cdef struct Range:
@@ -83,14 +95,14 @@ cdef struct Finder:
     u32 last  # the last node of this block
     u32 limit  # the next block's first key
     Column gaps  # a plain level has only the run
-
-cdef struct CountTotals:
-    u64 total
-    u64 ones
-    u64 twos
+    Stretch ranks  # in place of `gaps`, in a tight level
 
 # (~count, word): ascending order is by falling count, then by id.
 ctypedef pair[u64, u32] Follower
+
+
+cdef inline u32 value_columns(u32 header) noexcept nogil:
+    return 1 + (header >= INNER_HEADER) + (header >= BACKOFF_HEADER)
 
 
 cdef inline u32 listed_followers(u32 width) noexcept nogil:
@@ -98,11 +110,20 @@ cdef inline u32 listed_followers(u32 width) noexcept nogil:
 
 
 cdef inline const u8 *block_of(const Level *level, u32 node) noexcept nogil:
+    """Return a node's block or, in a tight level, where to start prefetching it."""
+    if unlikely(level.is_tight):
+        return level.origin + (tight_anchor(&level.tight, node) >> 3)
     return level.origin + level.offsets[(node >> BLOCK_SHIFT) * level.stride]
 
 
 cdef inline void prefetch_offset(const Level *level, u32 node) noexcept nogil:
-    prefetch(level.offsets + (node >> BLOCK_SHIFT) * level.stride)
+    cdef const u8 *group
+    if unlikely(level.is_tight):
+        group = group_of_block(&level.tight, node >> BLOCK_SHIFT)
+        prefetch(group)
+        prefetch(group + level.tight.group_bytes - 1)
+    else:
+        prefetch(level.offsets + (node >> BLOCK_SHIFT) * level.stride)
 
 
 cdef inline const u8 *column_of(const u8 *block, u32 field) noexcept nogil:
@@ -111,6 +132,9 @@ cdef inline const u8 *column_of(const u8 *block, u32 field) noexcept nogil:
 
 cdef inline void prefetch_blocks(const Level *level, u32 first, u32 last) noexcept nogil:
     """Ask for the blocks of two nodes, which are the same block or neighbours, and no more."""
+    if unlikely(level.is_tight):
+        prefetch_lines(block_of(level, first), TIGHT_LINES)
+        return
     cdef const u8 *at = level.blocks + (block_of(level, first) - level.origin)
     cdef const u8 *stop = level.summaries
     if last | (BLOCK - 1) < level.nodes - 1:
@@ -124,22 +148,31 @@ cdef inline void prefetch_blocks(const Level *level, u32 first, u32 last) noexce
 
 
 cdef inline u64 count_of(const Level *level, u32 node) noexcept nogil:
+    if unlikely(level.is_tight):
+        return tight_number(&level.tight, node, COUNTS)
     return column_number(column_of(block_of(level, node), COUNTS_AT), node & (BLOCK - 1))
 
 
 cdef inline u64 backoff_of(const Level *level, u32 node) noexcept nogil:
     if level.header < BACKOFF_HEADER:
         return 0
+    if unlikely(level.is_tight):
+        return tight_number(&level.tight, node, BACKOFFS)
     return column_number(column_of(block_of(level, node), BACKOFFS_AT), node & (BLOCK - 1))
 
 
 cdef inline Range followers_of(const Level *level, u32 node) noexcept nogil:
     """Return the range of a node's followers. `level` must not be the last one."""
-    cdef const u8 *block = block_of(level, node)
-    cdef u64 width, before = column_sum(column_of(block, CHILDREN_AT), node & (BLOCK - 1), &width)
     cdef Range followers
     followers.level = level + 1
     followers.shorter = NULL
+    cdef u32 count
+    if unlikely(level.is_tight):
+        followers.start = tight_followers(&level.tight, node, &count)
+        followers.stop = followers.start + count
+        return followers
+    cdef const u8 *block = block_of(level, node)
+    cdef u64 width, before = column_sum(column_of(block, CHILDREN_AT), node & (BLOCK - 1), &width)
     followers.start = load32(block + FIRST_CHILD) + <u32>before
     followers.stop = followers.start + <u32>width
     return followers
@@ -152,7 +185,7 @@ cdef inline u32 read_gap(Column *gaps, u32 node, bint ranked) noexcept nogil:
 
 
 cdef inline u32 open_words(const Level *level, u32 node, Run *gaps) noexcept nogil:
-    cdef const u8 *block = block_of(level, node)
+    cdef const u8 *block = level.origin + level.index[node >> BLOCK_SHIFT].offset
     gaps[0] = open_run(block, block + level.header, block[WORD_EXTRA])
     if node & (BLOCK - 1) == 0:
         gaps.index = 1
@@ -172,10 +205,14 @@ cdef inline u32 open_keys(const Level *level, u32 node, Column *gaps, bint ranke
     return open_ranks(level, node, gaps) if ranked else open_words(level, node, &gaps.run)
 
 
+cdef inline u32 first_rank(const Level *level, u32 block) noexcept nogil:
+    if level.is_tight:
+        return first_tight_rank(&level.tight, block)
+    return <u32>column_number(level.origin + level.offsets[block] + level.header, 0)
+
+
 cdef inline u32 first_key(const Level *level, u32 block, bint ranked) noexcept nogil:
-    if ranked:
-        return <u32>column_number(block_of(level, block << BLOCK_SHIFT) + level.header, 0)
-    return level.index[block].key
+    return first_rank(level, block) if ranked else level.index[block].key
 
 
 cdef inline u32 block_stop(u32 node, u32 stop) noexcept nogil:
@@ -198,7 +235,10 @@ cdef inline Range block_for(Range followers, u32 key, bint ranked) noexcept nogi
 cdef inline void move_finder(Finder *finder, Range followers, u32 key, bint ranked) noexcept nogil:
     cdef Range block = block_for(followers, key, ranked)
     finder.node, finder.last = block.start, block.stop - 1
-    finder.key = open_keys(block.level, block.start, &finder.gaps, ranked)
+    if ranked and block.level.is_tight:
+        finder.key = open_tight_ranks(&block.level.tight, block.start, block.stop, &finder.ranks)
+    else:
+        finder.key = open_keys(block.level, block.start, &finder.gaps, ranked)
     finder.limit = ABSENT if block.stop == followers.stop else first_key(
         block.level, block.stop >> BLOCK_SHIFT, ranked
     )
@@ -207,6 +247,8 @@ cdef inline void move_finder(Finder *finder, Range followers, u32 key, bint rank
 cdef inline u32 find_rank(Finder *finder, Range followers, u32 rank) noexcept nogil:
     if rank >= finder.limit:
         move_finder(finder, followers, rank, True)
+    if followers.level.is_tight and finder.key < rank:
+        finder.node += scan_ranks(&finder.ranks, finder.last - finder.node, &finder.key, rank)
     while finder.key < rank and finder.node < finder.last:
         finder.node += 1
         finder.key += read_gap(&finder.gaps, finder.node, True) + 1
@@ -297,6 +339,9 @@ cdef inline u64 follower_count(Range followers, u32 word) noexcept nogil:
 cdef inline void read_keys(Range followers, u32 *out, bint ranked) noexcept nogil:
     cdef u32 node = followers.start, later, stop, key
     cdef Column gaps
+    if ranked and followers.level.is_tight:
+        read_tight_ranks(&followers.level.tight, followers.start, followers.stop, out)
+        return
     while node < followers.stop:
         stop = block_stop(node, followers.stop)
         out[0] = key = open_keys(followers.level, node, &gaps, ranked)
@@ -313,6 +358,9 @@ cdef inline void ranks_to_keys(const Range *followers, u32 *ranks, u32 count) no
     cdef u32 i, wanted, node = 0, key = 0
     cdef bint ranked = followers.level.ranked
     cdef Column gaps
+    if followers.level.is_tight:
+        select_ranks(&followers.level.tight, followers.start, ranks, count)
+        return
     for i in range(count):
         wanted = followers.start + ranks[i]
         if i == 0 or (wanted ^ node) >> BLOCK_SHIFT:
@@ -337,14 +385,24 @@ cdef inline void read_words(Range followers, u32 *out) noexcept nogil:
         ranks_to_keys(suffix, out, followers.stop - followers.start)
 
 
+cdef inline void read_values(
+    const Level *level, u32 node, u32 count, u32 wanted, u64 *out
+) noexcept nogil:
+    """Read the COUNTS, WIDTHS or BACKOFFS of `count` nodes of one block, from `node` on."""
+    cdef u32 field = COUNTS_AT if wanted == COUNTS else (
+        CHILDREN_AT if wanted == WIDTHS else BACKOFFS_AT
+    )
+    if unlikely(level.is_tight):
+        read_tight(&level.tight, node, count, wanted, out)
+    else:
+        read_column(column_of(block_of(level, node), field), node & (BLOCK - 1), count, out)
+
+
 cdef inline void read_counts(Range followers, u64 *out) noexcept nogil:
     cdef u32 node = followers.start, stop
     while node < followers.stop:
         stop = block_stop(node, followers.stop)
-        read_column(
-            column_of(block_of(followers.level, node), COUNTS_AT),
-            node & (BLOCK - 1), stop - node, out + (node - followers.start),
-        )
+        read_values(followers.level, node, stop - node, COUNTS, out + (node - followers.start))
         node = stop
 
 
@@ -378,9 +436,7 @@ cdef inline CountTotals total_counts(const u64 *counts, u64 width) noexcept nogi
     cdef u64 i
     totals.total = totals.ones = totals.twos = 0
     for i in range(width):
-        totals.total += counts[i]
-        totals.ones += counts[i] == 1
-        totals.twos += counts[i] == 2
+        add_count(&totals, counts[i], 1)
     return totals
 
 
@@ -388,25 +444,21 @@ cdef inline CountTotals total_followers(Range followers) noexcept nogil:
     cdef Run best
     if followers.stop - followers.start > NARROW:
         return open_summary(followers, &best)
+    if followers.start < followers.stop and unlikely(followers.level.is_tight):
+        return total_tight(&followers.level.tight, followers.start, followers.stop)
     cdef CountTotals totals = CountTotals(0, 0, 0)
     cdef Column counts
     cdef const u8 *at
     cdef u32 node = followers.start, width, others
-    cdef u64 count
     while node < followers.stop:
         width = block_stop(node, followers.stop) - node
         at = column_of(block_of(followers.level, node), COUNTS_AT)
         counts = open_column(at) if unlikely(not is_plain(at)) else open_plain(at)
         others = popcount(counts.others >> (node & (BLOCK - 1)) << (BLOCK - width))
-        totals.total += (width - others) * counts.common
-        totals.ones += (width - others) * (counts.common == 1)
-        totals.twos += (width - others) * (counts.common == 2)
+        add_count(&totals, counts.common, width - others)
         if others:
             seek_place(&counts, node & (BLOCK - 1))
         for _ in range(others):
-            count = read_other(&counts)
-            totals.total += count
-            totals.ones += count == 1
-            totals.twos += count == 2
+            add_count(&totals, read_other(&counts), 1)
         node += width
     return totals

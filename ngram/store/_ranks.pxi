@@ -1,4 +1,4 @@
-"""Copy a segment of a plain trie, with ranks in place of the words from trigrams up."""
+"""Copy a segment of a trie, with ranks in place of the words from trigrams up."""
 
 cimport cython
 
@@ -20,19 +20,20 @@ cdef class Ranker:
         cdef Node suffix
         cdef Finder finder
         cdef u32 sibling, key
+        cdef bint to_rank = not self.trie.ranked
         finder.limit = 0
         for sibling in range(width):
             read_node(self.trie, self.readers, depth, sibling == 0)
-            key = reader.word
-            if depth >= FIRST_RANKED:
+            key = reader.key
+            if depth >= FIRST_RANKED and to_rank:
                 suffix = Node(shorter.level, find_next(&finder, shorter, reader.word))
                 if suffix.index == ABSENT:
                     return False
                 key = suffix.index - shorter.start
-            elif depth and reader.width:
+            elif depth and reader.width and to_rank:
                 suffix = find_unigram(self.trie, reader.word)
             if reader.width:
-                if depth:
+                if depth and to_rank:
                     below = followers_of(suffix.level, suffix.index)
                 if not self.copy(depth + 1, reader.width, below):
                     return False
@@ -42,8 +43,8 @@ cdef class Ranker:
 
 def ranked_segment(Trie trie not None, size_t segment):
     """Return the parts of a ranked copy of a segment, or None if an n-gram's suffix is missing."""
-    if trie.ranked or segment >= trie.first_words.size():
-        raise ValueError("that is no segment of a plain trie")
+    if segment >= trie.first_words.size():
+        raise ValueError("that is no segment of the trie")
     cdef Ranker ranker = Ranker()
     cdef bint whole
     for depth in range(trie.order):

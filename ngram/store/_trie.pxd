@@ -11,6 +11,7 @@ cdef struct Node:
 cdef class Trie:
     cdef readonly int order
     cdef readonly bint ranked  # whether the levels from trigrams up store ranks in place of words
+    cdef readonly bint is_tight  # whether those levels have tight blocks
     cdef readonly u32 stop_word  # one past the last id that has a unigram
     cdef readonly u64 node_count, wide_count
     cdef readonly list segments

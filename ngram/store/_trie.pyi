@@ -9,6 +9,7 @@ HIGHEST_BLEND_ORDER: int
 class Trie:
     order: int
     ranked: bool
+    is_tight: bool
     stop_word: int
     node_count: int
     wide_count: int

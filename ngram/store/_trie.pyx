@@ -4,12 +4,14 @@ import numpy as np
 
 from ngram._types cimport MAX_BLEND_ORDER, MAX_ORDER, u8
 from ngram.store._bits cimport BLOCK
-from ngram.store._checks cimport blocks_fit, counts_fit, summaries_fit
+from ngram.store._checks cimport blocks_fit, counts_fit, summaries_fit, tight_blocks_fit
 from ngram.store._level cimport (
-    BACKOFF_HEADER, BLOCK_BYTES_FIELD, FIRST_RANKED, FIRST_WORD_FIELD, HEADER_FIELD, INDEX_FIELD,
-    INNER_HEADER, LEAF_HEADER, LEVEL_FIELDS, NODES_FIELD, ORDER_FIELD, RANKED_FLAG, RANKED_START,
-    SEGMENT_FIELDS, WIDE_FIELD, Mark, backoff_of, count_of, read_counts, total_followers,
+    ANCHOR_BITS_SHIFT, BACKOFF_HEADER, BLOCK_BYTES_FIELD, CHILD_BITS_SHIFT, FIRST_RANKED,
+    FIRST_WORD_FIELD, HEADER_FIELD, INDEX_FIELD, INNER_HEADER, LEAF_HEADER, LEVEL_FIELDS,
+    NODES_FIELD, ORDER_FIELD, RANKED_FLAG, RANKED_START, SEGMENT_FIELDS, WIDE_FIELD, Mark,
+    backoff_of, count_of, read_counts, total_followers, value_columns,
 )
+from ngram.store._tight_block cimport GROUP, MOST_ANCHOR_BITS, MOST_CHILD_BITS, Tight
 
 HIGHEST_ORDER, HIGHEST_BLEND_ORDER = MAX_ORDER, MAX_BLEND_ORDER
 
@@ -19,13 +21,39 @@ cdef const u8 *levels_end(const u8[::1] segment) noexcept:
     return &segment[segment.shape[0] - 8]
 
 
+cdef int set_coding(Level *level, u32 field) except -1:
+    """Read a level's HEADER_FIELD."""
+    cdef u32 anchor_bits = field >> ANCHOR_BITS_SHIFT & 255, child_bits = field >> CHILD_BITS_SHIFT
+    cdef Tight *tight = &level.tight
+    level.header = field & 0xFFFF & ~<u32>RANKED_FLAG
+    level.ranked, level.is_tight = field & RANKED_FLAG != 0, anchor_bits != 0
+    level.stride = 1 if level.ranked else 2
+    cdef bint inner = level.header != LEAF_HEADER
+    if anchor_bits > <u32>MOST_ANCHOR_BITS * level.ranked or (
+        child_bits > <u32>MOST_CHILD_BITS * level.is_tight * inner
+    ):
+        raise ValueError("a level has an impossible index")
+    tight.values, tight.group_head = value_columns(level.header), 8 if inner else 4
+    tight.anchor_bits, tight.entry_bits = anchor_bits, anchor_bits + child_bits
+    tight.group_bytes = tight.group_head + GROUP * tight.entry_bits // 8
+    return 0
+
+
+cdef u64 index_bytes(const Level *level) noexcept:
+    cdef u64 blocks = (<u64>level.nodes + BLOCK - 1) // BLOCK
+    cdef u64 groups = (blocks + GROUP - 1) // GROUP
+    if level.is_tight:
+        return groups * level.tight.group_head + (blocks * level.tight.entry_bits + 31) // 32 * 4
+    return sizeof(u32) * level.stride * blocks
+
+
 cdef int add_segment(Trie trie, const u8[::1] segment) except -1:
     """Add a segment. Raise ValueError unless its levels lie in it, one after the other."""
     if segment.shape[0] < 8 or segment.shape[0] % 8:
         raise ValueError("a segment has an impossible size")
     cdef const u32 *fields = <const u32 *>&segment[0]
     cdef u32 depth, order = fields[ORDER_FIELD], first_word = fields[FIRST_WORD_FIELD]
-    cdef u64 start, blocks, size = levels_end(segment) - &segment[0]
+    cdef u64 start, size = levels_end(segment) - &segment[0]
     cdef u64 taken = 4 * (SEGMENT_FIELDS + LEVEL_FIELDS * <u64>order)
     cdef Level level
     if not 1 <= order <= MAX_ORDER or taken > size or trie.order not in (0, <int>order):
@@ -38,29 +66,31 @@ cdef int add_segment(Trie trie, const u8[::1] segment) except -1:
     trie.order, trie.stop_word = order, first_word + fields[NODES_FIELD]
     trie.first_words.push_back(first_word)
     for depth in range(order):
-        level.nodes, level.header = fields[NODES_FIELD], fields[HEADER_FIELD] & ~<u32>RANKED_FLAG
-        level.ranked = level.header != fields[HEADER_FIELD]
-        level.stride = 1 if level.ranked else 2
+        level.nodes = fields[NODES_FIELD]
+        set_coding(&level, fields[HEADER_FIELD])
         if trie.levels.size() == FIRST_RANKED:
-            trie.ranked = level.ranked
-        if level.ranked != (trie.ranked and depth >= FIRST_RANKED):
+            trie.ranked, trie.is_tight = level.ranked, level.is_tight
+        if level.ranked != (trie.ranked and depth >= FIRST_RANKED) or (
+            level.is_tight != (trie.is_tight and level.ranked)
+        ):
             raise ValueError("a level has an impossible coding")
         level.wide_count = fields[WIDE_FIELD]
-        start, blocks = 8 * <u64>fields[INDEX_FIELD], (<u64>level.nodes + BLOCK - 1) // BLOCK
+        start = 8 * <u64>fields[INDEX_FIELD]
         if start < taken or not (
             level.header == LEAF_HEADER if depth + 1 == order
             else level.header in (INNER_HEADER, BACKOFF_HEADER)
         ):
             raise ValueError("a level has an impossible offset or block header")
-        taken = start + sizeof(u32) * level.stride * blocks + sizeof(Mark) * level.wide_count
+        taken = start + index_bytes(&level) + sizeof(Mark) * level.wide_count
         taken += fields[BLOCK_BYTES_FIELD]
         if taken > size:
             raise ValueError("a level ends beyond its segment")
         level.index = <const Mark *>&segment[start]
         level.offsets = <const u32 *>level.index + level.stride - 1
-        level.wide = <const Mark *>(<const u32 *>level.index + level.stride * blocks)
+        level.wide = <const Mark *>(&segment[start] + index_bytes(&level))
         level.blocks = <const u8 *>(level.wide + level.wide_count)
         level.origin = level.blocks - (RANKED_START if level.ranked else 0)
+        level.tight.index, level.tight.blocks = &segment[start], level.blocks
         level.summaries = level.blocks + fields[BLOCK_BYTES_FIELD]
         level.nodes_before, level.wide_before = trie.node_count, trie.wide_count
         trie.node_count += level.nodes
@@ -91,7 +121,10 @@ cdef class Trie:
             if level.index[block].key != first_word + block * BLOCK:
                 raise ValueError("a block of unigrams starts with the wrong word")
         for depth in reversed(range(self.order)):
-            if not blocks_fit(level + depth, words):
+            if not (
+                tight_blocks_fit(level + depth) if level[depth].is_tight
+                else blocks_fit(level + depth, words)
+            ):
                 raise ValueError("a level's blocks do not fit their index")
             if not summaries_fit(level + depth, stop):
                 raise ValueError("a level's wide contexts do not fit their directory")

@@ -4,6 +4,7 @@ import numpy as np
 
 from ngram.store import strings
 from ngram.store._packing import unpack
+from ngram.store.word_ids import ids_by_key
 from ngram.text._scanner import Alphabet, alphabet_of
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
@@ -147,7 +148,7 @@ cdef class StoredVocabulary(Vocabulary):
         self.file = file  # owns the bytes that marisa-trie reads
         self.keys = strings.mapped(file.section("words"))
         with file.checking():  # here, since unpacking these twice would slow the start
-            self.id_of_key, self.key_of_id = both_ways(unpack(file.section("words.ids")), self.size)
+            self.id_of_key, self.key_of_id = both_ways(ids_by_key(file), self.size)
             self.finder = KeyFinder(file.section("words"), self.id_of_key)
         self.is_subclass = type(self) is not StoredVocabulary
         self.short_ids = np.zeros(COMMON, np.uint64)

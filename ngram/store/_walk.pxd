@@ -1,10 +1,12 @@
-from ngram._types cimport MAX_ORDER, u8, u32, u64
-from ngram.store._bits cimport BLOCK
-from ngram.store._column cimport Column, read_column
+from ngram._types cimport MAX_ORDER, u32, u64
+from ngram.store._bits cimport BLOCK, unlikely
+from ngram.store._column cimport Column
 from ngram.store._level cimport (
-    BACKOFF_HEADER, BACKOFFS_AT, CHILDREN_AT, COUNTS_AT, INNER_HEADER, Level, Range, block_of,
-    column_of, followers_of, open_keys, ranks_to_keys, read_gap,
+    BACKOFF_HEADER, INNER_HEADER, Level, Range, followers_of, open_keys, ranks_to_keys, read_gap,
+    read_values,
 )
+from ngram.store._tight cimport Stretch, open_tight_ranks, read_tight_gap
+from ngram.store._tight_block cimport BACKOFFS, COUNTS, WIDTHS
 from ngram.store._trie cimport Node, Trie, find_unigram
 
 # Reads every node of a level in turn. The last six fields describe the node just read.
@@ -12,6 +14,7 @@ cdef struct Reader:
     const Level *level
     u32 next_node
     Column gaps
+    Stretch ranks  # in place of `gaps`, in a tight level
     u64 counts[BLOCK]
     u64 widths[BLOCK]
     u64 backoffs[BLOCK]
@@ -34,19 +37,22 @@ cdef inline void open_reader(Reader *reader, const Level *level) noexcept nogil:
 cdef inline void read_key(Reader *reader, bint first_sibling) noexcept nogil:
     cdef const Level *level = reader.level
     cdef u32 node = reader.next_node, place = node & (BLOCK - 1), filled
-    cdef const u8 *block
     if place:
-        reader.key = read_gap(&reader.gaps, node, level.ranked) + (
-            0 if first_sibling else reader.key + 1
-        )
+        reader.key = (
+            read_tight_gap(&reader.ranks) if unlikely(level.is_tight)
+            else read_gap(&reader.gaps, node, level.ranked)
+        ) + (0 if first_sibling else reader.key + 1)
     else:
-        block, filled = block_of(level, node), min(level.nodes - node, <u32>BLOCK)
-        reader.key = open_keys(level, node, &reader.gaps, level.ranked)
-        read_column(column_of(block, COUNTS_AT), 0, filled, reader.counts)
+        filled = min(level.nodes - node, <u32>BLOCK)
+        if level.is_tight:
+            reader.key = open_tight_ranks(&level.tight, node, node + filled, &reader.ranks)
+        else:
+            reader.key = open_keys(level, node, &reader.gaps, level.ranked)
+        read_values(level, node, filled, COUNTS, reader.counts)
         if level.header >= INNER_HEADER:
-            read_column(column_of(block, CHILDREN_AT), 0, filled, reader.widths)
+            read_values(level, node, filled, WIDTHS, reader.widths)
         if level.header >= BACKOFF_HEADER:
-            read_column(column_of(block, BACKOFFS_AT), 0, filled, reader.backoffs)
+            read_values(level, node, filled, BACKOFFS, reader.backoffs)
     reader.node, reader.next_node = node, node + 1
     reader.count, reader.backoff = reader.counts[place], reader.backoffs[place]
     reader.width = reader.widths[place]

@@ -3,6 +3,7 @@ from libcpp.vector cimport vector
 from ngram._types cimport MAX_ORDER, i64, u8, u32, u64
 from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport NARROW, Follower, Mark
+from ngram.store._tight_block cimport Entry
 
 cdef struct Draft:
     # The block being filled.
@@ -23,6 +24,7 @@ cdef struct Draft:
     u32 header
     bint compact
     bint ranked
+    u64 bits_written  # in a ranked level, whose blocks are never set aside before the end
 
 
 cdef class SegmentWriter:
@@ -32,6 +34,7 @@ cdef class SegmentWriter:
     cdef Draft drafts[MAX_ORDER + 1]
     cdef vector[vector[Follower]] siblings
     cdef vector[vector[Mark]] index, wide
+    cdef vector[vector[Entry]] entries  # in place of `index`, in a ranked level
     cdef vector[vector[u8]] blocks, summaries
 
     cdef int write_block(self, int depth) except -1 nogil

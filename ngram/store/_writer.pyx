@@ -11,12 +11,13 @@ from ngram._types cimport u16
 from ngram.store._bits cimport NUMBER_BITS, extra_bits, write_run
 from ngram.store._column cimport COLUMN_BYTES, write_column
 from ngram.store._level cimport (
-    BACKOFF_HEADER, BACKOFFS_AT, CHILDREN_AT, COUNTS_AT, FIRST_CHILD, FIRST_RANKED, INNER_HEADER,
-    LEAF_HEADER, LEVEL_FIELDS, RANKED_FLAG, RANKED_START, SEGMENT_FIELDS, WORD_EXTRA,
-    listed_followers,
+    ANCHOR_BITS_SHIFT, BACKOFF_HEADER, BACKOFFS_AT, CHILD_BITS_SHIFT, CHILDREN_AT, COUNTS_AT,
+    FIRST_CHILD, FIRST_RANKED, INNER_HEADER, LEAF_HEADER, LEVEL_FIELDS, RANKED_FLAG,
+    SEGMENT_FIELDS, WORD_EXTRA, listed_followers, value_columns,
 )
 
 include "_ranks.pxi"
+include "_tightening.pxi"
 
 cdef u64 LEVEL_LIMIT = 0xFFFF0000  # nodes or bytes: a level's offsets have 32 bits
 
@@ -56,6 +57,7 @@ cdef class SegmentWriter:
         self.parts_set_aside = [[] for _ in range(order)]
         self.siblings.resize(order)
         self.index.resize(order)
+        self.entries.resize(order)
         self.wide.resize(order)
         self.blocks.resize(order)
         self.summaries.resize(order)
@@ -75,17 +77,17 @@ cdef class SegmentWriter:
         if max(offset, draft.nodes_written) > LEVEL_LIMIT:
             with gil:
                 refuse("over 4 GB of n-grams of one order start with the same word")
-        cdef u8 *start = block
-        cdef u8 *end = block + draft.header
         if draft.ranked:
             draft.gaps[0] = draft.first_key
-            start += RANKED_START
-            end = write_column(draft.gaps, draft.filled, end, True)
-        else:
-            draft.gaps[0] = 0  # the index holds this word
-            memset(block, 0, WORD_EXTRA)
-            block[WORD_EXTRA] = extra_bits(draft.gaps, draft.filled)
-            end = write_run(draft.gaps, draft.filled, block[WORD_EXTRA], block, end)
+            offset = append_tight(&self.blocks[depth], draft, value_columns(draft.header))
+            self.entries[depth].push_back(Entry(offset, first_child))
+            draft.nodes_written, draft.filled = draft.nodes_written + draft.filled, 0
+            return 0
+        cdef u8 *end = block + draft.header
+        draft.gaps[0] = 0  # the index holds this word
+        memset(block, 0, WORD_EXTRA)
+        block[WORD_EXTRA] = extra_bits(draft.gaps, draft.filled)
+        end = write_run(draft.gaps, draft.filled, block[WORD_EXTRA], block, end)
         end = append_column(block, COUNTS_AT, draft.counts, draft, end)
         if draft.header >= INNER_HEADER:
             memcpy(block + FIRST_CHILD, &first_child, 4)
@@ -94,7 +96,7 @@ cdef class SegmentWriter:
             end = append_column(block, BACKOFFS_AT, draft.backoffs, draft, end)
         mark.key, mark.offset = draft.first_key, offset
         self.index[depth].push_back(mark)
-        self.blocks[depth].insert(self.blocks[depth].end(), start, end)
+        self.blocks[depth].insert(self.blocks[depth].end(), &block[0], end)
         draft.nodes_written += draft.filled
         draft.filled = 0
         return 0
@@ -167,15 +169,15 @@ cdef class SegmentWriter:
         for depth in range(self.order):
             size = self.drafts[depth].bytes_set_aside
             marks = copied(self.index[depth].data(), self.index[depth].size() * sizeof(Mark))
+            header = self.drafts[depth].header
             if self.drafts[depth].ranked:
-                marks = np.frombuffer(marks, np.uint32)[1::2].tobytes()
+                marks, anchors, children = tight_index(self.entries[depth], header != LEAF_HEADER)
+                header += RANKED_FLAG | anchors << ANCHOR_BITS_SHIFT | children << CHILD_BITS_SHIFT
             marks += copied(self.wide[depth].data(), self.wide[depth].size() * sizeof(Mark))
             summaries = copied(self.summaries[depth].data(), self.summaries[depth].size())
             summaries += bytes(-(len(marks) + size + len(summaries)) % 8)
             fields += [
-                self.drafts[depth].nodes_written,
-                self.drafts[depth].header + RANKED_FLAG * self.drafts[depth].ranked,
-                self.wide[depth].size(), offset // 8, size,
+                self.drafts[depth].nodes_written, header, self.wide[depth].size(), offset // 8, size
             ]
             parts += [marks, *self.parts_set_aside[depth], summaries]
             offset += len(marks) + size + len(summaries)

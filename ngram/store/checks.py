@@ -11,6 +11,7 @@ from ngram.store._trie import Trie
 from ngram.store._vocabulary import IRREGULAR
 from ngram.store.emoji import StoredEmoji
 from ngram.store.metadata import ARPA, CLASS_TRIES, Metadata, class_trie, require
+from ngram.store.word_ids import RUNS
 from ngram.text.emoji import bare
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def check_sections(file: "ModelFile") -> None:
         require(trie.sizes.sum(axis=0).tolist() == described.ngrams, f"tries.{name}.ngrams")
     require(_count_strings(file, "words") == words, "the number of words")
     _check_array(file, "words.hidden", words, below=2)
+    if RUNS in file:
+        _check_array(file, RUNS, 2 * words, below=words)
     if metadata.word_list:
         _check_array(file, "words.listed", words)
     if not metadata.text.tokenized or "styles" in file:

@@ -121,6 +121,8 @@ class Metadata:
     """Whether some counts came from tables."""
     non_words: int = 0
     """The number of context marks and masked tokens. Format 1 counts them among its `words`."""
+    tight: bool = False
+    """Whether the file has the compact coding of format 3."""
 
     @property
     def format(self) -> int:
@@ -129,6 +131,7 @@ class Metadata:
             not _RULES_OF_FORMAT_2.issuperset(self.text.rules),
             self.mixture and self.mixture.recurrent,
             self.text.units,
+            self.tight,
             "," in self.text.language + (self.word_list or ""),
             self.tries and self.order > _HIGHEST_ORDER_OF_FORMAT_2,
         )

@@ -39,7 +39,7 @@ _EMOJI_SHARE = 0.05  # the most that emoji get of a budget that the whole model 
 # Ranking holds the whole trie. One that is this many times too large is first pruned by count,
 # which leaves more than the budget can take, since about a seventh of n-grams occur twice.
 _EXCESS_PER_COUNT = 16
-_MOST_COMPACTED = 4  # compacting never shrinks a model by this factor
+_MOST_COMPACTED = 4  # compacting shrinks a model by less than this factor, or than its order
 _SECANT_STEPS = 10  # after these the search bisects, which is sure to end soon
 _FULL = 0.997  # the share of the budget that counts as filling it
 _HANDICAP = 2048  # an n-gram of a source or of classes must contribute four times as much
@@ -216,7 +216,8 @@ def fit_budget(assembler: Assembler, options: BuildOptions, workspace: Workspace
     if contents.size <= budget and not options.compact:
         return contents
     is_complete = bool(options.preset) == bool(contents.metadata.mixture)
-    if is_complete and contents.size <= _MOST_COMPACTED * budget:
+    most_compacted = max(_MOST_COMPACTED, contents.metadata.order)
+    if is_complete and contents.size <= most_compacted * budget:
         if (whole := compacted(contents, workspace)).size <= budget:
             return whole
         del whole

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,15 @@ from ngram.scoring.tries import open_trie
 from ngram.store._packing import pack, unpack
 from ngram.store._writer import ranked_segment
 from ngram.store.file import ModelFile
+from ngram.store.word_ids import IDS, RUNS, as_runs
 from ngram.training.runtime.scratch import Stored
 from ngram.training.runtime.workspace import Workspace
 from ngram.training.stages.contents import Contents
 from ngram.training.stages.counting import CountedTrie
 
-_ARRAYS = re.compile(r"styles|(words|exceptions|spellings)\.\w+|mixture\.(counts|classes\d+)")
+_ARRAYS = re.compile(
+    r"styles|words\.(hidden|listed)|(exceptions|spellings)\.\w+|mixture\.(counts|classes\d+)"
+)
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,14 @@ def _recoded(contents: Contents, file: ModelFile, workspace: Workspace) -> Conte
             name: [pack(unpack(file.section(name)), compact=True)]
             for name in filter(_ARRAYS.fullmatch, file.sections)
         }
-    return contents.with_sections(arrays)
+        arrays[RUNS] = [pack(as_runs(file), compact=True)]
+    sections = {name: parts for name, parts in contents.sections.items() if name != IDS}
+    return replace(contents, sections={**sections, **arrays}).with_metadata(tight=True)
 
 
 def _ranked_segments(file: ModelFile, name: str, workspace: Workspace) -> list[Stored] | None:
     trie = open_trie(file, name)
-    if trie.ranked:
+    if trie.is_tight:
         return None
 
     def rank(segment: int) -> Stored | None:

@@ -96,6 +96,20 @@ def test_the_command_takes_every_kind_of_file(path, tmp_path):
     assert saved_bytes(again, tmp_path) == saved_bytes(small, tmp_path)
 
 
+@pytest.mark.parametrize("name", ["compact-2.ngram", "plain-2.ngram"])
+def test_a_compact_file_says_format_3(name, tmp_path):
+    assert ngram.load(STORED / name).info()["format"] == 2
+    assert compact(STORED / name, tmp_path / "new.ngram").info()["format"] == 3
+
+
+def test_a_compact_file_of_format_2_shrinks_as_its_plain_file_does(tmp_path):
+    old = ngram.load(STORED / "golomb-2.ngram")
+    new = compact(STORED / "golomb-2.ngram", tmp_path / "new.ngram")
+    assert new.file.size < old.file.size
+    rebuilt = ngram.merge([old], compact=True)
+    assert new.file.section("tries.main") == rebuilt.file.section("tries.main")
+
+
 def test_a_trie_without_a_suffix_stays_plain(tmp_path):
     (tmp_path / "in.arpa").write_text(WITHOUT_A_SUFFIX)
     plain, small = (ngram.import_arpa(tmp_path / "in.arpa", compact=on) for on in (False, True))
@@ -124,9 +138,13 @@ def test_unigram_counts_that_overrun_their_level_are_refused(first_byte, tmp_pat
         ngram.load(tmp_path / "bad.ngram")
 
 
-def test_a_malformed_array_that_loading_skips_is_refused(tmp_path):
+@pytest.mark.parametrize("ids", [None, [0], [0, 0], [0, 2**20]])
+def test_a_malformed_array_that_opening_skips_is_refused(ids, tmp_path):
     forgery = Forgery((STORED / "golomb-2.ngram").read_bytes())
-    forgery.sections = {"words.listed": bytearray(8)} | forgery.sections
+    if ids:
+        forgery.store("words.ids", [*ids, *forgery.numbers("words.ids")[2:]])
+    else:
+        forgery.sections = {"words.listed": bytearray(8)} | forgery.sections
     (tmp_path / "bad.ngram").write_bytes(forgery.content())
     arguments = ["compact", str(tmp_path / "bad.ngram"), "-o", str(tmp_path / "out.ngram")]
     with pytest.raises(ngram.ModelFileError, match="malformed"):

@@ -35,10 +35,20 @@ class Forgery:
         fields = self.fields(f"tries.{trie}")
         own = fields[2 + 5 * depth : 7 + 5 * depth]
         nodes, header, wide, offset, _ = own.tolist()
+        if header >> 16:
+            return own, *self._tight_marks(f"tries.{trie}", nodes, header, wide, offset)
         stride = 1 if header >= 256 else 2  # a ranked level's index has the offsets alone
         index = stride * -(-nodes // 64)
         marks = fields[2 * offset :][: index + 2 * wide]
         return own, marks[:index].reshape(-1, stride), marks[index:].reshape(-1, 2)
+
+    def _tight_marks(self, section, nodes, header, wide, offset):
+        """Give the 32-bit fields of each group of the index, and the wide contexts."""
+        data, blocks, parts = self.sections[section], -(-nodes // 64), 1 + (header & 255 > 35)
+        groups, bits = -(-blocks // 16), (header >> 16 & 255) + (header >> 24)
+        index = np.ndarray((groups, parts), np.uint32, data, 8 * offset, (4 * parts + 2 * bits, 4))
+        end = 2 * offset + groups * parts + -(-blocks * bits // 32)
+        return index, self.fields(section)[end:][: 2 * wide].reshape(-1, 2)
 
     def numbers(self, section):
         return unpack(bytes(self.sections[section])).tolist()

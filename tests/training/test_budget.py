@@ -13,7 +13,7 @@ TEXTS = [DATA / "blogs.txt", DATA / "twitter.txt"]
 
 
 @pytest.mark.parametrize("smoothing", ["stupid-backoff", "kneser-ney"])
-@pytest.mark.parametrize("budget", [30_000, 60_000, 100_000])
+@pytest.mark.parametrize("budget", [30_000, 60_000, 80_000])
 def test_the_file_fills_its_budget_and_still_sums_to_one(tmp_path, smoothing, budget):
     model = ngram.build(TEXTS, order=4, smoothing=smoothing, max_size=budget)
     model.save(tmp_path / "small.ngram")
@@ -79,11 +79,12 @@ def test_the_bytes_do_not_depend_on_threads(tmp_path, monkeypatch):
     assert (tmp_path / "1").read_bytes() == (tmp_path / "4").read_bytes()
 
 
-def test_a_budget_that_the_compact_model_meets_prunes_nothing():
-    whole = ngram.build(TEXTS, order=5)
-    budget = ngram.build(TEXTS, order=5, compact=True).info()["bytes"] + 64
+@pytest.mark.parametrize("order", [5, 20])
+def test_a_budget_that_the_compact_model_meets_prunes_nothing(order):
+    whole = ngram.build(TEXTS, order=order)
+    budget = ngram.build(TEXTS, order=order, compact=True).info()["bytes"] + 64
     assert budget < whole.info()["bytes"]
-    fitted = ngram.build(TEXTS, order=5, max_size=budget)
+    fitted = ngram.build(TEXTS, order=order, max_size=budget)
     assert fitted.info()["bytes"] <= budget
     assert fitted.ngrams(5) == whole.ngrams(5)
 

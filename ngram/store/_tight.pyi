@@ -1,0 +1,1 @@
+"""Only native code calls this module."""
