@@ -4,8 +4,7 @@ Each source adds to an emoji's score. A *cue* is the part that comes from the wo
 The `emoji` group of scripts/benchmark.py scores the constants on a part of the training tweets.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -38,13 +37,13 @@ class EmojiScores:
         """True for an emoji that the typist has added, and False for a blocked one."""
         self.unstyled: set[str] = set()
         """The emoji to write without a variation selector, since the training text never did."""
-        self._scores, self._cues = defaultdict[str, float](float), defaultdict[str, float](float)
-        self.add(named(self._scanner, languages, self.words).items(), _NAME_CUE, is_cue=True)
+        names = named(self._scanner, languages, self.words)
+        self._cues = {emoji: _NAME_CUE * share for emoji, share in names.items()}
+        self._scores = self._cues.copy()
 
-    def add(self, shares: Iterable[tuple[str, float]], weight: float, is_cue: bool) -> None:
-        for emoji, share in shares:
-            self._scores[emoji] += weight * share
-            self._cues[emoji] += weight * share * is_cue
+    def add(self, scores: dict[str, float], cues: dict[str, float]) -> None:
+        """Add scores, and the parts of them that come from the words just typed."""
+        self._scores, self._cues = _summed(self._scores, scores), _summed(self._cues, cues)
 
     def add_corpora(self, corpora: Sequence[tuple["CorpusEmoji", float]]) -> None:
         """Add a weighted sum of corpora, in which those that know the words count for more."""
@@ -55,16 +54,16 @@ class EmojiScores:
         for (corpus, _), (lift, _), weight in zip(corpora, lifts, weights, strict=True):
             share = weight / sum(weights)
             self.unstyled |= corpus.unstyled
-            self.add(corpus.by_emoji(corpus.shares), share, is_cue=False)
-            self.add(corpus.by_emoji(lift), share * _CORPUS_CUE, is_cue=True)
+            cues = share * _CORPUS_CUE * lift
+            self.add(corpus.by_emoji(share * corpus.shares + cues), corpus.by_emoji(cues))
 
     def prefer(self, used: list[str]) -> None:
         """Give the scores of unused skin tones to the typist's own. The most used comes first."""
         favourites, own = {untoned(each): each for each in reversed(used)}, set(used)
         for emoji in [each for each in self._scores if each not in own]:
             if favourite := favourites.get(untoned(emoji)):
-                self._scores[favourite] += self._scores.pop(emoji)
-                self._cues[favourite] += self._cues.pop(emoji)
+                for each in self._scores, self._cues:
+                    each[favourite] = each.get(favourite, 0) + each.pop(emoji, 0)
 
     def best(self) -> Iterator[str]:
         """Yield the emoji that are neither masked nor blocked, best first."""
@@ -77,16 +76,21 @@ class EmojiScores:
         """Give the best emoji that the words clearly call for, if there is one."""
         if max(self._cues.values(), default=0) < LIKELY:
             return None
-        cued = (each for each in self.best() if self._cues[as_emoji(each) or ""] >= LIKELY)
+        cued = (each for each in self.best() if self._cues.get(as_emoji(each) or "", 0) >= LIKELY)
         return next(cued, None)
+
+
+def _summed(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
+    return first | second | {key: first[key] + second[key] for key in first.keys() & second.keys()}
 
 
 class CorpusEmoji:
     """What a model's training text says about emoji."""
 
     def __init__(self, stored: StoredEmoji, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._after = vocabulary, lru_cache(1024)(stored.after)
-        self._emoji = list(map(as_emoji, stored.sequences))
+        self._vocabulary, self._after = vocabulary, stored.after
+        self._lift = lru_cache(1024)(self._lift_of)
+        self._emoji = [as_emoji(each) or "" for each in stored.sequences]
         self.unstyled = {as_emoji(each) or "" for each in stored.sequences if SELECTOR not in each}
         uses = stored.after().astype(float)
         self.shares = uses / max(uses.sum(), 1)
@@ -95,23 +99,30 @@ class CorpusEmoji:
         followed = np.maximum(stored.trie.unigram_counts() - uses, 1)
         self._scale = self.shares * followed.sum() / followed
 
-    def by_emoji(self, values: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
+    def by_emoji(self, values: NDArray[np.float64]) -> dict[str, float]:
         """Pair values with their emoji, and leave out the symbols that are none."""
-        pairs = zip(self._emoji, values.tolist(), strict=True)
-        return ((emoji, value) for emoji, value in pairs if emoji)
+        pairs = dict(zip(self._emoji, values.tolist(), strict=True))
+        pairs.pop("", None)
+        return pairs
 
     def lifts(self, words: list[str]) -> tuple[NDArray[np.float64], float]:
-        """Sum how far the words move each emoji from its usual share, and how well known they are.
-
-        A word seen n times moves it n / (n + doubt) of the way to its share after that word.
-        """
+        """Sum how far the words move each emoji, and how well known the words are."""
         lifts, known = np.zeros(len(self.shares)), 0.0
         for word, weight in self._weights(words).items():
-            counts = self._after(word)
-            seen = float(counts.sum())
-            lifts += weight * (counts * self._scale - seen * self.shares) / (seen + self._doubt)
-            known += weight * seen / (seen + self._doubt)
+            lift, seen = self._lift(word)
+            if seen:
+                lifts += weight * lift
+                known += weight * seen / (seen + self._doubt)
         return lifts, known
+
+    def _lift_of(self, word: int) -> tuple[NDArray[np.float64], int]:
+        """Give how far a word moves each emoji, and the number n of emoji that have followed it.
+
+        It moves an emoji n / (n + doubt) of the way to its share after that word.
+        """
+        counts = self._after(word)
+        seen = int(counts.sum())
+        return (counts * self._scale - seen * self.shares) / (seen + self._doubt), seen
 
     def _weights(self, words: list[str]) -> Mapping[int, float]:
         weights: dict[int, float] = {}
@@ -135,4 +146,4 @@ class CorpusEmoji:
 
     def _is_familiar(self, word: str) -> bool:
         id_ = self._vocabulary.id(word)
-        return id_ != UNKNOWN and bool(self._after(id_).sum() > 2)
+        return id_ != UNKNOWN and self._lift(id_)[1] > 2

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import accumulate
 from pathlib import Path
 
 from ngram.errors import InputError
@@ -30,12 +31,14 @@ def named(scanner: Scanner, languages: Mapping[str, float], words: list[str]) ->
     Each language comes with a weight of at most 1, so that French `pain` is no bread in English.
     """
     found, words = defaultdict[str, float](float), _plain(words)
+    tables = [(_names(scanner, each), weight) for each, weight in languages.items() if words]
     for distance in range(len(words)):
-        phrase = words[distance : distance + _LONGEST_NAME][::-1]
-        keys = [" ".join(phrase[at:]) for at in range(len(phrase))]
-        keys.append(_ENDING.sub("", phrase[-1]))
-        for language, weight in languages.items():
-            longest = next(filter(None, map(_names(scanner, language).get, keys)), {})
+        phrase = words[distance : distance + _LONGEST_NAME]
+        keys = [*accumulate(phrase, lambda later, word: f"{word} {later}")][::-1]
+        keys.append(_ENDING.sub("", phrase[0]))
+        for names, weight in tables:
+            if not (longest := next(filter(None, map(names.get, keys)), None)):
+                continue
             total = max(sum(longest.values()), 1)
             for emoji, fit in longest.items():
                 share = max(fit / total, _LEAST_FOR_NAME * (fit == 1))

@@ -222,4 +222,4 @@ class Model(LanguageModel):
     def _recounted(self) -> Trie:
         from ngram.training.recounting import raw_counts
 
-        return raw_counts(self.file)
+        return raw_counts(self.file, self.order)

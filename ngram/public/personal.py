@@ -157,8 +157,9 @@ class Personal(Keyboard):
         scores = super()._emoji_scores(text)
         with self._file.transaction(write=False) as db:
             typed = TypedEmoji(db)
-            scores.add(typed.cues(scores.words).items(), 1, is_cue=True)
-        scores.add(typed.shares().items(), 1, is_cue=False)
+            cues = typed.cues(scores.words)
+        scores.add(cues, cues)
+        scores.add(typed.shares(), {})
         scores.prefer(typed.in_use())
         scores.chosen |= typed.choices()
         scores.unstyled -= typed.rows.keys()

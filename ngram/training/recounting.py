@@ -108,36 +108,40 @@ def emoji_records(
     return EmojiRecords(uses, blocks, weighted=True)
 
 
-def _counted(batches: list[Occurrences], trie: Trie) -> Trie:
-    """Count these occurrences into a trie with the same order and vocabulary."""
-    order, totals = trie.order, _first_words(batches, trie)
+def _counted(batches: list[Occurrences], trie: Trie, order: int) -> Trie:
+    """Count these occurrences into a trie with the same vocabulary."""
+    totals = _first_words(batches, trie)
     plan = TriePlan(cut_segments(totals), len(totals), (0,) * order, len(totals), weighted=True)
     with Workspace(BuildOptions()) as workspace:
         blocks = [
-            RecordBlock(workspace.scratch.keep(weighted_records(words, order, None, counts)))
+            RecordBlock(
+                workspace.scratch.keep(weighted_records(words[:, :order], order, None, counts))
+            )
             for _, words, counts in batches
         ]
         return Trie(segment.load().data for segment in count_trie(blocks, plan, workspace).segments)
 
 
-def raw_counts(file: ModelFile) -> Trie:
-    """Recount a Kneser-Ney model's trie with raw counts in place of adjusted ones."""
-    return _counted(list(occurrences(file, witnesses=False)), open_trie(file))
+def raw_counts(file: ModelFile, order: int) -> Trie:
+    """Recount a Kneser-Ney model's n-grams up to `order`, with raw counts for adjusted ones."""
+    return _counted(list(occurrences(file, witnesses=False)), open_trie(file), order)
 
 
 def frequency_scorer(file: ModelFile) -> Scorer:
-    """Open the main trie so that short n-grams score by how often they occur, if that is known.
+    """Open the main trie so that words and bigrams score by how often they occur, if that is known.
 
     Kneser-Ney scores them by how many words they follow, which puts `and` far above `the`.
     """
     metadata = file.metadata
     if metadata.smoothing != KNESER_NEY or metadata.is_pruned or metadata.from_tables:
         return open_scorer(file)
-    return scorer_with(file, MAIN, STUPID_BACKOFF, [], raw_counts(file))
+    return scorer_with(file, MAIN, STUPID_BACKOFF, [], raw_counts(file, min(metadata.order, 2)))
 
 
 def ending_counts(file: ModelFile) -> Trie:
     """Count the positions that are too near a sentence's end to start a top-order n-gram."""
     trie = open_trie(file)
     batches = occurrences(file, witnesses=False)
-    return _counted([each for each in batches if each.words.shape[1] < trie.order], trie)
+    return _counted(
+        [each for each in batches if each.words.shape[1] < trie.order], trie, trie.order
+    )
