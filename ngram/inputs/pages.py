@@ -8,7 +8,7 @@ from itertools import chain
 from ngram.inputs import formats
 from ngram.inputs.coverage import Coverage
 from ngram.inputs.wraps import unwrapped
-from ngram.text.markup import AS_DIV, ELEMENTS, UNSEEN, literal
+from ngram.text.markup import AS_DIV, ELEMENTS, EMPTY_UNSEEN, PAGE_END, UNSEEN, literal
 from ngram.text.wraps import rejoined
 
 _PROLOGUE = r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+"
@@ -19,7 +19,6 @@ _BLOCK_END = re.compile(rf"(?i)</{_BLOCK}>")
 _LAST_BREAK = re.compile(r"(?is).*(?=<(?:p|div|li|tr|h\d|br(?=[^<>]*>\s*+[^\d(]))[\s/>])")
 _BREAK = "\v"  # stands for `<br>` until the end of its block
 _PORTION_CHARACTERS = 1 << 18
-_CUT = "<input type=hidden id=end-of-portion>"  # which may stand even between the rows of a table
 _DEEPEST = 512  # as in browsers
 _MARKS = {  # what is put before and after each element. A NUL is never part of a page's text
     ", ".join(name for name in ELEMENTS if ELEMENTS[name] == " "): (" ", " "),
@@ -57,7 +56,7 @@ def page_passages(
         held += text or ""
         if text is None or len(held) >= wanted:
             cut = match.end() if text and (match := _LAST_BREAK.match(held)) else 0
-            passages, unseen, open_tags = _shown(held[:cut] + _CUT if text else held, is_mail)
+            passages, unseen, open_tags = _shown(held[:cut] if text else held, is_mail)
             if text is None or (cut and open_tags):  # or else it fell in a script or a comment
                 coverage.read += len(passages)
                 coverage.left_out += unseen
@@ -67,16 +66,16 @@ def page_passages(
 
 
 def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
-    """Return the passages, the number of hidden lines, and the tags that are open at `_CUT`."""
+    """Return the passages, the number of hidden lines, and the tags that are open at the end."""
     from selectolax.lexbor import LexborHTMLParser
 
-    if not (body := LexborHTMLParser(source).body):
+    if not (body := LexborHTMLParser(re.sub(EMPTY_UNSEEN, "", source) + PAGE_END).body):
         return [], 0, ""
     unseen, signatures = 0, ", .gmail_signature, .moz-signature" * is_mail
     for node in reversed(body.css(f":is({UNSEEN}{signatures}):not(body)")):
         unseen += sum(bool(line.strip()) for line in node.text().splitlines())
         node.decompose()
-    tags, inner = list[str](), body.css_first("#end-of-portion")
+    tags, inner = list[str](), body.css_first("#end-of-page")
     while inner and (inner := inner.parent) and inner.tag != "html" and len(tags) < _DEEPEST:
         tags.append(f"<{inner.tag}>")
     for selector, (before, after) in _MARKS.items():
@@ -84,7 +83,7 @@ def _shown(source: str, is_mail: bool) -> tuple[list[str], int, str]:
             node.insert_before(before)
             node.insert_after(after)
     passages, seen = [], Counter[str]()
-    for block in filter(str.strip, f" {body.text()}".split("\0")):
+    for block in filter(str.strip, f" {body.text()}".replace(PAGE_END, "").split("\0")):
         seen[block[0]] += 1
         text, mark = block[1:], "> " if is_mail and seen["Q"] > seen["q"] else ""
         lines = unwrapped(text.splitlines()) if seen["P"] > seen["p"] else text.split(_BREAK)

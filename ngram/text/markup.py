@@ -23,12 +23,18 @@ _BLOCKS = """
 _SPACING = {_INLINE: "", _OBJECTS: " ", "br": "\n", _BLOCKS: "\n\n"}
 ELEMENTS = {name: shown for names, shown in _SPACING.items() for name in names.split()}
 """The white space that each element of HTML stands for."""
-UNSEEN = """
-    script, style, title, template, noscript, noframes, iframe, svg, math, xml, audio, video,
-    canvas, object, rt, rp, [hidden]:not([hidden=until-found]),
-    [style*="display:none" i], [style*="display: none" i]
+_UNSEEN = """
+    script style title template noscript noframes iframe svg xml audio video canvas object rt rp
 """
-"""A CSS selector for the elements whose text is no part of a page's prose."""
+PAGE_END = "<input type=hidden id=end-of-page>"
+"""A mark for the end of a page or of a portion of one. It may stand even between a table's rows."""
+UNSEEN = f"""
+    {", ".join(_UNSEEN.split())}, math:not(:has(#end-of-page)),
+    [hidden]:not([hidden=until-found]), [style*="display:none" i], [style*="display: none" i]
+"""
+"""A CSS selector for what is no part of a page's prose. A formula left open holds the rest."""
+EMPTY_UNSEEN = rf"(?i)<(?:{'|'.join(_UNSEEN.split())})(?:\s[^<>]*)?/>"
+"""A pattern for XHTML's tags such as `<title/>`, which in HTML would hide all that follows."""
 AS_DIV = f"""
     :is({", ".join(_INLINE.split())}):is([style*="display:block" i], [style*="display: block" i]),
     blockquote:is([style*="border:none" i], [style*="border: none" i]):not(

@@ -16,11 +16,16 @@ from ngram.inputs.coverage import Coverage
         ('<body style="display:none"><p>a', ["a"]),
         ("<html><title>t</title><p>a</html><html><title>u</title><p>b</html>", ["a", "b"]),
         ("<button>a</button><button>b</button>", ["a", "b"]),
+        ("<p>a <math><mi>x<p>b <math><mi>y</mi></math><p>c", ["a x", "b", "c"]),
+        ("<p>a <math><mi>x and b</p></body></html>", ["a x and b"]),
+        ('<html><head><title/><script src="a.js"/></head><body><p>a', ["a"]),
+        ('<p>a<iframe src="x" /><p>b<video/><p>c<script>$("<script/>"); d</script>', [*"abc"]),
+        ("<p>a<textarea>b", ["a", "b"]),
         ("<frameset><frame></frameset>", []),
         ("<span>" * 5000 + "deep", ["deep"]),
         ("<p>a\0Qb&#0;<select><option>c<option>d</select>", ["aQb\ufffd", "c", "d"]),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_a_page_is_read_as_a_browser_shows_it(page, shown):
     assert list(pages.page_passages([page])) == shown
@@ -37,6 +42,7 @@ PARTS = {
     "<table><tr><td>a<td>b<tr><td>c<td>d</table>": ["a", "b", "c", "d"],
     "<script>write('<p>code<div>more')</script>": [],
     "<!-- <p>old<p>older -->": [],
+    "<math><mi>x</mi></math>": [],
     "<div hidden><p>x<p>y</div>": [],
     '<p title="<p>tip">z</p>': ["z"],
     "<pre>e<br>f\ng</pre>": ["e", "f", "g"],
