@@ -46,7 +46,7 @@ _CORRECTIONS: list[tuple[str, str, Any]] = [  # the format, a pattern, and what 
     ("srt vtt", rf"^{_TIMING}|:(?=\d)", lambda m: _SRT_TIMES(*m.groups("")) if m[2] else "&#58;"),
     # It would drop any line that is no whole cue, and the speech beside a drawing.
     ("ass", r"^\[(?:Script Info|V4|Fonts|Graphics|Aegisub).*(?:\n(?!\[Events|Dialogue:).*)*+", ""),
-    ("ass", r"^(?:\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:).*", ""),
+    ("ass", r"^(?:\[Events\]|Format:.*,|Comment:.*,\d+:\d\d:|;).*", ""),
     ("ass", rf"^(?! *$|Dialogue:[^,\n]*(?:,\d:\d\d:\d\d\.\d+){{2}},{_STYLING})(?:{_CUE})?", _ASS),
     ("ass", r"\{(?=[^{}\n]*\\p[1-9]).*?(?=\{[^{}\n]*\\p0|$)|\{[^{}\n]*\}", ""),
     ("microdvd", rf"^\{{1\}}\{{1\}}[\d.]+$|^(?! *$|(?:\{{\d{{1,9}}\}}){{2}})(?:{_CUE})?", _SUB),

@@ -12,6 +12,7 @@ CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
 WEB = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
 CASES = {
     "comment": (SCRIPT + EVENT + "Hello.{a comment}", ["Hello."]),
+    "comment line": (f"{SCRIPT}; check the timing\n{EVENT}Hello.", ["Hello."]),
     "drawing": (SCRIPT + EVENT + r"{\p4}m 0 0 l 9 9{\p0}Hello.", ["Hello."]),
     "padded": (SCRIPT.replace("\n", " \n") + EVENT + "Hello. ", ["Hello."]),
     "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
