@@ -41,8 +41,12 @@ _FORWARDED = re.compile(FORWARDED, re.IGNORECASE)
 _FIELD = re.compile(r"\*?[\w-]+ ?:|\s+\S")
 _OPENER = re.compile(r"-* ?(?:On|Am|Le|El|Em|Il|Op|Den|Dne|Dnia|W dniu|In article) |.{0,6}\d")
 _DATE = re.compile(r"\d[./-]\d\d?[./-]\d|\b\d\d?(?!\d).{0,16}\b(?:199|20\d)\d|\b20\d\d[年년/-]")
+# A name without a capital could be any word, so it counts only after a month as programs write it.
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?"
 _DAY_AND_NAME = re.compile(
-    r"On (?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,? ?)?(?:[A-Z]\w+ \d\d?|\d\d? [A-Z]\w+)?, [A-Z]"
+    r"On (?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,? ?)?(?:(?:[A-Z]\w+ \d\d?|\d\d? [A-Z]\w+)?, [A-Z]|"
+    rf"(?:{_MONTH} \d\d?|\d\d? {_MONTH})(?:,? 20\d\d)?, "
+    r"(?!(?:i|s?he|it|we|they|\w*one|\w+body) )\S+ wrote:$)"
 )
 _TIME_OR_NAME = re.compile(rf"\d:\d\d|(?:\d{{4}}|[./]\d\d),? (?:(?:{WROTE}) )?(?:[A-Z]|you )")
 _VERB = re.compile(WROTE)
