@@ -230,6 +230,8 @@ cdef bint is_area_code(Character bracket, const u8* end, u32 rules) noexcept nog
     while c.kind == DIGIT and digits < 5:
         digits += 1
         c = character_at(c.next, end)
+        if c.code == KEYCAP:
+            c = character_at(c.next, end)
     if digits < 2 or c.code != c')':
         return False
     return judge_number(bracket.next, end, bracket, rules).private

@@ -43,6 +43,13 @@ cdef inline void add_group(Chain* chain, Group group) noexcept nogil:
         chain.size += 1
 
 
+cdef bint keycap_follows(Character c, const u8* end) noexcept nogil:
+    """Tell whether `c`, or else the character after it, is the digit of a keycap emoji."""
+    if c.kind != DIGIT:
+        c = character_at(c.next, end)
+    return c.kind == DIGIT and character_at(c.next, end).code == KEYCAP
+
+
 cdef Group group_at(const u8* at, const u8* end) noexcept nogil:
     cdef Group group = Group(at, 0, 0, 0, NULL)
     cdef Character c = character_at(at, end)
@@ -56,6 +63,11 @@ cdef Group group_at(const u8* at, const u8* end) noexcept nogil:
         group.digits += 1
         group.end = c.next
         c = character_at(c.next, end)
+        if c.code == KEYCAP:
+            group.end = c.next
+            c = character_at(c.next, end)
+            if group.digits == 1 and not keycap_follows(c, end):
+                return group  # it numbers an item of a list
     if c.code == c'.' or c.code == c'/':
         if character_at(c.next, end).kind == DIGIT:
             group.link, group.next = c.code, c.next

@@ -118,3 +118,23 @@ def test_an_innocent_word_may_begin_before_its_root():
     assert read("ぱちんこ", language="ja") == "ぱ ち ん こ"
     assert read("のちんこ", language="ja") == "の _UNK_"
     assert read("ぱちんこ", by=scanner_without_rules("inner-roots", language="ja")) == "ぱ _UNK_"
+
+
+def keycaps(text, style="\ufe0f"):
+    return "".join(f"{each}{style}\u20e3" if each.isdigit() else each for each in text)
+
+
+@pytest.mark.parametrize("style", ["", "\ufe0f"])
+@pytest.mark.parametrize(
+    "number",
+    ["5558675309", "555 867 5309", "(555) 867-5309", "1-800-867-5309", "+33 6 12 34 56 78"],
+)
+def test_a_number_in_keycap_emoji_is_masked(number, style):
+    text = f"call {keycaps(number, style)} now"
+    assert read(text) == "call _UNK_ now"
+    assert scanner().context(text, 3)[0] == ["call", "_UNK_", "now"]
+    assert scanner().tokens(text, emoji=True).scan.emoji is None
+
+
+def test_keycaps_that_are_no_private_number_stay():
+    assert read(f"{keycaps('1')} 251234 fans {keycaps('2026')}") == "1 251234 fans 2 0 2 6"
