@@ -28,7 +28,13 @@ class _ChoosingScanner(Scanner):
     def choose_among(self, letters: str, vocabularies: Sequence[Vocabulary]) -> None:
         self._letter = re.compile(f"[{letters}]")
         self._disputed = re.compile(rf"(?<!{_IN_WORD})(?={_IN_WORD}*?[{letters}]){_IN_WORD}+")
-        self._vocabularies, self._chosen = vocabularies, lru_cache(_REMEMBERED)(self._choice)
+        self._letters, self._vocabularies = letters, vocabularies
+        self._chosen = lru_cache(_REMEMBERED)(self._choice)
+
+    def with_settings(self, settings: TextSettings) -> Scanner:
+        other = _ChoosingScanner(settings)
+        other.choose_among(self._letters, self._vocabularies)
+        return other
 
     def _choice(self, spelling: str) -> str:
         """Give a form of the word that this scanner folds as the chosen model would."""
@@ -38,28 +44,28 @@ class _ChoosingScanner(Scanner):
         is_other = known and min(known)[1] != self.alphabet.fold(spelling)
         return min(known)[1] if is_other else spelling
 
-    def _respelled(self, text: str) -> str:
+    def respelled(self, text: str) -> str:
         if not self._letter.search(text):  # far quicker than looking at each word
             return text
         return self._disputed.sub(lambda word: self._chosen(word[0]), text)
 
-    def _with_end_respelled(self, text: str, tokens: int) -> str:
+    def _with_endrespelled(self, text: str, tokens: int) -> str:
         reach = _LONGEST_WORD * (tokens + 1)
-        return text[:-reach] + self._respelled(text[-reach:])
+        return text[:-reach] + self.respelled(text[-reach:])
 
     def context(self, text: str, length: int) -> tuple[list[str], bool]:
-        return super().context(self._with_end_respelled(text, length), length)
+        return super().context(self._with_endrespelled(text, length), length)
 
     def history(self, text: str, length: int) -> tuple[list[str], bool]:
-        return super().history(self._with_end_respelled(text, length), length)
+        return super().history(self._with_endrespelled(text, length), length)
 
     def sentences(self, text: str) -> list[list[str]]:
-        return super().sentences(self._respelled(text))
+        return super().sentences(self.respelled(text))
 
     def fold(self, spellings: StringTable) -> tuple[StringTable, NDArray[np.uint32]]:
         words, ids = super().fold(spellings)
         for id_, spelling in enumerate(spellings.strings()):
-            if id_ >= len(MARKERS) and (chosen := self._respelled(spelling)) != spelling:
+            if id_ >= len(MARKERS) and (chosen := self.respelled(spelling)) != spelling:
                 ids[id_] = words.add(self.alphabet.fold(chosen))
         return words, ids
 

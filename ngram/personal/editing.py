@@ -16,7 +16,6 @@ from ngram.personal.vocabulary import OPENING
 from ngram.text._scanner import Alphabet, Scanner
 from ngram.text.emoji import as_emoji
 from ngram.text.sentences import sentences
-from ngram.text.settings import TextSettings
 
 MAX_CHOSEN = 20_000  # added and blocked words, which are never evicted
 MAX_SHORTCUTS = 10_000
@@ -44,9 +43,9 @@ class Editor:
     A word is taken as it is given, symbols and all, although running text would be cut at them.
     """
 
-    def __init__(self, file: PersonalFile, settings: TextSettings) -> None:
+    def __init__(self, file: PersonalFile, scanner: Scanner) -> None:
         self._file = file
-        self._scanner = Scanner(replace(settings, blocked=()))
+        self._scanner = scanner.with_settings(replace(scanner.settings, blocked=()))
 
     def add(self, text: str) -> None:
         if self._choose_emoji(text, blocked=False, adds=True):
@@ -54,7 +53,7 @@ class Editor:
         spelling = unicodedata.normalize("NFC", text.strip())
         self._check(spelling)
         with changing(self._file) as change:
-            row = _row(change, self._scanner.alphabet.fold(spelling))
+            row = _row(change, self._folded(spelling))
             self._choose(change, replace(row, spelling=spelling, added=True, blocked=False))
 
     def add_shortcut(self, shortcut: str, phrase: str) -> None:
@@ -111,9 +110,13 @@ class Editor:
                 pictures = change.emoji().forms(emoji)
                 kept = [row for row in stored if emoji in row.phrase and row not in shortcuts]
             elif only != "shortcut":
-                name = name if shortcuts else self._to_remove(change, text).word
-                rows = [row for row in change.containing(name) if is_form(row, name)]
-                holding = (row for row in stored if _holds(row, name, alphabet))
+                word = self._folded(text).strip()
+                meant = word if shortcuts else self._to_remove(change, text).word
+                # A mix stores a form that none of its models has by the first model's letters.
+                names = [meant] if word == name else [meant, name.lstrip(OPENING).rstrip(_CLOSING)]
+                found = ((row, each) for each in names for row in change.containing(each))
+                rows = [*{row.id: row for row, each in found if is_form(row, each)}.values()]
+                holding = (row for row in stored for each in names if _holds(row, each, alphabet))
                 kept = [row for row in holding if row not in shortcuts]
             if not dry_run:
                 change.delete_shortcuts(shortcuts)
@@ -152,6 +155,9 @@ class Editor:
                 "forget or unblock some"
             )
 
+    def _folded(self, word: str) -> str:
+        return self._scanner.alphabet.fold(self._scanner.respelled(word))
+
     def _words(self, name: str) -> list[str]:
         """List the words that a name would be read as in running text."""
         found = sentences(text_pieces(name, False), self._scanner)
@@ -183,7 +189,7 @@ class Editor:
 
         A stored word is taken as it stands, and any other loses a sentence's punctuation.
         """
-        row = _row(change, self._scanner.alphabet.fold(text).strip())
+        row = _row(change, self._folded(text).strip())
         return _row(change, row.word.lstrip(OPENING).rstrip(_CLOSING)) if row.is_new else row
 
     def _to_remove(self, change: Change, text: str) -> Word:

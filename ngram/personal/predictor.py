@@ -17,7 +17,6 @@ from ngram.scoring._forecast import Forecast
 from ngram.scoring._interpolation import Interpolation
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
-from ngram.text._scanner import Scanner
 from ngram.text.settings import RULES
 
 # One statement, so that the version and the contexts are of the same moment.
@@ -46,7 +45,8 @@ class PersonalPredictor(Predictor):
         self.scanner = base.scanner
         # What a person types is raw text, even if the model's training text was not. It is masked
         # by today's rules, even if the model is older.
-        self.own_scanner = Scanner(replace(base.scanner.settings, tokenized=False, rules=RULES))
+        settings = replace(base.scanner.settings, tokenized=False, rules=RULES)
+        self.own_scanner = base.scanner.with_settings(settings)
         self.base, self._file = base, file
         self.reliance, self._fitted_at = 1.0, 0
         self._words = Words(base, FileState(0, 0, 0, 0), file.trusts_after)

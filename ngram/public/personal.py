@@ -45,7 +45,7 @@ class Personal(Keyboard):
             self.close()
             raise
         self._settings = self._habits.own_scanner.settings
-        self._editor = Editor(self._file, self._settings)
+        self._editor = Editor(self._file, self._habits.own_scanner)
         super().__init__(self._habits, model)
 
     def __repr__(self) -> str:

@@ -184,6 +184,14 @@ cdef class Scanner:
         pictures = reader.emoji.result() if emoji else None
         return Scan(tokens, owned, reader.spellings, counts, initial, places, pictures)
 
+    def with_settings(self, settings):
+        """Make a scanner with other settings that respells words as this one does."""
+        return Scanner(settings)
+
+    def respelled(self, str text not None):
+        """Write a text so that `alphabet` folds it rightly. Only a mix needs to change it."""
+        return text
+
     def tokens(self, text, bint offsets=False, bint emoji=False):
         """Scan and fold a str or a piece. Half a surrogate pair is read as three odd bytes."""
         if isinstance(text, str):

@@ -36,3 +36,17 @@ def test_earlier_words_are_read_in_their_own_language(one, other, following, ste
         assert not (is_unknown or scores[0][2])
         assert log10 == pytest.approx(math.log10(both.probability(word, text)))
         assert both.score_lines([f"{text} {word}"]).unknown.tolist() == [0]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_personal_file_reads_each_word_in_its_own_language(step, tmp_path):
+    models = [ngram.build_from_lines(TEXTS[each], language=each) for each in ("en", "tr")]
+    with ngram.Personal(ngram.mix(models[::step]), tmp_path / "me.db") as me:
+        me.learn("It zorps. Işık blorp. Işık'ta go. " * 20)
+        assert me.predict("it", k=1) == ["zorps"]
+        assert me.predict("ışık", k=1) == ["blorp"]
+        me.block("IRMAK")
+        assert "ırmak" not in map(str.lower, me.complete("ev ırm", k=9))
+        me.forget("Işık")
+        me.forget("It")
+        assert sorted(me.words()) == ["blorp", "go", "zorps"]
