@@ -161,9 +161,8 @@ class Gap:
         if not tries or len(found) <= _PROMISING:
             return [self._fit(text, each) for each in found]
         tries = [each for each in tries if each.vocabulary.id(token) != UNKNOWN] or tries
-        rough = [
-            *map(sum, zip(*(self._trie_fits(each, text, found) for each in tries), strict=True))
-        ]
+        by_trie = [self._trie_fits(each, text, found) for each in tries]
+        rough = [sum(fits) for fits in zip(*by_trie, strict=True)]
         scores = _rescored(found, rough)
         places = sorted(range(len(found)), key=scores.__getitem__, reverse=True)
         folded = self._predictor.vocabulary.folded
