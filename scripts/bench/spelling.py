@@ -79,6 +79,15 @@ def misspelt_figures(model: Keyboard, name: str, samples: list[Sample]) -> Itera
     yield Figure(f"Misspellings marked, {name}", "%", ours[1], peer[1])
 
 
+def offered(model: Keyboard, samples: list[Sample]) -> float:
+    """Give the percentage of mistakes whose right form is among three completions, once typed."""
+    return 100 * mean(
+        plain(meant) in map(plain, model.complete(text[:end], k=3))
+        for text, mistakes in samples
+        for _, end, meant in mistakes
+    )
+
+
 def judged(path: Path) -> Sample:
     return Sample("\n".join(halves(path)[1]), [])
 
@@ -138,6 +147,8 @@ def figures(work: Workspace) -> Iterator[Figure]:
     misspelt = {path.name: list(paired(halves(path)[1])) for path in options.spelling}
     for name, samples in misspelt.items():
         yield from misspelt_figures(model, name, samples)
+        title = f"Misspellings whose right word `complete` offers, {name}"
+        yield Figure(title, "%", offered(model, samples))
     lines: list[str] = []
     for path in options.dev:
         with path.open(encoding="utf-8") as stream:
