@@ -1,12 +1,13 @@
 """Fit the model that gives a finding its confidence, and write the proofreader's confidence.json.
 
     python scripts/fit_confidence.py --train FILE... --misspellings FILE... --clean FILE... \\
-        --other de TRAIN CLEAN... --other fr TRAIN CLEAN...
+        --documents FILE... --other de TRAIN CLEAN... --other fr TRAIN CLEAN...
 
 --train is English text to build models from, and --clean is edited English prose. A row of
 --misspellings is `as typed<TAB>as meant`. Each --other names a language, text for its model, and
 its edited prose. Only half of each clean or misspelt file is read, so that the other half
-can judge the result. docs/benchmarks.md lists the files that gave today's weights.
+can judge the result. Each of --documents is one whole document of edited prose, without markup.
+docs/benchmarks.md lists the files that gave today's weights.
 
 The weights must suit any user's model, so every text is read by models of several sizes and
 kinds, with and without a dictionary.
@@ -15,58 +16,72 @@ kinds, with and without a dictionary.
 import argparse
 import json
 import random
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
-from math import exp
+from functools import lru_cache, partial
+from itertools import chain
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from bench.drafts import SPARE_RATE, drafts, excerpts, misspellings
 from bench.mistyping import (
     WORD,
     Mistake,
     Sample,
     halves,
     lines_of,
-    may_run_together,
     paired,
     plain,
-    replaced,
-    with_slip,
+)
+from bench.short_texts import (
+    careless,
+    closed_compounds,
+    confused,
+    fragments,
+    hurried,
+    misspelt_names,
+    opening_names,
+    placed,
+    slipped,
+    with_capitals,
+    without_rare_names,
 )
 
 import ngram
 from ngram.keyboard.dictionary import Dictionary
 from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.confidence import WEIGHTS_PATH, Weights, activations, probabilities
+from ngram.keyboard.proofreading.document import Document
 from ngram.keyboard.proofreading.evidence import FEATURES
+from ngram.keyboard.proofreading.examiner import Examiner
 from ngram.keyboard.proofreading.passage import Passage
-from ngram.keyboard.proofreading.readings import Speller
 from ngram.keyboard.proofreading.suspects import Finder, Suspect
 from ngram.keyboard.proofreading.weighing import context_lifts, tabulate
 from ngram.markers import UNKNOWN
 from ngram.public.starter import default_model
 
 CLEAN_WORDS = 20_000  # at most, of each file
-SLIPS, FRAGMENTS, CARELESS_LINES, HELD_OUT_LINES = 3000, 4000, 1000, 30_000
-CONFUSIONS, CONFUSION_SCALE = 4000, 1000  # tries, and a factor on the chance of each
-RUN_TOGETHER = 0.3  # the share of hurried fragments that lose their spaces
-CONTRACTION = re.compile(r"\b\w+['’](?:t|m|re|ve|ll)\b|\b(?:that|what|there)['’]s\b")
-NAME_IN_SENTENCE = re.compile(r"(?<=[a-z] )[A-Z][a-z]{5,}\b(?! [A-Z])")
+SLIPS, CARELESS_LINES, HELD_OUT_LINES = 3000, 1000, 30_000
 BATCH = 200  # samples that are read as one text
+LONGEST_CARELESS, SHORT_LINES = 3000, 6000  # words of a careless document, and lines
 
 # How much a sample of each kind counts. Together they set how much of the mix is misspelt.
-CLEAN, FRAGMENT, LONE_TERM = 1.0, 0.5, 0.6
-ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 10.0, 5.0, 0.75, 0.3, 0.5, 2.0
-CARELESS, CONFUSION, ESSAY_CONFUSION = 0.4, 0.05, 0.15
-# Further factors: on the usual models, and on right text where a wrong change does most harm.
-USUAL_MODEL, WITHOUT_DICTIONARY, NAME = 3.0, 8.0, 4.0
-RAREST_NAME = 4e-5  # nothing in a text shows that a rarer name is misspelt, and not another name
+CLEAN, FRAGMENT, LONE_TERM, SHORT_LINE, OPENING_NAME, COMPOUND = 1.0, 0.5, 0.6, 0.6, 1.0, 2.5
+ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 60.0, 5.0, 0.75, 0.6, 0.5, 12.0
+CAPITALS, CARELESS, CONFUSION, ESSAY_CONFUSION = 1.5, 0.4, 0.05, 0.15
+DRAFT, DIALECT = 1.0, 1.0
+UNNOTICED = 4e-4  # mistakes for each word, which even a document that looks flawless may have
+# Further factors: on kinds of model, and on short samples that are gathered into documents.
+USUAL_MODEL, SMALL_MODEL, MODEL_WITHOUT_DICTIONARY, IN_DOCUMENT = 3.0, 2.0, 0.04, 0.3
+# Factors on right words, where a wrong change does most harm. `caution` says where each applies.
+IN_DRAFT, NAME, WELL_FORMED, WITHOUT_DICTIONARY, ONLY_IN_CORPUS = 10.0, 4.0, 4.0, 8.0, 4.0
+DERIVED_IN_DOCUMENT = 3.0
+REPEAT = 10.0  # a factor on a word that was typed twice, which is nearly always a mistake
 REAL_WORDS_KEPT = 0.15  # of the right real words, which are most of the suspects
 
-HIDDEN_UNITS, EPOCHS, STEP_SUSPECTS, LEARNING_RATE, DECAY = 48, 30, 1024, 0.01, 6e-5
+NETWORKS, HIDDEN_UNITS = 3, 28
+STEPS, STEP_SUSPECTS, LEARNING_RATE, DECAY = 11_000, 1024, 0.01, 3e-5
 
 
 class Text(NamedTuple):
@@ -76,6 +91,12 @@ class Text(NamedTuple):
     samples: list[Sample]
     is_made: bool = False
     """Whether the mistakes were put in here. The words around them then teach nothing."""
+    document: str = ""
+    """The long document that they stand in. Without one, each sample is a text of its own."""
+    has_real_words: bool = True
+    """Whether real words are examined too."""
+    caution: float = 1
+    """A factor on the weight of its right words."""
 
 
 class Examples(NamedTuple):
@@ -100,23 +121,50 @@ def answer(suspect: Suspect, mistakes: dict[int, Mistake]) -> int:
     return len(readings) if is_alone else -1
 
 
+def caution(suspect: Suspect) -> float:
+    """Give a factor on the weight of a word that is right as typed."""
+    word, is_unlisted = suspect.options.word, not suspect.is_real
+    factors = [
+        (NAME, suspect.place.has_inner_capital),
+        (WELL_FORMED, is_unlisted and (word.is_derived or word.halves_length >= 4)),
+        (DERIVED_IN_DOCUMENT, word.is_derived and suspect.document.is_in_long_document),
+        (WITHOUT_DICTIONARY, not word.has_dictionary),
+        (ONLY_IN_CORPUS, is_unlisted and not word.has_dictionary and UNKNOWN not in suspect.ids),
+    ]
+    return prod(factor for factor, applies in factors if applies)
+
+
 def examples(
     model: ngram.Model, weight: float, texts: list[Text], rng: random.Random
 ) -> Iterator[Examples]:
     """Read the samples as `check` would."""
-    predictor, finder = model.predictor, Finder(model.predictor, model.indexes, AcceptedWords())
-    caution = 1 if model.indexes.lexicon.dictionary else WITHOUT_DICTIONARY
+    predictor = model.predictor
+    examiner = Examiner(predictor, model.indexes, AcceptedWords())
+    weight *= 1 if model.indexes.lexicon.dictionary else MODEL_WITHOUT_DICTIONARY
+
+    @lru_cache(1)
+    def read(prose: str) -> Document:
+        document = Document(examiner)
+        document.read(prose)
+        return document
+
     for text in texts:
+        document = read(text.document)
+        finder = Finder(examiner, document)
         for first in range(0, len(text.samples), BATCH):
             lines, mistakes = joined(text.samples[first : first + BATCH])
             passage, kept = Passage(predictor, lines), []
-            for suspect in finder.suspects(passage, True):
+            for suspect in finder.suspects(passage, text.has_real_words):
                 row, factor = answer(suspect, mistakes), weight * text.weight
                 if row < 0:
                     share = REAL_WORDS_KEPT if suspect.is_real else 1
                     if (text.is_made and suspect.start not in mistakes) or rng.random() > share:
                         continue
-                    factor *= caution * (NAME if suspect.place.has_inner_capital else 1) / share
+                    factor *= text.caution * caution(suspect) / share
+                elif suspect.is_repeat:
+                    factor *= REPEAT
+                if suspect.is_term:  # or else a few names would outweigh all the other words
+                    factor /= max(map(document.uses, suspect.words))
                 kept.append((suspect, row, factor))
             if kept:
                 suspects, rows, weights = map(list, zip(*kept, strict=True))
@@ -145,94 +193,28 @@ def clean_lines(paths: Iterable[Path]) -> list[str]:
     return found
 
 
-def fragments(lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Cut out a few words, as someone types them into a search box or tries a corrector."""
-    for words in map(str.split, rng.choices(lines, list(map(len, lines)), k=FRAGMENTS)):
-        start = rng.randrange(len(words))
-        yield Sample(" ".join(words[start : start + rng.choice([1, 1, 2, 3, 4])]), [])
+def in_documents(text: Text, rng: random.Random) -> Iterator[Text]:
+    """Gather short samples into long documents."""
+    shuffled = rng.sample(text.samples, len(text.samples))
+    for samples in excerpts(shuffled, LONGEST_CARELESS, rng):
+        yield Text(IN_DOCUMENT * text.weight, samples, text.is_made, joined(samples)[0], False)
 
 
-def placed(misspelt: list[Sample], lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Put each misspelt word in the place of its right form, in some sentence that has that."""
-    places = defaultdict(list)
-    for line in lines:
-        for word in WORD.finditer(line):
-            places[plain(word[0])].append(word)
-    for typed, mistakes in misspelt:
-        for start, end, meant in mistakes:
-            if uses := places.get(plain(meant)):
-                word, wrong = rng.choice(uses), typed[start:end].lower()
-                wrong = wrong.capitalize() if word[0].istitle() else wrong
-                yield replaced(word.string, *word.span(), wrong)
-
-
-def careless(misspelt: list[Sample], lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Misspell many words of each line, so that a crowd of odd words is not always jargon."""
-    spellings = defaultdict(list)
-    for typed, mistakes in misspelt:
-        for start, end, meant in mistakes:
-            spellings[plain(meant)].append(typed[start:end].lower())
-    for line in lines:
-        text, done, mistakes = "", 0, []
-        for word in WORD.finditer(line):
-            bare = ["".join(filter(str.isalpha, word[0]))] if CONTRACTION.match(word[0]) else []
-            if (wrong := bare or spellings.get(word[0])) and rng.random() < len(word[0]) / 15:
-                text, done = text + line[done : word.start()], word.end()
-                typed = rng.choice(wrong)
-                mistakes.append(Mistake(len(text), len(text) + len(typed), word[0]))
-                text += typed
-        yield Sample(text + line[done:], mistakes)
-
-
-def confused(model: ngram.Model, lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Replace a word with a real word that is a slip away. Common ones are likelier."""
-    speller, lexicon = Speller(model.predictor, model.indexes), model.indexes.lexicon
-    for line in rng.choices(list(filter(WORD.search, lines)), k=CONFUSIONS):
-        word = rng.choice(list(WORD.finditer(line)))
-        if word[0].islower() and lexicon.is_real(word[0]):
-            near = [
-                each
-                for each in speller.readings(word[0], UNKNOWN, True)
-                if len(each.words) == 1 and lexicon.is_real(each.words[0])
-            ]
-            odds = [exp(-each.cost) * lexicon.frequency(each.ids[0]) ** 0.3 for each in near]
-            if rng.random() < sum(odds) * CONFUSION_SCALE:
-                yield replaced(line, *word.span(), rng.choices(near, odds)[0].words[0])
-
-
-def hurried(lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Type a few words as in a chat: in lower case, and without some apostrophe or spaces."""
-    for text, _ in fragments(lines, rng):
-        text = text.lower()
-        if found := CONTRACTION.search(text):
-            yield replaced(text, *found.span(), "".join(filter(str.isalpha, found[0])))
-        elif rng.random() < RUN_TOGETHER and may_run_together(text):
-            yield replaced(text, 0, len(text), text.replace(" ", ""))
-
-
-def slipped(lines: list[str], language: str, count: int, rng: random.Random) -> Iterator[Sample]:
-    return filter(None, (with_slip(line, language, rng) for line in rng.choices(lines, k=count)))
-
-
-def without_rare_names(model: ngram.Model, samples: Iterable[Sample]) -> list[Sample]:
-    lexicon, vocabulary = model.indexes.lexicon, model.predictor.vocabulary
-    return [
-        sample
-        for sample in samples
-        if not (meant := sample.mistakes[0].meant).istitle()
-        or lexicon.frequency(vocabulary.id(plain(meant))) > RAREST_NAME
-    ]
-
-
-def misspelt_names(lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Drop or swap a letter of a long name, in its line or else alone and in lower case."""
-    for name in filter(None, map(NAME_IN_SENTENCE.search, lines)):
-        word, at = name[0], rng.randrange(1, len(name[0]) - 2)
-        typed = word[:at] + word[at + 1] + rng.choice(["", word[at]]) + word[at + 2 :]
-        if typed != word and rng.random() < 0.5:
-            yield replaced(name.string, *name.span(), typed)
-        elif typed != word:
-            yield replaced(word, 0, len(word), typed.lower())
+def drafted(
+    sources: list[list[str]],
+    share: float,
+    language: str,
+    spellings: dict[str, list[str]],
+    rng: random.Random,
+) -> Iterator[Text]:
+    """Make documents of a share of the sources' text, with few mistakes or with many."""
+    for source in sources:
+        for lines, spare, dialect in drafts(source, language, spellings, rng):
+            if rng.random() < share:
+                document = joined(lines)[0]
+                yield Text(DRAFT, lines, False, document, False, IN_DRAFT)
+                yield Text(DRAFT * UNNOTICED / SPARE_RATE, spare, True, document, False)
+                yield Text(DIALECT, dialect, False, document, False)
 
 
 def without_dictionary(model: ngram.Model) -> ngram.Model:
@@ -244,7 +226,9 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     lines = [line for path in options.train for line in lines_of(path)]
     rng.shuffle(lines)
     held_out, lines = lines[:HELD_OUT_LINES], lines[HELD_OUT_LINES:]
-    prose = [line for path in options.clean for line in halves(path)[0]]
+    sources = [halves(path)[0] for path in options.clean]
+    prose = [line for source in sources for line in source]
+    sources += map(lines_of, options.documents)
     clean = clean_lines(options.clean)
     # A quotation in another language is right as it stands.
     clean += [line for _, _, path, *_ in options.other for line in halves(Path(path))[0][:30]]
@@ -259,26 +243,44 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     terms = sorted(
         each for each in chunks if each.isalpha() and each.islower() and not is_real(each)
     )
-    for model, weight in [
-        (large, USUAL_MODEL),
-        (ngram.build_from_lines(lines), USUAL_MODEL),
-        (default_model(), USUAL_MODEL),
-        (ngram.build_from_lines(lines[:20_000], **smooth), 1),
-        (ngram.build_from_lines(lines[:1000]), 1),
-        (ngram.build_from_lines(lines[:20] * 50), 1),
-        (ngram.build_from_lines(lines[:20], **smooth), 1),
-        (without_dictionary(ngram.build_from_lines(lines[:200_000])), 1),
-        (without_dictionary(ngram.build_from_lines(lines[:1000], **smooth)), 1),
+    unusual = [
+        Sample(line, [])
+        for source in sources
+        for line in source
+        if not all(is_real(word) for word in WORD.findall(line) if word.islower())
+    ]
+    for model, weight, share_of_documents in [
+        (large, USUAL_MODEL, 1),
+        (ngram.build_from_lines(lines), USUAL_MODEL, 1),
+        (default_model(), USUAL_MODEL, 1),
+        (ngram.build_from_lines(lines[:20_000], **smooth), SMALL_MODEL, 0.4),
+        (ngram.build_from_lines(lines[:1000]), SMALL_MODEL, 0.4),
+        (ngram.build_from_lines(lines[:20] * 50), SMALL_MODEL, 0.3),
+        (ngram.build_from_lines(lines[:20], **smooth), SMALL_MODEL, 0.3),
+        (without_dictionary(ngram.build_from_lines(lines[:200_000])), 1, 0.05),
+        (without_dictionary(ngram.build_from_lines(lines[:1000], **smooth)), 1, 0.03),
     ]:
-        texts = [
-            Text(CLEAN, [Sample(line, []) for line in clean]),
-            Text(FRAGMENT, list(fragments(clean, rng))),
+        crowded = [
             Text(LONE_TERM, [Sample(word, []) for word in terms]),
             Text(ESSAY, essays),
             Text(LONE_WORD, words),
-            Text(PLACED, without_rare_names(large, placed(real, clean + held_out, rng)), True),
-            Text(SLIP, without_rare_names(large, slipped(clean, "en", SLIPS, rng)), True),
             Text(CARELESS, list(careless(words, held_out[:CARELESS_LINES], rng)), True),
+        ]
+        misspelt = without_rare_names(large, placed(real, clean + held_out, rng))
+        compounds = list(closed_compounds(chain(held_out, *sources), rng))
+        short = rng.choices(unusual, k=round(SHORT_LINES * share_of_documents))
+        texts = [
+            Text(CLEAN, [Sample(line, []) for line in clean]),
+            Text(FRAGMENT, list(fragments(clean, rng))),
+            Text(SHORT_LINE, short, has_real_words=False),
+            Text(OPENING_NAME, list(opening_names(held_out, rng)), has_real_words=False),
+            Text(COMPOUND, compounds, has_real_words=False),
+            *crowded,
+            *(each for text in crowded for each in in_documents(text, rng)),
+            *drafted(sources, share_of_documents, "en", misspellings(real), rng),
+            Text(PLACED, misspelt, True),
+            Text(CAPITALS, list(with_capitals(misspelt, rng)), True),
+            Text(SLIP, without_rare_names(large, slipped(clean, "en", SLIPS, rng)), True),
             Text(NAME_SLIP, without_rare_names(large, misspelt_names(held_out, rng)), True),
             Text(HURRIED, list(hurried(held_out, rng)), True),
             Text(CONFUSION, list(confused(large, held_out, rng)), True),
@@ -295,30 +297,43 @@ def other(language: str, train: Path, paths: list[Path], rng: random.Random) -> 
     texts = [
         Text(CLEAN, [Sample(line, []) for line in clean]),
         Text(PLACED, list(slipped(clean, language, 2 * len(clean), rng)), True),
+        *drafted([clean], 1, language, {}, rng),
     ]
     for model in build(), without_dictionary(build()):
         yield from examples(model, 1, texts, rng)
 
 
 def fit(data: Examples) -> Weights:
-    """Minimise the weighted cross-entropy with Adam, on standardised facts."""
+    """Fit several networks, and join them into one whose score is the mean of theirs.
+
+    Each errs in its own way on words that are unlike any in the examples.
+    """
     rng = np.random.default_rng(0)
     mean, spread = data.facts.mean(0, np.float64), data.facts.std(0, np.float64) + 0.1
     facts = (data.facts - mean.astype(np.float32)) / spread.astype(np.float32)
-    first_rows, importance = np.cumsum(data.sizes) - data.sizes, data.weights / data.weights.mean()
+    networks = [fit_one(data._replace(facts=facts), rng) for _ in range(NETWORKS)]
+    hidden, bias, output = map(np.hstack, zip(*networks, strict=True))
+    unscaled = hidden / spread[:, None]
+    return Weights(unscaled, bias - mean @ unscaled, output / NETWORKS)
+
+
+def fit_one(data: Examples, rng: np.random.Generator) -> Weights:
+    """Minimise the weighted cross-entropy with Adam, on standardised facts."""
+    first_rows = np.cumsum(data.sizes) - data.sizes
     shapes = (len(FEATURES), HIDDEN_UNITS), HIDDEN_UNITS, HIDDEN_UNITS
     weights = Weights(*(rng.normal(0, 0.15, shape).astype(np.float32) for shape in shapes))
     moments = [(np.zeros_like(each), np.zeros_like(each)) for each in weights]
-    order = np.concatenate([rng.permutation(len(data.sizes)) for _ in range(EPOCHS)])
-    batches = np.array_split(order, len(order) // STEP_SUSPECTS)
+    # Suspects are drawn in proportion to their weights, which differ too much to scale errors by.
+    uses = rng.multinomial(STEPS * STEP_SUSPECTS, data.weights / data.weights.sum())
+    batches = rng.permutation(np.repeat(np.arange(len(uses)), uses)).reshape(STEPS, -1)
     for step, batch in enumerate(batches, 1):
         sizes, answers = data.sizes[batch], data.answers[batch]
         starts = np.cumsum(sizes) - sizes
-        rows = facts[np.repeat(first_rows[batch] - starts, sizes) + np.arange(sizes.sum())]
+        rows = data.facts[np.repeat(first_rows[batch] - starts, sizes) + np.arange(sizes.sum())]
         hidden = activations(weights, rows)
         errors = probabilities(hidden @ weights.output, starts)
         errors[(starts + answers)[answers >= 0]] -= 1
-        errors *= np.repeat(importance[batch] / len(batch), sizes).astype(np.float32)
+        errors /= len(batch)
         inner = np.outer(errors, weights.output) * (hidden > 0)
         gradients = rows.T @ inner, inner.sum(0), errors @ hidden
         rate = LEARNING_RATE * (1 - step / len(batches))
@@ -327,8 +342,7 @@ def fit(data: Examples) -> Weights:
             first += 0.1 * (gradient - first)
             second += 0.01 * (gradient**2 - second)
             value -= rate * first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8)
-    unscaled = weights.hidden / spread[:, None]
-    return Weights(unscaled, weights.bias - mean @ unscaled, weights.output)
+    return weights
 
 
 def write(weights: Weights) -> None:
@@ -353,7 +367,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    for name in "--train", "--misspellings", "--clean":
+    for name in "--train", "--misspellings", "--clean", "--documents":
         parser.add_argument(name, nargs="+", type=Path, required=True, metavar="FILE")
     parser.add_argument("--other", nargs="+", action="append", default=[])
     return parser.parse_args()

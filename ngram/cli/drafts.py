@@ -49,12 +49,12 @@ class Draft:
         is_pipe = place is None and self._stored.size is None
         if not is_pipe:
             for section in _sections(self.file, self._format, paragraphs):
-                reader.uses.update(reader.words(section.text))
+                reader.document.read(section.text)
             if place is not None:
                 standard_input().seek(place)
         for section in _sections(self.file, self._format, paragraphs):
             if is_pipe:
-                reader.uses.update(reader.words(section.text))
+                reader.document.read(section.text)
             yield section.source, reader.section_findings(section, k)
 
 

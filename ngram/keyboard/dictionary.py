@@ -34,7 +34,9 @@ _REGIONAL = {
     r"(?<=mo)u(?=l[dt])": "",
 }
 _CAPITALISED_STEM = re.compile(r"(?m)^(?:[A-Z][a-z']+|I'[a-z]+)(?=/|$)")
-_LOWER_STEM = re.compile(r"(?m)^[a-z']+(?=/|$)")
+_LOWER_STEM = re.compile(r"(?m)^([a-z']+)(?:/(.*))?$")
+_PREFIX_RULE = re.compile(r"(?m)^PFX +(\S) +0 +(\S+)")
+_SUFFIX_RULE = re.compile(r"(?m)^SFX +(\S) +(?:0|(\S+)) +(\S+) +(\S+)")
 
 
 class Dictionary:
@@ -92,7 +94,7 @@ class English(Dictionary):
         stem = word.removesuffix("'s")
         name = self._names.get(stem)
         # `States` is listed, but `states` is a form of another word.
-        if name is None or (name != stem and read_hunspell(_english_stems()).lookup(stem)):
+        if name is None or (name != stem and self._is_affixed(stem)):
             return usual
         return name + word[len(stem) :]
 
@@ -104,11 +106,33 @@ class English(Dictionary):
             word = re.sub(pattern, letters, word)
         return word
 
+    def _is_affixed(self, word: str) -> bool:
+        """Apply Hunspell's affix rules, since spylls takes half a second to read its files."""
+        prefixes, suffixes = self._affix_rules
+        return any(
+            (stem := word[len(prefix) :].removesuffix(added) + dropped) in self._flags
+            and {*first_flag, *last_flag} <= {*self._flags[stem]}
+            and re.search(f"{condition}$", stem)
+            for first_flag, prefix in [("", ""), *prefixes]
+            if word.startswith(prefix)
+            for last_flag, dropped, added, condition in [("", "", "", ""), *suffixes]
+            if word.endswith(added)
+        )
+
+    @cached_property
+    def _affix_rules(self) -> tuple[list[tuple[str, str]], list[tuple[str, str, str, str]]]:
+        rules = _english_stems().with_suffix(".aff").read_text("utf-8")
+        return _PREFIX_RULE.findall(rules), _SUFFIX_RULE.findall(rules)
+
+    @cached_property
+    def _flags(self) -> dict[str, str]:
+        """Hunspell's stems in lower case, each with the flags of the affixes that it takes."""
+        return dict(_LOWER_STEM.findall(_english_stems().read_text("utf-8")))
+
     @cached_property
     def _names(self) -> dict[str, str]:
-        stems = _english_stems().read_text("utf-8")
-        names = {name.lower(): name for name in _CAPITALISED_STEM.findall(stems)}
-        return names | {word: word for word in _LOWER_STEM.findall(stems)}
+        names = _CAPITALISED_STEM.findall(_english_stems().read_text("utf-8"))
+        return {name.lower(): name for name in names} | {word: word for word in self._flags}
 
     @cached_property
     def _rare_words(self) -> dict[str, int]:

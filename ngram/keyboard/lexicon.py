@@ -60,6 +60,11 @@ class Lexicon:
             return OWN_WORD
         return max(self._frequencies[id_], UNSEEN) if id_ > MASKED else UNSEEN
 
+    def frequencies(self, ids: NDArray[np.uint32]) -> NDArray[np.float64]:
+        """Give the share of each of many words, which must not be markers."""
+        known = np.asarray(self._frequencies)
+        return np.where(ids < len(known), known.take(ids, mode="clip"), OWN_WORD)
+
     def is_real(self, word: str) -> bool:
         """Test whether the dictionary has the word, or the word of which it is the possessive."""
         return word in self.dictionary or (word.endswith("'s") and word[:-2] in self.dictionary)

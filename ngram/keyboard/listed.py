@@ -22,7 +22,7 @@ class ListedWords:
         shares = np.array([frequencies.get(word, 0.0) for word in self._words.words()])
         self._corrector = Corrector(slips, shares, SEARCH)
 
-    def rivals(self, typed: str, scores: list[float]) -> list[tuple[str, float]]:
+    def rivals(self, typed: str, scores: list[float], least: float) -> list[tuple[str, float]]:
         """Find the words that can compete with these scores, with P(typed | meant) of each."""
-        found = self._corrector.whole_words(self._words, typed, _MOST, scores, 0)
+        found = self._corrector.whole_words(self._words, typed, _MOST, scores, least)
         return [(self._words.word(id_), likelihood) for id_, likelihood, _ in found]

@@ -43,6 +43,7 @@ class Reviewer:
         self._predictor, self._proofreader = predictor, proofreader
         self._reader: Proofreader | None = None
         self._uses: Counter[str] = Counter()
+        self._character: tuple[int, ...] = ()
         self._lines: Counter[str] = Counter()
         self._uncounted: Counter[str] = Counter()
         """How many times each chunk has been added, or if negative removed, since its count."""
@@ -71,40 +72,42 @@ class Reviewer:
                 size += len(chunk)
         changes: Counter[str] = Counter()
         for times, each in texts.items():
-            for word, uses in self._current().words("\n\n".join(each)).items():
+            for word, uses in self._current().document.count("\n\n".join(each)).items():
                 changes[word] += times * uses
         before = {word: self._capped_uses(word) for word in changes}
-        for word, change in changes.items():
-            self._uses[word] += change
-            if self._uses[word] <= 0:
-                del self._uses[word]
-        return (
-            {word for word in changes if self._capped_uses(word) != before[word]} if size else None
-        )
+        if not size:
+            return None
+        document = self._current().document
+        document.add(changes)
+        # Every finding depends a little on how long, careful and technical the document is.
+        old, self._character = self._character, tuple(map(round, document.facts()))
+        if old != self._character:
+            return {*self._uses, *changes}
+        return {word for word in changes if self._capped_uses(word) != before[word]}
 
     def has(self, word: str) -> bool:
         """Test whether the document uses a folded word."""
         return word in self._uses
 
     def review(self, text: str) -> Review:
-        return self._review(text, bytes(map(self._capped_uses, self._words(text))))
+        return self._review(text, bytes(map(self._capped_uses, self._words(text))), self._character)
 
     def _capped_uses(self, word: str) -> int:
-        """Count a word's uses, up to the number that makes it a term. More change no finding."""
+        """Count a word's uses, up to the number that makes it a term. More change little."""
         return min(self._uses[word], TERM_USES)
 
     def _current(self) -> Proofreader:
         if self._reader is None:
             self._reader = self._proofreader()
-            self._reader.uses.update(self._uses)
-            self._uses = self._reader.uses
+            self._reader.document.add(self._uses)
+            self._uses = self._reader.document.counts
         return self._reader
 
     def _find_words(self, text: str) -> frozenset[str]:
-        return frozenset(map(sys.intern, self._current().words(text)))
+        return frozenset(map(sys.intern, self._current().document.count(text)))
 
-    def _proofread(self, text: str, _counts: bytes) -> Review:
-        """Proofread a text. The words' counts are passed only as part of the cache's key."""
+    def _proofread(self, text: str, _counts: bytes, _character: tuple[int, ...]) -> Review:
+        """Proofread a text. The other arguments serve only as part of the cache's key."""
         findings, passage = self._current().findings(text, _FIXES), Passage(self._predictor, text)
         unknown = ((passage.ids == UNKNOWN) & ~passage.masked).nonzero()[0].tolist()
         new_words = [(passage.starts[at], passage.words[at]) for at in unknown]

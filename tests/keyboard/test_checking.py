@@ -5,6 +5,7 @@ import pytest
 import ngram
 from ngram.keyboard.dictionary import dictionary_of
 from ngram.keyboard.proofreading.derivation import is_derived
+from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.public.starter import default_model
 
 LINES = [
@@ -124,19 +125,53 @@ def test_the_uses_of_a_real_word_do_not_vouch_for_a_slip(own):
     assert own.correct(text) == text.replace("mailss", "mails")
 
 
-@pytest.mark.parametrize(
-    "sentence",
-    ["She spoke in a desponding tone.", "The file cannot be statted.", "Add whitespace."],
-)
+@pytest.mark.parametrize("sentence", ["She spoke in a desponding tone.", "Add whitespace."])
 def test_a_long_document_keeps_its_derived_words_and_compounds(sentence):
     text = "We will find it in the morning.\n" * 40 + f"{sentence}\nI want to recieve it."
     assert default_model().correct(text) == text.replace("recieve", "receive")
 
 
-@pytest.mark.parametrize("word", ["setuid", "networkd", "topn", "manpage"])
-def test_a_long_and_careful_document_needs_stronger_evidence(word):
-    text = "We will find it in the morning.\n" * 40 + f"It is in the {word} now.\nI recieve it."
+MANUAL = """Each worker opens its socket with bind() and reads /etc/worker_pool.conf.
+Pass --max_size=4096 to raise the limit, or set POOL_SIZE in the environment.
+The stderr of a child goes to /var/log/pool/<name>.log, where syslog rotates it.
+The daemon uses epoll on Linux and kqueue elsewhere, and keeps its state in sqlite.
+"""
+
+
+@pytest.mark.parametrize(
+    "word", ["setuid", "topn", "manpage", "mmap", "bzr", "hardcode", "statted"]
+)
+def test_a_technical_document_keeps_its_jargon(word):
+    text = f"{MANUAL * 8}It does not {word} any more.\nYou will recieve a warning."
     assert default_model().correct(text) == text.replace("recieve", "receive")
+
+
+def test_a_careful_document_lowers_the_confidence():
+    sentence, careful = "She doated on him.", "We will find it in the morning.\n" * 300
+    careless = careful + "I beleive that my freinds were realy suprised by the wierd anwser.\n" * 2
+    first, second = (default_model().check(each + sentence)[-1] for each in (careful, careless))
+    assert first.words[0] == second.words[0]
+    assert first.confidence < second.confidence
+
+
+def test_the_counts_of_a_document_follow_its_edits(own):
+    parts = [MANUAL, "I want to recieve the widgit. " * 2, "See the widgit's well-knwon file."]
+    edited, fresh = (Proofreader(own.predictor, own.indexes).document for _ in range(2))
+    for part in [*parts, parts[1], "An anwser."]:
+        edited.read(part)
+    edited.add({key: -count for key, count in edited.count(f"{parts[1]}An anwser.").items()})
+    fresh.read("\n".join(parts))
+    assert edited.counts == fresh.counts
+    assert edited.facts("widgit") == fresh.facts("widgit")
+    assert fresh.facts().log_slip_rate > 0
+
+
+@pytest.mark.parametrize(
+    ("word", "spelled"),
+    [("wednesday", "Wednesday"), *((each, each) for each in ("states", "reunion", "proverbs"))],
+)
+def test_a_name_gets_its_capital_unless_it_is_a_form_of_another_word(word, spelled):
+    assert dictionary_of("en").spelling(word, word) == spelled
 
 
 def test_only_regular_forms_count_as_derived():
@@ -154,6 +189,17 @@ def test_confidence_limits_the_changes(own):
     assert own.correct(text, confidence=min(found.confidence + 0.001, 1)) == text
     with pytest.raises(ngram.OptionError, match="from 0 to 1"):
         own.correct(text, confidence=90)
+
+
+@pytest.mark.parametrize("confidence", [0.15, 0.3, 0.6])
+def test_the_confidence_alone_decides_what_is_changed(model, confidence):
+    text = MANUAL * 3 + "She doated on teh widgit. It is statted. Fertig saw whitespace in bzr."
+    text += " I want to recieve it."
+    likely = [each.start for each in model.check(text) if each.confidence >= confidence]
+    real = [each.start for each in model.check(text) if each.kind == "confusion"]
+    changed = [each.start for each in model.corrections(text, confidence=confidence)]
+    assert changed == [start for start in likely if start not in real]
+    assert changed
 
 
 def test_words_can_be_accepted(own, tmp_path):

@@ -123,6 +123,14 @@ def test_a_typists_words(model, tmp_path):
         assert me.correct("I saw quelmora") == "I saw quelmorra"
 
 
+def test_a_misspelling_of_a_blocked_word_is_reported_without_a_fix(tmp_path):
+    # The corpus has the misspelling too, so that it is not reported merely for being unknown.
+    model = ngram.build_from_lines([*LINES, "They recieve it."])
+    with ngram.Personal(model, tmp_path / "me.db") as me:
+        me.block("receive")
+        assert me.check("I want to recieve the mail.") == [ngram.Finding(10, 17, [], "unknown", 0)]
+
+
 def test_the_starter_leaves_good_text_alone():
     from ngram.public.starter import default_model
 

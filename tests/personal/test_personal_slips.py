@@ -9,7 +9,7 @@ from ngram.personal import vocabulary
 @pytest.fixture(scope="module")
 def model():
     common = ["going to the store", "i want to go", "i want to eat", "we sat by them"] * 20_000
-    return ngram.build_from_lines([*common, "teh", "sticky goh", "a brooch"])
+    return ngram.build_from_lines([*common, "teh", "sticky eatt", "a brooch"])
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def me(model, tmp_path):
         yield opened
 
 
-SLIPS = [("going to ", "teh", "the"), ("i want to ", "goh", "go"), ("going to ", "hte", "the")]
+SLIPS = [("going to ", "teh", "the"), ("i want to ", "eatt", "eat"), ("going to ", "hte", "the")]
 
 
 @pytest.mark.parametrize(("before", "slip", "meant"), SLIPS)
@@ -43,7 +43,7 @@ def test_adding_ends_the_doubt(me, before, slip, meant):
     assert me.complete(before + slip, 1) == [slip]
 
 
-@pytest.mark.parametrize("text", ["i want to brooch", "i want to Goo", "sticky goh"])
+@pytest.mark.parametrize("text", ["i want to brooch", "i want to Goo", "sticky eatt"])
 def test_a_rare_word_a_name_and_a_word_that_fits_count_at_once(me, model, text):
     me.learn(text)
     word = text.split()[-1]

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from ngram.keyboard.proofreading.evidence import FEATURES
 
 WEIGHTS_PATH = Path(__file__).with_suffix(".json")
+# BLAS shares a larger product among threads, which then spin for far longer than it takes.
+_ROWS_AT_ONCE = 32
 
 
 class Weights(NamedTuple):
@@ -53,4 +55,6 @@ def probabilities(scores: NDArray[np.float64], starts: NDArray[np.int64]) -> NDA
 def estimate(facts: NDArray[np.float64], starts: NDArray[np.int64]) -> NDArray[np.float64]:
     """Give the probability of each row's reading."""
     weights = fitted_weights()
-    return probabilities(activations(weights, facts) @ weights.output, starts)
+    blocks = (facts[at : at + _ROWS_AT_ONCE] for at in range(0, len(facts), _ROWS_AT_ONCE))
+    scores = [activations(weights, block) @ weights.output for block in blocks]
+    return probabilities(np.concatenate(scores), starts)

@@ -9,7 +9,7 @@ PREFIX = re.compile(
     "|over|poly|post|pre|pseudo|re|semi|sub|super|tri|ultra|under|un"
 )
 _SUFFIX = re.compile(
-    "s|e[ds]|ings?|ers?|est|abl[ey]|ability|ful|ify|i[sz](?:e[ds]?|ing|ation)|ish|is[mt]s?"
+    "s|e[ds]|ings?|[eo]rs?|est|abl[ey]|ability|ful|ify|i[sz](?:e[ds]?|ing|ation)|ish|is[mt]s?"
     "|less|like|ly|ness|ship|wise"
 )
 _SHORT_SYLLABLE = re.compile("(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")

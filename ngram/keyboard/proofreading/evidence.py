@@ -1,13 +1,14 @@
 """The facts from which the confidence of a finding is estimated. Logarithms are natural."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.lexicon import OWN_WORD, UNSEEN
-from ngram.keyboard.proofreading.derivation import PREFIX
+from ngram.keyboard.proofreading.derivation import PREFIX, is_derived
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.keyboard.proofreading.surroundings import SurroundingFacts
 from ngram.markers import MASKED, UNKNOWN
@@ -21,8 +22,9 @@ _SUFFIX = re.compile(
     "|less|like|ly|ness|ship|wise|y)$"
 )
 _INFLECTION = re.compile("(?:e?[sd]|ing)$")
-_REPEATED_LETTER = re.compile(r"(.)\1+")
+_REPEATED_LETTER = re.compile(r"(.)(?=\1)")
 _VOWELS = re.compile("[aeiouy]")
+_REMEMBERED = 1 << 14  # words
 
 
 class WordFacts(NamedTuple):
@@ -43,6 +45,13 @@ class WordFacts(NamedTuple):
     has_suffix: float
     has_inflection: float
     is_compound: float
+    is_derived: float
+    """Whether its prefix or suffix is added by the rules of English spelling."""
+    halves_length: float
+    """The letters of the shorter half, where the word is most evenly cut into two listed words."""
+    halves_frequency: float
+    """How far the log frequency of the rarer half lies above that of an unseen word."""
+    lacks_vowel: float
     has_apostrophe: float
     has_dictionary: float
     capitalises_nouns: float
@@ -62,7 +71,6 @@ class ReadingFacts(NamedTuple):
     meant_is_counted: float = 0
     meant_log_frequency: float = 0
     meant_log_listed_frequency: float = 0
-    meant_spelling_score: float = 0
     added_words: float = 0
     joins: float = 0
     removes_repeat: float = 0
@@ -76,6 +84,9 @@ class ReadingFacts(NamedTuple):
     only_adds_spaces: float = 0
     frees_function_word: float = 0
     """Whether a split gives a very common word, as that of `alot` does."""
+    opens_compound: float = 0
+    """Whether it only cuts a compound such as `whitespace` in two, which is mere style."""
+    replaces_letter: float = 0
     only_doubles: float = 0
     only_changes_vowels: float = 0
     adds_possessive: float = 0
@@ -97,6 +108,28 @@ class PlaceFacts(NamedTuple):
     has_right: float
     could_be_joined: float
 
+    @property
+    def is_lower(self) -> bool:
+        return not (self.opens_with_capital or self.has_inner_capital or self.is_in_capitals)
+
+
+class DocumentFacts(NamedTuple):
+    """Facts about the rest of a long document, for a word that no dictionary has."""
+
+    is_in_long_document: float = 0
+    log_document_length: float = 0
+    log_slip_rate: float = 0
+    """How many other words look misspelt. A careful document has few."""
+    log_rarity_rate: float = 0
+    """How many other unlisted words there are, such as jargon and old spellings."""
+    log_symbol_rate: float = 0
+    """How many signs of code there are."""
+    log_uses: float = 0
+    has_kin: float = 0
+    """Whether the document has another unlisted form of the word, as `doated` for `doating`."""
+    is_in_quotation: float = 0
+    """A careful writer may spell oddly on purpose there, as in dialect."""
+
 
 class ContextFacts(NamedTuple):
     """What the words on both sides say. A lift is ln P(words | context) less ln P(words)."""
@@ -108,10 +141,28 @@ class ContextFacts(NamedTuple):
     """The log odds of the reading against the typed word, by the noisy channel."""
     best_gain: float
     behind_best: float
+    familiarity: float
+    """How much the document uses the reading elsewhere."""
+    adds_capital: float
+    """Whether a word in lower case would become a name."""
 
 
-_GROUPS = WordFacts, ReadingFacts, PlaceFacts, SurroundingFacts, ContextFacts
+_GROUPS = WordFacts, ReadingFacts, PlaceFacts, SurroundingFacts, DocumentFacts, ContextFacts
 FEATURES = tuple(name for group in _GROUPS for name in group._fields)
+
+
+class _Shape(NamedTuple):
+    """What is left of some letters when each kind of slip is ignored."""
+
+    letters: list[str]
+    undoubled: str
+    consonants: str
+    stem: str
+
+    @classmethod
+    def of(cls, word: str) -> "_Shape":
+        undoubled, stem = _REPEATED_LETTER.sub("", word), _INFLECTION.sub("", word)
+        return cls(sorted(word), undoubled, _VOWELS.sub("", word), stem)
 
 
 class Evidence:
@@ -124,18 +175,28 @@ class Evidence:
         self._lexicon, self._vocabulary = indexes.lexicon, predictor.vocabulary
         self._dictionary = self._lexicon.dictionary
         self._least = indexes.channel.least
-        self._nouns = any(each in _CAPITALISES_NOUNS for each in indexes.settings.languages)
-        self._spelling = indexes.spelling
+        self.capitalises_nouns = any(
+            each in _CAPITALISES_NOUNS for each in indexes.settings.languages
+        )
+        """Whether the language gives every noun a capital."""
+        self._spelling, self._listed = indexes.spelling, self._dictionary.frequencies
+        self._of_meant = lru_cache(_REMEMBERED)(self._describe_meant)
 
     def of_word(self, word: str, id_: int, is_real: bool) -> WordFacts:
-        stem, lexicon = word.removesuffix("'s"), self._lexicon
+        stem, lexicon, listed = word.removesuffix("'s"), self._lexicon, self._listed
         prefix, suffix = PREFIX.match(stem), _SUFFIX.search(stem)
         endings = range(max(len(stem) - _LONGEST_ENDING, _SHORTEST_STEM), len(stem))
         cuts = range(_SHORTEST_STEM, len(stem) - _SHORTEST_STEM + 1)
+        halves = [
+            (min(at, len(stem) - at, 5), log(min(listed[stem[:at]], listed[stem[at:]]) / UNSEEN))
+            for at in cuts
+            if stem[:at] in listed and stem[at:] in listed
+        ]
+        halves_length, halves_frequency = max(halves, default=(0, 0))
         return WordFacts(
             is_real,
             log(lexicon.frequency(id_)),
-            log(self._dictionary.frequencies.get(stem, UNSEEN)),
+            log(listed.get(stem, UNSEEN)),
             log(len(word)),
             lexicon.spelling_score(word) / (len(word) + 1),
             self._is_name(word, id_),
@@ -144,45 +205,66 @@ class Evidence:
             and any(self._is_stem(stem[: suffix.start()] + end) for end in ("", "e")),
             stem.endswith(("s", "d", "n", "e")) and any(self._is_stem(stem[:at]) for at in endings),
             any(self._is_stem(stem[:at]) and self._is_stem(stem[at:]) for at in cuts),
+            not is_real and is_derived(stem, listed),
+            halves_length,
+            halves_frequency,
+            stem.isascii() and not _VOWELS.search(stem),
             "'" in word,
             bool(self._dictionary),
-            self._nouns,
+            self.capitalises_nouns,
             lexicon.log_size,
             lexicon.is_normalised,
         )
 
-    def of_reading(self, typed: str, reading: Reading) -> ReadingFacts:
-        """Compare a reading with what was typed, which is one word or two."""
-        words, ids, cost = reading
+    def of_readings(
+        self, typed: str, facts: WordFacts, readings: list[Reading]
+    ) -> Iterator[ReadingFacts]:
+        """Compare each reading with what was typed, which is one word or two."""
+        own = _Shape.of(typed)
+        for words, ids, cost in readings:
+            meant = " ".join(words)
+            about_meant, shape = self._of_meant(words, ids)
+            is_possessive, is_split = meant == f"{typed[:-1]}'s", typed == "".join(words)
+            yield ReadingFacts(
+                False,
+                cost,
+                cost / len(typed),
+                *about_meant,
+                len(words) - 1,
+                meant == typed.replace(" ", ""),
+                typed == f"{meant} {meant}",
+                max(min(len(meant) - len(typed), 3), -3),
+                typed[0] != meant[0],
+                typed[-1] != meant[-1],
+                typed.startswith(meant) or meant.startswith(typed),
+                typed.endswith(meant) or meant.endswith(typed),
+                own.letters == shape.letters,
+                typed == meant.replace("'", "") and not is_possessive,
+                is_split,
+                len(ids) > 1 and max(map(self._lexicon.frequency, ids)) > 10 * _FUNCTION_WORD,
+                is_split and len(words) == 2 and facts.is_compound,
+                len(typed) == len(meant) and sum(map(str.__ne__, typed, meant)) == 1,
+                own.undoubled == shape.undoubled,
+                own.consonants == shape.consonants,
+                is_possessive,
+                own.stem == shape.stem,
+            )
+
+    def _describe_meant(
+        self, words: tuple[str, ...], ids: tuple[int, ...]
+    ) -> tuple[tuple[float, float, float, float, float], _Shape]:
+        """Give the `ReadingFacts` that start with `meant`, which no typed word changes."""
         meant = " ".join(words)
-        is_possessive = meant == f"{typed[:-1]}'s"
-        return ReadingFacts(
-            False,
-            cost,
-            cost / len(typed),
-            meant in self._own_words or all(map(self._lexicon.is_real, words)),
+        is_own = meant in self._own_words or all(map(self._vocabulary.is_added, ids))
+        listed = min(self._listed_frequency(word.removesuffix("'s")) for word in words)
+        facts = (
+            is_own or all(map(self._lexicon.is_real, words)),
             any(map(self._is_name, words, ids)),
             UNKNOWN not in ids,
             min(map(self.log_frequency, words, ids)),
-            log(min(self._listed_frequency(word.removesuffix("'s")) for word in words)),
-            self._lexicon.spelling_score(words[-1]) / (len(words[-1]) + 1),
-            len(words) - 1,
-            meant == typed.replace(" ", ""),
-            typed == f"{meant} {meant}",
-            max(min(len(meant) - len(typed), 3), -3),
-            typed[0] != meant[0],
-            typed[-1] != meant[-1],
-            typed.startswith(meant) or meant.startswith(typed),
-            typed.endswith(meant) or meant.endswith(typed),
-            sorted(typed) == sorted(meant),
-            typed == meant.replace("'", "") and not is_possessive,
-            typed == meant.replace(" ", ""),
-            len(ids) > 1 and max(map(self._lexicon.frequency, ids)) > 10 * _FUNCTION_WORD,
-            _REPEATED_LETTER.sub(r"\1", typed) == _REPEATED_LETTER.sub(r"\1", meant),
-            _VOWELS.sub("", typed) == _VOWELS.sub("", meant),
-            is_possessive,
-            _INFLECTION.sub("", typed) == _INFLECTION.sub("", meant),
+            log(OWN_WORD if is_own and listed == UNSEEN else listed),
         )
+        return facts, _Shape.of(meant)
 
     def log_frequency(self, word: str, id_: int) -> float:
         """Give the model's figure. For a word that it lacks, the dictionary's is a guide."""
@@ -194,18 +276,17 @@ class Evidence:
 
     def _listed_frequency(self, word: str) -> float:
         unlisted = OWN_WORD if word in self._own_words else UNSEEN
-        return self._dictionary.frequencies.get(word, unlisted)
+        return self._listed.get(word, unlisted)
 
     def _is_stem(self, letters: str) -> bool:
         """Test for a word that carries meaning. Hunspell is too slow to ask so often."""
-        id_ = self._vocabulary.id(letters)
-        if len(letters) < _SHORTEST_STEM or self._lexicon.frequency(id_) > _FUNCTION_WORD:
+        if len(letters) < _SHORTEST_STEM or (self._listed and letters not in self._listed):
             return False
-        listed = self._dictionary.frequencies
-        return letters in listed if listed else id_ > MASKED
+        id_ = self._vocabulary.id(letters)
+        return self._lexicon.frequency(id_) <= _FUNCTION_WORD and bool(self._listed or id_ > MASKED)
 
     def _is_name(self, word: str, id_: int) -> bool:
-        if self._nouns:
+        if self.capitalises_nouns:
             return False
         spelling = word if id_ == UNKNOWN else self._spelling(self._vocabulary, id_)
         stem = spelling.partition("'")[0]

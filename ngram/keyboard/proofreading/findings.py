@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from ngram.errors import OptionError
 
 SURE = 0.5
-"""The least confidence of the fix that `correct` puts in for a misspelling, by default."""
+"""The least confidence of a fix that `correct` puts in, by default."""
 
 FindingKind: TypeAlias = Literal["misspelling", "confusion", "unknown", "repeat"]
 
@@ -41,7 +41,7 @@ def checked_confidence(confidence: float) -> float:
 
 
 def sure(findings: Iterable[Finding], confidence: float = SURE) -> list[Correction]:
-    """Choose the findings to apply. Only a misspelling is sure enough to be wrong."""
+    """Choose the findings to apply. A word that may well be a real one is only ever pointed out."""
     return [
         Correction(each.start, each.end, each.words)
         for each in findings

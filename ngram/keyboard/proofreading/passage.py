@@ -1,6 +1,7 @@
 """A section of text as a predictor's word ids, each with its place among the characters."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from ngram.text.settings import RULES
 _BEFORE, _AFTER = 4, 3  # tokens of context
 _STOPS = frozenset(".!?…。؟।")
 _LONGEST_WORD = 100  # characters; the scanner masks shorter ones than that
+_LONGEST_QUOTATION = 600  # characters
 _MARKS = 8  # of punctuation before a word
 _LETTER = r"(?:[^\W\d_][\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0900-\u0dff\u200c]*)"
 _WORD = re.compile(
@@ -52,8 +54,9 @@ class Passage:
         tokens = self.scanner.tokens((encoded, 0, len(encoded)), True)
         self.words = tokens.words.strings(tokens.ids)
         """Folded."""
-        distinct = np.arange(len(tokens.words), dtype=np.uint32)
-        self.ids = vocabulary.ids(tokens.words.strings(distinct))[tokens.ids]
+        self._numbers = tokens.ids
+        self._distinct = tokens.words.strings(np.arange(len(tokens.words), dtype=np.uint32))
+        self.ids = vocabulary.ids(self._distinct)[tokens.ids]
         if not vocabulary.cased:
             exact = vocabulary.ids(tokens.scan.spellings.strings(tokens.scan.tokens))
             self.ids = np.where(exact == UNKNOWN, self.ids, exact)
@@ -67,6 +70,10 @@ class Passage:
             continuing = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 == 0x80)
             offsets = offsets - np.searchsorted(continuing, offsets)
         self.starts: list[int] = offsets.tolist()
+
+    def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        """Give a test's answer for each token, though it is asked once for each distinct word."""
+        return np.fromiter(map(test, self._distinct), bool, len(self._distinct))[self._numbers]
 
     def paragraph_edges(self) -> NDArray[np.int64]:
         """List the first token of each line or paragraph, and then the number of tokens."""
@@ -110,6 +117,14 @@ class Passage:
                 and not self.words[at - 1][0].isalnum()
                 and not self.masked[at - 1]
             )
+        )
+
+    def is_in_quotation(self, start: int) -> bool:
+        """Test whether the last double quotation mark shortly before a place opens a quotation."""
+        text, first = self.text, max(start - _LONGEST_QUOTATION, 0)
+        at = max(text.rfind(mark, first, start) for mark in '"“”')
+        return (
+            at >= 0 and not text[at + 1].isspace() and not text[max(at - 1, 0) : at].strip("( \n")
         )
 
     def initial(self, at: int) -> str:

@@ -1,34 +1,25 @@
 """Proofread a document: weigh the readings of its suspects, and report what is worth a look."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from math import inf
 from typing import NamedTuple, TypedDict
-
-import numpy as np
 
 from ngram.errors import OptionError
 from ngram.inputs.corpus import Paths
-from ngram.keyboard.dictionary import TERM_USES, Dictionary
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.proofreading.accepted import AcceptedWords
-from ngram.keyboard.proofreading.derivation import is_derived
+from ngram.keyboard.proofreading.document import Document
+from ngram.keyboard.proofreading.examiner import Examiner
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
 from ngram.keyboard.proofreading.passage import Passage, raw_scanner
 from ngram.keyboard.proofreading.second_opinion import shifted_lifts
-from ngram.keyboard.proofreading.surroundings import LONG_DOCUMENT
 from ngram.keyboard.proofreading.suspects import Finder, Suspect
 from ngram.keyboard.proofreading.weighing import context_lifts, weigh
 from ngram.keyboard.proofreading.wording import Wording
-from ngram.markers import UNKNOWN
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-_WORTH_A_LOOK = 0.22  # the least probability that a reported word is wrong
-# The same for a changed word: usually, in careful writing, and if something vouches for it.
-_SURE, _SURE_IF_CAREFUL, _SURE_IF_VOUCHED = 0.85, 0.97, 0.995
-_OUTNUMBERED = 3  # uses of the right spelling for each use of a slip, which show that it is one
+_WORTH_A_LOOK = 0.12  # the least probability that a reported word is wrong
 _REACH = 2  # tokens, within which one change bears much on another
 # The language of a word is that which leads after it and the next two words of its sentence.
 _WORDS_AHEAD, _AHEAD, _BEHIND = re.compile(r"(?:[^\S\r\n]*+[^\s.!?]++){,3}"), 100, 400  # characters
@@ -68,28 +59,18 @@ class Proofreader:
             predictor.forecast("", source)  # refuses a wrong one, even for a faultless text
         self._predictor, self._model = predictor, predictor.model
         self._gate = indexes.raw_gate
-        self._scanner, self._source = raw_scanner(predictor.scanner), source
-        accepted = AcceptedWords(ignore, dictionary, self._scanner.alphabet)
-        self._indexes, self._thorough = indexes, thorough
+        self._indexes, self._source, self._thorough = indexes, source, thorough
+        accepted = AcceptedWords(ignore, dictionary, raw_scanner(predictor.scanner).alphabet)
+        languages = {each.lexicon: each for each in indexes.languages[::-1]}
+        examiners = {key: Examiner(predictor, each, accepted) for key, each in languages.items()}
+        self.document = Document(examiners[indexes.lexicon])
+        """The counts of the whole document. The caller keeps them up to date."""
         self._languages = {
-            lexicon: _Language(
-                Finder(predictor, each, accepted), Wording(predictor.vocabulary, each)
+            key: _Language(
+                Finder(examiners[key], self.document), Wording(predictor.vocabulary, each)
             )
-            for lexicon, each in {each.lexicon: each for each in indexes.languages[::-1]}.items()
+            for key, each in languages.items()
         }
-        self._is_real = self._languages[indexes.lexicon].finder.is_real
-        self.uses: Counter[str] = Counter()
-        """How often the document has each of its `words`. The caller keeps this up to date."""
-
-    def words(self, prose: str) -> Counter[str]:
-        """Count the terms of some prose. A term is a word or a part of a hyphenated word."""
-        tokens = self._scanner.tokens(prose)
-        ids, counts = np.unique(tokens.ids, return_counts=True)
-        found: Counter[str] = Counter()
-        for word, count in zip(tokens.words.strings(ids), counts.tolist(), strict=True):
-            for part in word.split("-"):
-                found[self._term(part)] += count
-        return found
 
     def section_findings(self, section: Section, k: int) -> list[Finding]:
         """Give a section's findings, with their places in its source."""
@@ -105,7 +86,7 @@ class Proofreader:
         read = [
             (each, language)
             for language in self._languages.values()
-            for each in language.finder.suspects(passage, self._thorough, self.uses.total())
+            for each in language.finder.suspects(passage, self._thorough)
             if self._leads(language, passage, each) and not _SIC.match(prose, each.end)
         ]
         suspects = [each for each, _ in read]
@@ -116,9 +97,7 @@ class Proofreader:
         for suspect, language in sorted(
             read, key=lambda each: (each[0].is_real, -each[0].confidence)
         ):
-            kind = (
-                None if any(taken[suspect.start : suspect.end]) else self._kind(suspect, language)
-            )
+            kind = None if any(taken[suspect.start : suspect.end]) else _kind(suspect)
             if kind and (finding := language.wording.finding(passage, suspect, kind, k)):
                 taken[suspect.start : suspect.end] = b"\1" * (suspect.end - suspect.start)
                 found.append(finding)
@@ -138,7 +117,7 @@ class Proofreader:
         near: set[int] = set()
         for each in suspects:
             is_whole_word = len(each.words) == 1 and not (each.lead or each.trail)
-            if is_whole_word and each.confidence > 0.5:
+            if is_whole_word and each.confidence > 0.5 and not each.is_term:
                 passage.cells[each.at] = each.likeliest.ids
                 near.update(each.at + step for step in range(-_REACH, _REACH + 1) if step)
         self._weigh(passage, [each for each in suspects if each.at in near])
@@ -151,54 +130,15 @@ class Proofreader:
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
 
-    def _kind(self, suspect: Suspect, language: _Language) -> FindingKind | None:
-        """Decide what to report, if anything. Only a `misspelling` is ever changed."""
-        if suspect.is_real:
-            kind: FindingKind = "repeat" if suspect.is_repeat else "confusion"
-            return kind if suspect.wrong >= _WORTH_A_LOOK else None
-        word = next(each for each in suspect.words if not language.finder.is_real(each))
-        uses = self.uses[self._term(word)]
-        if uses >= TERM_USES:
-            if suspect.wrong < _SURE or not _is_usual_slip(suspect):
-                return None
-            # Even a well-known slip is the document's word, unless it prefers the right spelling.
-            if self.uses[self._term(" ".join(suspect.likeliest.words))] < _OUTNUMBERED * uses:
-                return "unknown"
-        needed = self._certainty_needed(suspect, word, language.wording.indexes.lexicon.dictionary)
-        if suspect.wrong >= needed and not suspect.splits_compound:
-            return "misspelling"
-        return "unknown" if suspect.wrong >= _WORTH_A_LOOK or suspect.is_unexplained else None
 
-    def _certainty_needed(self, suspect: Suspect, word: str, dictionary: Dictionary) -> float:
-        """Give the least probability of being wrong at which an unlisted word is changed.
-
-        A long document is bound to have rare words that are right, so it needs more certainty,
-        unless the words nearby are misspelt too. A second use or a regular derivation vouches for
-        a word there. Without a dictionary, any word could be real.
-        """
-        is_long = self.uses.total() > LONG_DOCUMENT
-        is_reused = self.uses[self._term(word)] > 1
-        listed = dictionary.frequencies
-        if not dictionary or (is_long and (is_reused or is_derived(word, listed))):
-            return _SURE_IF_VOUCHED if _is_usual_slip(suspect) else inf
-        is_careful = is_long and suspect.surroundings.misspelt_neighbours < 2
-        return _SURE_IF_CAREFUL if is_careful else _SURE
-
-    def _term(self, word: str) -> str:
-        """Count the plural and possessive of an unlisted word as uses of that word."""
-        stem = word.removesuffix("'s").removesuffix("s")
-        return word if stem == word or self._is_real(stem) else stem
-
-
-def _is_usual_slip(suspect: Suspect) -> bool:
-    """Test for a slip that anyone might repeat, such as `definately`, `teh` or `dont`.
-
-    Either the corpus shows that others write it so, or its letters are those of the right word.
-    """
-    if not suspect.options.readings:
-        return False
-    typed, meant = "".join(suspect.words), " ".join(suspect.likeliest.words)
-    return UNKNOWN not in suspect.ids or sorted(typed) == sorted(meant.replace("'", ""))
+def _kind(suspect: Suspect) -> FindingKind | None:
+    """Name what to report, if anything. Only its confidence decides if a `misspelling` is fixed."""
+    if suspect.is_real:
+        kind: FindingKind = "repeat" if suspect.is_repeat else "confusion"
+        return kind if suspect.wrong >= _WORTH_A_LOOK else None
+    if suspect.wrong >= _WORTH_A_LOOK:
+        return "unknown" if suspect.is_term or suspect.may_be_real else "misspelling"
+    return "unknown" if suspect.is_unexplained and not suspect.is_term else None
 
 
 def text_findings(
@@ -221,7 +161,7 @@ def text_findings(
     )
     parts = list(sections([text], format, predictor.scanner.settings.paragraphs))
     for section in parts:
-        reader.uses.update(reader.words(section.text))
+        reader.document.read(section.text)
     found: list[Finding] = []
     offset = 0
     for section in parts:

@@ -14,7 +14,10 @@ from ngram.keyboard.listed import ListedWords
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
-_MOST_READINGS, _MOST_FOR_A_REAL_WORD = 14, 7
+_MOST_READINGS, _MOST_BLOCKED = 7, 3
+# The least frequency times likelihood of a reading. Hardly any real misspelling's fix lies below
+# the first. A word that stands where a name would is changed only to something much likelier.
+_FAINTEST, _FAINTEST_FOR_A_NAME = 2e-12, 1e-9
 # A real word's rival must reach this share of its frequency, if it is rare and if it is common.
 _FAINTEST_RIVALS, _COMMON = (1e-3, 1e-5), 2e-5
 _SHORTEST_PHRASE, _LONGEST_PHRASE, _LONGEST_PART = 6, 40, 14  # letters
@@ -36,20 +39,22 @@ class Speller:
     def __init__(
         self, predictor: Predictor, indexes: Indexes, own_words: Collection[str] = ()
     ) -> None:
-        self._predictor, self._vocabulary = predictor, predictor.vocabulary
+        self._vocabulary = predictor.vocabulary
         self._channel, self._model = indexes.channel, predictor.model
         self._lexicon, self._own_words = indexes.lexicon, own_words
 
-    def readings(self, word: str, id_: int, is_real: bool) -> list[Reading]:
+    def readings(self, word: str, id_: int, is_real: bool, is_name: bool = False) -> list[Reading]:
         """List the likeliest readings of a folded word, other than the word itself."""
         # Few words make a possessive that a corpus has seen, so that it is rare says nothing.
         is_possessive = is_real and word not in self._lexicon.dictionary
         if (is_possessive and self._lexicon.dictionary) or not correctable(self._model, word, word):
             return []
         frequency = self._lexicon.frequency(id_)
-        least = frequency * _FAINTEST_RIVALS[frequency > _COMMON] if is_real else 0
-        most = _MOST_FOR_A_REAL_WORD if is_real else _MOST_READINGS
-        rivals = self._channel.rivals(self._predictor.vocabulary, word, most, least)
+        least = _FAINTEST_FOR_A_NAME if is_name else _FAINTEST
+        if is_real:
+            least = frequency * _FAINTEST_RIVALS[frequency > _COMMON]
+        rivals = self._channel.rivals(self._vocabulary, word, _MOST_READINGS, least)
+        rivals = [each for each in rivals if is_real or each.score >= least]
         found = [self._reading(ids, -log(likelihood)) for ids, likelihood, _ in rivals]
         if is_real:
             # Another region's spelling is as right as this one's.
@@ -57,16 +62,14 @@ class Speller:
             own = key(word) if found else word
             found = [each for each in found if key(" ".join(each.words)) != own]
         else:
-            if self._is_blocked(word):
-                return []
             scores = [each.score for each in rivals]
-            listed = [each for words in self._lists for each in words.rivals(word, scores)]
-            found += [
-                Reading((meant,), (UNKNOWN,), -log(likelihood))
-                for meant, likelihood in listed
-                if self._vocabulary.id(meant) == UNKNOWN  # else the typist has it, or blocked it
-            ]
-            found += self._phrase(word)
+            listed = [each for words in self._lists for each in words.rivals(word, scores, least)]
+            for meant, likelihood in listed:
+                meant_id = self._vocabulary.id(meant)
+                if meant_id == UNKNOWN or self._vocabulary.hidden[meant_id]:  # else it is a rival
+                    found.append(Reading((meant,), (meant_id,), -log(likelihood)))
+            found += self._blocked(word)
+            found += [] if is_name else self._phrase(word)
         return [
             each
             for each in found
@@ -80,12 +83,19 @@ class Speller:
             lists.append(ListedWords(own, self._model, self._lexicon.slips))
         return lists
 
-    def _is_blocked(self, word: str) -> bool:
-        """Test whether the typist has blocked the word that was meant. No other would be right."""
+    def _blocked(self, word: str) -> list[Reading]:
+        """List the close readings that the typist has blocked.
+
+        They are never offered, but they show that the word is wrong, and that no other is meant.
+        """
         if self._vocabulary is self._model.vocabulary:
-            return False
-        rivals = self._channel.rivals(self._model.vocabulary, word, 1, 0)
-        return any(self._vocabulary.hidden[id_] for each in rivals for id_ in each.words)
+            return []
+        rivals = self._channel.rivals(self._model.vocabulary, word, _MOST_BLOCKED, _FAINTEST)
+        return [
+            self._reading(ids, -log(likelihood))
+            for ids, likelihood, _ in rivals
+            if any(self._vocabulary.hidden[id_] for id_ in ids)
+        ]
 
     def _has_real_parts(self, reading: Reading) -> bool:
         """Test that a split gives real words. A corpus has many scraps, such as `inthe`."""

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.keyboard.lexicon import Lexicon
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.runs import scores_alone, token_scores
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
 _REACH = 60  # tokens on each side, within the line or paragraph
-LONG_DOCUMENT = 200  # words
 _NEAR = 8  # tokens on each side, for a few words in another language
-_RARE = -11.0  # the log frequency below which a word is rare
+_RARE = 2e-5  # the frequency below which a word is rare
 _PRIOR_WORDS = 5  # so that the shares of a few words stay near 0
 
 
@@ -28,6 +28,14 @@ class SurroundingFacts(NamedTuple):
     rare_share: float
     """The share of real words that the model has seldom seen."""
     mean_lift: float
+    """How well the model foresees the words. Only a real word is given this, as it is slow."""
+
+
+def token_lifts(model: Predictor, ids: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """Give ln P(token | context) less ln P(token), for each token."""
+    distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
+    alone = np.array(scores_alone(model, distinct.tolist()))[places]
+    return np.where(ids > MASKED, token_scores(model, ids) - alone, 0)
 
 
 class Surroundings:
@@ -35,31 +43,31 @@ class Surroundings:
 
     def __init__(
         self,
-        model: Predictor,
+        lexicon: Lexicon,
         passage: Passage,
         real: NDArray[np.bool_],
         misspelt: NDArray[np.bool_],
+        lifts: NDArray[np.float64],
     ) -> None:
         ids = passage.ids
-        distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
-        alone = np.array(scores_alone(model, distinct.tolist()))[places]
-        self.lifts = np.where(ids > MASKED, token_scores(model, ids) - alone, 0)
-        """ln P(token | context) less ln P(token), for each token."""
         is_unknown = (ids == UNKNOWN) & ~passage.masked
-        rare = real & (is_unknown | (ids > MASKED) & (alone < _RARE))
-        columns = np.column_stack([ids >= UNKNOWN, misspelt, ~real & is_unknown, rare, self.lifts])
+        rare = real & (is_unknown | (ids > MASKED) & (lexicon.frequencies(ids) < _RARE))
+        columns = np.column_stack([ids >= UNKNOWN, misspelt, ~real & is_unknown, rare, lifts])
         self._sums = np.vstack([np.zeros(columns.shape[1]), columns.cumsum(0)])
         self._edges = passage.paragraph_edges()
 
-    def facts(self, tokens: NDArray[np.int64], length: int) -> NDArray[np.float64]:
-        """Give a row of `SurroundingFacts` for each of these tokens of a document so long."""
+    def facts(
+        self, tokens: NDArray[np.int64], is_real: NDArray[np.bool_], is_long: bool
+    ) -> NDArray[np.float64]:
+        """Give a row of `SurroundingFacts` for the suspect at each of these tokens."""
         words, misspelt, _, rare, lift = self._totals(tokens, _REACH)
         near, _, foreign, _, _ = self._totals(tokens, _NEAR)
         total = words + _PRIOR_WORDS
         # A short line of a long document is not as likely to be wrong as a word typed by itself.
-        known = np.maximum(words, _REACH * (length > LONG_DOCUMENT))
+        known = np.maximum(words, _REACH * is_long)
         columns = np.log1p(known), np.minimum(misspelt, 2), misspelt / total
-        return np.column_stack([*columns, foreign / (near + 2), rare / total, lift / total])
+        shares = foreign / (near + 2), rare / total, is_real * lift / total
+        return np.column_stack([*columns, *shares])
 
     def _totals(self, tokens: NDArray[np.int64], reach: int) -> NDArray[np.float64]:
         paragraph, sums = self._edges.searchsorted(tokens, "right"), self._sums

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.keyboard.proofreading.confidence import estimate
-from ngram.keyboard.proofreading.evidence import ContextFacts
+from ngram.keyboard.proofreading.evidence import FEATURES, ContextFacts
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.suspects import Suspect
 from ngram.keyboard.runs import run_scores, scores_alone
 from ngram.scoring.predictor import Predictor
 
 _MOST_GAIN = 25.0  # nats. Beyond this the fit has seen too few examples to say more
+_MEANT_IS_NAME = FEATURES.index("meant_is_name")
 
 
 def context_lifts(model: Predictor, passage: Passage, suspects: list[Suspect]) -> list[list[float]]:
@@ -48,13 +49,17 @@ def tabulate(
     is_listed = np.ones(len(gain))
     is_listed[starts + sizes - 1] = 0
     best_lift = np.repeat(np.maximum.reduceat(lift_gain, starts), sizes)
-    context = own, best_lift, lift_gain, gain * is_listed, best, (best - gain) * is_listed
-    assert len(context) == len(ContextFacts._fields)
     words = np.concatenate([each.options.facts for each in suspects])
-    places = np.repeat(
-        np.array([each.place + each.surroundings for each in suspects], float), sizes, axis=0
-    )
-    return np.column_stack([words, places, *context]), starts
+    places = np.array([each.place + each.surroundings + each.document for each in suspects], float)
+    familiarity = np.zeros(len(gain))
+    for start, each in zip(starts.tolist(), suspects, strict=True):
+        if each.familiarity:
+            familiarity[start : start + len(each.familiarity)] = each.familiarity
+    is_lower = np.repeat([each.place.is_lower for each in suspects], sizes)
+    context = own, best_lift, lift_gain, gain * is_listed, best, (best - gain) * is_listed
+    columns = *context, familiarity, is_lower * words[:, _MEANT_IS_NAME]
+    assert len(columns) == len(ContextFacts._fields)
+    return np.column_stack([words, np.repeat(places, sizes, axis=0), *columns]), starts
 
 
 def weigh(suspects: list[Suspect], lifts: Sequence[Sequence[float]]) -> None:

@@ -25,12 +25,18 @@ class Wording(NamedTuple):
     def finding(
         self, passage: Passage, suspect: Suspect, kind: FindingKind, k: int
     ) -> Finding | None:
-        """Report a suspect with up to k fixes, unless the likeliest is text that is masked."""
+        """Report a suspect with up to k fixes, unless the likeliest is text that is masked.
+
+        If the typist has blocked the likeliest, no other would be right, so there is none.
+        """
         pairs = zip(suspect.shares, suspect.options.readings, strict=False)
         fixes: list[str] = []
         for share, reading in sorted(pairs, key=lambda pair: -pair[0])[: max(k, 1) + 1]:
-            if share < _WORTH_OFFERING:
+            is_blocked = any(id_ != UNKNOWN and self.vocabulary.hidden[id_] for id_ in reading.ids)
+            if share < _WORTH_OFFERING or (is_blocked and not fixes):
                 break
+            if is_blocked:
+                continue
             meant = self._written(passage, suspect, reading)
             if not self.indexes.raw_gate.bars_fix(passage.text, suspect.start, suspect.end, meant):
                 fixes.append(meant)
