@@ -68,20 +68,21 @@ LONGEST_CARELESS, SHORT_LINES = 3000, 6000  # words of a careless document, and 
 
 # How much a sample of each kind counts. Together they set how much of the mix is misspelt.
 CLEAN, FRAGMENT, LONE_TERM, SHORT_LINE, OPENING_NAME, COMPOUND = 1.0, 0.5, 0.6, 0.6, 1.0, 2.5
-ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 60.0, 5.0, 0.75, 0.6, 0.5, 12.0
+ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 60.0, 5.0, 0.75, 2.1, 0.5, 12.0
 CAPITALS, CARELESS, CONFUSION, ESSAY_CONFUSION = 1.5, 0.4, 0.05, 0.15
 DRAFT, DIALECT = 1.0, 1.0
+BRIEF_WORDS, BRIEF = 200, 20.0  # a factor on the mistakes of a draft so brief that it may be a note
 UNNOTICED = 4e-4  # mistakes for each word, which even a document that looks flawless may have
 # Further factors: on kinds of model, and on short samples that are gathered into documents.
 USUAL_MODEL, SMALL_MODEL, MODEL_WITHOUT_DICTIONARY, IN_DOCUMENT = 3.0, 2.0, 0.04, 0.3
 # Factors on right words, where a wrong change does most harm. `caution` says where each applies.
 IN_DRAFT, NAME, WELL_FORMED, WITHOUT_DICTIONARY, ONLY_IN_CORPUS = 10.0, 4.0, 4.0, 8.0, 4.0
 DERIVED_IN_DOCUMENT = 3.0
-REPEAT = 10.0  # a factor on a word that was typed twice, which is nearly always a mistake
+REPEAT = 3.0  # a factor on a word that was typed twice, which is nearly always a mistake
 REAL_WORDS_KEPT = 0.15  # of the right real words, which are most of the suspects
 
 NETWORKS, HIDDEN_UNITS = 3, 28
-STEPS, STEP_SUSPECTS, LEARNING_RATE, DECAY = 11_000, 1024, 0.01, 3e-5
+STEPS, STEP_SUSPECTS, LEARNING_RATE, DECAY = 9000, 1024, 0.01, 3e-5
 
 
 class Text(NamedTuple):
@@ -212,8 +213,9 @@ def drafted(
         for lines, spare, dialect in drafts(source, language, spellings, rng):
             if rng.random() < share:
                 document = joined(lines)[0]
-                yield Text(DRAFT, lines, False, document, False, IN_DRAFT)
-                yield Text(DRAFT * UNNOTICED / SPARE_RATE, spare, True, document, False)
+                haste = BRIEF if len(WORD.findall(document)) < BRIEF_WORDS else 1
+                yield Text(DRAFT * haste, lines, False, document, False, IN_DRAFT / haste)
+                yield Text(DRAFT * haste * UNNOTICED / SPARE_RATE, spare, True, document, False)
                 yield Text(DIALECT, dialect, False, document, False)
 
 

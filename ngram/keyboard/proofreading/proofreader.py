@@ -19,7 +19,7 @@ from ngram.keyboard.proofreading.wording import Wording
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
 
-_WORTH_A_LOOK = 0.12  # the least probability that a reported word is wrong
+_WORTH_A_LOOK = 0.2  # the least probability that a reported word is wrong
 _REACH = 2  # tokens, within which one change bears much on another
 # The language of a word is that which leads after it and the next two words of its sentence.
 _WORDS_AHEAD, _AHEAD, _BEHIND = re.compile(r"(?:[^\S\r\n]*+[^\s.!?]++){,3}"), 100, 400  # characters
