@@ -162,13 +162,15 @@ class Dictionaries(Dictionary):
     """The words of several languages. The main one's dictionary answers all other questions."""
 
     def __init__(self, main: Dictionary, others: Sequence[Dictionary]) -> None:
-        self._main, self._others = main, others
+        self._main = main
+        # A word that a plain list has need not wait for Hunspell.
+        self._all = sorted([main, *others], key=lambda each: isinstance(each, Hunspell))
 
     def __bool__(self) -> bool:
         return bool(self._main)
 
     def __contains__(self, word: str) -> bool:
-        return word in self._main or any(word in each for each in self._others)
+        return any(word in each for each in self._all)
 
     @property
     def frequencies(self) -> dict[str, float]:

@@ -48,13 +48,26 @@ class _Entries(Dic):  # type: ignore[misc]
         return self._parsed[key].homonyms(stem, ignorecase=ignorecase)
 
 
+class _Lookup(Lookup):  # type: ignore[misc]
+    """Skips the search for a suffix with flags that no suffix has, which is most of the work."""
+
+    def __init__(self, aff: Any, entries: _Entries) -> None:
+        super().__init__(aff, entries)
+        self._flags = {flag for group in aff.SFX.values() for each in group for flag in each.flags}
+
+    def desuffix(self, word: str, required_flags: list[str], *more: Any, **named: Any) -> Any:
+        if not self._flags.issuperset(required_flags):
+            return ()
+        return super().desuffix(word, required_flags, *more, **named)
+
+
 class HunspellFile:
     """The words of a `.dic` file, by the rules of the `.aff` file beside it."""
 
     def __init__(self, path: Path) -> None:
         aff, context = read_aff(FileReader(str(path.with_suffix(".aff"))))
         text = path.read_text(context.encoding, "surrogateescape")
-        self._lookup = Lookup(aff, _Entries(text, aff, context))
+        self._lookup = _Lookup(aff, _Entries(text, aff, context))
 
     def lookup(self, word: str) -> bool:
         return bool(self._lookup(word))
