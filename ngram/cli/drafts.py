@@ -1,17 +1,15 @@
 """Find the files that `check` and `correct` are given, and proofread each as one document."""
 
-import os
 import re
-import stat
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from ngram.cli.rereading import Rereader
 from ngram.errors import InputError, InputWarning
 from ngram.inputs.listing import expand, path_names
-from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
+from ngram.inputs.stored import StoredFile
 from ngram.inputs.verbatim import VerbatimFile
 from ngram.keyboard.proofreading.findings import Correction, Finding
 from ngram.keyboard.proofreading.proofreader import Proofreader
@@ -40,20 +38,16 @@ class Draft:
     """A file to proofread. `format` names its markup, which is otherwise detected."""
 
     def __init__(self, stored: StoredFile, encoding: str, errors: str, format: str | None) -> None:
-        self.file = VerbatimFile(stored, encoding, errors)
-        self._stored, self._format = stored, format
+        self._bytes, self._format = Rereader(stored), format
+        self.file = VerbatimFile(stored.name, self._bytes.blocks, encoding, errors)
 
     def proof(self, reader: Proofreader, k: int, paragraphs: bool) -> Proof[Finding]:
-        """Count the file's words and then check it. A pipe's words are counted as they arrive."""
-        place = _input_place() if self._stored.path == STANDARD_INPUT else None
-        is_pipe = place is None and self._stored.size is None
-        if not is_pipe:
+        """Count the file's words and then check it. A stream's are counted as they arrive."""
+        if is_whole := self._bytes.prepare():
             for section in _sections(self.file, self._format, paragraphs):
                 reader.document.read(section.text)
-            if place is not None:
-                standard_input().seek(place)
         for section in _sections(self.file, self._format, paragraphs):
-            if is_pipe:
+            if not is_whole:
                 reader.document.read(section.text)
             yield section.source, reader.section_findings(section, k)
 
@@ -69,14 +63,6 @@ def _sections(file: VerbatimFile, format: str | None, paragraphs: bool) -> Itera
             "give --format text to read it all the same"
         )
     return sections(chain([start], blocks), format or format_of(file.name, start), paragraphs)
-
-
-def _input_place() -> int | None:
-    """Return the place to which standard input can go back, if it is redirected from a file."""
-    with suppress(OSError):  # on Windows even a pipe claims that it can seek
-        if stat.S_ISREG(os.fstat(standard_input().fileno()).st_mode):
-            return standard_input().tell()
-    return None
 
 
 def prose_files(
@@ -111,7 +97,8 @@ def prose_files(
 def _is_prose(stored: StoredFile, encoding: str) -> bool:
     # A text with invalid bytes passes here, so that reading it fails and no check is skipped.
     try:
-        _sections(VerbatimFile(stored, encoding, "replace"), None, False)
+        file = VerbatimFile(stored.name, stored.arriving, encoding, "replace")
+        _sections(file, None, False)
     except InputError as error:
         warnings.warn(f"skipped {error}", InputWarning, stacklevel=1)
         return False

@@ -37,7 +37,7 @@ class Selection:
     def of(self, file: TextFile) -> Iterator[bytes]:
         if file.format == "parquet":
             raise InputError(f"{file.name}: Parquet has no lines to keep; save it as JSON Lines")
-        verbatim = VerbatimFile(file, file.encoding, file.errors)
+        verbatim = VerbatimFile(file.name, file.arriving, file.encoding, file.errors)
         blocks = verbatim.text()
         first = next(blocks, "")
         if not first:

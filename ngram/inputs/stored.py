@@ -56,6 +56,11 @@ class StoredFile:
         except OSError as error:
             raise unreadable(self.name, error) from None
 
+    def arriving(self) -> Generator[bytes, None, None]:
+        """Yield blocks, and those of standard input without waiting for them to fill."""
+        piped = iter(lambda: standard_input().read1(BLOCK_BYTES), b"")
+        yield from piped if self.path == STANDARD_INPUT else self.blocks(BLOCK_BYTES)
+
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if self.opener:
             return as_file(self.opener(self.path))

@@ -1,9 +1,8 @@
 """Read a file's text so that encoding it again gives the same bytes."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from functools import partial
 from itertools import chain
 
 from ngram.errors import InputError
@@ -11,7 +10,8 @@ from ngram.inputs import formats, mail, readers
 from ngram.inputs.decoding import BLOCK_BYTES, check_decoding, decode, peek, tapped
 from ngram.inputs.room import Room
 from ngram.inputs.rows import START_BYTES, Opened
-from ngram.inputs.stored import STANDARD_INPUT, StoredFile, standard_input
+
+ReadBytes = Callable[[], Generator[bytes, None, None]]
 
 # Such a document may open with tags or a table, and is still prose.
 _MARKUP_SUFFIXES = ("md", "markdown", "mdx", "rmd", "qmd", "rst", "tex")
@@ -20,8 +20,8 @@ _MARKUP_SUFFIXES = ("md", "markdown", "mdx", "rmd", "qmd", "rst", "tex")
 class VerbatimFile:
     """A file whose text keeps its line ends and byte order mark. A compressed file is unpacked."""
 
-    def __init__(self, stored: StoredFile, encoding: str, errors: str) -> None:
-        self.name, self._stored, self._errors = stored.name, stored, errors
+    def __init__(self, name: str, read: ReadBytes, encoding: str, errors: str) -> None:
+        self.name, self._read, self._errors = name, read, errors
         self._encoding = check_decoding(encoding, errors)
 
     def text(self, only_prose: bool = False) -> Iterator[str]:
@@ -29,11 +29,8 @@ class VerbatimFile:
 
         With `only_prose`, refuse tables and encoded mail, which a correction would damage.
         """
-        with closing(self._stored.blocks(BLOCK_BYTES)) as stored:
-            blocks: Iterator[bytes] = stored
-            if self._stored.path == STANDARD_INPUT:  # read as it arrives
-                blocks = iter(partial(standard_input().read1, BLOCK_BYTES), b"")
-            first, blocks = peek(blocks)
+        with closing(self._read()) as stored:
+            first, blocks = peek(stored)
             if first:
                 first, blocks = peek(formats.unpack(self.name, blocks, BLOCK_BYTES, Room()))
             codec = self._encoding

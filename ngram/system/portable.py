@@ -7,6 +7,7 @@ import errno
 import io
 import mmap
 import os
+import select
 import signal
 import threading
 import time
@@ -82,6 +83,14 @@ def is_broken_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (
         not POSIX and error.errno == errno.EINVAL and error.filename is None
     )
+
+
+def has_input(stream: IO[bytes], seconds: float) -> bool:
+    """Wait for a pipe to have more bytes, or to end. Windows cannot tell, and gives False."""
+    try:
+        return bool(select.select([stream], [], [], seconds)[0])
+    except OSError:
+        return False
 
 
 def read_at(descriptor: int, offset: int, out: memoryview) -> None:

@@ -98,6 +98,15 @@ def test_redirected_input_is_read_twice_from_where_it_stood():
     assert (result.returncode, typed(result)) == (3, ["recieve"])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a pipe cannot be waited for")
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_whole_text_in_a_pipe_is_checked_as_a_file_is(name):
+    command = [sys.executable, "-m", "ngram", "check", "--json", "-m", "m.ngram", name]
+    text = TERM + "I want to go.\n" * 20_000 + TERM * TERM_USES + SLIP
+    result = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    assert typed(result) == ["recieve"]
+
+
 def test_a_pipe_is_answered_and_counted_line_by_line():
     command = [sys.executable, "-m", "ngram", "check", "-m", "m.ngram", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

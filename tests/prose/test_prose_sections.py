@@ -221,7 +221,8 @@ def test_a_wrong_format_is_refused_at_once():
 def read(path, text):
     path.write_bytes(text.encode())
     (stored,) = expand(str(path), [])
-    return "".join(VerbatimFile(stored, "utf-8", "strict").text(only_prose=True))
+    file = VerbatimFile(stored.name, stored.arriving, "utf-8", "strict")
+    return "".join(file.text(only_prose=True))
 
 
 @pytest.mark.parametrize(
