@@ -8,7 +8,8 @@ from libc.string cimport memchr
 from libcpp.vector cimport vector
 
 from ngram._types cimport u8, u32, u64
-from ngram.store._bits cimport load64, low_bits, popcount, prefetch, trailing_zeros
+from ngram.store._bits cimport load64, popcount, prefetch, trailing_zeros
+from ngram.store._golomb cimport select_one
 from ngram.store._level cimport ABSENT
 from ngram.store._marisa cimport (
     MARISA_HEADER, Bits, Bytes, Louds, bit_at, count_ones, high_link, rank, require, take,
@@ -47,13 +48,8 @@ cdef inline u64 select(const Selector *selector, u32 number) noexcept nogil:
     cdef u64 group = selector.samples[number >> SAMPLE_SHIFT]
     while selector.before[group + 1] <= number:
         group += 1
-    number -= selector.before[group]
-    cdef u64 bits = load64(selector.bits + 8 * group) ^ selector.flip, place = 0
-    cdef u32 half = 64
-    while half > 1:
-        half >>= 1
-        place += half if popcount(bits & low_bits(place + half)) <= number else 0
-    return 64 * group + place
+    cdef u64 bits = load64(selector.bits + 8 * group) ^ selector.flip
+    return 64 * group + select_one(bits, number - selector.before[group])
 
 
 cdef inline void prefetch_near(const LinkedTrie *trie, u64 node) noexcept nogil:
