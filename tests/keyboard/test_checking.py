@@ -78,6 +78,23 @@ def test_a_repeat_is_pointed_out_and_not_removed(model, space):
     assert model.correct(text, confidence=0) == text
 
 
+@pytest.mark.parametrize(
+    ("format", "opening", "between", "fixes"),
+    [
+        *((format, "", "\n", ["the"]) for format in ("markdown", "latex", "rst", "html")),
+        ("markdown", "", "\r\n", ["the"]),
+        ("markdown", "- ", "\n  ", ["the"]),
+        ("markdown", "> ", "\n> ", []),
+        ("html", "", " <b>", []),
+    ],
+)
+def test_a_repeat_is_found_over_a_line_end_or_markup(own, format, opening, between, fixes):
+    text = f"{opening}I want to receive the{between}the widget.\n"
+    [found] = own.check(text, format=format)
+    assert text[found.start : found.end] == f"the{between}the"
+    assert (found.kind, found.words, found.confidence > 0) == ("repeat", fixes, bool(fixes))
+
+
 def test_an_unknown_word_may_have_no_fix(model):
     assert model.check("a qwzxkjh pain") == [ngram.Finding(2, 9, [], "unknown", 0.0)]
 

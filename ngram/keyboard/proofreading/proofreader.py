@@ -74,11 +74,8 @@ class Proofreader:
 
     def section_findings(self, section: Section, k: int) -> list[Finding]:
         """Give a section's findings, with their places in its source."""
-        return [
-            each._replace(start=span[0], end=span[1])
-            for each in self.findings(section.text, k)
-            if (span := section.span(each.start, each.end))
-        ]
+        found = self.findings(section.text, k)
+        return [placed for each in found if (placed := _placed(section, each))]
 
     def findings(self, prose: str, k: int) -> list[Finding]:
         """Give the findings of some prose in order, each with up to k fixes. None overlap."""
@@ -129,6 +126,26 @@ class Proofreader:
             opinion = self._predictor, self._model, self._source, passage
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
+
+
+def _placed(section: Section, finding: Finding) -> Finding | None:
+    """Move a finding to its place in the source, unless it is not written there as it was read.
+
+    A repeat may reach over a line's end or over markup. Its fix would delete the markup.
+    """
+    start, end = finding.start, finding.end
+    if span := section.span(start, end):
+        return finding._replace(start=span[0], end=span[1])
+    if finding.kind != "repeat":
+        return None
+    words = section.text[start:end].split()
+    first = section.span(start, start + len(words[0]))
+    second = section.span(end - len(words[1]), end)
+    if not (first and second):
+        return None
+    if section.source[first[1] : second[0]].isspace():
+        return finding._replace(start=first[0], end=second[1])
+    return Finding(first[0], second[1], [], "repeat", 0.0)
 
 
 def _kind(suspect: Suspect) -> FindingKind | None:
