@@ -216,6 +216,6 @@ def _proofs(
 
             keyboard = stack.enter_context(PersonalCopy(keyboard, personal))
         predictor = keyboard.predictor
+        reader = Proofreader(predictor, keyboard.indexes, **options)
         for draft in drafts:
-            reader = Proofreader(predictor, keyboard.indexes, **options)
             yield draft.file, draft.proof(reader, k, predictor.scanner.settings.paragraphs)

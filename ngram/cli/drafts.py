@@ -43,6 +43,7 @@ class Draft:
 
     def proof(self, reader: Proofreader, k: int, paragraphs: bool) -> Proof[Finding]:
         """Count the file's words and then check it. A stream's are counted as they arrive."""
+        reader.start_document()
         if is_whole := self._bytes.prepare():
             for section in _sections(self.file, self._format, paragraphs):
                 reader.document.read(section.text)

@@ -33,6 +33,7 @@ _REGIONAL = {
     r"(?<=\bgr)e(?=y)": "a",
     r"(?<=mo)u(?=l[dt])": "",
 }
+_ANY_REGIONAL = re.compile("|".join(_REGIONAL))
 _CAPITALISED_STEM = re.compile(r"(?m)^(?:[A-Z][a-z']+|I'[a-z]+)(?=/|$)")
 _LOWER_STEM = re.compile(r"(?m)^([a-z']+)(?:/(.*))?$")
 _PREFIX_RULE = re.compile(r"(?m)^PFX +(\S) +0 +(\S+)")
@@ -102,8 +103,9 @@ class English(Dictionary):
         return not self._names.get(word, word).islower()
 
     def regionless(self, word: str) -> str:
-        for pattern, letters in _REGIONAL.items():
-            word = re.sub(pattern, letters, word)
+        if _ANY_REGIONAL.search(word):  # few words have any, and one search is quick
+            for pattern, letters in _REGIONAL.items():
+                word = re.sub(pattern, letters, word)
         return word
 
     def _is_affixed(self, word: str) -> bool:

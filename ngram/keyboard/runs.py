@@ -1,6 +1,6 @@
 """Score many short runs of word ids at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -20,10 +20,23 @@ def token_scores(predictor: Predictor, tokens: NDArray[np.uint32]) -> NDArray[np
     return np.log(np.maximum(found, _LEAST))
 
 
+def token_lifts(predictor: Predictor, tokens: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """Give ln P(token | context) less ln P(token after a context that says nothing)."""
+    distinct, places = np.unique(np.where(tokens == BOS, EOS, tokens), return_inverse=True)
+    alone = np.array(run_scores(predictor, [((UNKNOWN,), (id_,)) for id_ in distinct.tolist()]))
+    lifts: NDArray[np.float64] = token_scores(predictor, tokens) - alone[places]
+    return lifts
+
+
 def run_scores(
-    predictor: Predictor, runs: Sequence[tuple[Sequence[int], Sequence[int]]]
+    predictor: Predictor,
+    runs: Sequence[tuple[Sequence[int], Sequence[int]]],
+    measure: Callable[[Predictor, NDArray[np.uint32]], NDArray[np.float64]] = token_scores,
 ) -> list[float]:
-    """Give ln P(run | context) for each (context, run). Only a run's last token may be `</s>`."""
+    """Give ln P(run | context) for each (context, run), or the sum of another `measure`.
+
+    Only a run's last token may be `</s>`.
+    """
     if not runs:
         return []
     parts: list[Sequence[int]] = []
@@ -32,12 +45,5 @@ def run_scores(
     edges = np.fromiter(map(len, parts), np.intp, len(parts)).cumsum()
     tokens = np.fromiter(chain.from_iterable(parts), np.uint32, edges[-1])
     spans = edges.reshape(-1, 4)[:, 1:3].ravel()
-    sums: list[float] = np.add.reduceat(
-        np.append(token_scores(predictor, tokens), 0), spans
-    ).tolist()
-    return sums[::2]
-
-
-def scores_alone(predictor: Predictor, ids: Sequence[int]) -> list[float]:
-    """Give ln P(token) for each token, after a context that says nothing."""
-    return run_scores(predictor, [((UNKNOWN,), (id_,)) for id_ in ids])
+    sums = np.add.reduceat(np.append(measure(predictor, tokens), 0), spans)
+    return list(sums[::2].tolist())

@@ -4,7 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from functools import lru_cache
 from math import log
-from typing import NamedTuple
+from operator import eq
+from typing import NamedTuple, TypeAlias
 
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.lexicon import OWN_WORD, UNSEEN
@@ -24,7 +25,7 @@ _SUFFIX = re.compile(
 _INFLECTION = re.compile("(?:e?[sd]|ing)$")
 _REPEATED_LETTER = re.compile(r"(.)(?=\1)")
 _VOWELS = re.compile("[aeiouy]")
-_REMEMBERED = 1 << 14  # words
+_REMEMBERED = 1 << 16  # words
 
 
 class WordFacts(NamedTuple):
@@ -151,18 +152,14 @@ _GROUPS = WordFacts, ReadingFacts, PlaceFacts, SurroundingFacts, DocumentFacts, 
 FEATURES = tuple(name for group in _GROUPS for name in group._fields)
 
 
-class _Shape(NamedTuple):
-    """What is left of some letters when each kind of slip is ignored."""
+# A plain tuple, since the garbage collector never stops visiting named ones, and there are many.
+_Shape: TypeAlias = tuple[str, str, str, str]
 
-    letters: list[str]
-    undoubled: str
-    consonants: str
-    stem: str
 
-    @classmethod
-    def of(cls, word: str) -> "_Shape":
-        undoubled, stem = _REPEATED_LETTER.sub("", word), _INFLECTION.sub("", word)
-        return cls(sorted(word), undoubled, _VOWELS.sub("", word), stem)
+def _shape(word: str) -> _Shape:
+    """Give what is left of a word without its order, double letters, vowels and inflection."""
+    undoubled, stem = _REPEATED_LETTER.sub("", word), _INFLECTION.sub("", word)
+    return "".join(sorted(word)), undoubled, _VOWELS.sub("", word), stem
 
 
 class Evidence:
@@ -220,10 +217,11 @@ class Evidence:
         self, typed: str, facts: WordFacts, readings: list[Reading]
     ) -> Iterator[ReadingFacts]:
         """Compare each reading with what was typed, which is one word or two."""
-        own = _Shape.of(typed)
+        own = _shape(typed)
         for words, ids, cost in readings:
             meant = " ".join(words)
             about_meant, shape = self._of_meant(words, ids)
+            same_letters, same_undoubled, same_consonants, same_stem = map(eq, own, shape)
             is_possessive, is_split = meant == f"{typed[:-1]}'s", typed == "".join(words)
             yield ReadingFacts(
                 False,
@@ -238,16 +236,16 @@ class Evidence:
                 typed[-1] != meant[-1],
                 typed.startswith(meant) or meant.startswith(typed),
                 typed.endswith(meant) or meant.endswith(typed),
-                own.letters == shape.letters,
+                same_letters,
                 typed == meant.replace("'", "") and not is_possessive,
                 is_split,
                 len(ids) > 1 and max(map(self._lexicon.frequency, ids)) > 10 * _FUNCTION_WORD,
                 is_split and len(words) == 2 and facts.is_compound,
                 len(typed) == len(meant) and sum(map(str.__ne__, typed, meant)) == 1,
-                own.undoubled == shape.undoubled,
-                own.consonants == shape.consonants,
+                same_undoubled,
+                same_consonants,
                 is_possessive,
-                own.stem == shape.stem,
+                same_stem,
             )
 
     def _describe_meant(
@@ -264,7 +262,7 @@ class Evidence:
             min(map(self.log_frequency, words, ids)),
             log(OWN_WORD if is_own and listed == UNSEEN else listed),
         )
-        return facts, _Shape.of(meant)
+        return facts, _shape(meant)
 
     def log_frequency(self, word: str, id_: int) -> float:
         """Give the model's figure. For a word that it lacks, the dictionary's is a guide."""

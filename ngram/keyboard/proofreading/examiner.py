@@ -55,7 +55,7 @@ _ANY_OTHER_WORD = ReadingFacts(is_unlisted=True)
 
 
 class Examiner:
-    """Remembers each distinct folded word's readings, so it serves one document."""
+    """Remembers each distinct folded word's readings, which no document changes."""
 
     def __init__(self, predictor: Predictor, indexes: Indexes, accepted: AcceptedWords) -> None:
         self.predictor, self.lexicon, self.accepted = predictor, indexes.lexicon, accepted

@@ -38,12 +38,12 @@ class Proofreading(TypedDict, total=False):
 class _Language(NamedTuple):
     """What reads the words of one language. A mix may have several."""
 
-    finder: Finder
+    examiner: Examiner
     wording: Wording
 
 
 class Proofreader:
-    """Reads one document. Without `thorough`, it looks only for what `correct` may change."""
+    """Reads a document at a time. Without `thorough`, it seeks only what `correct` may change."""
 
     def __init__(
         self,
@@ -61,16 +61,17 @@ class Proofreader:
         self._gate = indexes.raw_gate
         self._indexes, self._source, self._thorough = indexes, source, thorough
         accepted = AcceptedWords(ignore, dictionary, raw_scanner(predictor.scanner).alphabet)
-        languages = {each.lexicon: each for each in indexes.languages[::-1]}
-        examiners = {key: Examiner(predictor, each, accepted) for key, each in languages.items()}
-        self.document = Document(examiners[indexes.lexicon])
-        """The counts of the whole document. The caller keeps them up to date."""
         self._languages = {
-            key: _Language(
-                Finder(examiners[key], self.document), Wording(predictor.vocabulary, each)
+            each.lexicon: _Language(
+                Examiner(predictor, each, accepted), Wording(predictor.vocabulary, each)
             )
-            for key, each in languages.items()
+            for each in indexes.languages[::-1]
         }
+        self.start_document()
+
+    def start_document(self) -> None:
+        """Empty the `document`, whose counts the caller keeps up to date."""
+        self.document = Document(self._languages[self._indexes.lexicon].examiner)
 
     def section_findings(self, section: Section, k: int) -> list[Finding]:
         """Give a section's findings, with their places in its source."""
@@ -83,7 +84,7 @@ class Proofreader:
         read = [
             (each, language)
             for language in self._languages.values()
-            for each in language.finder.suspects(passage, self._thorough)
+            for each in Finder(language.examiner, self.document).suspects(passage, self._thorough)
             if self._leads(language, passage, each) and not _SIC.match(prose, each.end)
         ]
         suspects = [each for each, _ in read]

@@ -1,12 +1,12 @@
 """What a typed word may have been meant for: another word, or several that were run together."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import exp, inf, log
 from operator import itemgetter
 from typing import NamedTuple
 
-from ngram.keyboard.channel import correctable
+from ngram.keyboard.channel import Rival, correctable
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.lexicon import OWN_WORD
@@ -22,6 +22,7 @@ _FAINTEST, _FAINTEST_FOR_A_NAME = 2e-12, 1e-9
 _FAINTEST_RIVALS, _COMMON = (1e-3, 1e-5), 2e-5
 _SHORTEST_PHRASE, _LONGEST_PHRASE, _LONGEST_PART = 6, 40, 14  # letters
 _RAREST_PART = 3e-6  # rarer words would let almost any name be cut into a phrase
+_REMEMBERED = 1 << 16  # words
 
 
 class Reading(NamedTuple):
@@ -42,39 +43,43 @@ class Speller:
         self._vocabulary = predictor.vocabulary
         self._channel, self._model = indexes.channel, predictor.model
         self._lexicon, self._own_words = indexes.lexicon, own_words
+        self._regionless = lru_cache(_REMEMBERED)(self._lexicon.dictionary.regionless)
 
     def readings(self, word: str, id_: int, is_real: bool, is_name: bool = False) -> list[Reading]:
         """List the likeliest readings of a folded word, other than the word itself."""
-        # Few words make a possessive that a corpus has seen, so that it is rare says nothing.
-        is_possessive = is_real and word not in self._lexicon.dictionary
-        if (is_possessive and self._lexicon.dictionary) or not correctable(self._model, word, word):
-            return []
-        frequency = self._lexicon.frequency(id_)
-        least = _FAINTEST_FOR_A_NAME if is_name else _FAINTEST
-        if is_real:
-            least = frequency * _FAINTEST_RIVALS[frequency > _COMMON]
-        rivals = self._channel.rivals(self._vocabulary, word, _MOST_READINGS, least)
-        rivals = [each for each in rivals if is_real or each.score >= least]
-        found = [self._reading(ids, -log(likelihood)) for ids, likelihood, _ in rivals]
-        if is_real:
-            # Another region's spelling is as right as this one's.
-            key = self._lexicon.dictionary.regionless
-            own = key(word) if found else word
-            found = [each for each in found if key(" ".join(each.words)) != own]
-        else:
-            scores = [each.score for each in rivals]
-            listed = [each for words in self._lists for each in words.rivals(word, scores, least)]
-            for meant, likelihood in listed:
-                meant_id = self._vocabulary.id(meant)
-                if meant_id == UNKNOWN or self._vocabulary.hidden[meant_id]:  # else it is a rival
-                    found.append(Reading((meant,), (meant_id,), -log(likelihood)))
-            found += self._blocked(word)
-            found += [] if is_name else self._phrase(word)
+        found = self._of_real(word, id_) if is_real else self._of_unlisted(word, is_name)
         return [
             each
             for each in found
             if self._may_replace(word, " ".join(each.words)) and self._has_real_parts(each)
         ]
+
+    def _of_real(self, word: str, id_: int) -> list[Reading]:
+        dictionary = self._lexicon.dictionary
+        # Few words make a possessive that a corpus has seen, so that it is rare says nothing.
+        if dictionary and word not in dictionary:
+            return []
+        frequency = self._lexicon.frequency(id_)
+        least = frequency * _FAINTEST_RIVALS[frequency > _COMMON]
+        rivals = self._channel.rivals(self._vocabulary, word, _MOST_READINGS, least)
+        found = list(map(self._reading, rivals))
+        # Another region's spelling is as right as this one's.
+        own = self._regionless(word) if found else word
+        return [each for each in found if self._regionless(" ".join(each.words)) != own]
+
+    def _of_unlisted(self, word: str, is_name: bool) -> list[Reading]:
+        if not correctable(self._model, word, word):
+            return []
+        least = _FAINTEST_FOR_A_NAME if is_name else _FAINTEST
+        rivals = self._channel.rivals(self._vocabulary, word, _MOST_READINGS, least)
+        rivals = [each for each in rivals if each.score >= least]
+        found, scores = list(map(self._reading, rivals)), [each.score for each in rivals]
+        listed = [each for words in self._lists for each in words.rivals(word, scores, least)]
+        for meant, likelihood in listed:
+            meant_id = self._vocabulary.id(meant)
+            if meant_id == UNKNOWN or self._vocabulary.hidden[meant_id]:  # else it is a rival
+                found.append(Reading((meant,), (meant_id,), -log(likelihood)))
+        return found + self._blocked(word) + ([] if is_name else self._phrase(word))
 
     @cached_property
     def _lists(self) -> list[ListedWords]:
@@ -92,9 +97,9 @@ class Speller:
             return []
         rivals = self._channel.rivals(self._model.vocabulary, word, _MOST_BLOCKED, _FAINTEST)
         return [
-            self._reading(ids, -log(likelihood))
-            for ids, likelihood, _ in rivals
-            if any(self._vocabulary.hidden[id_] for id_ in ids)
+            self._reading(each)
+            for each in rivals
+            if any(self._vocabulary.hidden[id_] for id_ in each.words)
         ]
 
     def _has_real_parts(self, reading: Reading) -> bool:
@@ -102,8 +107,11 @@ class Speller:
         is_tested = len(reading.words) > 1 and self._lexicon.dictionary
         return not is_tested or all(map(self._lexicon.is_real, reading.words))
 
-    def _reading(self, ids: tuple[int, ...], cost: float) -> Reading:
-        return Reading(tuple(self._vocabulary.word(id_).lower() for id_ in ids), ids, cost)
+    def _reading(self, rival: Rival) -> Reading:
+        return Reading(self._words(rival.words), rival.words, -log(rival.likelihood))
+
+    def _words(self, ids: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(map(str.lower, map(self._vocabulary.word, ids)))
 
     def _phrase(self, word: str) -> list[Reading]:
         """Cut the word into its likeliest common words, if those are three or more."""
@@ -123,7 +131,7 @@ class Speller:
                         longer = score + log(frequency) - space, (*ids, id_)
                         best[stop] = max(best[stop], longer, key=itemgetter(0))
         ids = best[-1][1]
-        return [self._reading(ids, space * (len(ids) - 1))] if len(ids) > 2 else []
+        return [Reading(self._words(ids), ids, space * (len(ids) - 1))] if len(ids) > 2 else []
 
     def _may_replace(self, word: str, meant: str) -> bool:
         """Test whether `meant` may replace a word.
@@ -132,5 +140,6 @@ class Speller:
         """
         if meant == word or meant.count("-") != word.count("-") or "." in meant or "/" in meant:
             return False
-        accented = (letter for letter in word if not letter.isascii())
-        return not meant.isascii() or all(map(self._lexicon.slips.near.__contains__, accented))
+        if word.isascii() or not meant.isascii():
+            return True
+        return all(letter.isascii() or letter in self._lexicon.slips.near for letter in word)

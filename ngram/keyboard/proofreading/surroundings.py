@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from ngram.keyboard.lexicon import Lexicon
 from ngram.keyboard.proofreading.passage import Passage
-from ngram.keyboard.runs import scores_alone, token_scores
 from ngram.markers import MASKED, UNKNOWN
-from ngram.scoring.predictor import Predictor
 
 _REACH = 60  # tokens on each side, within the line or paragraph
 _NEAR = 8  # tokens on each side, for a few words in another language
@@ -29,13 +27,6 @@ class SurroundingFacts(NamedTuple):
     """The share of real words that the model has seldom seen."""
     mean_lift: float
     """How well the model foresees the words. Only a real word is given this, as it is slow."""
-
-
-def token_lifts(model: Predictor, ids: NDArray[np.uint32]) -> NDArray[np.float64]:
-    """Give ln P(token | context) less ln P(token), for each token."""
-    distinct, places = np.unique(np.maximum(ids, UNKNOWN), return_inverse=True)
-    alone = np.array(scores_alone(model, distinct.tolist()))[places]
-    return np.where(ids > MASKED, token_scores(model, ids) - alone, 0)
 
 
 class Surroundings:

@@ -12,7 +12,8 @@ from ngram.keyboard.proofreading.evidence import DocumentFacts, PlaceFacts
 from ngram.keyboard.proofreading.examiner import Examiner, Options
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.readings import Reading
-from ngram.keyboard.proofreading.surroundings import SurroundingFacts, Surroundings, token_lifts
+from ngram.keyboard.proofreading.surroundings import SurroundingFacts, Surroundings
+from ngram.keyboard.runs import token_lifts
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 
 # A real word is not examined if its own lift and the next word's add up to this, in nats.
@@ -22,6 +23,7 @@ _FOREIGN = 0.35  # the share of unknown neighbours that shows a passage in anoth
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
 _PART = re.compile("[^-]+")
 _QUOTES = frozenset("\"'“”‘’„«»*_")
+_NO_DOCUMENT = DocumentFacts()
 
 
 @dataclass(slots=True)
@@ -41,7 +43,7 @@ class Suspect:
     """The parts of its hyphenated word that come before it. `trail` has those after."""
     trail: tuple[int, ...] = ()
     surroundings: SurroundingFacts = field(init=False)
-    document: DocumentFacts = field(default_factory=DocumentFacts)
+    document: DocumentFacts = _NO_DOCUMENT
     familiarity: list[float] = field(default_factory=list)
     """How much the document uses each reading, if the word is not real."""
     is_term: bool = False
@@ -104,7 +106,7 @@ class Finder:
         for at in np.flatnonzero(~real).tolist():
             misspelt[at] = self._looks_misspelt(passage, at)
         if real_words:
-            lifts = token_lifts(self._model, ids)
+            lifts = np.where(ids > MASKED, token_lifts(self._model, ids), 0)
             doubted |= (ids > MASKED) & (lifts + np.roll(lifts, -1) < _FITS) & ~passage.masked
         is_paired = doubted[:-1] | doubted[1:] | real_words & (ids[:-1] == ids[1:])
         found: list[Suspect] = []

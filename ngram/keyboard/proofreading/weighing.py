@@ -1,6 +1,7 @@
 """Weigh each suspect's readings by the words on both sides of it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from ngram.keyboard.proofreading.confidence import estimate
 from ngram.keyboard.proofreading.evidence import FEATURES, ContextFacts
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.suspects import Suspect
-from ngram.keyboard.runs import run_scores, scores_alone
+from ngram.keyboard.runs import run_scores, token_lifts
 from ngram.scoring.predictor import Predictor
 
 _MOST_GAIN = 25.0  # nats. Beyond this the fit has seen too few examples to say more
@@ -27,11 +28,8 @@ def context_lifts(model: Predictor, passage: Passage, suspects: list[Suspect]) -
         after = suspect.trail + passage.after(suspect.at + len(suspect.words) - 1)
         runs.append((before, suspect.ids + after))
         runs += [(before, each.ids + after) for each in suspect.options.readings]
-    tokens = list({id_ for _, run in runs for id_ in run})
-    scores = run_scores(model, runs)
-    alone = dict(zip(tokens, scores_alone(model, tokens), strict=True)).__getitem__
-    lifts = (score - sum(map(alone, run)) for score, (_, run) in zip(scores, runs, strict=True))
-    return [[next(lifts) for _ in range(len(each.options.facts))] for each in suspects]
+    lifts = iter(run_scores(model, runs, token_lifts))
+    return [list(islice(lifts, len(each.options.facts))) for each in suspects]
 
 
 def tabulate(
