@@ -102,8 +102,12 @@ class Indexes:
         channel, shared = self.channel, self._shared
         if not shared.dictionaries:
             shared.dictionaries = {each: fitting_dictionary(each) for each in self.model.members}
-        lexicon = Lexicon(channel, self.model, self._member, shared.dictionaries)
-        return shared.lexicons.setdefault((channel, shared.dictionaries[self._member]), lexicon)
+        dictionary = shared.dictionaries[self._member]
+        # The members of one language share a lexicon, which must not depend on which asks first.
+        alike = [each for each, own in shared.dictionaries.items() if own is dictionary]
+        largest = max(alike, key=lambda each: each.vocabulary.size)
+        lexicon = Lexicon(channel, self.model, largest, shared.dictionaries)
+        return shared.lexicons.setdefault((channel, dictionary), lexicon)
 
     @cached_property
     def spellings(self) -> Spellings:

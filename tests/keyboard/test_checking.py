@@ -95,6 +95,13 @@ def test_a_repeat_is_found_over_a_line_end_or_markup(own, format, opening, betwe
     assert (found.kind, found.words, found.confidence > 0) == ("repeat", fixes, bool(fixes))
 
 
+def test_a_mix_finds_the_same_whether_or_not_a_server_has_prepared_it(own):
+    fresh, prepared = (ngram.mix([own, default_model()]) for _ in range(2))
+    prepared.indexes.build(prepared.predictor.vocabulary)
+    text = "I want to recieve the widgit throught the mornign."
+    assert fresh.check(text) == prepared.check(text) != []
+
+
 def test_an_unknown_word_may_have_no_fix(model):
     assert model.check("a qwzxkjh pain") == [ngram.Finding(2, 9, [], "unknown", 0.0)]
 
