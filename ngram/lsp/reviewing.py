@@ -14,6 +14,7 @@ from ngram.keyboard.proofreading.findings import Finding
 from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.proofreader import Proofreader
 from ngram.markers import UNKNOWN
+from ngram.prose.lines import has_text
 from ngram.prose.visible import visible
 from ngram.scoring.predictor import Predictor
 
@@ -58,7 +59,8 @@ class Reviewer:
     def follow(self, prose: list[str]) -> None:
         """Take the prose of every line as it is now. `count` then reads only what has changed."""
         old, self._lines = self._lines, Counter(prose)
-        for line in {line for line, _ in old.items() ^ self._lines.items()}:
+        # `sections` drops the lines that have no text, so they must not count here either.
+        for line in filter(has_text, {line for line, _ in old.items() ^ self._lines.items()}):
             for _, chunk in chunks(visible(line)):
                 self._uncounted[chunk] += self._lines[line] - old[line]
 

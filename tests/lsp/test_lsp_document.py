@@ -115,6 +115,15 @@ def test_a_character_keeps_its_origin(text, data):
             assert character == " " or (origin == OPENED[0]) == (character != "n")
 
 
+def test_a_block_of_code_changes_no_confidence(mail_model):
+    code = "```\n" + "x = 1\n" * 50 + "```\n"
+    text = "I want to receive the mail.\n\n" * 20 + code + "\nI want to recive the mail.\n"
+    document = Document(text, markdown, Units())
+    check(document, reviewer_of(mail_model))
+    found = [each[2:] for line in document.lines for each in line.findings]
+    assert found == [each[2:] for each in mail_model.check(text, format="markdown")] != []
+
+
 @given(st.data())
 def test_checking_after_edits_agrees_with_checking_anew(mail_model, data):
     lines = texts("I want to recieve the mail.\n", "Thanks for the qwzxkjh.\n", "```\n", "\n")
