@@ -16,6 +16,7 @@ from ngram.lsp.reviewing import Reviewer, chunks
 from ngram.prose.latex import latex
 from ngram.prose.markdown import markdown
 from ngram.prose.plain import plain
+from ngram.public.starter import default_model
 
 WIDTHS = {
     "utf-8": lambda code: 1 + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF),
@@ -115,13 +116,13 @@ def test_a_character_keeps_its_origin(text, data):
             assert character == " " or (origin == OPENED[0]) == (character != "n")
 
 
-def test_a_block_of_code_changes_no_confidence(mail_model):
-    code = "```\n" + "x = 1\n" * 50 + "```\n"
-    text = "I want to receive the mail.\n\n" * 20 + code + "\nI want to recive the mail.\n"
+def test_a_block_of_code_changes_no_confidence():
+    model, code = default_model(), "```\n" + "x = 1\n" * 50 + "```\n"
+    text = "I want to receive the mail.\n\n" * 20 + code + "\nI want to receive the mael.\n"
     document = Document(text, markdown, Units())
-    check(document, reviewer_of(mail_model))
+    check(document, reviewer_of(model))
     found = [each[2:] for line in document.lines for each in line.findings]
-    assert found == [each[2:] for each in mail_model.check(text, format="markdown")] != []
+    assert found == [each[2:] for each in model.check(text, format="markdown")] != []
 
 
 @given(st.data())
