@@ -3,7 +3,7 @@
 import re
 
 from ngram.prose.inline import glued
-from ngram.prose.lines import OPAQUE, SILENT, LineReading, LineState, Role, code
+from ngram.prose.lines import BREAK, OPAQUE, SILENT, LineReading, LineState, Role, code
 
 _HEADINGS = "part|chapter|(?:sub)*section|(?:sub)?paragraph|(?:frame)?title|caption"
 _TEXT = (
@@ -28,7 +28,8 @@ _MARKUP = re.compile(
       | \\(?:url|path)\{{[^}}]*+\}}? | \\(?:input|include)[ ]++[^\s{{]++
       )
     | (?P<group>\{{\\(?:tt|ttfamily)\b|\\[egx]?def\\[^{{]{{1,100}}+\{{)
-    | (?P<space>~|\\\\(?:\[[^\]]{{0,200}}+\])?|\\[ ,;:!]|&|\\footnote\{{)
+    | (?P<space>~|\\\\(?:\[[^\]]{{0,200}}+\])?|\\[ ,;:!])
+    | (?P<cell_or_note>&|\\footnote\{{)
     | \\(?:{_HEADINGS}|{_TEXT})(?![a-zA-Z])\*?(?:\[[^\]]{{0,200}}+\])? | \\href\{{[^}}]*+\}}? | \\/
     | (?P<command>\\(?:[a-zA-Z@]++\*?|$))(?:[ ]++(?=\{{))?
     | (?P<escape>\\.)
@@ -103,6 +104,8 @@ def _filled(found: re.Match[str]) -> str:
         return "'" if mark == "`" else SILENT + '"'
     if found["space"]:
         return " " * len(mark)
+    if found["cell_or_note"]:
+        return BREAK.ljust(len(mark))
     if found["command"] and _APART.match(mark):
         return " ".ljust(len(mark), OPAQUE)
     return (SILENT if found.lastgroup in (None, "comment") else OPAQUE) * len(mark)

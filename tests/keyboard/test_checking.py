@@ -95,6 +95,11 @@ def test_a_repeat_is_found_over_a_line_end_or_markup(own, format, opening, betwe
     assert (found.kind, found.words, found.confidence > 0) == ("repeat", fixes, bool(fixes))
 
 
+@pytest.mark.parametrize("text", ["late & late & late", r"It is late\footnote{late in the day}."])
+def test_a_new_cell_or_a_footnote_in_latex_repeats_nothing(own, text):
+    assert own.check(text, format="latex") == []
+
+
 def test_a_mix_finds_the_same_whether_or_not_a_server_has_prepared_it(own):
     fresh, prepared = (ngram.mix([own, default_model()]) for _ in range(2))
     prepared.indexes.build(prepared.predictor.vocabulary)
