@@ -132,9 +132,9 @@ class Session:
         self, sequence: _Sequence, subwords: list[int], lengths: list[int]
     ) -> NDArray[np.float32]:
         """Run one pass, and give the logits at the sequence's `lengths`, the last being its end."""
-        # Attention sums in another order for a lone row, and the 8-bit activations blow that
-        # last bit up into other suggestions. With padding after it, every row comes out the same.
-        fed = subwords * 2 if len(subwords) == 1 else subwords
+        # The kernels sum in another order for a row without a partner, and the 8-bit activations
+        # blow that last bit up into other suggestions. In pairs, every row comes out the same.
+        fed = subwords + subwords[-1:] * (len(subwords) % 2)
         rows = np.empty((1, len(fed), self._shape.width), np.float32)
         for subword, row in zip(fed, rows[0], strict=True):
             read_at(self._file, subword * row.nbytes, row.data.cast("B"))
