@@ -114,8 +114,9 @@ class Slips:
 
     def respellings(self, letter: str) -> Iterator[Slip]:
         """Yield the slips of several letters whose typed side starts with this letter."""
-        for meant, typed in self.sounds:
-            if typed[0] == letter and len(meant + typed) > 2:
+        # What a search finds first decides what it skips, so the order must not be the set's.
+        for meant, typed in sorted(pair for pair in self.sounds if pair[1][0] == letter):
+            if len(meant + typed) > 2:
                 yield Slip("respelled", meant, typed)
 
     def key(self, typed: str) -> Key:

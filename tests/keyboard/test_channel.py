@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ngram
+from ngram.keyboard.slips import Slips
 
 COMMON = [
     "i will receive it tomorrow",
@@ -63,6 +64,14 @@ def meant(model, word):
 def test_the_first_suggestion_is_what_was_meant(model, text, result):
     best = model.suggest(text)[0]
     assert text[: best.start] + best.word == result
+
+
+def test_slips_are_tried_in_the_same_order_in_every_run():
+    one, other = Slips("en,de,fr"), Slips("en,de,fr")
+    one.sounds, other.sounds = sorted(one.sounds), sorted(one.sounds, reverse=True)
+    for letter in "aceiostu":
+        assert one.key(letter) == other.key(letter)
+    assert len(one.key("s").respelled) > 5
 
 
 def test_words_are_not_joined_over_punctuation_or_lines(model):
