@@ -337,15 +337,16 @@ cdef class Ranking:
         """Add the word that the typed letters make with the one before, if it may pass `bar`."""
         cdef str text = self.text
         cdef Py_ssize_t stop = self.start - 1
-        if stop < 1 or not self.follows_space:
+        if stop < 1 or not self.follows_space or text[stop - 1] in ',;!?)"':  # never in a word
             return 0
         model = self.indexes.model
         cdef Vocabulary known = <Vocabulary?>model.vocabulary
         cdef Py_ssize_t opening = plain_start(text, stop)
-        if opening < 0:
-            head = "".join(model.scanner.context(text[:stop], 1)[0])
-        else:
+        if opening >= 0:
             head = text[opening:stop]
+        else:  # the scanner would drop the last mark of `don'` or `well-`
+            mark = "" if text[stop - 1].isalnum() else text[stop - 1]
+            head = "".join(model.scanner.context(text[:stop - len(mark)], 1)[0]) + mark
         cdef u32 whole = id_of(known, head + text[self.start:]) if head else UNKNOWN
         if known.is_hidden[whole] or self.vocabulary.hidden[whole]:
             return 0

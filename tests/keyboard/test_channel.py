@@ -74,6 +74,27 @@ def test_slips_are_tried_in_the_same_order_in_every_run():
     assert len(one.key("s").respelled) > 5
 
 
+@pytest.mark.parametrize("text", ["i don' t", "a well- known", "so l' eau", "the caf é", "a né e"])
+def test_a_word_is_joined_whatever_comes_before_the_space(text):
+    whole = "".join(text.rsplit(" ", 1))
+    best = ngram.build_from_lines([whole] * 3).suggest(text)[0]
+    assert text[: best.start] + best.word == whole
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        ("xouldn'r", "couldn't"),
+        ("c'ouldmt", "c'ouldnt"),
+        ("xoupdnt", "couldnt"),
+        ("ocuplde", "coupled"),
+        ("xchanheait", "échangeait"),
+    ],
+)
+def test_slips_are_found_before_and_after_marks(typed, word):
+    assert meant(ngram.build_from_lines([f"so {word}"]), typed) == [word]
+
+
 def test_words_are_not_joined_over_punctuation_or_lines(model):
     for text in ("it to, morrow", "it to\nmorrow", "it to. morrow"):
         assert all(text[each.start :] == "morrow" for each in model.suggest(text, 50))
