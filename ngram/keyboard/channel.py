@@ -25,7 +25,7 @@ SEARCH = {
     "unfinished": 4.0,  # the cost of a word that goes on beyond the corrected letters
     "dearest": (40, 40, 28, 24),  # the most that a word's frequency and its slips may cost
     "beam": (30, 11, 1.5, -2),  # how far behind the best a word may be, by its frequency alone
-    "unfinished_beam": 5,
+    "unfinished_beam": 5.5,
     "wider": 2.5,  # how those grow with the logarithm of the number of words asked for
     "lift": (9, 6, 0, 0),  # how far behind the k-th it may be, as its context may make up for that
     "cheapest": 3.3,  # what a slip yet to be made is taken to cost
