@@ -28,6 +28,7 @@ from ngram.store._vocabulary cimport Vocabulary
 
 cdef enum:
     LONGEST_PLAIN = 64  # letters
+    LONG_WORD = 4  # letters
 
 cdef double FAVOUR = ranking.FAVOUR, FAR_BEHIND = ranking.FAR_BEHIND, NO_NAME = ranking.NO_NAME
 cdef double OVERLOOKED = ranking.OVERLOOKED, UNSEEN = ranking.UNSEEN, RECENT = ranking.RECENT
@@ -225,14 +226,21 @@ cdef class Ranking:
 
     cpdef list whole_words(self, str typed, Py_ssize_t k, list besides=None):
         """List the best words that start as typed, or with another spelling that is no slip."""
-        cdef list found = best_matches(self.forecast, typed, k, None, besides)
-        cdef Py_ssize_t count = len(found)
-        cdef Choice each
         if len(typed) == 1 and typed.isascii():  # has no other spelling
-            return found
+            return best_matches(self.forecast, typed, k, None, besides)
+        cdef str letters = self.letters if typed is self.typed else self.vocabulary.folded(typed)
+        cdef Py_ssize_t known = len(letters)
+        cdef list found = []
+        cdef Choice each
+        # A long word often has a slip. The tree tells that for free, as corrections read it too.
+        if self.correct and known >= LONG_WORD and letters.isalpha():
+            known = self.indexes.channel.corrector.known_letters(self.vocabulary, letters)
+        if known == len(letters):
+            found = best_matches(self.forecast, typed, k, None, besides)
+        cdef Py_ssize_t count = len(found)
         spellings = self.indexes.spellings
-        letters = self.letters if typed is self.typed else self.vocabulary.folded(typed)
-        if not spellings.may_differ(letters):
+        site = spellings.first_site(letters)
+        if site is None or site.start() > known:
             return found
         for first, last, weight in spellings.others(self.vocabulary, letters):
             found += [each.times(weight) for each in best_matches(self.forecast, first, k, last)]

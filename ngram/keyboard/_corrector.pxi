@@ -14,6 +14,8 @@ cdef enum:
 
 cdef double MISSING_SPACE = exp(-KINDS["missing space"])
 cdef double KEY_FOR_SPACE = exp(-KINDS["key for space"])
+# All letters from here on slip alike. They share one `KeyCosts`, which takes 15 kB.
+cdef str FIRST_IDEOGRAPH = "\u2e80"
 cdef Pool searches = Pool(SlipSearch)
 
 
@@ -29,6 +31,7 @@ cdef class Corrector:
     cdef str space_keys  # those above the space bar
     cdef WordTree model_tree
     cdef vector[float] missing, undoubled
+    cdef ByClass least_missing
     cdef const double[::1] frequencies
     cdef u8[::1] rarities
     cdef Policy policy
@@ -39,6 +42,7 @@ cdef class Corrector:
         self.keys, self.trees, self.space_keys = {}, WeakKeyDictionary(), slips.near[" "]
         missing, undoubled = slips.omissions()
         self.missing, self.undoubled = cost_table(missing), cost_table(undoubled)
+        self.least_missing = least_steps(self.missing)
         self.rarities = bytearray(frequencies.shape[0])
         for word in range(frequencies.shape[0]):
             self.rarities[word] = <u8>min(nats(frequencies[word]) * STEPS_PER_NAT, RAREST)
@@ -81,8 +85,7 @@ cdef class Corrector:
         The space between them was left out, or a key above the space bar stands in its place.
         """
         cdef u32 letters[LONGEST_CORRECTED]
-        cdef Rest ends[LONGEST_CORRECTED + 1]
-        cdef Rest holds[LONGEST_CORRECTED + 1]
+        cdef Tail rest
         cdef u32 first = 0, second
         cdef size_t cut, start, count
         cdef list found = []
@@ -90,7 +93,6 @@ cdef class Corrector:
             return found
         cdef WordTree tree = self.tree(vocabulary.layers[0], vocabulary, True)
         count = write_letters(typed, letters, LONGEST_CORRECTED)
-        tree.bound_rests(letters, count, ends, holds)
         for cut in range(1, count):
             first = tree.child(first, letters[cut - 1], RAREST)
             if first == 0:
@@ -98,7 +100,9 @@ cdef class Corrector:
             if tree.branches[first].own == NO_WORD or vocabulary.is_hidden[tree.word(first)]:
                 continue
             for start in range(cut, cut + 1 + (<Py_UCS4>typed[cut] in self.space_keys)):
-                if ends[start].after[MARKED] == NO_WORD:
+                rest = Tail(1, 0)
+                tree.prepend(letters + start, count - start, &rest)
+                if not tree.may_spell(0, rest):
                     continue
                 second = tree.descend(0, letters + start, count - start, RAREST)
                 if second and tree.branches[second].own != NO_WORD:
@@ -106,6 +110,19 @@ cdef class Corrector:
                         likelihood = KEY_FOR_SPACE if start > cut else MISSING_SPACE
                         found.append((tree.word(first), tree.word(second), likelihood))
         return found
+
+    def known_letters(self, Vocabulary vocabulary not None, str typed not None):
+        """Count the first of some folded letters that may start a word."""
+        cdef u32 node = 0
+        cdef Py_ssize_t at
+        if vocabulary.layers != (vocabulary,) or len(typed) > LONGEST_CORRECTED:
+            return len(typed)  # a wrapper's layers may fold letters in ways of their own
+        cdef WordTree tree = self.tree(vocabulary, vocabulary, True)
+        for at in range(len(typed)):
+            node = tree.child(node, <u32><Py_UCS4>typed[at] + 1, RAREST)
+            if node == 0:
+                return at
+        return len(typed)
 
     def prepare(self, Vocabulary vocabulary not None):
         """Index each layer's words for completion and correction, ahead of the first search."""
@@ -133,6 +150,8 @@ cdef class Corrector:
         return tree
 
     cdef KeyCosts key(self, str letter):
+        if letter > FIRST_IDEOGRAPH:
+            letter = FIRST_IDEOGRAPH
         key = self.keys.get(letter)
         if key is None:
             # A search keeps pointers into it, so a rival thread must not replace it.

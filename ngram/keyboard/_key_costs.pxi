@@ -1,5 +1,8 @@
 # Hold the costs of slips as tables by letter.
 
+cdef struct ByClass:
+    u8 of[ROW]
+
 cdef struct Respelling:
     u32 typed[4]
     u32 meant[4]
@@ -22,6 +25,22 @@ cdef inline float cost_of(const vector[float] &table, u32 letter) noexcept:
     return table[letter if letter < table.size() else 0]
 
 
+cdef ByClass least_steps(const vector[float] &table) noexcept:
+    """Bound a table's costs from below for each class of letter, in steps."""
+    cdef ByClass least
+    cdef u32 letter
+    memset(&least, NO_WORD, ROW)
+    for letter in range(max(table.size(), <size_t>FIRST_BEYOND_ASCII) + 1):
+        steps = <u8>min(max(cost_of(table, letter), 0) * STEPS_PER_NAT, RAREST)
+        least.of[class_of(letter)] = min(least.of[class_of(letter)], steps)
+    return least
+
+
+cdef inline u8 is_below(u8 rarity, u8 other, u8 price, u8 bound) noexcept:
+    """Test whether the greater of two rarities plus a price is below a bound, within one byte."""
+    return max(rarity, other) < <u8>(max(bound, price) - price)
+
+
 cdef size_t write_letters(str text, u32 *out, size_t room) except? 0:
     cdef size_t i, count = len(text)
     if count > room:
@@ -39,6 +58,7 @@ cdef class KeyCosts:
     """
 
     cdef vector[float] wrong, extra, swapped
+    cdef ByClass least_wrong
     cdef vector[u8] is_accent
     cdef vector[Respelling] respellings
     cdef float doubled
@@ -47,6 +67,7 @@ cdef class KeyCosts:
         cdef Respelling each
         self.wrong, self.extra = cost_table(key.wrong, own), cost_table(key.extra, own)
         self.swapped, self.doubled = cost_table(key.swapped, own), key.extra[own]
+        self.least_wrong = least_steps(self.wrong)
         self.is_accent.resize(self.wrong.size())
         for letter in key.accents:
             self.is_accent[ord(letter) + 1] = True

@@ -33,6 +33,7 @@ cdef struct Move:
     u8 count, stop
     u8 first_class, last_class  # of the meant letters
     float cost
+    Tail tail  # the meant letters, and the typed ones from `stop`
 
 # A slip that leads to a branch, which is then followed from the typed letter `at`.
 cdef struct Step:
@@ -44,6 +45,7 @@ cdef struct Step:
 cdef struct Position:
     const vector[float] *wrong
     const vector[u8] *is_accent
+    ByClass least_wrong
     u32 first_move, stop_move  # those that start here
     float cheapest_move
     float to_end[2]  # the least that one costs with a whole word, and with an unfinished one
@@ -80,6 +82,9 @@ cdef class SlipSearch:
     cdef Rest ends[LONGEST_CORRECTED + 1]
     cdef Rest holds[LONGEST_CORRECTED + 1]
     cdef Rest *rests  # whichever of those two this pass needs
+    cdef Tail tails[LONGEST_CORRECTED + 1]
+    # By the slips yet to come, the least that it costs to make one at a typed letter and finish.
+    cdef float slipping[MOST_SLIPS + 1][LONGEST_CORRECTED + 1]
     cdef vector[Move] moves
     cdef vector[Step] steps  # a stack of those whose branches are on their way from memory
     cdef size_t planned  # the height of that stack
@@ -132,18 +137,18 @@ cdef class SlipSearch:
         self.last_letter = LAST_LATIN if letters.isascii() else 0x110000
         self.tree.bound_rests(self.typed, self.count, self.ends, self.holds)
         self.exact = self.tree.descend(0, self.typed, self.count, RAREST)
-        self.bits[self.count] = 1 << ANY_LETTER
+        self.bits[self.count], self.tails[self.count] = 1 << ANY_LETTER, Tail(1, 0)
         for at in range(self.count - 1, -1, -1):
             is_letter = self.typed[at] != APOSTROPHE
             self.bits[at] = self.tree.bit_of(self.typed[at]) if is_letter else self.bits[at + 1]
+            self.tails[at] = self.tails[at + 1]
+            self.tree.prepend(&self.typed[at], 1, &self.tails[at])
         self.moves.clear()
         for at in range(self.count):
             key = self.corrector.key(letters[at])
             here = &self.positions[at]
             here.wrong, here.is_accent = &key.wrong, &key.is_accent
-            if key.wrong.size() > c'z':  # the costs of the letters from a to z
-                prefetch(&key.wrong[c'b'])
-                prefetch(&key.wrong[c'r'])
+            here.least_wrong = key.least_wrong
             here.first_move = self.moves.size()
             here.cheapest_move = here.to_end[0] = here.to_end[1] = INFINITY
             self.list_moves(at, key)
@@ -180,6 +185,8 @@ cdef class SlipSearch:
         move.last_class = class_of(meant[count - 1]) if count else <u32>MARKED
         for i in range(count):
             move.meant[i] = meant[i]
+        move.tail = self.tails[move.stop]
+        self.tree.prepend(meant, count, &move.tail)
         self.moves.push_back(move)
         here.stop_move, here.cheapest_move = self.moves.size(), min(here.cheapest_move, cost)
         cdef float whole = self.ends[move.stop].after[move.last_class]
@@ -219,8 +226,22 @@ cdef class SlipSearch:
             if slips < 2:
                 self.wanted[at][1] = ANY_LETTER if is_marked(self.typed[at]) else MARKED
         self.wanted[self.count][0] = self.wanted[self.count][1] = ANY_LETTER
+        for at in range(self.count + 1):
+            self.slipping[0][at] = INFINITY
+            self.slipping[1][at] = self.last_slip(at) if slips else INFINITY
+            self.slipping[2][at] = self.slipping[3][at] = -INFINITY
         self.set_limit()
         return self.follow(0, 0, slips, cost)
+
+    cdef inline float last_slip(self, int at) noexcept:
+        """Bound the cost of a last slip at a typed letter, with the rarity of the word."""
+        if at == self.count or self.typed[at] == APOSTROPHE:  # `bits` looks past an apostrophe
+            return -INFINITY
+        cdef float rarity = self.rests[at + 1].after[MARKED]
+        return min(
+            self.positions[at].to_end[self.unfinished],
+            self.policy.cheapest - ROUNDING + rarity / STEPS_PER_NAT,
+        )
 
     cdef inline void set_limit(self) noexcept:
         cdef float best = self.best + self.widening
@@ -249,8 +270,9 @@ cdef class SlipSearch:
         return self.rests[at].after[before] <= self.room(0, cost)
 
     cdef inline int follow(self, u32 node, int at, int slips, float cost) except -1:
-        if not (slips or self.tree.edges[node].next & self.bits[at]):
-            return 0
+        if not self.tree.edges[node].next & self.bits[at]:
+            if cost + self.slipping[slips][at] > self.limit:
+                return 0
         cdef const Branch *branch = &self.tree.branches[node]
         cdef int more = min(max(self.count + self.unfinished - at - slips, 0), LENGTHS - 1)
         cdef u8 rarity = max(branch.least[more], <u8>0 if slips else self.next_rarity(branch, at))
@@ -276,8 +298,7 @@ cdef class SlipSearch:
             child = self.tree.child(node, self.typed[at], self.room(slips, cost))
             if child:
                 self.follow(child, at + 1, slips, cost)
-        cdef u32 marked = self.tree.edges[node].marked & (EVERY_BIT if slips else self.bits[at])
-        if self.slips < 2 and (marked or is_marked(self.typed[at])):
+        if self.slips < 2 and (is_marked(self.typed[at]) or self.may_mark(node, at, slips, cost)):
             self.add_marks(node, at, slips, cost)
         if slips:
             cost += 0 if at else FIRST_LETTER
@@ -293,14 +314,21 @@ cdef class SlipSearch:
             return False
         return slips or self.room(0, cost + here.to_end[self.unfinished]) >= 0
 
+    cdef inline bint may_mark(self, u32 node, int at, int slips, float cost) noexcept:
+        # Any letter may follow a missing apostrophe if a slip is left, but none starts a word.
+        cdef u32 marked = self.tree.edges[node].marked
+        marked &= EVERY_BIT if slips and at else self.bits[at]
+        return marked and self.tree.branches[node].next[MARKED] <= self.room(slips, cost)
+
     cdef int add_marks(self, u32 node, int at, int slips, float cost) except -1:
         """Try an apostrophe that was left out, or an accent that is missing or wrong."""
         cdef const Position *here = &self.positions[min(at, self.count - 1)]
         cdef u32 child, letter
         cdef bint is_plain = not is_marked(self.typed[at])
+        cdef float rarest = self.room(slips, cost)
         self.tree.open(node)
         for child in range(self.tree.branches[node].first, self.tree.branches[node].stop):
-            if rarity_of(self.tree.edges[child]) > self.room(slips, cost):
+            if rarity_of(self.tree.edges[child]) > rarest:
                 break
             letter = letter_of(self.tree.edges[child])
             if is_plain and not is_marked(letter):
@@ -318,8 +346,12 @@ cdef class SlipSearch:
         cdef Step step
         if self.tree.branches[node].least[1] > self.room(slips + 1, cost):
             return 0
+        if slips == 0 and not self.may_fit(node, at, cost):
+            return 0
         self.tree.open(node)
         self.plan(node, at, slips, cost)
+        if slips == 0 and not self.unfinished:
+            self.sift(first)
         for i in range(first, self.planned):
             prefetch(&self.tree.branches[self.steps[i].node])
         for i in range(first, self.planned):
@@ -331,6 +363,26 @@ cdef class SlipSearch:
             self.follow(step.node, step.at, slips, cost + step.price)
         self.planned = first
         return 0
+
+    cdef inline bint may_fit(self, u32 node, int at, float cost) noexcept:
+        """Tell from a branch alone whether its next letter may be missing or wrong, as a last slip.
+
+        The loop has no jumps, so that the processor takes many classes at once.
+        """
+        cdef int i, later = min(at + 1, self.count)
+        cdef const u8 *nexts = self.tree.branches[node].next
+        cdef const u8 *own_rest = self.rests[at].after
+        cdef const u8 *later_rest = self.rests[later].after
+        cdef const u8 *missing = self.corrector.least_missing.of
+        cdef const u8 *wrong = self.positions[later - 1].least_wrong.of
+        cdef float room = self.room(0, cost - ROUNDING)
+        cdef u8 fits = 0, beyond = <u8>min(max(room + 1, 0), NO_WORD)
+        for i in range(ROW):
+            fits |= is_below(nexts[i], own_rest[i], missing[i], beyond)
+            fits |= is_below(nexts[i], later_rest[i], wrong[i], beyond)
+        cdef u32 before = letter_of(self.tree.edges[node]), kind = class_of(before)
+        cdef float doubled = cost_of(self.corrector.undoubled, before)
+        return fits | (max(nexts[kind], own_rest[kind]) + doubled * STEPS_PER_NAT <= room)
 
     cdef int plan(self, u32 node, int at, int slips, float cost) except -1:
         """Stack the steps that their edges do not rule out.
@@ -352,10 +404,14 @@ cdef class SlipSearch:
         # After the last slip, the rest must fit. Before it, anything may.
         cdef const u8 *own_rest = &NO_BOUNDS[0] if slips else &self.rests[at].after[0]
         cdef const u8 *later_rest = &NO_BOUNDS[0] if slips else &self.rests[later].after[0]
-        cdef u32 own_bit = EVERY_BIT if slips else self.bits[at]
-        cdef u32 later_bit = EVERY_BIT if slips else self.bits[later]
-        own_bit *= at > 0 or self.thorough
-        later_bit *= at < self.count
+        # The next typed letter must fit too, unless the price leaves enough for a slip there.
+        cdef u32 own_bit = self.bits[at], later_bit = self.bits[later]
+        cdef float own_spare = self.limit - cost - self.slipping[slips][at] + ROUNDING
+        cdef float later_spare = self.limit - cost - self.slipping[slips][later] + ROUNDING
+        if at == 0 and not self.thorough:
+            own_bit, own_spare = 0, -INFINITY
+        if at == self.count:
+            later_bit, later_spare = 0, -INFINITY
         cdef float price
         cdef u8 rarity
         for child in range(first, stop):
@@ -367,16 +423,25 @@ cdef class SlipSearch:
             kind = class_of(letter)
             price = doubled if letter == before else cost_of(missing[0], letter)
             step[0] = Step(child, at, price)
-            step += ((edges[child].next & own_bit) != 0) & (
+            step += ((edges[child].next & own_bit != 0) | (price <= own_spare)) & (
                 max(rarity, own_rest[kind]) + price * STEPS_PER_NAT <= room
             )
             price = cost_of(wrong[0], letter)
             step[0] = Step(child, later, price)
-            step += ((edges[child].next & later_bit) != 0) & (letter != typed) & (
+            step += ((edges[child].next & later_bit != 0) | (price <= later_spare)) & (
                 max(rarity, later_rest[kind]) + price * STEPS_PER_NAT <= room
-            ) & (price < dearest)
+            ) & (letter != typed) & (price < dearest)
         self.planned = step - self.steps.data()
         return 0
+
+    cdef inline void sift(self, size_t first) noexcept:
+        """Keep the steps from `first` on that may make a word with the remaining letters."""
+        cdef size_t i, kept = first
+        cdef Step step
+        for i in range(first, self.planned):
+            self.steps[kept] = step = self.steps[i]
+            kept += self.tree.may_spell(step.node, self.tails[step.at])
+        self.planned = kept
 
     cdef int try_moves(self, u32 node, int at, int slips, float cost) except -1:
         cdef const Move *move
@@ -387,7 +452,7 @@ cdef class SlipSearch:
             total = cost + move.cost
             if (self.tree.branches[node].next[move.first_class] <= self.room(slips, total)) & (
                 (slips > 0) | self.may_end(move.last_class, move.stop, total)
-            ):
+            ) and (slips or self.unfinished or self.tree.may_spell(node, move.tail)):
                 reached = self.tree.descend(node, move.meant, move.count, self.room(slips, total))
                 if reached or move.count == 0:
                     self.follow(reached, move.stop, slips, total)

@@ -3,12 +3,13 @@
 from ngram.keyboard.slips import bare_letter
 
 from libc.math cimport exp, log
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 from libcpp cimport algorithm
 from libcpp.unordered_map cimport unordered_map
 
 from ngram._types cimport u16
 from ngram.store._bits cimport prefetch
+from ngram.system._huge_pages cimport HugePages
 
 cdef enum:
     LENGTHS = 15
@@ -22,7 +23,7 @@ cdef enum:
     UNOPENED = 0xFFFFFFFF
     MARKED = 26  # the class of apostrophes and of all letters beyond ASCII
     ANY_LETTER = 27  # the class that no branch rules out
-    CLASSES = 28
+    ROW = 32  # bytes, so that the processor takes all classes at once
     LETTER_BITS = 22
 
 # A rarity is minus the logarithm of a word's frequency, in steps.
@@ -30,31 +31,38 @@ cdef extern from *:
     """
     struct alignas(64) Branch {  // one line of the processor's cache
         uint32_t first, stop;
-        uint8_t own, least[15], next[28];
-        uint32_t start_place, stop_place, depth;
+        uint32_t start_place, stop_place;
+        uint8_t own, least[15], next[32];
     };
     """
     ctypedef struct Branch:
         u32 first, stop  # its branches, the commonest first
+        u32 start_place, stop_place  # of its words in the index
         u8 own  # the rarity of the word that ends here
         u8 least[LENGTHS]  # the least rarity among the words with at least so many more letters
-        u8 next[CLASSES]  # the least rarity among the words whose next letter is of each class
-        u32 start_place, stop_place, depth  # its `Prefix`
+        u8 next[ROW]  # the least rarity among the words whose next letter is of each class
 
 # The little that a search needs to know of a branch to pass it by.
 cdef struct Edge:
     u32 key  # the least rarity and the letter
     u32 next  # `bit_of` each letter that can come next, past any apostrophes
     u32 marked  # the same, where that takes an apostrophe or a letter beyond ASCII
+    u32 stem  # the hash of the letters from the root to here
+
+# The last letters of a word. The word's hash is that of its first letters, times `scale`, plus
+# `hashed`. Hashes ignore accents and apostrophes.
+cdef struct Tail:
+    u32 scale, hashed
 
 # Lower bounds on the rarity of the words that have some letters, by the class of the letter before
 # them. MARKED has the bound for any letter.
 cdef struct Rest:
-    u8 after[MARKED + 1]
+    u8 after[ROW]
 
 
 cdef u64 SCATTER = 0x9E3779B97F4A7C15ULL
-cdef u8 NO_BOUNDS[MARKED + 1]  # zeros
+cdef u32 RADIX = 0x2C9277B5
+cdef u8 NO_BOUNDS[ROW]  # zeros
 
 
 cdef inline u32 letter_of(Edge edge) noexcept:
@@ -73,6 +81,11 @@ cdef inline u32 class_of(u32 letter) noexcept:
     return MARKED if is_marked(letter) else letter % MARKED
 
 
+cdef inline u64 sieve_bits(u64 mixed) noexcept:
+    cdef u64 one = 1
+    return one << (mixed >> 14 & 63) | one << (mixed >> 20 & 63) | one << (mixed >> 26 & 63)
+
+
 @cython.final
 cdef class WordTree:
     """The words of a prefix index, as a tree of letters.
@@ -81,14 +94,15 @@ cdef class WordTree:
     """
 
     cdef PrefixIndex index
-    cdef vector[Branch] branches
-    cdef vector[Edge] edges  # the one that leads to each branch
+    cdef vector[Branch, HugePages[Branch]] branches
+    cdef vector[Edge, HugePages[Edge]] edges  # the one that leads to each branch
     cdef vector[u8] rarities, lengths  # by place
     # The least rarity of the words that end alike. The hash of all but the first of those letters
     # picks a row, so that one visit to memory gives the bounds for every first letter.
-    cdef vector[u8] endings
+    cdef vector[u8, HugePages[u8]] endings
     cdef vector[u8] infixes  # the same for the words that hold the same few letters anywhere
     cdef int shift
+    cdef vector[u64] sieve  # a Bloom filter of the whole words
     cdef vector[Branch] made  # those of the node being opened
     cdef vector[Edge] made_edges
     cdef vector[u64] order  # the key of each one's edge, and then its place in `made`
@@ -104,15 +118,16 @@ cdef class WordTree:
         self.rarities.resize(every.stop, rarity)
         self.lengths.resize(every.stop)
         self.shift = 60 - int(every.stop // 2).bit_length()
-        self.endings.resize((1ULL << 64 - self.shift) + MARKED, NO_WORD)
-        self.infixes.resize((1ULL << 64 - self.shift - FEWER_INFIXES) + MARKED, NO_WORD)
+        self.endings.resize((1ULL << 64 - self.shift) + ROW, NO_WORD)
+        self.infixes.resize((1ULL << 64 - self.shift - FEWER_INFIXES) + ROW, NO_WORD)
+        self.sieve.resize(every.stop // 5 + 1)  # 13 bits for each word
         for place in range(every.stop):
             if rarities is not None:
                 self.rarities[place] = rarities[index.ids[place]]
             self.measure(place)
         self.branches.reserve(every.stop)
         self.edges.reserve(every.stop)
-        self.make_branch(every, END, 0)
+        self.make_branch(every, END, 0, 0)
         self.branches.push_back(self.made[0])
         self.edges.push_back(self.made_edges[0])
 
@@ -131,6 +146,7 @@ cdef class WordTree:
         cdef u32 letter, depth = 0
         cdef int at, taken = 0, length = 0
         cdef u64 ending = 0, infix = 0
+        cdef Tail whole = Tail(1, 0)
         cdef u8 *least
         while length < LONGEST_MEASURED:
             letters[length] = letter = self.index.letter(place, depth)
@@ -150,6 +166,24 @@ cdef class WordTree:
                 least = self.infix_row(infix) + letter % MARKED
                 least[0] = min(least[0], self.rarities[place])
             ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
+            whole = Tail(whole.scale * RADIX, whole.hashed + letter * whole.scale)
+        self.sieve_row(whole.hashed * SCATTER)[0] |= sieve_bits(whole.hashed * SCATTER)
+        return 0
+
+    cdef inline u64 *sieve_row(self, u64 mixed) noexcept:
+        return &self.sieve[(mixed >> 32) * self.sieve.size() >> 32]
+
+    cdef inline bint may_spell(self, u32 node, Tail tail) noexcept:
+        """Tell whether a branch's letters and a tail may make a word, without following them."""
+        cdef u64 mixed = <u32>(self.edges[node].stem * tail.scale + tail.hashed) * SCATTER
+        return sieve_bits(mixed) & ~self.sieve_row(mixed)[0] == 0
+
+    cdef inline int prepend(self, const u32 *letters, int count, Tail *tail) except -1:
+        cdef int at
+        for at in range(count - 1, -1, -1):
+            if letters[at] != APOSTROPHE:
+                tail.hashed += self.unaccented(letters[at]) * tail.scale
+                tail.scale *= RADIX
         return 0
 
     cdef inline u8 *ending_row(self, u64 ending) noexcept:
@@ -168,39 +202,40 @@ cdef class WordTree:
         cdef u32 letter
         cdef u8 least_end = 0, least_held = 0
         cdef int at, i, taken = 0
-        cdef const u8 *ending_row
-        cdef const u8 *infix_row
+        cdef Rest end, held  # copies, which the compiler knows not to overlap
         for at in range(count, -1, -1):
             if at < count and letters[at] != APOSTROPHE:
                 letter, taken = self.unaccented(letters[at]), taken + 1
                 least_end = ends[at + 1].after[letter % MARKED]
                 least_held = holds[at + 1].after[letter % MARKED]
                 ending, infix = (ending + letter) * SCATTER, infix << 16 ^ <u16>letter
-            ending_row = self.ending_row(ending) if taken < LONGEST_ENDING else NO_BOUNDS
-            infix_row = self.infix_row(infix) if taken + 1 >= INFIX else NO_BOUNDS
-            for i in range(MARKED):
-                holds[at].after[i] = max(least_held, infix_row[i])
-                ends[at].after[i] = max(least_end, ending_row[i], holds[at].after[i])
+            memcpy(&end, self.ending_row(ending) if taken < LONGEST_ENDING else NO_BOUNDS, ROW)
+            memcpy(&held, self.infix_row(infix) if taken + 1 >= INFIX else NO_BOUNDS, ROW)
+            for i in range(ROW):
+                held.after[i] = max(least_held, held.after[i])
+                end.after[i] = max(least_end, end.after[i], held.after[i])
+            ends[at], holds[at] = end, held
             ends[at].after[MARKED], holds[at].after[MARKED] = least_end, least_held
         return 0
 
-    cdef int make_branch(self, Prefix prefix, u32 last, int length) except -1:
+    cdef int make_branch(self, Prefix prefix, u32 last, int length, u32 stem) except -1:
         cdef Branch made
         cdef u32 place, letter, depth, seen = END, bit = 0
-        cdef Edge edge = Edge(0, 1 << ANY_LETTER, 0)
+        cdef Edge edge = Edge(0, 1 << ANY_LETTER, 0, stem)
         cdef int more
         cdef bint has_mark
         cdef u8 *least
-        made.start_place, made.stop_place, made.depth = prefix.start, prefix.stop, prefix.depth
-        made.first, made.stop, made.own = UNOPENED, length, NO_WORD
+        made.start_place, made.stop_place = prefix.start, prefix.stop
+        made.first, made.stop, made.own = UNOPENED, prefix.depth << 16 | length, NO_WORD
         memset(made.least, NO_WORD, LENGTHS)
-        memset(made.next, NO_WORD, CLASSES)
+        memset(made.next, NO_WORD, ROW)
         made.next[ANY_LETTER] = 0
         for place in range(prefix.start, prefix.stop):
-            letter = self.index.letter(place, prefix.depth)
+            more = max(self.lengths[place] - length, 0)
+            letter = self.index.letter(place, prefix.depth) if more else <u32>END
             least = &made.own if letter == END else &made.next[class_of(letter)]
             least[0] = min(least[0], self.rarities[place])
-            more = min(max(self.lengths[place] - length, 0), LENGTHS - 1)
+            more = min(more, LENGTHS - 1)
             made.least[more] = min(made.least[more], self.rarities[place])
             depth, has_mark = prefix.depth, is_marked(letter)
             while letter == APOSTROPHE:
@@ -234,10 +269,10 @@ cdef class WordTree:
         return 0
 
     cdef int make_branches(self, u32 node) except -1:
-        """Make a node's branches. Until then, its `stop` holds the number of letters before it."""
+        """Make a node's branches. Until then, its `stop` counts its bytes and its letters."""
         cdef Branch parent = self.branches[node]
-        cdef Prefix longer, rest = Prefix(parent.start_place, parent.stop_place, parent.depth)
-        cdef u32 letter
+        cdef Prefix longer, rest = Prefix(parent.start_place, parent.stop_place, parent.stop >> 16)
+        cdef u32 letter, stem
         cdef u64 key
         self.made.clear()
         self.made_edges.clear()
@@ -247,7 +282,10 @@ cdef class WordTree:
             letter = self.index.letter(rest.start, rest.depth)
             longer = self.index.first_branch(rest, letter)
             rest.start = longer.stop
-            self.make_branch(longer, letter, parent.stop + 1)
+            stem = self.edges[node].stem
+            if letter != APOSTROPHE and letter != END:
+                stem = stem * RADIX + self.unaccented(letter)
+            self.make_branch(longer, letter, <u16>parent.stop + 1, stem)
         algorithm.sort(self.order.begin(), self.order.end())
         parent.first = self.branches.size()
         for key in self.order:
@@ -266,7 +304,8 @@ cdef class WordTree:
         if self.branches[node].next[class_of(letter)] > rarest:
             return 0
         self.open(node)
-        prefetch(self.branches.data() + self.branches[node].first)  # the likeliest
+        prefetch(self.branches.data() + self.branches[node].first)  # the two likeliest
+        prefetch(<const u8 *>(self.branches.data() + self.branches[node].first) + sizeof(Branch))
         for child in range(self.branches[node].first, self.branches[node].stop):
             if letter_of(self.edges[child]) == letter:
                 return child

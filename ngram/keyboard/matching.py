@@ -31,8 +31,8 @@ class Spellings:
                 sites.append(re.escape(typed))
         # Finds where a rule may apply, whole or begun at the end.
         self._site = re.compile("|".join(dict.fromkeys(sites)) or "(?!)").search
-        self.may_differ = re.compile("|".join([*dict.fromkeys(sites), _HANGUL_OR_LATER])).search
-        """A quick test that folded letters must pass to have `others`."""
+        self.first_site = re.compile("|".join([*dict.fromkeys(sites), _HANGUL_OR_LATER])).search
+        """Finds the first place where folded letters may differ from their `others`."""
 
     def others(self, vocabulary: Vocabulary, letters: str) -> list[tuple[str, str | None, float]]:
         """List the (first, last, weight) of each further range of words that they may mean."""

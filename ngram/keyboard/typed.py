@@ -123,6 +123,8 @@ def follow_capitals(spelling: str, typed: str, settings: TextSettings) -> str:
     if typed.islower() or spelling.startswith(typed):
         return spelling
     alphabet = alphabet_of(settings)
+    if typed[1:].islower() and alphabet.with_capital(spelling) == typed[0] + spelling[1:]:
+        return typed[0] + spelling[1:]  # the usual case, which needs no look at each letter
     # The two capitals of `L'E` or `O'B` begin a sentence and a name.
     if typed.isupper() and sum(map(str.isupper, typed)) > 1 + (typed[1:2] in ("'", "\u2019")):
         capitals = alphabet.upper(spelling)

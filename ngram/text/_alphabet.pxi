@@ -18,7 +18,7 @@ cdef class Alphabet:
     """The casing rules of a TextSettings. Without any, Unicode's defaults apply."""
 
     cdef Replacements variants, foldings
-    cdef bint folds_ascii
+    cdef bint folds_ascii, varies_ascii
     cdef u32 rules  # those by which letters are written out
     cdef dict capitals
 
@@ -27,6 +27,7 @@ cdef class Alphabet:
         self.variants = [entry.encode().split(b"=") for entry in variants]
         self.foldings = [entry.encode().split(b"=") for entry in foldings]
         self.folds_ascii = any([entry[0].isascii() for entry in foldings if entry[1] == "="])
+        self.varies_ascii = any([entry.split("=")[0].isascii() for entry in (*variants, *foldings)])
         self.capitals = dict([entry.split("=") for entry in capitals])
 
     cdef int spell(self, const u8* at, const u8* end, string& spelling) except -1 nogil:
@@ -55,6 +56,8 @@ cdef class Alphabet:
         """Fold a raw word as it is counted: NFC, lower case, plain apostrophes, all visible."""
         if len(text) > MAX_WORD_BYTES:  # never counted, and NFC's time grows as the square
             return text.lower()
+        if not self.varies_ascii and is_small_ascii(text):
+            return text
         cdef bytes encoded = text.encode("utf-8", "replace")
         cdef const u8* start = encoded
         cdef string spelling, word
@@ -80,6 +83,14 @@ cdef class Alphabet:
             if spelling.startswith(small):
                 return capital + spelling[len(small):]
         return spelling[:1].title() + spelling[1:]
+
+
+cdef inline bint is_small_ascii(str text) noexcept:
+    cdef Py_UCS4 letter
+    for letter in text:
+        if not c'a' <= <u32>letter <= c'z':
+            return False
+    return True
 
 
 cdef inline bint is_ascii(const u8* at, const u8* end) noexcept nogil:

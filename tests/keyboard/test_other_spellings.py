@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import ngram
 from ngram.keyboard.hangul import continuations
+from ngram.text._scanner import Alphabet
 
 LINES = {
     "de": ["die Straße ist schön", "das ist für die neue Größe", "wir müssen grüßen"],
@@ -108,3 +109,9 @@ def test_any_letters_get_distinct_words_best_first(typed):
 
 
 MIXED = ngram.build_from_lines([line for lines in LINES.values() for line in lines])
+
+
+def test_small_ascii_letters_are_folded_where_a_rule_says_so():
+    assert Alphabet().fold("aeon") == "aeon"
+    assert Alphabet(variants=("ae=æ",)).fold("aeon") == "æon"
+    assert Alphabet(foldings=("e=é",)).fold("aeon") == "aéon"
