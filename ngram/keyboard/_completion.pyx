@@ -16,7 +16,9 @@ from ngram.keyboard.matching import joined_words
 from ngram.keyboard.shortcuts import expansion
 from ngram.keyboard.spaces import TypedWord, joined, split
 from ngram.keyboard.suggestion import Suggestion
-from ngram.keyboard.typed import follow_capitals, may_replace, opens_sentence, typed_start
+from ngram.keyboard.typed import (
+    follow_capitals, is_symbol, may_replace, opens_sentence, typed_start,
+)
 
 cimport cython
 from libcpp.vector cimport vector
@@ -291,6 +293,8 @@ cdef class Ranking:
         cdef double favour = FAVOUR if len(self.typed) >= FAVOUR_FROM else 1, bar = 0
         cdef list rivals = [], best = self.doubted(exact, self.channel.doubted_from, rivals)
         cdef Choice each
+        if not self.typed.isalpha() and is_symbol(self.typed[len(self.typed) - 1]):
+            return sorted(best)  # a correction would take a place, and then fail `may_replace`
         self.add_joined(score_at(best, k - 1) if len(best) >= k else 0, respaced)
         cdef list scores = [each.score for each in best] + [one.score for one in respaced]
         cdef list pairs = self.channel.corrector.splits(self.vocabulary, self.letters)

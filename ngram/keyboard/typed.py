@@ -98,9 +98,13 @@ def may_replace(text: str, start: int, spelling: str, settings: TextSettings) ->
             return word in without_digits(typed, settings.language)
         return own[0].startswith(number[0])
     # A symbol inside a word may be a slip, as in `do'nt`.
-    if typed and unicodedata.category(typed[-1])[0] in "PS":
+    if typed and is_symbol(typed[-1]):
         return word.startswith(typed)
-    return not typed or typed[0] == word[:1] or unicodedata.category(typed[0])[0] not in "PS"
+    return not typed or typed[0] == word[:1] or not is_symbol(typed[0])
+
+
+def is_symbol(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
 
 
 def opens_sentence(forecast: Forecast, text: str, start: int) -> bool:

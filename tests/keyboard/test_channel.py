@@ -95,6 +95,13 @@ def test_slips_are_found_before_and_after_marks(typed, word):
     assert meant(ngram.build_from_lines([f"so {word}"]), typed) == [word]
 
 
+@pytest.mark.parametrize("mark", [".", "'", "-"])
+def test_corrections_take_no_places_after_a_final_symbol(mark):
+    words = [f"m{mark}{letter}{'.' * (mark == '.')}" for letter in "abc"]
+    model = ngram.build_from_lines(["so me", "so my", "so ma"] * 5000 + words, tokenized=True)
+    assert sorted(model.complete(f"so m{mark}")) == words
+
+
 def test_words_are_not_joined_over_punctuation_or_lines(model):
     for text in ("it to, morrow", "it to\nmorrow", "it to. morrow"):
         assert all(text[each.start :] == "morrow" for each in model.suggest(text, 50))
