@@ -88,7 +88,8 @@ def score_pieces(
     """Score each piece's tokens. With `by_line`, each line stands alone and offsets are given."""
     scanner, lookup = scorer.scanner, _Lookup(scorer.vocabulary)
     if by_line and scanner.settings.paragraphs:
-        scanner = open_scanner(replace(scanner.settings, paragraphs=False))
+        rules = (*scanner.settings.rules, "joined-breaks")
+        scanner = open_scanner(replace(scanner.settings, paragraphs=False, rules=rules))
 
     def score(batch: list[Piece]) -> list[Scored]:
         scans = [scanner.tokens(piece, by_line or scorer.reads_lines) for piece in batch]

@@ -289,7 +289,9 @@ cdef Lexeme next_lexeme(Lexer* lexer, Lexicon lexicon) noexcept nogil:
     lexer.before = c
     lexer.at = c.next
     if c.kind == SPACE:
-        return LINE_BREAK if lead == INNER_BREAK and lexer.rules & WRAPPED_LINES else NOTHING
+        if lead == INNER_BREAK and lexer.rules & (WRAPPED_LINES | JOINED_BREAKS) == WRAPPED_LINES:
+            return LINE_BREAK
+        return NOTHING
     if c.code == c'.' and before.kind == LETTER:
         return FULL_STOP
     if c.code == c'.' and before.code != c'.' and character_at(c.next, end).kind == DIGIT:

@@ -15,6 +15,7 @@ cpdef enum Rule:
     INNER_ROOTS = 2048
     SECRETS = 4096
     INVISIBLES = 8192
+    JOINED_BREAKS = 16384  # as within a paragraph, a `<br>` is a space. No file names this rule
 
 
 cdef u32 rule_bits(names) except? 0:

@@ -242,8 +242,7 @@ cdef class SentenceReader:
 
     cdef int read_raw(self, const u8* end) except -1 nogil:
         cdef const u8* line = self.text
-        # Within a paragraph, an INNER_BREAK is only a space.
-        cdef u32 rules = self.rules & ~(WRAPPED_LINES * self.paragraphs)
+        cdef u32 rules = self.rules | JOINED_BREAKS * self.paragraphs
         cdef Lexer lexer = new_lexer(self.text, end, rules)
         cdef const Strings* table = &self.spellings.table
         cdef Item items[BATCH]

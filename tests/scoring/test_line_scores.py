@@ -27,6 +27,7 @@ PARTS = [
     "\n",
     "\r",
     "\x0b",
+    "<br>",
     "\x85",
     "\u2028",
     "\0",
@@ -56,6 +57,11 @@ def test_a_model_of_paragraphs_keeps_lines_apart_but_joins_within_one():
     model = MODELS[1]
     expected = [model.score(text) for text in ("i want", "to go", "i want to go")]
     assert model.score_lines(["i want", "to go", "i want\nto go"]).log10 == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("line", ["i want<br>to go", "i want\vto go", "i want<br><br>to go"])
+def test_a_break_within_a_paragraph_is_read_alike_in_a_stream(line):
+    assert MODELS[1].score_lines(iter([line])).log10 == pytest.approx([MODELS[1].score(line)])
 
 
 def test_lines_stay_aligned_around_one_of_several_megabytes():
