@@ -51,7 +51,7 @@ class Lexicon:
         self.dictionary = Dictionaries(main, others) if others else main
         self.is_normalised = isclose(model.forecast("", None).mass(), 1)
         self.log_size = log(model.vocabulary.size)
-        self.slips = channel.slips
+        self.slips, self.is_rare = channel.slips, channel.is_rare
         self._model = model
 
     def frequency(self, id_: int) -> float:

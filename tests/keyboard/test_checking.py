@@ -122,6 +122,16 @@ def test_a_real_word_in_the_wrong_place_is_only_pointed_out():
     assert own.correct(text, confidence=0) == text
 
 
+def test_a_rare_real_word_that_the_text_keeps_using_is_no_confusion():
+    def fixes(text):
+        return [each.words[0] for each in default_model().check(text)]
+
+    rare, common = "I will be there on tine. ", "I am better then you. "
+    assert (fixes(rare), fixes(rare * 3)) == (["time"], [])
+    assert fixes(rare * 3 + "I am on time. " * 9) == ["time"] * 3
+    assert fixes(common * 3) == ["than"] * 3
+
+
 def test_a_regional_spelling_is_not_even_pointed_out(own):
     assert own.check("She travelled by train, and I apologise for the delay.") == []
 

@@ -114,7 +114,7 @@ class Finder:
             found += self._singles(passage, at)
         for at in np.flatnonzero(is_paired).tolist():
             found += self._pair(passage, at, real_words)
-        found = [each for each in found if each.is_real or self._stays_suspect(passage, each)]
+        found = [each for each in found if self._stays_suspect(passage, each)]
         rows = Surroundings(self._examiner.lexicon, passage, real, misspelt, lifts).facts(
             np.array([each.at for each in found], np.int64),
             np.array([each.is_real for each in found], bool),
@@ -125,11 +125,13 @@ class Finder:
         return found
 
     def _stays_suspect(self, passage: Passage, suspect: Suspect) -> bool:
-        """Note what the document says of an unlisted word, and test whether a doubt remains.
+        """Note what the document says of a word, and test whether a doubt remains.
 
         A word that it keeps using is cleared, unless that is a slip which anyone might repeat.
         """
         document, options = self._document, suspect.options
+        if suspect.is_real:
+            return len(suspect.words) > 1 or not self._is_subject_word(suspect)
         word = next(each for each in suspect.words if not self._is_real(each))
         if document.uses(word) >= TERM_USES:
             if not (meant := options.usual_fix(suspect.words, suspect.ids)):
@@ -138,6 +140,15 @@ class Finder:
         suspect.document = document.facts(word, passage.is_in_quotation(suspect.start))
         suspect.familiarity = document.familiarity(options.readings)
         return True
+
+    def _is_subject_word(self, suspect: Suspect) -> bool:
+        """Test whether the document keeps using a rare real word, and prefers no reading of it."""
+        document, word, readings = self._document, suspect.words[0], suspect.options.readings
+        return (
+            document.uses(word) >= TERM_USES
+            and self._examiner.lexicon.is_rare(suspect.ids[0])
+            and not any(document.prefers(" ".join(each.words), word) for each in readings)
+        )
 
     def _looks_misspelt(self, passage: Passage, at: int) -> bool:
         word = passage.words[at]
