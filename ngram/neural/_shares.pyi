@@ -8,7 +8,13 @@ class FirstSubwords:
     def __init__(
         self, subwords: NDArray[np.uint32], weights: NDArray[np.float32], size: int
     ) -> None: ...
-    def claimed(self, prior: NDArray[np.float64]) -> NDArray[np.float32]: ...
+    def claimed(
+        self,
+        weight: float,
+        table: NDArray[np.float64],
+        words: NDArray[np.uint32],
+        extras: NDArray[np.float64],
+    ) -> NDArray[np.float32]: ...
 
 class SubwordForecast(Forecast):
     def __init__(

@@ -26,6 +26,7 @@ cdef class FirstSubwords:
 
     cdef vector[Claims] words
     cdef readonly size_t size
+    cdef tuple known  # the last table, and its claims
 
     def __cinit__(
         self, const u32[:, ::1] subwords not None, const float[:, ::1] weights not None, size_t size
@@ -42,8 +43,25 @@ cdef class FirstSubwords:
                 self.words[word].subwords[spelling] = subwords[word, spelling]
                 self.words[word].weights[spelling] = weights[word, spelling]
 
-    def claimed(self, const double[::1] prior not None):
-        """Return the sum of the claims on each subword."""
+    def claimed(self, double weight, table, const u32[::1] words, const double[::1] extras):
+        """Sum the claims on each subword, for a prior in the form of `Forecast.sparse`."""
+        if words.shape[0] != extras.shape[0]:
+            raise ValueError("each word needs a probability")
+        known = self.known
+        if known is None or known[0] is not table:
+            known = self.known = table, self.table_claims(table)
+        sums = known[1] * np.float32(weight)
+        cdef float[::1] out = sums
+        cdef const Claims *claims
+        cdef Py_ssize_t i
+        for i in range(words.shape[0]):
+            if words[i] < self.words.size():
+                claims = &self.words[words[i]]
+                out[claims.subwords[0]] += <float>extras[i] * claims.weights[0]
+                out[claims.subwords[1]] += <float>extras[i] * claims.weights[1]
+        return sums
+
+    cdef object table_claims(self, const double[::1] prior):
         if <size_t>prior.shape[0] < self.words.size():
             raise ValueError("each word needs a probability")
         sums = np.zeros(self.size, np.float32)

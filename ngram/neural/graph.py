@@ -2,11 +2,14 @@
 
 The operators are described in onnxruntime's docs/ContribOperators.md. The kernels round each
 block of activations to 8 bits too, where one huge value would drown the rest. So a Hadamard matrix
-H first spreads it over its block: xWᵀ = (xH)(WH)ᵀ, as in Ashkboos et al. 2024, QuaRot.
+H first spreads it over its block: xWᵀ = (xH)(WH)ᵀ, as in Ashkboos et al. 2024, QuaRot. H is its own
+inverse and keeps a vector's length, so the residual stream and attention's values are kept spread.
+Only the input of a layer's last matrix has to be spread as the network runs.
 """
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from typing import IO, Any
 
 import numpy as np
@@ -15,7 +18,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from ngram.neural.checkpoint import EMBEDDINGS, Checkpoint, Floats
 
-_BLOCK = 128  # weights that share a scale; with 64, a pass takes a quarter longer
+_BLOCK = 128  # weights that share a scale; with 64, a pass takes a sixth longer
 _ACCURACY_LEVEL = 4  # ONNX Runtime's name for 8-bit activations
 _ALIGNMENT = 64
 _CONTRIB = "com.microsoft"
@@ -35,7 +38,7 @@ class GraphWriter:
     def write_embeddings(self) -> None:
         """Write a row of float32 for each subword. A session reads only the rows that it needs."""
         for rows in self._checkpoint.rows(EMBEDDINGS, self._shape.size, self._shape.width):
-            self._stream.write(rows.tobytes())
+            self._stream.write(spread(rows).tobytes())
 
     def write_layers(self, layers: Iterable[int]) -> bytes:
         """Write the layers. Return a graph for the `logits` after rows `final` of `embeddings`."""
@@ -43,24 +46,17 @@ class GraphWriter:
         angles = np.outer(np.arange(shape.window + 1), shape.frequencies)
         self._constant(np.cos(angles).astype(np.float32), "cos")
         self._constant(np.sin(angles).astype(np.float32), "sin")
+        # A norm's gains are multiplied into the matrices after it.
+        self._constant(np.ones(shape.width, np.float32), "ones")
         residual = "embeddings"
         normal = self._node(
-            "SimplifiedLayerNormalization",
-            [residual, self._gains("model.layers.0.input_layernorm")],
-            epsilon=shape.epsilon,
+            "SimplifiedLayerNormalization", [residual, "ones"], epsilon=shape.epsilon
         )
         for layer in layers:
-            prefix, following = f"model.layers.{layer}", f"model.layers.{layer + 1}.input_layernorm"
-            normal, residual = self._add_and_normalise(
-                self._attention(layer, normal), residual, f"{prefix}.post_attention_layernorm"
-            )
-            normal, residual = self._add_and_normalise(
-                self._feed_forward(f"{prefix}.mlp", normal),
-                residual,
-                following if layer + 1 < shape.layers else "model.norm",
-            )
-        final = self._spread(self._node("Gather", [normal, "final"], axis=1), shape.width)
-        self._multiply(final, shape.width, {self._checkpoint.head: shape.size})
+            normal, residual = self._add_and_normalise(self._attention(layer, normal), residual)
+            normal, residual = self._add_and_normalise(self._feed_forward(layer, normal), residual)
+        head = self._checkpoint.rows(self._checkpoint.head, shape.size, shape.width)
+        self._read(self._node("Gather", [normal, "final"], axis=1), "model.norm", head)
         self._nodes[-1].output[0] = "logits"
 
         value = helper.make_tensor_value_info
@@ -87,11 +83,14 @@ class GraphWriter:
         return bytes(model.SerializeToString())
 
     def _attention(self, layer: int, normal: str) -> str:
-        shape, prefix = self._shape, f"model.layers.{layer}.self_attn"
+        shape, prefix = self._shape, f"model.layers.{layer}"
         queries, keys = shape.heads * shape.head_width, shape.key_heads * shape.head_width
-        parts = {"q": queries, "k": keys, "v": keys}
-        matrices = {f"{prefix}.{part}_proj": rows for part, rows in parts.items()}
-        packed = self._multiply(self._spread(normal, shape.width), shape.width, matrices)
+        q, k, v = (
+            self._matrix(f"{prefix}.self_attn.{part}", rows, shape.width)
+            for part, rows in {"q": queries, "k": keys, "v": keys}.items()
+        )
+        parts = [q, k, spread(v.T, shape.head_width).T]
+        packed = self._read(normal, f"{prefix}.input_layernorm", parts)
         numbers = (2 * layer, 2 * layer + 1)
         attended = self._node(
             "GroupQueryAttention",
@@ -102,53 +101,53 @@ class GraphWriter:
             kv_num_heads=shape.key_heads,
             do_rotary=1,
         )
-        spread = self._spread(attended, queries)
-        return self._multiply(spread, queries, {f"{prefix}.o_proj": shape.width})
+        output = self._matrix(f"{prefix}.self_attn.o", shape.width, queries)
+        return self._multiply(attended, [spread(spread(output, shape.head_width).T).T])
 
-    def _feed_forward(self, prefix: str, normal: str) -> str:
-        width, inner = self._shape.width, self._shape.inner_width
-        spread = self._spread(normal, width)
-        gate = self._multiply(spread, width, {f"{prefix}.gate_proj": inner})
-        up = self._multiply(spread, width, {f"{prefix}.up_proj": inner})
+    def _feed_forward(self, layer: int, normal: str) -> str:
+        width, inner, prefix = self._shape.width, self._shape.inner_width, f"model.layers.{layer}"
+        parts = [self._matrix(f"{prefix}.mlp.{part}", inner, width) for part in ("gate", "up")]
+        both = self._read(normal, f"{prefix}.post_attention_layernorm", parts)
+        gate = self._node("Split", [both], [up := f"{both}.up"], axis=2, num_outputs=2)
         silu = self._node("QuickGelu", [gate], domain=_CONTRIB, alpha=1.0)
-        spread = self._spread(self._node("Mul", [silu, up]), inner)
-        return self._multiply(spread, inner, {f"{prefix}.down_proj": width})
+        hadamard = _hadamard(inner)
+        blocks = self._reshaped(self._node("Mul", [silu, up]), -1, len(hadamard))
+        blocks = self._node("MatMul", [blocks, self._stored(hadamard)])
+        down = self._matrix(f"{prefix}.mlp.down", width, inner)
+        return self._multiply(self._reshaped(blocks, 1, -1, inner), [spread(spread(down).T).T])
 
-    def _add_and_normalise(self, change: str, residual: str, norm: str) -> tuple[str, str]:
+    def _add_and_normalise(self, change: str, residual: str) -> tuple[str, str]:
         total = f"{change}.sum"
         normal = self._node(
             "SkipSimplifiedLayerNormalization",
-            [change, residual, self._gains(norm)],
+            [change, residual, "ones"],
             ["", "", total],
             domain=_CONTRIB,
             epsilon=self._shape.epsilon,
         )
         return normal, total
 
-    def _gains(self, norm: str) -> str:
-        return self._constant(self._checkpoint.tensor(f"{norm}.weight", (self._shape.width,)))
+    def _matrix(self, name: str, rows: int, columns: int) -> Floats:
+        return self._checkpoint.tensor(f"{name}_proj.weight", (rows, columns))
 
-    def _spread(self, values: str, columns: int) -> str:
-        hadamard = _hadamard(columns)
-        blocks = self._node("Reshape", [values, self._constant(np.array([-1, len(hadamard)]))])
-        spread = self._node("MatMul", [blocks, self._stored(hadamard)])
-        return self._node("Reshape", [spread, self._constant(np.array([1, -1, columns]))])
+    def _reshaped(self, values: str, *shape: int) -> str:
+        return self._node("Reshape", [values, self._constant(np.array(shape))])
 
-    def _multiply(self, spread: str, columns: int, matrices: dict[str, int]) -> str:
-        """Multiply by the named matrices, stacked. Each comes with its number of rows."""
-        hadamard = _hadamard(columns)
-        parts = (
-            (rows.reshape(-1, len(hadamard)) @ hadamard).reshape(rows.shape)
-            for name, count in matrices.items()
-            for rows in self._checkpoint.rows(name, count, columns)
-        )
-        codes, scales = map(np.concatenate, zip(*map(_quantised, parts), strict=True))
+    def _read(self, normal: str, norm: str, parts: Iterable[Floats]) -> str:
+        """Multiply the normalised residual stream by a norm's gains, and then by a matrix."""
+        gains = self._checkpoint.tensor(f"{norm}.weight", (self._shape.width,))
+        return self._multiply(normal, (spread(rows * gains) for rows in parts))
+
+    def _multiply(self, values: str, parts: Iterable[Floats]) -> str:
+        """Multiply by a matrix whose rows come in parts."""
+        quantised = [(*_quantised(rows), rows.shape[1]) for rows in parts]
+        codes, scales, columns = zip(*quantised, strict=True)
         return self._node(
             "MatMulNBits",
-            [spread, self._stored(codes), self._stored(scales)],
+            [values, self._stored(np.concatenate(codes)), self._stored(np.concatenate(scales))],
             domain=_CONTRIB,
-            K=columns,
-            N=len(codes),
+            K=columns[0],
+            N=sum(map(len, codes)),
             bits=8,
             block_size=_BLOCK,
             accuracy_level=_ACCURACY_LEVEL,
@@ -177,11 +176,18 @@ class GraphWriter:
         place = {"location": self._location, "offset": self._stream.tell(), "length": values.nbytes}
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
-        self._stream.write(values.data)
+        self._stream.write(values.tobytes())
         self._tensors.append(tensor)
         return str(tensor.name)
 
 
+def spread(values: Floats, width: int | None = None) -> Floats:
+    """Multiply each row by H. With `width`, H stays within each run of so many columns."""
+    hadamard = _hadamard(width or values.shape[-1])
+    return (values.reshape(-1, len(hadamard)) @ hadamard).reshape(values.shape)
+
+
+@cache
 def _hadamard(columns: int) -> Floats:
     """Make Sylvester's Hadamard matrix, scaled to be orthogonal.
 

@@ -7,6 +7,7 @@ from itertools import tee
 import numpy as np
 from numpy.typing import NDArray
 
+from ngram.markers import BOS, MASKED
 from ngram.neural._shares import SubwordForecast
 from ngram.neural.subwords import WordSubwords
 from ngram.neural.transformer import Transformer
@@ -70,17 +71,21 @@ class NeuralPredictor(Predictor):
         self, history: str, logits: NDArray[np.float32], source: str | None = None
     ) -> Forecast:
         base = self.base.forecast(history, source)
-        prior, used = base.distribution(), self._used_words(history, base.vocabulary)
-        prior[used] += _ECHO
+        used = self._used_words(history, base.vocabulary)
+        echoed = np.unique(used)
+        share, table, words, extras = _sparse_distribution(base)
+        words, extras = np.append(words, echoed), np.append(extras, np.full(len(echoed), _ECHO))
+        prior = share * table
+        np.add.at(prior, words, extras)
         weight = self._weight * _discount(len(used), prior.max())
         subwords = self._subwords.joined if piece_is_unspaced(history) else self._subwords.spaced
-        rates = _rates(logits, subwords.claimed(prior))
-        kept = (1 - weight) / (1 + _ECHO * len(set(used.tolist())))
+        rates = _rates(logits, subwords.claimed(share, table, words, extras))
+        kept = (1 - weight) / (1 + _ECHO * len(echoed))
         return SubwordForecast(base, prior, subwords, np.float32(weight) * rates, kept)
 
     def _used_words(self, history: str, vocabulary: Vocabulary) -> NDArray[np.uint32]:
         tokens = self.scanner.tokens(history[-_ECHO_CHARACTERS:])
-        ids = vocabulary.ids(tokens.words.strings(tokens.ids))
+        ids = vocabulary.table_ids(tokens.words).take(tokens.ids)
         return np.compress(vocabulary.hidden[ids] == 0, ids)
 
     def _encode(self, history: str) -> list[int]:
@@ -89,6 +94,18 @@ class NeuralPredictor(Predictor):
             # Line breaks are cut into other subwords when a word follows them.
             return transformer.encode(text + "A")[:-1]
         return transformer.encode(text)
+
+
+def _sparse_distribution(
+    forecast: Forecast,
+) -> tuple[float, NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64]]:
+    """Give the probabilities as `Forecast.sparse` gives scores, to spare passes over all words."""
+    if (sparse := forecast.sparse()) is None:
+        return 1, forecast.distribution(), np.empty(0, np.uint32), np.empty(0)
+    weight, table, words, extras = sparse
+    never = np.array([BOS] if forecast.vocabulary.masked else [BOS, MASKED], np.uint32)
+    words, extras = np.append(words, never), np.append(extras, -weight * table[never])
+    return weight / forecast.mass(), table, words, extras / forecast.mass()
 
 
 def _discount(words: int, likeliest: float) -> float:

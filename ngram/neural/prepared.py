@@ -14,7 +14,7 @@ import xxhash
 
 from ngram.neural.architecture import Architecture
 
-FORMAT = 6  # part of the file's name; raise it when the graph or the layout changes
+FORMAT = 7  # part of the file's name; raise it when the graph or the layout changes
 
 _NUMBER = 8  # bytes, of the offset and of the checksum
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ngram.neural.checkpoint import EMBEDDINGS, Checkpoint, Floats
+from ngram.neural.graph import spread
 
 
 def start_pass(checkpoint: Checkpoint) -> Iterator[Floats]:
@@ -33,7 +34,7 @@ def start_pass(checkpoint: Checkpoint) -> Iterator[Floats]:
             project(normal, f"{layer}.self_attn.{part}", shape.key_heads * shape.head_width)
             for part in "kv"
         )
-        yield from (keys, values)
+        yield from (keys, spread(values, shape.head_width))
         attended = values.reshape(shape.key_heads, -1).repeat(shape.heads // shape.key_heads, 0)
         residual = residual + project(attended.ravel(), f"{layer}.self_attn.o", shape.width)
         normal = normalised(residual, f"{layer}.post_attention_layernorm")

@@ -246,7 +246,8 @@ def test_native_code_checks_its_arrays(model):
     for call in (
         lambda: FirstSubwords(np.ones((5, 2), np.uint32), ones, 1),
         lambda: FirstSubwords(np.ones((6, 2), np.uint32), ones, 2),
-        lambda: subwords.claimed(prior[:4]),
+        lambda: subwords.claimed(1, prior[:4], np.zeros(4, np.uint32), prior[:4]),
+        lambda: subwords.claimed(1, prior, np.zeros(5, np.uint32), prior[:4]),
         lambda: SubwordForecast(base, prior[:9], subwords, ones[0], 0.5),
         lambda: SubwordForecast(base, prior, subwords, ones[0, :1], 0.5),
     ):
