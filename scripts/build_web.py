@@ -124,7 +124,10 @@ def own_module(source):
         run("cython", *options, "-X", directives, source, "-o", generated)
         link(name, [generated], [ROOT, source.parent], folder)
 
-    needs = {*create_dependency_tree().all_dependencies(str(source)), "ngram/_portable.h"}
+    needs = {
+        *create_dependency_tree().all_dependencies(str(source)),
+        *map(str, Path("ngram").glob("*.h")),
+    }
     texts = sorted(Path(each).read_bytes() for each in needs)
     return compiled(name, [texts, directives], make)
 

@@ -2,12 +2,10 @@
 
 from libcpp cimport algorithm
 
-from ngram.store._bits cimport prefetch
-
 cdef enum:
     FEW_WORDS = 128  # scoring up to this many is quicker than reading all of a context's followers
     STRETCH_BITS = 6  # places that differ only in these bits start their search at the same branch
-    AHEAD = 16  # words whose places are fetched before they are needed
+    NO_BRANCH = 1 << 21  # more than there are letters
 
 
 def next_letters(Forecast forecast not None, str typed not None, barred=()):
@@ -39,7 +37,7 @@ def next_letters(Forecast forecast not None, str typed not None, barred=()):
         totals.assign(edges.size() - 1, 0)
         sparse = forecast.sparse() if count > FEW_WORDS and is_one_layer else None
         if sparse is not None:
-            sum_sparse(index, sparse, edges, skipped, counted, totals.data())
+            sum_sparse(index, sparse, rest.depth, edges, skipped, counted, totals.data())
         else:
             if table is None and count > size // 8:
                 table = forecast.distribution()
@@ -77,8 +75,8 @@ cdef int sum_each(
 
 
 cdef int sum_sparse(
-    PrefixIndex index, tuple sparse, const vector[u32] &edges, const vector[u32] &skipped,
-    const vector[u8] &is_skipped, double *totals,
+    PrefixIndex index, tuple sparse, u32 depth, const vector[u32] &edges,
+    const vector[u32] &skipped, const vector[u8] &is_skipped, double *totals,
 ) except -1:
     """Add the scores of the words between each two edges, visiting only those with an extra."""
     cdef double weight = sparse[0]
@@ -101,11 +99,19 @@ cdef int sum_sparse(
         left[i] = edges[i + 1] - edges[i]
         branches.resize((edges[i + 1] - 1 - edges.front() >> STRETCH_BITS) + 1, i)
     cdef size_t count = words.shape[0]
-    for i in range(count):
-        word = words[i]
-        prefetch(every.places + min(words[min(i + AHEAD, count - 1)], every.stop_word))
-        if weight_of(&every, word) and not is_skipped[word]:
-            totals[branch_of(every.places[word], edges, branches)] += extras[i]
+    cdef const u8 *skips = is_skipped.const_data()
+    cdef const u32 *firsts
+    if depth == 0:  # every word counts, so each one's branch is worth a table
+        firsts = first_branches(index, edges)
+        for i in range(count):
+            word = words[i]
+            if word < every.stop_word and firsts[word] != NO_BRANCH and not skips[word]:
+                totals[firsts[word]] += extras[i]
+    else:
+        for i in range(count):
+            word = words[i]
+            if weight_of(&every, word) and not skips[word]:
+                totals[branch_of(every.places[word], edges, branches)] += extras[i]
     for i in range(skipped.size()):
         if weight_of(&every, skipped[i]):
             branch = branch_of(index.places[skipped[i]], edges, branches)
@@ -114,6 +120,16 @@ cdef int sum_sparse(
             if left[branch] == 0:  # rounding must not leave a trace of barred words
                 totals[branch] = 0
     return 0
+
+
+cdef const u32 *first_branches(PrefixIndex index, const vector[u32] &edges) except NULL:
+    cdef u32 branch, place
+    if index.first_branches.empty():
+        index.first_branches.assign(index.stop_id, NO_BRANCH)
+        for branch in range(edges.size() - 1):
+            for place in range(edges[branch], edges[branch + 1]):
+                index.first_branches[index.ids[place]] = branch
+    return index.first_branches.data()
 
 
 cdef inline u32 branch_of(

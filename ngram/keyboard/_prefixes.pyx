@@ -64,6 +64,7 @@ cdef class PrefixIndex:
     cdef vector[u32] places  # by id; beyond the last place for a word that is not here
     cdef u64 stop_id  # one past the largest
     cdef vector[u32] first_edges  # what `branches` gives for no letters
+    cdef vector[u32] first_branches  # by id: which of those edges the word comes after
     cdef object table  # the numbers by id that `sums` is for
     cdef vector[double] sums  # by place: the total of the words before it
 

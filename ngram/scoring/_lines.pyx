@@ -14,6 +14,9 @@ include "_lookup.pxi"
 include "_index.pxi"
 
 
+cdef extern from "ngram/_always_inline.h":
+    pass
+
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
 

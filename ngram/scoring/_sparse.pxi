@@ -1,6 +1,6 @@
 # Write a trie's forecast as a multiple of the root's scores, plus an extra for each follower.
 
-from ngram.store._bits cimport BLOCK, prefetch
+from ngram.store._bits cimport BLOCK
 from ngram.store._level cimport Range, block_stop, read_counts, read_words
 
 cdef enum:
@@ -25,6 +25,23 @@ cdef double root_weight(const History *history) noexcept:
     return weight
 
 
+cdef inline size_t keep_unlisted(
+    u32 *words, double *extras, size_t size, u64 *listed, bint lists
+) noexcept:
+    """Keep the words that no longer context has given their whole score, and count them."""
+    cdef size_t i, kept = 0
+    cdef u64 is_new
+    cdef u32 word
+    for i in range(size):
+        word = words[i]
+        is_new = ~listed[word >> 6] >> (word & 63) & (extras[i] > 0)
+        if lists:
+            listed[word >> 6] |= is_new << (word & 63)
+        words[kept], extras[kept] = word, extras[i]
+        kept += is_new
+    return kept
+
+
 cdef Py_ssize_t list_extras(
     Scorer scorer, const History *history, const double *roots, u32 stop_word, u32 *words,
     double *extras,
@@ -35,14 +52,14 @@ cdef Py_ssize_t list_extras(
     """
     cdef bint backs_off = scorer.smoothing != KNESER_NEY
     cdef vector[u64] listed = vector[u64](stop_word // 64 + 1 if backs_off else 0)  # a bit each
-    cdef double own, weight = 1, replaced = root_weight(history)
-    cdef size_t count = 0, room = most_extras(history, stop_word)
+    cdef double weight = 1, replaced = root_weight(history)
+    cdef size_t i, size, count = 0, room = most_extras(history, stop_word)
     cdef u32 block[BLOCK]
     cdef u64 counts[BLOCK]
     cdef double terms[SMALL_COUNTS]
     cdef const Context *context
     cdef Range part
-    cdef u32 i, word
+    cdef u32 word
     cdef int length
     for length in range(history.length, 0, -1):
         context = &history.contexts[length]
@@ -52,25 +69,22 @@ cdef Py_ssize_t list_extras(
         while part.start < context.followers.stop and word < stop_word:
             part.stop = block_stop(part.start, context.followers.stop)
             read_words(part, block)
-            for i in range(part.stop - part.start if backs_off else 0):
-                prefetch(roots + min(block[i], stop_word))
+            size = min(<size_t>(part.stop - part.start), room - count)
+            word = block[part.stop - part.start - 1]
+            while size and block[size - 1] >= stop_word:
+                size -= 1
             read_counts(part, counts)
-            for i in range(part.stop - part.start):
-                word = block[i]
-                if word >= stop_word or count == room:
-                    break
+            for i in range(size):
+                words[count + i] = block[i]
                 if counts[i] < SMALL_COUNTS:
-                    own = terms[counts[i]]
+                    extras[count + i] = terms[counts[i]]
                 else:
-                    own = weight * term(scorer, context, length, counts[i])
-                if backs_off:  # the longest context that has the word gives its whole score
-                    if own <= 0 or listed[word >> 6] >> (word & 63) & 1:
-                        continue
-                    if length > 1:
-                        listed[word >> 6] |= <u64>1 << (word & 63)
-                    own -= replaced * roots[word]
-                words[count], extras[count] = word, own
-                count += 1
+                    extras[count + i] = weight * term(scorer, context, length, counts[i])
+            if backs_off:
+                size = keep_unlisted(words + count, extras + count, size, listed.data(), length > 1)
+                for i in range(size):
+                    extras[count + i] -= replaced * roots[words[count + i]]
+            count += size
             part.start = part.stop
         weight *= context.backoff
     return count

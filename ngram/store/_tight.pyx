@@ -10,11 +10,8 @@ from ngram.store._tight_block cimport (
 )
 
 # Left to itself, the compiler calls the steps of each answer, and scoring takes a tenth longer.
-cdef extern from "ngram/_portable.h":
-    """
-    #undef CYTHON_INLINE
-    #define CYTHON_INLINE NGRAM_ALWAYS_INLINE
-    """
+cdef extern from "ngram/_always_inline.h":
+    pass
 
 
 cdef u64 tight_anchor(const Tight *level, u32 node) noexcept nogil:

@@ -9,7 +9,7 @@ from bench.figures import MB, Figure
 from bench.process import HERE, run
 from bench.workspace import Workspace
 
-TURNS = 3
+TURNS = 5
 RIVALS = {  # each of our toolkits, with its label and the structure that it is held against
     "ours": ("", "trie"),
     "indexed": (" with the index", "probing"),
