@@ -267,6 +267,11 @@ cdef class IndexLookup(Lookup):
         )
         score.matched = length if entry.term else score.matched
 
+    cdef inline void prefetch_ahead(self, int length, u64 context, u32 word) noexcept nogil:
+        """Ask for an n-gram before its context is known to exist, so that their waits overlap."""
+        if length <= self.order:
+            prefetch(home(&self.tables[length], longer_key(context, word)))
+
     cdef void score(self, const u32 *tokens, int count, TokenScore *out) noexcept nogil:
         cdef u64 keys[WINDOW]  # of the n-gram of the current length that starts at each token
         cdef u32 contexts[WINDOW]  # and what the entry of its context holds
@@ -277,6 +282,8 @@ cdef class IndexLookup(Lookup):
             prefetch(self.unigrams + tokens[i])
             keys[i] = longer_key(longer_key(0, tokens[i]), tokens[i + 1])
             prefetch_home(&self.tables[2], keys[i])
+        for i in range(count - 2):
+            self.prefetch_ahead(3, keys[i], tokens[i + 2])
         for i in range(count):
             entry = self.unigrams[tokens[i]]
             out[i] = TokenScore(unpacked(entry.term), self.scorer.root_mass, 1)
@@ -300,6 +307,9 @@ cdef class IndexLookup(Lookup):
                 starts[live], keys[start] = start, longer_key(keys[start], tokens[at])
                 prefetch_home(&self.tables[length + 1], keys[start])
                 live += 1
+            for i in range(live):
+                at = min(starts[i] + length + 1, count - 1)
+                self.prefetch_ahead(length + 2, keys[starts[i]], tokens[at])
 
     cdef void prefetch(self, const Suffix *before, int count, u32 word) noexcept nogil:
         cdef int i
