@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 from bench.figures import MB, Figure
 from bench.predicting import measure, write_contexts
@@ -12,14 +13,21 @@ from bench.process import HERE, run, typical
 from bench.workspace import OurModel, Workspace
 
 ACCURATE = ("--preset", "accurate", "--by-source")
+TURNS = 5  # processes, of which the middle one counts. Each time lasts only a moment
+
+
+def slip_cost(result: dict[str, Any]) -> float:
+    """Give the time for a misspelt word, relative to the peer's if that was measured."""
+    return result["seconds"]["a slip"] / result.get("symspellpy", {"lookup": 1})["lookup"]
 
 
 def typing_figures(work: Workspace, name: str, model: OurModel, *flags: str) -> Iterator[Figure]:
     [shares] = work.accuracies(model)
     yield Figure(f"Top-3 accuracy, {name}", "%", shares["top3"])
     yield Figure(f"Keystroke savings, {name}", "%", shares["keystroke_savings"])
-    probe = run(sys.executable, HERE / "time_complete.py", model.path, *work.options.dev, *flags)
-    result = json.loads(probe.output)
+    probe = sys.executable, HERE / "time_complete.py", model.path, *work.options.dev, *flags
+    results = [json.loads(run(*probe).output) for _ in range(TURNS)]
+    result = sorted(results, key=slip_cost)[TURNS // 2]
     for kind, seconds in result["seconds"].items():
         yield Figure(f"Mean `complete`, {kind}, {name}", "µs", seconds * 1e6)
     yield Figure(f"Mean `predict` at the same places, {name}", "µs", result["predict"] * 1e6)

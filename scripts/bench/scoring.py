@@ -35,7 +35,8 @@ def confined_to(cores: int) -> tuple[str, ...]:
 
 def figures(work: Workspace) -> Iterator[Figure]:
     text = work.folder / "unseen.txt"
-    tokens = copy_first_tokens(work.tokenize(work.require("unseen"), "all-unseen.txt"), text)
+    long_text = work.tokenize(work.require("unseen"), "all-unseen.txt")
+    tokens = copy_first_tokens(long_text, text)
     model, kenlm = work.tokenized_model(5), work.kenlm(5)
     peers = {
         structure: typical(partial(kenlm.query, text, structure)).seconds
@@ -43,8 +44,6 @@ def figures(work: Workspace) -> Iterator[Figure]:
     }
     for cores in (1, 2):
         ours = typical(partial(model.evaluate, text, *confined_to(cores))).seconds
-        if cores == 1:
-            one_core = ours
         name = (
             f"Perplexity of {tokens / 1e6:.2g}M tokens, {'one core' if cores == 1 else 'two cores'}"
         )
@@ -62,8 +61,10 @@ def figures(work: Workspace) -> Iterator[Figure]:
     name = f"Perplexity of {tokens / 1e6:.2g}M tokens with the index, one core"
     yield Figure(f"{name}, against probing", "s", whole, peers["probing"])
     yield Figure(f"{name}, less loading", "s", whole - load, peers["probing"] - peer_load)
-    plain_load = typical(partial(model.evaluate, nothing, *confined_to(1))).seconds
-    saved = (one_core - plain_load) - (whole - load)
-    if saved > 0:
-        length = text.stat().st_size * (load - plain_load) / saved
+    # Without the index, a longer text gets quicker for each token, so this needs the whole one.
+    plain = (*confined_to(1), NGRAM, "perplexity", "--no-index", "-m", model.path)
+    plain_load = typical(partial(run, *plain, nothing)).seconds
+    slow, quick = (typical(partial(run, *each, long_text)).seconds for each in (plain, indexed))
+    if (saved := (slow - plain_load) - (quick - load)) > 0:
+        length = long_text.stat().st_size * (load - plain_load) / saved
         yield Figure("Text at which the index pays, one core", "MB", length / MB)
