@@ -294,6 +294,19 @@ def test_a_dictionary_of_the_wrong_language_is_not_used():
     assert model.check("Wir warten draußen vor dem Haus.") == []
 
 
+FOREIGN = [
+    "Nous pensons que le trafic augmentera beaucoup dans un futur assez proche.",
+    "Este documento describe los progresos que hemos logrado durante el semestre pasado.",
+    "Das neue programm gefällt mir wirklich nicht besonders, weil es ständig abstürzt.",
+]
+
+
+@pytest.mark.parametrize("paragraph", FOREIGN)
+def test_a_paragraph_in_another_language_stays(model, paragraph):
+    text = f"I want to recieve the widget.\n\n{paragraph}\n"
+    assert model.correct(text) == text.replace("recieve", "receive")
+
+
 def test_fewer_changes_are_made_without_a_dictionary(own):
     text = "The berries are inedible. We parse the file. I want to receive the widgit."
     lacking = ngram.build_from_lines(

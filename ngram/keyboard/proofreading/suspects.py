@@ -19,7 +19,6 @@ from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 # A real word is not examined if its own lift and the next word's add up to this, in nats.
 _FITS = 2.0
 _SHORTEST_PART, _LONGEST_ACRONYM = 4, 6  # letters
-_FOREIGN = 0.35  # the share of unknown neighbours that shows a passage in another language
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
 _PART = re.compile("[^-]+")
 _QUOTES = frozenset("\"'“”‘’„«»*_")
@@ -43,6 +42,8 @@ class Suspect:
     """The parts of its hyphenated word that come before it. `trail` has those after."""
     trail: tuple[int, ...] = ()
     surroundings: SurroundingFacts = field(init=False)
+    is_foreign: bool = False
+    """Whether the words around it are in a language that the dictionary does not cover."""
     document: DocumentFacts = _NO_DOCUMENT
     familiarity: list[float] = field(default_factory=list)
     """How much the document uses each reading, if the word is not real."""
@@ -73,6 +74,8 @@ class Suspect:
     def may_be_real(self) -> bool:
         """Whether there is no dictionary to ask, and it is no slip that anyone might make."""
         options = self.options
+        if self.is_foreign:  # where `futur` is no slip, however many make it in English
+            return True
         return not (options.word.has_dictionary or options.usual_fix(self.words, self.ids))
 
     @property
@@ -84,7 +87,7 @@ class Suspect:
             and self.ids == (UNKNOWN,)
             and not (word.has_prefix or word.has_suffix or word.has_inflection or word.is_compound)
             and self.place.is_lower
-            and self.surroundings.foreign_share < _FOREIGN
+            and not self.is_foreign
         )
 
 
@@ -103,8 +106,15 @@ class Finder:
         if not len(ids) or (real.all() and not real_words):
             return []
         misspelt, doubted, lifts = np.zeros(len(ids), bool), ~real, np.zeros(len(ids))
+        strange = misspelt.copy()
         for at in np.flatnonzero(~real).tolist():
-            misspelt[at] = self._looks_misspelt(passage, at)
+            word = passage.words[at]
+            if "-" not in word and passage.text.startswith(word, passage.starts[at]):
+                options = self._options(word, ids.item(at), False)
+                misspelt[at] = options.looks_misspelt
+                strange[at] = (
+                    word.replace("'", "").isalpha() and max(options.priors, default=0) <= 0
+                )
         if real_words:
             lifts = np.where(ids > MASKED, token_lifts(self._model, ids), 0)
             doubted |= (ids > MASKED) & (lifts + np.roll(lifts, -1) < _FITS) & ~passage.masked
@@ -115,13 +125,13 @@ class Finder:
         for at in np.flatnonzero(is_paired).tolist():
             found += self._pair(passage, at, real_words)
         found = [each for each in found if self._stays_suspect(passage, each)]
-        rows = Surroundings(self._examiner.lexicon, passage, real, misspelt, lifts).facts(
-            np.array([each.at for each in found], np.int64),
-            np.array([each.is_real for each in found], bool),
-            self._document.is_long,
-        )
-        for suspect, row in zip(found, rows.tolist(), strict=True):
-            suspect.surroundings = SurroundingFacts._make(row)
+        around = Surroundings(self._examiner.lexicon, passage, real, misspelt, strange, lifts)
+        tokens = np.array([each.at for each in found], np.int64)
+        are_real = np.array([each.is_real for each in found], bool)
+        rows = around.facts(tokens, are_real, self._document.is_long).tolist()
+        are_foreign = around.are_foreign(tokens) & bool(self._examiner.lexicon.dictionary)
+        for suspect, row, is_foreign in zip(found, rows, are_foreign.tolist(), strict=True):
+            suspect.surroundings, suspect.is_foreign = SurroundingFacts._make(row), is_foreign
         return found
 
     def _stays_suspect(self, passage: Passage, suspect: Suspect) -> bool:
@@ -149,12 +159,6 @@ class Finder:
             and self._examiner.lexicon.is_rare(suspect.ids[0])
             and not any(document.prefers(" ".join(each.words), word) for each in readings)
         )
-
-    def _looks_misspelt(self, passage: Passage, at: int) -> bool:
-        word = passage.words[at]
-        if "-" in word or not passage.text.startswith(word, passage.starts[at]):
-            return False
-        return self._options(word, passage.ids.item(at), False).looks_misspelt
 
     def _singles(self, passage: Passage, at: int) -> Iterator[Suspect]:
         """Yield the word, or else the parts of a hyphenated one, which no dictionary can list."""
