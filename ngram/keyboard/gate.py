@@ -209,7 +209,8 @@ class Gate:
     def _closed(self, word: str) -> int:
         """Give the kinds of run that a word may close."""
         masked, _, ends_phrase, _, ends_spelled = self._scanner.roles(word)
-        kinds = 0 if word.isascii() and word.isalpha() and word.islower() else self._continued(word)
+        is_plain = word.isascii() and word.isalpha() and not word.isupper()
+        kinds = 0 if is_plain else self._continued(word)
         if masked or ends_phrase or ends_spelled:
             kinds |= _ALONE * masked | _PHRASE * ends_phrase | _SPELLED * ends_spelled
         return kinds

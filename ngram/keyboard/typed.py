@@ -127,8 +127,9 @@ def follow_capitals(spelling: str, typed: str, settings: TextSettings) -> str:
     if typed.islower() or spelling.startswith(typed):
         return spelling
     alphabet = alphabet_of(settings)
-    if typed[1:].islower() and alphabet.with_capital(spelling) == typed[0] + spelling[1:]:
-        return typed[0] + spelling[1:]  # the usual case, which needs no look at each letter
+    capitalised = alphabet.with_capital(spelling)
+    if typed[1:].islower() and capitalised in (spelling, typed[0] + spelling[1:]):
+        return capitalised  # the usual case, which needs no look at each letter
     # The two capitals of `L'E` or `O'B` begin a sentence and a name.
     if typed.isupper() and sum(map(str.isupper, typed)) > 1 + (typed[1:2] in ("'", "\u2019")):
         capitals = alphabet.upper(spelling)
@@ -138,7 +139,7 @@ def follow_capitals(spelling: str, typed: str, settings: TextSettings) -> str:
     for place, (letter, own) in enumerate(zip(typed, spelling, strict=False)):
         is_same = letter.isupper() and alphabet.fold(letter) == alphabet.fold(own)
         # A first capital is often a phone's doing, so `iPhone` keeps its shape.
-        if is_same and (place >= held if place else alphabet.with_capital(spelling) != spelling):
+        if is_same and (place >= held if place else capitalised != spelling):
             letters[place] = letter
     spelling = "".join(letters)
     return alphabet.with_capital(spelling) if typed[0].isupper() else spelling
