@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from ngram.system.machine import available_memory
 
-# `scripts/benchmark.py --only score` prints the length of text at which the index pays.
+# `scripts/benchmark.py --only score` prints the length of text at which the index pays. That
+# varies twofold between runs, and the index takes memory, so this is at the long end.
 TEXT_BYTES_PER_NGRAM = 15
 LEAST_TEXT_BYTES = 1 << 24  # below this, too little is saved to be worth the index's rounding
 INDEX_BYTES_PER_NGRAM = 17
