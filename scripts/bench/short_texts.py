@@ -12,7 +12,7 @@ from bench.mistyping import WORD, Mistake, Sample, may_run_together, plain, repl
 from ngram.keyboard.proofreading.readings import Speller
 from ngram.markers import UNKNOWN
 
-FRAGMENTS = 4000
+FRAGMENTS, RIDDLED_LINES = 4000, 1500
 CONFUSIONS, CONFUSION_SCALE = 4000, 1000  # tries, and a factor on the chance of each
 SHOUTED = 0.25  # the share of capitalised fragments that are wholly in capitals
 RUN_TOGETHER = 0.3  # the share of hurried fragments that lose their spaces
@@ -57,6 +57,30 @@ def careless(misspelt: list[Sample], lines: list[str], rng: random.Random) -> It
                 mistakes.append(Mistake(len(text), len(text) + len(typed), word[0]))
                 text += typed
         yield Sample(text + line[done:], mistakes)
+
+
+def riddled(lines: list[str], rng: random.Random) -> Iterator[Sample]:
+    """Make several slips in a few words, which can leave little to show their language."""
+    for line in rng.choices(lines, k=RIDDLED_LINES):
+        line = " ".join(line.split()[: rng.randint(4, 14)])
+        line = line.lower() if rng.random() < 0.5 else line
+        tries = rng.randint(2, 2 + len(line.split()))
+        text, done, mistakes = "", 0, []
+        slips = sorted(slipped([line], "en", tries, rng), key=lambda each: each.mistakes)
+        for typed, [(start, end, meant)] in slips:
+            if start >= done:
+                text += line[done:start]
+                mistakes.append(Mistake(len(text), len(text) + end - start, meant))
+                text, done = text + typed[start:end], start + len(meant)
+        yield Sample(text + line[done:], mistakes)
+
+
+def quoting(foreign: list[str], lines: list[str], rng: random.Random) -> Iterator[Sample]:
+    """Put the start of each foreign line into one of the lines, in quotation marks or not."""
+    for each in foreign:
+        words, quote = rng.choice(lines).split(), " ".join(each.split()[: rng.randint(4, 12)])
+        words.insert(rng.randint(0, len(words)), rng.choice([f'"{quote}"', quote]))
+        yield Sample(" ".join(words), [])
 
 
 def confused(model: ngram.Model, lines: list[str], rng: random.Random) -> Iterator[Sample]:

@@ -18,6 +18,7 @@ from bench import time_complete
 from bench.figures import Figure
 from bench.mistyping import WORD, Sample, halves, paired, plain, replaced, with_slip
 from bench.process import NotGivenError
+from bench.short_texts import riddled
 from bench.workspace import Workspace
 from ngram.keyboard.keyboard import Keyboard
 from ngram.keyboard.proofreading.findings import sure
@@ -25,6 +26,7 @@ from ngram.public.starter import default_model
 
 LINES = 1500  # of each held-out file
 SLIP_RATE, LONG_WORD = 0.03, re.compile(r"(?<!\S)[a-z]{5,}(?!\S)")
+UNFITTED_LANGUAGE = "ca.txt"  # the confidence model has seen no Catalan
 BANDS = (0.25, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)  # of confidence
 
 
@@ -163,8 +165,12 @@ def figures(work: Workspace) -> Iterator[Figure]:
         if rng.random() < SLIP_RATE
     ]
     yield from misspelt_figures(model, "one random letter of a long word", slipped)
+    yield from misspelt_figures(model, "short lines full of slips", list(riddled(lines, rng)))
     for path in options.edited:
         yield from edited_figures(model, path)
+    if options.languages and (path := options.languages / UNFITTED_LANGUAGE).exists():
+        title = "Changes in 10,000 words of Catalan, by the English model"
+        yield Figure(title, "", changes(model, judged(path).text))
     edited = list(map(judged, options.edited))
     yield from calibration(model, edited + [each for rows in misspelt.values() for each in rows])
 
