@@ -327,6 +327,18 @@ def test_fewer_changes_are_made_without_a_dictionary(own):
     assert set(map(str, lacking.corrections(text, 1))) <= set(map(str, own.corrections(text, 1)))
 
 
+@pytest.mark.parametrize("mark", ["[sic]", "(sic)", "[*sic*]"])
+def test_sic_itself_is_not_reported(mark):
+    assert default_model().check(f"Fixed it, recieve {mark}.") == []
+
+
+@pytest.mark.parametrize("mark", "#$")
+def test_a_fix_adds_no_punctuation(mark):
+    model = ngram.build_from_lines([f"i want to see the {mark}freshmeat today"] * 50)
+    found = model.check("i want to see the freshmeat today")
+    assert not [word for each in found for word in each.words if mark in word]
+
+
 @pytest.mark.parametrize("format", ["text", "markdown", "latex", "rst"])
 @pytest.mark.parametrize("mark", [" [sic]", " (sic)", "[sic!]", '" [sic]', " [*sic*]"])
 def test_a_word_marked_sic_stays(own, format, mark):

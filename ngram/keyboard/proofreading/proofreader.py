@@ -23,7 +23,8 @@ _WORTH_A_LOOK = 0.2  # the least probability that a reported word is wrong
 _REACH = 2  # tokens, within which one change bears much on another
 # The language of a word is that which leads after it and the next two words of its sentence.
 _WORDS_AHEAD, _AHEAD, _BEHIND = re.compile(r"(?:[^\S\r\n]*+[^\s.!?]++){,3}"), 100, 400  # characters
-_SIC = re.compile(r"\W{1,4}sic\b")  # the writer says that the word before it is meant to be so
+_BEFORE_SIC = re.compile(r"\W{1,4}sic\b")
+_SIC = re.compile(r"[\[(]\W?sic\Z")
 
 
 class Proofreading(TypedDict, total=False):
@@ -85,7 +86,7 @@ class Proofreader:
             (each, language)
             for language in self._languages.values()
             for each in Finder(language.examiner, self.document).suspects(passage, self._thorough)
-            if self._leads(language, passage, each) and not _SIC.match(prose, each.end)
+            if self._leads(language, passage, each) and not _is_sic(prose, each)
         ]
         suspects = [each for each, _ in read]
         # Misspellings are settled first, so that `check` and `correct` agree on them.
@@ -127,6 +128,12 @@ class Proofreader:
             opinion = self._predictor, self._model, self._source, passage
             pairs = zip(suspects, lifts, strict=True)
             weigh(suspects, [shifted_lifts(*opinion, *each) for each in pairs])
+
+
+def _is_sic(prose: str, suspect: Suspect) -> bool:
+    """Test for a `[sic]`, or for the word before one, which the writer means to be as it is."""
+    start, end = suspect.start, suspect.end
+    return bool(_BEFORE_SIC.match(prose, end) or _SIC.search(prose, max(start - 2, 0), end))
 
 
 def _placed(section: Section, finding: Finding) -> Finding | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from math import exp, inf, log
 from operator import itemgetter
+from string import punctuation
 from typing import NamedTuple
 
 from ngram.keyboard.channel import Rival, correctable
@@ -14,6 +15,7 @@ from ngram.keyboard.listed import ListedWords
 from ngram.markers import MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
 
+_PUNCTUATION = frozenset(punctuation) - {"'"}
 _MOST_READINGS, _MOST_BLOCKED = 7, 3
 # The least frequency times likelihood of a reading. Hardly any real misspelling's fix lies below
 # the first. A word that stands where a name would is changed only to something much likelier.
@@ -138,7 +140,9 @@ class Speller:
 
         Punctuation is left alone, and nobody types by mistake a letter that has no key.
         """
-        if meant == word or meant.count("-") != word.count("-") or "." in meant or "/" in meant:
+        if meant == word or meant.count("-") != word.count("-"):
+            return False
+        if any(mark in "./" or mark not in word for mark in _PUNCTUATION.intersection(meant)):
             return False
         if word.isascii() or not meant.isascii():
             return True
