@@ -5,9 +5,8 @@
 
 --train is English text to build models from, and --clean is edited English prose. A row of
 --misspellings is `as typed<TAB>as meant`. Each --other names a language, text for its model, and
-its edited prose, which the English models also learn to leave alone. Only half of each clean or
-misspelt file is read, so that the other half can judge the result. Each of --documents is one
-whole document of edited prose, without markup.
+its edited prose. Only half of each clean or misspelt file is read, so that the other half
+can judge the result. Each of --documents is one whole document of edited prose, without markup.
 docs/benchmarks.md lists the files that gave today's weights.
 
 The weights must suit any user's model, so every text is read by models of several sizes and
@@ -44,8 +43,6 @@ from bench.short_texts import (
     misspelt_names,
     opening_names,
     placed,
-    quoting,
-    riddled,
     slipped,
     with_capitals,
     without_rare_names,
@@ -66,7 +63,6 @@ from ngram.public.starter import default_model
 
 CLEAN_WORDS = 20_000  # at most, of each file
 SLIPS, CARELESS_LINES, HELD_OUT_LINES = 3000, 1000, 30_000
-FOREIGN_LINES = 300  # of each other language, for the English models to leave alone
 BATCH = 200  # samples that are read as one text
 LONGEST_CARELESS, SHORT_LINES = 3000, 6000  # words of a careless document, and lines
 
@@ -74,7 +70,7 @@ LONGEST_CARELESS, SHORT_LINES = 3000, 6000  # words of a careless document, and 
 CLEAN, FRAGMENT, LONE_TERM, SHORT_LINE, OPENING_NAME, COMPOUND = 1.0, 0.5, 0.6, 0.6, 1.0, 2.5
 ESSAY, LONE_WORD, PLACED, SLIP, NAME_SLIP, HURRIED = 60.0, 5.0, 0.75, 2.1, 0.5, 12.0
 CAPITALS, CARELESS, CONFUSION, ESSAY_CONFUSION = 1.5, 0.4, 0.05, 0.15
-DRAFT, DIALECT, RIDDLED, FOREIGN, QUOTED = 1.0, 1.0, 1.0, 2.0, 1.0
+DRAFT, DIALECT = 1.0, 1.0
 BRIEF_WORDS, BRIEF = 200, 20.0  # a factor on the mistakes of a draft so brief that it may be a note
 UNNOTICED = 4e-4  # mistakes for each word, which even a document that looks flawless may have
 # Further factors: on kinds of model, and on short samples that are gathered into documents.
@@ -236,7 +232,8 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
     prose = [line for source in sources for line in source]
     sources += map(lines_of, options.documents)
     clean = clean_lines(options.clean)
-    abroad = [halves(Path(path))[0] for _, _, path, *_ in options.other]
+    # A quotation in another language is right as it stands.
+    clean += [line for _, _, path, *_ in options.other for line in halves(Path(path))[0][:30]]
     real = [each for path in options.misspellings for each in paired(halves(path)[0])]
     essays = [each for each in real if len(each.text.split()) > 2]
     words = [each for each in real if len(each.text.split()) <= 2]
@@ -265,9 +262,7 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
         (without_dictionary(ngram.build_from_lines(lines[:200_000])), 1, 0.05),
         (without_dictionary(ngram.build_from_lines(lines[:1000], **smooth)), 1, 0.03),
     ]:
-        foreign = [rng.sample(each, min(len(each), FOREIGN_LINES)) for each in abroad]
         crowded = [
-            *(Text(FOREIGN, [Sample(line, []) for line in each]) for each in foreign),
             Text(LONE_TERM, [Sample(word, []) for word in terms]),
             Text(ESSAY, essays),
             Text(LONE_WORD, words),
@@ -289,8 +284,6 @@ def english(options: argparse.Namespace, rng: random.Random) -> Iterator[Example
             Text(CAPITALS, list(with_capitals(misspelt, rng)), True),
             Text(SLIP, without_rare_names(large, slipped(clean, "en", SLIPS, rng)), True),
             Text(NAME_SLIP, without_rare_names(large, misspelt_names(held_out, rng)), True),
-            Text(RIDDLED, list(riddled(held_out, rng)), True),
-            Text(QUOTED, list(quoting([*chain(*foreign)], clean, rng)), has_real_words=False),
             Text(HURRIED, list(hurried(held_out, rng)), True),
             Text(CONFUSION, list(confused(large, held_out, rng)), True),
             Text(ESSAY_CONFUSION, list(confused(large, [each.text for each in essays], rng)), True),

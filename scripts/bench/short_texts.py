@@ -75,14 +75,6 @@ def riddled(lines: list[str], rng: random.Random) -> Iterator[Sample]:
         yield Sample(text + line[done:], mistakes)
 
 
-def quoting(foreign: list[str], lines: list[str], rng: random.Random) -> Iterator[Sample]:
-    """Put the start of each foreign line into one of the lines, in quotation marks or not."""
-    for each in foreign:
-        words, quote = rng.choice(lines).split(), " ".join(each.split()[: rng.randint(4, 12)])
-        words.insert(rng.randint(0, len(words)), rng.choice([f'"{quote}"', quote]))
-        yield Sample(" ".join(words), [])
-
-
 def confused(model: ngram.Model, lines: list[str], rng: random.Random) -> Iterator[Sample]:
     """Replace a word with a real word that is a slip away. Common ones are likelier."""
     speller, lexicon = Speller(model.predictor, model.indexes), model.indexes.lexicon

@@ -13,6 +13,7 @@ _REACH = 60  # tokens on each side, within the line or paragraph
 _NEAR = 8  # tokens on each side, for a few words in another language
 _RARE = 2e-5  # the frequency below which a word is rare
 _COMMON = 1e-3  # the frequency above which a word, such as `the`, shows its language
+_FOREIGN = 0.1  # the share by which strange words must outnumber common ones in another language
 _PRIOR_WORDS = 5  # so that the shares of a few words stay near 0
 
 
@@ -22,13 +23,8 @@ class SurroundingFacts(NamedTuple):
     log_neighbours: float
     misspelt_neighbours: float
     misspelt_share: float
-    unknown_share: float
-    """The share of the nearest words that are neither real nor in the model."""
-    strange_share: float
-    near_strange_share: float
-    common_share: float
-    """The share of very frequent words. Another language has strange ones in their place."""
-    near_common_share: float
+    foreign_share: float
+    """The share of words that are neither real nor in the model."""
     rare_share: float
     """The share of real words that the model has seldom seen."""
     mean_lift: float
@@ -55,8 +51,9 @@ class Surroundings:
         frequencies = lexicon.frequencies(ids)
         rare = real & (is_unknown | (ids > MASKED) & (frequencies < _RARE))
         common = (ids > MASKED) & (frequencies > _COMMON) & passage.where(str.isalpha)
-        kinds = ids >= UNKNOWN, misspelt, ~real & is_unknown, strange, common, rare
-        columns = np.column_stack([*kinds, lifts])
+        columns = np.column_stack(
+            [ids >= UNKNOWN, misspelt, ~real & is_unknown, rare, lifts, 1.0 * strange - common]
+        )
         self._sums = np.vstack([np.zeros(columns.shape[1]), columns.cumsum(0)])
         self._edges = passage.paragraph_edges()
 
@@ -64,15 +61,21 @@ class Surroundings:
         self, tokens: NDArray[np.int64], is_real: NDArray[np.bool_], is_long: bool
     ) -> NDArray[np.float64]:
         """Give a row of `SurroundingFacts` for the suspect at each of these tokens."""
-        words, misspelt, _, strange, common, rare, lift = self._totals(tokens, _REACH)
-        near, _, unknown, near_strange, near_common, *_ = self._totals(tokens, _NEAR)
-        total, near = words + _PRIOR_WORDS, near + 2
+        words, misspelt, _, rare, lift, _ = self._totals(tokens, _REACH)
+        near, _, foreign, *_ = self._totals(tokens, _NEAR)
+        total = words + _PRIOR_WORDS
         # A short line of a long document is not as likely to be wrong as a word typed by itself.
         known = np.maximum(words, _REACH * is_long)
         columns = np.log1p(known), np.minimum(misspelt, 2), misspelt / total
-        language = strange / total, near_strange / near, common / total, near_common / near
-        foreseen = rare / total, is_real * lift / total
-        return np.column_stack([*columns, unknown / near, *language, *foreseen])
+        shares = foreign / (near + 2), rare / total, is_real * lift / total
+        return np.column_stack([*columns, *shares])
+
+    def are_foreign(self, tokens: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Test whether each token is in a paragraph or a quotation in another language."""
+        totals = np.array([self._totals(tokens, reach) for reach in (_NEAR, _REACH)])
+        words, excess = totals[:, 0], totals[:, -1]
+        found: NDArray[np.bool_] = (excess > np.maximum(_FOREIGN * words, 1)).any(0)
+        return found
 
     def _totals(self, tokens: NDArray[np.int64], reach: int) -> NDArray[np.float64]:
         paragraph, sums = self._edges.searchsorted(tokens, "right"), self._sums

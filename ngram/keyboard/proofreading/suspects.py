@@ -19,7 +19,6 @@ from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 # A real word is not examined if its own lift and the next word's add up to this, in nats.
 _FITS = 2.0
 _SHORTEST_PART, _LONGEST_ACRONYM = 4, 6  # letters
-_FOREIGN = 0.2  # the share of strange neighbours that shows a passage in another language
 _SYMBOLS = 16  # characters of a shortcut that may come before its last word
 _PART = re.compile("[^-]+")
 _QUOTES = frozenset("\"'“”‘’„«»*_")
@@ -43,6 +42,8 @@ class Suspect:
     """The parts of its hyphenated word that come before it. `trail` has those after."""
     trail: tuple[int, ...] = ()
     surroundings: SurroundingFacts = field(init=False)
+    is_foreign: bool = False
+    """Whether the words around it are in a language that the dictionary does not cover."""
     document: DocumentFacts = _NO_DOCUMENT
     familiarity: list[float] = field(default_factory=list)
     """How much the document uses each reading, if the word is not real."""
@@ -73,18 +74,20 @@ class Suspect:
     def may_be_real(self) -> bool:
         """Whether there is no dictionary to ask, and it is no slip that anyone might make."""
         options = self.options
+        if self.is_foreign:  # where `futur` is no slip, however many make it in English
+            return True
         return not (options.word.has_dictionary or options.usual_fix(self.words, self.ids))
 
     @property
     def is_unexplained(self) -> bool:
         """Whether it is a word in lower case that nothing vouches for, not even its stem."""
-        word, around = self.options.word, self.surroundings
+        word = self.options.word
         return (
             bool(word.has_dictionary)
             and self.ids == (UNKNOWN,)
             and not (word.has_prefix or word.has_suffix or word.has_inflection or word.is_compound)
             and self.place.is_lower
-            and max(around.strange_share, around.near_strange_share) < _FOREIGN
+            and not self.is_foreign
         )
 
 
@@ -126,8 +129,9 @@ class Finder:
         tokens = np.array([each.at for each in found], np.int64)
         are_real = np.array([each.is_real for each in found], bool)
         rows = around.facts(tokens, are_real, self._document.is_long).tolist()
-        for suspect, row in zip(found, rows, strict=True):
-            suspect.surroundings = SurroundingFacts._make(row)
+        are_foreign = around.are_foreign(tokens) & bool(self._examiner.lexicon.dictionary)
+        for suspect, row, is_foreign in zip(found, rows, are_foreign.tolist(), strict=True):
+            suspect.surroundings, suspect.is_foreign = SurroundingFacts._make(row), is_foreign
         return found
 
     def _stays_suspect(self, passage: Passage, suspect: Suspect) -> bool:
