@@ -74,7 +74,8 @@ class Surroundings:
         """Test whether each token is in a paragraph or a quotation in another language."""
         totals = np.array([self._totals(tokens, reach) for reach in (_NEAR, _REACH)])
         words, excess = totals[:, 0], totals[:, -1]
-        found: NDArray[np.bool_] = (excess > np.maximum(_FOREIGN * words, 1)).any(0)
+        is_near_foreign, is_wide_foreign = excess > np.maximum(_FOREIGN * words, 1)
+        found: NDArray[np.bool_] = is_near_foreign | is_wide_foreign
         return found
 
     def _totals(self, tokens: NDArray[np.int64], reach: int) -> NDArray[np.float64]:
