@@ -65,3 +65,9 @@ def typical(measure: Callable[[], Run], first: Run | None = None) -> Run:
         max(each.peak_bytes for each in runs),
         runs[-1].output,
     )
+
+
+def in_turns(measures: list[Callable[[], Run]], turns: int = MOST_RUNS) -> list[float]:
+    """The median time of each. They take turns, so that a busy spell slows them all."""
+    rows = [[measure().seconds for measure in measures] for _ in range(turns)]
+    return [statistics.median(times) for times in zip(*rows, strict=True)]

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import statistics
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from bench.figures import MB, Figure
-from bench.process import MOST_RUNS, NotGivenError, run, typical
+from bench.process import NotGivenError, in_turns, run, typical
 from bench.workspace import NGRAM, Workspace
 
 TOKENS = 5_000_000
@@ -40,17 +39,12 @@ def figures(work: Workspace) -> Iterator[Figure]:
     tokens = copy_first_tokens(long_text, text)
     model, kenlm = work.tokenized_model(5), work.kenlm(5)
     structures = ("probing", "trie") if kenlm else ()
-    commands = {each: partial(kenlm.query, text, each) for each in structures}
-    commands |= {cores: partial(model.evaluate, text, *confined_to(cores)) for cores in (1, 2)}
-    # In turns, so that a busy spell slows both sides.
-    turns = [{name: each().seconds for name, each in commands.items()} for _ in range(MOST_RUNS)]
-    seconds = {name: statistics.median(turn[name] for turn in turns) for name in commands}
-    peers = {each: seconds[each] for each in structures}
-    for cores in (1, 2):
-        ours = seconds[cores]
-        name = (
-            f"Perplexity of {tokens / 1e6:.2g}M tokens, {'one core' if cores == 1 else 'two cores'}"
-        )
+    queries = [partial(kenlm.query, text, each) for each in structures]
+    evaluations = [partial(model.evaluate, text, *confined_to(cores)) for cores in (1, 2)]
+    *peer_times, one_core, two_cores = in_turns([*queries, *evaluations])
+    peers = dict(zip(structures, peer_times, strict=True))
+    for cores, ours in ("one core", one_core), ("two cores", two_cores):
+        name = f"Perplexity of {tokens / 1e6:.2g}M tokens, {cores}"
         if not kenlm:
             yield Figure(name, "s", ours)
         for structure, peer in peers.items():

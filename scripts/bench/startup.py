@@ -1,11 +1,11 @@
 """A whole process that makes one prediction, against one that only imports numpy."""
 
-import statistics
 import sys
 from collections.abc import Iterator
+from functools import partial
 
 from bench.figures import Figure
-from bench.process import run
+from bench.process import in_turns, run
 from bench.workspace import NGRAM, Workspace
 
 RUNS = 9
@@ -21,9 +21,7 @@ def figures(work: Workspace) -> Iterator[Figure]:
         "`ngram predict`, default": (NGRAM, "predict", "-m", default, TEXT),
         "`ngram predict`, Kneser-Ney 5": (NGRAM, "predict", "-m", largest, TEXT),
     }
+    baseline = partial(run, sys.executable, "-c", "import numpy")
     for name, command in commands.items():
-        # In turns, so that a busy spell slows both.
-        turns = [(run(*command), run(sys.executable, "-c", "import numpy")) for _ in range(RUNS)]
-        ours = statistics.median(turn[0].seconds for turn in turns)
-        numpy = statistics.median(turn[1].seconds for turn in turns)
+        ours, numpy = in_turns([partial(run, *command), baseline], RUNS)
         yield Figure(f"Start to first prediction, {name}", "s", ours, numpy)
