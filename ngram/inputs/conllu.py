@@ -1,39 +1,45 @@
-"""Read the sentences of a CoNLL-U treebank, without their annotation.
-
-The conllu library cannot spell out tokens, and loses a sentence where two files are joined.
-"""
+"""Read the sentences of a CoNLL-U treebank, without their annotation."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain
 
+from ngram.errors import InputError
 from ngram.inputs.rows import Opened, split_lines
 
-_TOKEN = r"(\d+)(?:-(\d+)|(\.\d+))?\t([^\t]+)\t(?:[^\t]+\t){4}(?:\d+|_)\t(?:[^\t]+\t){2}(.*)"
+_TOKEN = re.compile(r"[\d.-]{1,12}\t(?:[^\t]+\t){5}(?:\d{1,9}|_)\t(?:[^\t]+\t){2}")
 
 
 def is_conllu(head: list[str]) -> bool:
-    return bool(re.match(rf"(?:#.*\n|\r?\n)*+(?=1\b){_TOKEN}", "".join(head)))
+    return bool(re.match(rf"(?:#.*\n|\r?\n)*+(?=1\b){_TOKEN.pattern}", "".join(head)))
 
 
 def conllu_passages(file: Opened) -> Iterator[str]:
-    """Yield each sentence: its `# text` or else its tokens, and any line of another kind."""
-    file.coverage.unit = "sentences"
-    for is_gap, lines in groupby(split_lines(file.blocks), str.isspace):
-        if not is_gap:
-            file.coverage.read += 1
-            yield _sentence(lines)
+    """Yield each sentence. It ends at an empty line or, in joined files, at the next comment."""
+    from conllu.exceptions import ParseException
+
+    file.coverage.unit, held = "sentences", list[str]()
+    for number, stored in enumerate(chain(split_lines(file.blocks), [""])):
+        line = stored.lstrip("\ufeff \t").rstrip("\r\n")
+        if held and (not line or (line[0] == "#" and held[-1][0] != "#")):
+            try:
+                yield _sentence(held)
+            except ParseException as error:
+                raise InputError(f"{file.name}: the sentence at line {number}: {error}") from None
+            file.coverage.read, held = file.coverage.read + 1, []
+        held += filter(None, [line])
 
 
-def _sentence(lines: Iterator[str]) -> str:
-    text, spelled, unknown, spelled_until = "", "", "", 0
-    for line in lines:
-        if line.lstrip("\ufeff").startswith("#"):
-            text += line.partition("=")[2] if re.match(r"# *text *=", line) else ""
-        elif not (token := re.match(_TOKEN, line)):
-            unknown += line
+def _sentence(lines: list[str]) -> str:
+    """Give a sentence's `# text` or else its tokens, and then any line of another kind."""
+    from conllu import parse_token_and_metadata as parse
+
+    comments = [line for line in lines if line[0] == "#"]
+    text, spelled_until = parse("\n".join(["#", *comments])).metadata.get("text", ""), 0
+    for token in () if text else parse("\n".join(["#", *filter(_TOKEN.match, lines)])):
         # A range such as 1-2 spells the words in it, and a node such as 1.1 was never written.
-        elif not token[3] and int(token[1]) > spelled_until:
-            spelled += token[4] + ("" if "SpaceAfter=No" in token[5] else " ")
-            spelled_until = int(token[2] or 0)
-    return f"{text.strip() or spelled} {unknown}"
+        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "", 0)
+        if kind != "." and first > spelled_until:
+            text += token["form"] + " " * ((token.get("misc") or {}).get("SpaceAfter") != "No")
+            spelled_until = last
+    return " ".join([text, *(line for line in lines if line[0] != "#" and not _TOKEN.match(line))])

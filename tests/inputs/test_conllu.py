@@ -1,6 +1,8 @@
 import pytest
 from reading import prose
 
+from ngram.errors import InputError
+
 
 def token(number, form, misc="_"):
     return f"{number}\t{form}\tlemma\tNOUN\t_\t_\t0\troot\t_\t{misc}\n"
@@ -30,3 +32,9 @@ def test_a_treebank_gives_its_sentences(sentence, text, ending):
 def test_no_sentence_is_lost_where_files_are_joined(joint):
     content = joint.join(f"# id = 1\n# text = {word}\n{token(1, word)}" for word in ("Go", "Stay"))
     assert b"".join(prose("t", iter([content.encode()]))).split() == [b"Go", b"Stay"]
+
+
+def test_a_broken_token_is_an_error_that_gives_its_place():
+    content = token(1, "Go") + "\n" + token("3-2", "Stay")
+    with pytest.raises(InputError, match=r"t: the sentence at line 3: .*'3-2'"):
+        list(prose("t", iter([content.encode()])))
