@@ -123,6 +123,9 @@ def _cues(start: str, lines: Iterable[str]) -> Iterator["SSAEvent"]:
         format, untimed, opening = "vtt" if "WEBVTT" in start else "srt", _SRT, _TIMING
     else:
         format, untimed, opening = "microdvd", _SUB, ""
+    if named := re.search(r"(?m)^Format:.*End,(.*)Text", start):  # it assumes all ten fields
+        few = rf"^(Dialogue:(?:[^,]*,){{3}})(?!{_STYLING})(?:[^,]*,){{{named[1].count(',')}}}"
+        lines = (re.sub(few, r"\1", line) for line in lines)
     held: list[str] = []
     for line in chain((each.strip("\ufeff\r\n") for each in lines), ["", None]):
         if line is None or (len(held) > _PORTION_LINES and re.match(opening, line)):

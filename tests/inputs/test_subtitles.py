@@ -17,6 +17,10 @@ CASES = {
     "padded": (SCRIPT.replace("\n", " \n") + EVENT + "Hello. ", ["Hello."]),
     "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
     "few fields": (SCRIPT + "Dialogue: 0,0:00:01.00,0:00:02.00,Oh, hi.", ["Oh, hi."]),
+    "only a style": (
+        SCRIPT.replace("Text", "Style, Text") + "Dialogue: 0,0:00:01.00,0:00:02.00,Main,Oh, hi.",
+        ["Oh, hi."],
+    ),
     "stray event": (f"{SCRIPT}{EVENT}Hello.\nBye.\n[Fonts]\nM0AB", ["Hello.", "Bye."]),
     "sound": (f"{CUE}* door slams *\n\n{CUE}I *do* mind.", ["I *do* mind."]),
     "braces": (CUE + "Take {a, b}.", ["Take {a, b}."]),
