@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngram.keyboard.emoji_names import named
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.emoji import StoredEmoji
 from ngram.text.emoji import SELECTOR, as_emoji, bare, untoned, words_before
+from ngram.text.raw import raw_scanner
 
 LIKELY = 0.25  # the cue from which an emoji is shown unasked
 

@@ -14,12 +14,12 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from ngram.keyboard.proofreading.findings import Finding
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.keyboard.suggestion import Suggestion
 from ngram.scoring._forecast import Forecast
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.vocabulary import Layer
 from ngram.text._scanner import Scanner
+from ngram.text.raw import raw_scanner
 from ngram.text.spacing import joined
 
 Offered = TypeVar("Offered")

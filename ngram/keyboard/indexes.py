@@ -8,11 +8,11 @@ from ngram.keyboard._prefixes import best_matches
 from ngram.keyboard.channel import Channel
 from ngram.keyboard.gate import Gate
 from ngram.keyboard.matching import Spellings
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.text._scanner import alphabet_of
+from ngram.text.raw import raw_scanner
 from ngram.text.units import require_words
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import BOS
 from ngram.text._scanner import Scanner
+from ngram.text.raw import raw_scanner
 from ngram.text.sentences import ends_sentence
 from ngram.text.wraps import within_masks
 

@@ -14,11 +14,11 @@ from ngram.inputs.combined import CERTAIN, STEP
 from ngram.inputs.corpus import Corpus
 from ngram.inputs.count_tables import as_text
 from ngram.keyboard.gate import Gate, refilled
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store.atomic import FilePath
 from ngram.store.exports import format_suffix, write_export
+from ngram.text.raw import raw_scanner
 from ngram.text.units import require_words
 
 AOSP, KEYMAN = ".combined", ".tsv"

@@ -4,8 +4,6 @@ import json
 import mmap
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, Protocol, Self, TypeAlias
@@ -177,6 +175,9 @@ class ModelFile:
     @classmethod
     def open_copy(cls, path: FilePath, folder: FilePath | None) -> Self:
         """Map a nameless copy of the file, which takes no memory and which nothing can change."""
+        import shutil
+        import tempfile
+
         name = os.fspath(path)
         with opened_model(name) as (stream, limit):
             try:

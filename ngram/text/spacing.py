@@ -14,7 +14,8 @@ _EAST_ASIAN = ("CJK", "IDEOGRAPHIC", "BOPOMOFO", "FULLWIDTH", *_KANA)
 # A word follows these without a space: the start of a line, an opening quote or bracket, and a
 # dash or slash that itself has no space before it.
 _OPENING = r"""^|\n|(?:^|\s)["'(\[{“‘]+|\S(?:[/—–]|--)"""
-_OPEN_TO_PIECE = re.compile(rf"(?:{_OPENING}|[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef])\Z")
+_OPEN_TO_PIECE = re.compile(rf"(?:{_OPENING})\Z")
+_UNSPACED_PIECES = (("\u0e00", "\u0e7f"), ("\u3000", "\u9fff"), ("\uff00", "\uffef"))
 # So it does after a hyphen, the opening marks of other languages, and a mark of emphasis.
 _OPEN_TO_WORD = re.compile(
     rf"""(?:{_OPENING}|\w-|<\w+>|[(\[{{¿¡„「『]|(?:^|[\s(\[{{—–])["'“‘«‚*_~`]+)\Z"""
@@ -81,7 +82,9 @@ def space_after(word: str) -> str:
 
 def piece_is_unspaced(text: str) -> bool:
     """Test whether a pretrained network should expect the next word to come without a space."""
-    return _ends_with(_OPEN_TO_PIECE, text)
+    last = text[-1:]  # as a pattern, these ranges would take milliseconds to compile at start-up
+    in_script = any(low <= last <= high for low, high in _UNSPACED_PIECES)
+    return in_script or _ends_with(_OPEN_TO_PIECE, text)
 
 
 def _ends_with(pattern: re.Pattern[str], text: str) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scanning import read, scan, scanner, scanner_without_rules, tokens
 
 import ngram
-from ngram.keyboard.proofreading.passage import raw_scanner
+from ngram.text.raw import raw_scanner
 
 LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "st": "ﬆ", "ij": "ĳ"}
 PARTS = [*LIGATURES, *"aé.:/@ \n", "example", "<b>", "&amp;", "1.2", "ff:" * 5, "e\u0301"]

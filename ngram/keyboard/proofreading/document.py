@@ -11,9 +11,9 @@ import numpy as np
 from ngram.keyboard.dictionary import TERM_USES
 from ngram.keyboard.proofreading.evidence import DocumentFacts
 from ngram.keyboard.proofreading.examiner import Examiner
-from ngram.keyboard.proofreading.passage import raw_scanner
 from ngram.keyboard.proofreading.readings import Reading
 from ngram.prose.visible import MASK
+from ngram.text.raw import raw_scanner
 
 # Besides terms, the counts have keys that start with a space, which no word does.
 _WORDS, _SYMBOLS = " words", " symbols"

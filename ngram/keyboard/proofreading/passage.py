@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ngram.markers import BOS, EOS, MASKED, UNKNOWN
 from ngram.scoring.predictor import Predictor
-from ngram.text._scanner import Scanner
-from ngram.text.settings import RULES
+from ngram.text.raw import raw_scanner
 
 _BEFORE, _AFTER = 4, 3  # tokens of context
 _STOPS = frozenset(".!?…。؟।")
@@ -32,13 +29,6 @@ _OPENING = re.compile(
 )
 _LINE_END, _PARAGRAPH_END = re.compile(r"[\n\r]"), re.compile(r"\n\r?\n|\r\r")
 _BETWEEN_REPEATS = re.compile(r"[^\S\r\n]*(?:\r?\n[^\S\r\n]*)?")
-
-
-@lru_cache(8)
-def raw_scanner(scanner: Scanner) -> Scanner:
-    """Give a scanner of raw text with today's masks, whatever the model was built from."""
-    settings = replace(scanner.settings, tokenized=False, rules=RULES, units="")
-    return scanner if settings == scanner.settings else Scanner(settings)
 
 
 class Passage:

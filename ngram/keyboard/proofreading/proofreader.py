@@ -11,13 +11,14 @@ from ngram.keyboard.proofreading.accepted import AcceptedWords
 from ngram.keyboard.proofreading.document import Document
 from ngram.keyboard.proofreading.examiner import Examiner
 from ngram.keyboard.proofreading.findings import Finding, FindingKind
-from ngram.keyboard.proofreading.passage import Passage, raw_scanner
+from ngram.keyboard.proofreading.passage import Passage
 from ngram.keyboard.proofreading.second_opinion import shifted_lifts
 from ngram.keyboard.proofreading.suspects import Finder, Suspect
 from ngram.keyboard.proofreading.weighing import context_lifts, weigh
 from ngram.keyboard.proofreading.wording import Wording
 from ngram.prose import Section, sections
 from ngram.scoring.predictor import Predictor
+from ngram.text.raw import raw_scanner
 
 _WORTH_A_LOOK = 0.2  # the least probability that a reported word is wrong
 _REACH = 2  # tokens, within which one change bears much on another
