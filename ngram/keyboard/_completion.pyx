@@ -7,8 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from ngram.keyboard import channel, ranking
-from ngram.keyboard._prefixes import best_matches
-from ngram.keyboard.channel import correctable
+from ngram.keyboard._prefixes import best_matches, correctable
 from ngram.keyboard.digits import corrected_digits
 from ngram.keyboard.gate import refilled
 from ngram.keyboard.in_full import best_with_typed, doubt_of, is_right
@@ -310,13 +309,14 @@ cdef class Ranking:
         if rivals:
             best = distinct(sorted(best + self.meant(rivals, favour)))
         best.sort()
+        cdef double least = score_at(best, k - 1) if len(best) >= k else 0
+        if respaced:
+            respaced[:] = [one for one in respaced if one.score >= least]
         if best:
-            bar = score_at(best, k - 1) if len(best) >= k else 0
-            bar = max(bar, score_at(best, 0) * FAR_BEHIND)
+            bar = max(least, score_at(best, 0) * FAR_BEHIND)
         for first, second, likelihood in pairs:
-            self.add_split(first, second, likelihood, bar, respaced)
-        if respaced and len(best) >= k:
-            respaced[:] = [one for one in respaced if one.score >= score_at(best, k - 1)]
+            if weight := self.split_weight(first, second, likelihood, bar):
+                respaced += split(self.indexes.model, self.place(), first, second, weight, least)
         return best
 
     cdef list doubted(self, list exact, doubted_from, list rivals):
@@ -368,18 +368,14 @@ cdef class Ranking:
             respaced += joined(self.channel, model, self.place(), whole)
         return 0
 
-    cdef int add_split(
-        self, u32 first, u32 second, double likelihood, double bar, list respaced
-    ) except -1:
-        """Add two words for the one being typed, if they may score above `bar`."""
+    cdef double split_weight(self, u32 first, u32 second, double likelihood, double bar) except -1:
+        """Give all of two words' score but the second's, or 0 if they cannot pass `bar`."""
         frequencies = self.channel.frequencies
         cdef double lifted = <double>frequencies[second] * LIFT
         if likelihood * <double>frequencies[first] * LIFT * lifted < bar:
             return 0
         likelihood *= self.forecast.score(first)
-        if likelihood * min(lifted, 1) >= bar:
-            respaced += split(self.indexes.model, self.place(), first, second, likelihood)
-        return 0
+        return likelihood if likelihood * min(lifted, 1) >= bar else 0
 
     cdef list shown(self, Py_ssize_t k):
         """List the best completions of a letter less, which the typist has passed over."""

@@ -2,10 +2,15 @@
 
 from weakref import WeakKeyDictionary
 
+from ngram import markers
+
+from ngram._types cimport UNKNOWN
 from ngram.scoring._pool cimport Pool
+from ngram.text._scanner cimport Scanner
 
 include "_word_tree.pxi"
 include "_key_costs.pxi"
+include "_typed_letters.pxi"
 include "_slip_search.pxi"
 
 cdef enum:
@@ -16,6 +21,7 @@ cdef double MISSING_SPACE = exp(-KINDS["missing space"])
 cdef double KEY_FOR_SPACE = exp(-KINDS["key for space"])
 # All letters from here on slip alike. They share one `KeyCosts`, which takes 15 kB.
 cdef str FIRST_IDEOGRAPH = "\u2e80"
+cdef list ONLY_MASKED = [markers.MARKERS[markers.MASKED]]
 cdef Pool searches = Pool(SlipSearch)
 
 
@@ -29,16 +35,18 @@ cdef class Corrector:
     cdef object slips, trees
     cdef dict keys
     cdef str space_keys  # those above the space bar
-    cdef WordTree model_tree
+    cdef object model_layer
+    cdef WordTree model_tree  # that layer's, which spares most calls the weak dictionary
     cdef vector[float] missing, undoubled
     cdef ByClass least_missing
     cdef const double[::1] frequencies
     cdef u8[::1] rarities
-    cdef Policy policy
+    cdef Policy policies[2]  # for a finished word, and for one that is being typed
 
-    def __cinit__(self, slips, const double[::1] frequencies not None, dict policy not None):
+    def __cinit__(self, slips, const double[::1] frequencies not None, tuple policies not None):
         cdef Py_ssize_t word
-        self.slips, self.frequencies, self.policy = slips, frequencies, policy
+        self.slips, self.frequencies = slips, frequencies
+        self.policies[0], self.policies[1] = policies
         self.keys, self.trees, self.space_keys = {}, WeakKeyDictionary(), slips.near[" "]
         missing, undoubled = slips.omissions()
         self.missing, self.undoubled = cost_table(missing), cost_table(undoubled)
@@ -136,15 +144,12 @@ cdef class Corrector:
             self.key(letter)
 
     cdef WordTree tree(self, layer, Vocabulary vocabulary, bint is_model):
-        cdef PrefixIndex index = index_of(layer)
-        cdef WordTree tree = self.model_tree  # which spares most calls the weak dictionary
-        if tree is None or tree.index is not index:
-            tree = self.trees.get(layer)
+        cdef WordTree tree = self.model_tree if layer is self.model_layer else self.trees.get(layer)
         if tree is None:
             rarities = self.rarities if is_model else None
-            tree = self.trees[layer] = WordTree(index, rarities, ADDED_RARITY)
+            tree = self.trees[layer] = WordTree(index_of(layer), rarities, ADDED_RARITY)
             if is_model:
-                self.model_tree = tree
+                self.model_layer, self.model_tree = layer, tree
         if tree.index.stop_id > vocabulary.size:
             raise IndexError("a word is outside the vocabulary")
         return tree
@@ -157,3 +162,14 @@ cdef class Corrector:
             # A search keeps pointers into it, so a rival thread must not replace it.
             key = self.keys.setdefault(letter, KeyCosts(letter, self.slips.key(letter)))
         return key
+
+
+def correctable(model, str text not None, str word not None):
+    """Test whether the word that ends the text is neither a number, masked nor hidden."""
+    cdef Vocabulary vocabulary = <Vocabulary?>model.vocabulary
+    cdef u32 id_ = vocabulary.id(vocabulary.folded(word))
+    return (
+        (id_ == UNKNOWN or not vocabulary.hidden[id_])
+        and (word.isalpha() or sum(map(str.isalpha, word)) > 2 * sum(map(str.isdigit, word)))
+        and (<Scanner?>model.scanner).context(text, 1)[0] != ONLY_MASKED
+    )

@@ -36,9 +36,18 @@ cdef ByClass least_steps(const vector[float] &table) noexcept:
     return least
 
 
-cdef inline u8 is_below(u8 rarity, u8 other, u8 price, u8 bound) noexcept:
-    """Test whether the greater of two rarities plus a price is below a bound, within one byte."""
-    return max(rarity, other) < <u8>(max(bound, price) - price)
+cdef inline u8 steps_above(float steps) noexcept:
+    """Give the least whole number above some steps, within one byte."""
+    return <u8>min(max(steps + 1, 0), NO_WORD)
+
+
+cdef inline u8 chance(u8 rarity, u8 other, u8 price, u8 room, u8 spare) noexcept:
+    """Give 0 unless the greater of two rarities plus a price is below `room`.
+
+    Then give 3 if the price is also below `spare`, and 1 if it is not.
+    """
+    cdef u8 fits = -<u8>(max(rarity, other) < <u8>(max(room, price) - price))
+    return fits & (1 | 2 & -<u8>(price < spare))
 
 
 cdef size_t write_letters(str text, u32 *out, size_t room) except? 0:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ngram.keyboard.slips import Slips
 from ngram.keyboard.suggestion import Kind
 from ngram.scoring._forecast import Forecast
+from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 from ngram.store.vocabulary import Layer
 
@@ -42,9 +43,14 @@ def next_letters(
 
 # From _corrector.pxi.
 
+def correctable(model: Predictor, text: str, word: str) -> bool: ...
+
 class Corrector:
     def __init__(
-        self, slips: Slips, frequencies: NDArray[np.float64], policy: Mapping[str, object]
+        self,
+        slips: Slips,
+        frequencies: NDArray[np.float64],
+        policies: tuple[Mapping[str, object], Mapping[str, object]],
     ) -> None: ...
     def known_letters(self, vocabulary: Vocabulary, typed: str) -> int: ...
     def prepare(self, vocabulary: Vocabulary) -> None: ...

@@ -3,7 +3,7 @@
 from ngram.keyboard.slips import bare_letter
 
 from libc.math cimport exp, log
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 from libcpp cimport algorithm
 from libcpp.unordered_map cimport unordered_map
 
@@ -77,8 +77,12 @@ cdef inline bint is_marked(u32 letter) noexcept:
     return letter >= FIRST_BEYOND_ASCII or letter == APOSTROPHE
 
 
+cdef u8 CLASSES[FIRST_BEYOND_ASCII + 1]
+CLASSES = [MARKED if is_marked(each) else each % MARKED for each in range(FIRST_BEYOND_ASCII + 1)]
+
+
 cdef inline u32 class_of(u32 letter) noexcept:
-    return MARKED if is_marked(letter) else letter % MARKED
+    return CLASSES[min(letter, <u32>FIRST_BEYOND_ASCII)]
 
 
 cdef inline u64 sieve_bits(u64 mixed) noexcept:
@@ -96,6 +100,7 @@ cdef class WordTree:
     cdef PrefixIndex index
     cdef vector[Branch, HugePages[Branch]] branches
     cdef vector[Edge, HugePages[Edge]] edges  # the one that leads to each branch
+    cdef vector[u8] alikes  # by branch: the last byte of its letter, without any accent
     cdef vector[u8] rarities, lengths  # by place
     # The least rarity of the words that end alike. The hash of all but the first of those letters
     # picks a row, so that one visit to memory gives the bounds for every first letter.
@@ -130,6 +135,7 @@ cdef class WordTree:
         self.make_branch(every, END, 0, 0)
         self.branches.push_back(self.made[0])
         self.edges.push_back(self.made_edges[0])
+        self.alikes.push_back(END)
 
     cdef inline u32 unaccented(self, u32 letter) except? 0:
         if letter < FIRST_BEYOND_ASCII:
@@ -291,6 +297,8 @@ cdef class WordTree:
         for key in self.order:
             self.branches.push_back(self.made[<u32>key])
             self.edges.push_back(self.made_edges[<u32>key])
+            letter = letter_of(self.edges.back())
+            self.alikes.push_back(<u8>self.unaccented(letter))
         parent.stop = self.branches.size()
         self.branches[node] = parent
         return 0
@@ -310,6 +318,15 @@ cdef class WordTree:
             if letter_of(self.edges[child]) == letter:
                 return child
         return 0
+
+    cdef inline u32 next_alike(self, u32 node, u32 after, u32 letter, float rarest) except? 0:
+        """Find an open node's next branch that may have this letter with any accent, or else 0."""
+        cdef u8 bare = <u8>self.unaccented(letter)
+        cdef u32 start = max(after + 1, self.branches[node].first), stop = self.branches[node].stop
+        cdef const u8 *found = <const u8 *>memchr(self.alikes.data() + start, bare, stop - start)
+        if found == NULL or rarity_of(self.edges[found - self.alikes.data()]) > rarest:
+            return 0
+        return found - self.alikes.data()
 
     cdef inline u32 descend(
         self, u32 node, const u32 *letters, size_t count, float rarest

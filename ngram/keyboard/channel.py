@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram.keyboard._prefixes import Corrector, word_lengths
+from ngram.keyboard._prefixes import Corrector, correctable, word_lengths
 from ngram.keyboard.slips import Slips
-from ngram.markers import MARKERS, MASKED, UNKNOWN
+from ngram.markers import UNKNOWN
 from ngram.scoring.predictor import Predictor
 from ngram.store._vocabulary import Vocabulary
 
@@ -18,7 +18,7 @@ LIFT = 300
 """The most that a context is expected to raise a word above its frequency."""
 
 # Each tuple is by the number of slips, from none to three. Costs are in nats.
-SEARCH = {
+_FINISHED = {
     "slips_from": (1, 2, 5, 7),  # letters typed
     "thorough_from": 6,  # the same, for any two slips and any ending, when nothing else fits
     "hopeless": 26,  # what the best word must cost for that
@@ -28,8 +28,17 @@ SEARCH = {
     "unfinished_beam": 5.5,
     "wider": 2.5,  # how those grow with the logarithm of the number of words asked for
     "lift": (9, 6, 0, 0),  # how far behind the k-th it may be, as its context may make up for that
-    "cheapest": 3.3,  # what a slip yet to be made is taken to cost
+    "cheapest": (3.3, 3.3, 3.3, 3.3),  # what a slip yet to be made is taken to cost
 }
+# Most of a keystroke's search goes to several slips. Expecting ordinary ones, and looking further
+# for those, finds more misspellings in less time. Chosen on the halves that are not benchmarked.
+_TYPED = _FINISHED | {
+    "cheapest": (3.3, 3.3, 5, 5.6),
+    "dearest": (40, 40, 30, 26),
+    "beam": (30, 11, 2, -2),
+    "unfinished_beam": 6,
+}
+SEARCH = _FINISHED, _TYPED
 
 _RARE, _RARE_USES = 6e-5, 8  # a frequency, or in a small corpus so many times the least
 _UNKNOWN = 1e-6  # the frequency of a word that even a small corpus lacks
@@ -131,14 +140,3 @@ class Channel:
                 factor = float(min(score / frequency / odds, 1 / (1 + odds)))
                 return Doubt(factor, Rival(ids, likelihood, score))
         return Doubt()
-
-
-def correctable(model: Predictor, text: str, word: str) -> bool:
-    """Test whether the word that ends the text is neither a number, masked nor hidden."""
-    vocabulary = model.vocabulary
-    id_ = vocabulary.id(vocabulary.folded(word))
-    return (
-        (id_ == UNKNOWN or not vocabulary.hidden[id_])
-        and (word.isalpha() or sum(map(str.isalpha, word)) > 2 * sum(map(str.isdigit, word)))
-        and model.scanner.context(text, 1)[0] != [MARKERS[MASKED]]
-    )

@@ -5,7 +5,8 @@ They need forecasts at other places. Those are the plain model's, since a networ
 
 from typing import NamedTuple
 
-from ngram.keyboard.channel import JOIN, Channel, correctable
+from ngram.keyboard._prefixes import correctable
+from ngram.keyboard.channel import JOIN, Channel
 from ngram.keyboard.suggestion import Suggestion
 from ngram.keyboard.typed import follow_capitals, spelled, typed_start
 from ngram.scoring._forecast import Forecast
@@ -22,15 +23,18 @@ class TypedWord(NamedTuple):
 
 
 def split(
-    model: Predictor, place: TypedWord, first: int, second: int, weight: float
+    model: Predictor, place: TypedWord, first: int, second: int, weight: float, least: float
 ) -> list[Suggestion]:
-    """Suggest two words for the one being typed. `weight` is all of the score but the second's."""
+    """Suggest two words for the one being typed, unless they score below `least`.
+
+    `weight` is all of their score but the second word's.
+    """
     forecast, text, start, source = place
     spelling = spelled(forecast, first, text, start)
     following = model.forecast(f"{text[:start]}{spelling} ", source)
-    if following.vocabulary.hidden[second]:
-        return []
     score, order = following.scored(second)
+    if weight * score < least or following.vocabulary.hidden[second]:
+        return []
     both = f"{spelling} {following.spell(second)}"
     if forecast.vocabulary.cased:
         both = follow_capitals(both, text[start:], model.scanner.settings)

@@ -273,17 +273,19 @@ cdef inline u32 find_next(Finder *finder, Range followers, u32 key) noexcept nog
 
 
 cdef inline u32 find_key(Range followers, u32 key) noexcept nogil:
-    cdef Finder finder
-    finder.limit = 0
-    return find_next(&finder, followers, key)
+    if followers.start < followers.stop and not followers.level.ranked:
+        followers = block_for(followers, key, False)
+    return find_in_block(&followers, key)
 
 
 cdef inline u32 find_in_block(const Range *block, u32 key) noexcept nogil:
-    """Return the node of `key`, or ABSENT, within a range that `block_for` gave."""
+    """Return the node of `key`, or ABSENT, within a range that is ranked or one block."""
     if block.start == block.stop or key == ABSENT:
         return ABSENT
+    cdef Finder finder
     if block.level.ranked:
-        return find_key(block[0], key)
+        finder.limit = 0
+        return find_rank(&finder, block[0], key)
     cdef const u8 *at = block_of(block.level, block.start)
     cdef u32 place = block.start & (BLOCK - 1), stop = place + block.stop - block.start
     cdef Run gaps = open_run(at, at + block.level.header, at[WORD_EXTRA])

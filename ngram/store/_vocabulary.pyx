@@ -140,6 +140,8 @@ cdef class StoredVocabulary(Vocabulary):
     cdef u64[::1] short_ids  # used atomically
     cdef dict common_ids
     cdef list common_spellings
+    cdef str last_rare  # a keyboard asks several times about the word being typed
+    cdef u32 last_rare_id
 
     def __init__(self, file):
         hidden = unpack(file.section("words.hidden")).astype(np.uint8)
@@ -186,6 +188,8 @@ cdef class StoredVocabulary(Vocabulary):
         return id_
 
     cpdef u32 id(self, str word) except? 0:
+        if word is self.last_rare and word is not None:
+            return self.last_rare_id
         known = self.common_ids.get(word)
         if known is not None:
             return known
@@ -197,6 +201,8 @@ cdef class StoredVocabulary(Vocabulary):
         cdef u32 id_ = self.stored_id(text, len(text))
         if id_ < COMMON and id_ != UNKNOWN:
             self.common_ids[word] = id_
+        else:
+            self.last_rare, self.last_rare_id = word, id_
         return id_
 
     cpdef str word(self, u32 id_):

@@ -7,7 +7,8 @@ from operator import itemgetter
 from string import punctuation
 from typing import NamedTuple
 
-from ngram.keyboard.channel import Rival, correctable
+from ngram.keyboard._prefixes import correctable
+from ngram.keyboard.channel import Rival
 from ngram.keyboard.costs import KINDS
 from ngram.keyboard.indexes import Indexes
 from ngram.keyboard.lexicon import OWN_WORD
