@@ -19,6 +19,14 @@ from ngram.errors import (
 )
 from ngram.version import __version__ as __version__
 
+try:
+    __import__("ngram._cython")
+except ModuleNotFoundError:
+    raise ImportError(
+        f"Python found the source in {__path__[0]}, which is not compiled; work in another "
+        "folder, or compile it in place with `pip install -e .`"
+    ) from None
+
 TYPE_CHECKING = False  # importing typing would double the time in which Ctrl-C is not caught
 if TYPE_CHECKING:
     from ngram.comparison.measuring import compare, compare_lines
