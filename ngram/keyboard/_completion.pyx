@@ -359,7 +359,10 @@ cdef class Ranking:
         else:  # the scanner would drop the last mark of `don'` or `well-`
             mark = "" if text[stop - 1].isalnum() else text[stop - 1]
             head = "".join(model.scanner.context(text[:stop - len(mark)], 1)[0]) + mark
-        cdef u32 whole = id_of(known, head + text[self.start:]) if head else UNKNOWN
+        letters = known.folded(head + text[self.start:])
+        if not (head and self.channel.corrector.may_be_word(known, letters)):
+            return 0
+        cdef u32 whole = id_of(known, letters)
         if known.is_hidden[whole] or self.vocabulary.hidden[whole]:
             return 0
         frequencies = self.channel.frequencies

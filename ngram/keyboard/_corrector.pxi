@@ -41,12 +41,11 @@ cdef class Corrector:
     cdef ByClass least_missing
     cdef const double[::1] frequencies
     cdef u8[::1] rarities
-    cdef Policy policies[2]  # for a finished word, and for one that is being typed
+    cdef Policy policy
 
-    def __cinit__(self, slips, const double[::1] frequencies not None, tuple policies not None):
+    def __cinit__(self, slips, const double[::1] frequencies not None, dict policy not None):
         cdef Py_ssize_t word
-        self.slips, self.frequencies = slips, frequencies
-        self.policies[0], self.policies[1] = policies
+        self.slips, self.frequencies, self.policy = slips, frequencies, policy
         self.keys, self.trees, self.space_keys = {}, WeakKeyDictionary(), slips.near[" "]
         missing, undoubled = slips.omissions()
         self.missing, self.undoubled = cost_table(missing), cost_table(undoubled)
@@ -118,6 +117,15 @@ cdef class Corrector:
                         likelihood = KEY_FOR_SPACE if start > cut else MISSING_SPACE
                         found.append((tree.word(first), tree.word(second), likelihood))
         return found
+
+    def may_be_word(self, Vocabulary vocabulary not None, str typed not None):
+        """Test quickly whether folded letters may be a word that the model suggests."""
+        cdef u32 letters[LONGEST_CORRECTED]
+        cdef Tail whole = Tail(1, 0)
+        if vocabulary is not self.model_layer or len(typed) > LONGEST_CORRECTED:
+            return True
+        self.model_tree.prepend(letters, write_letters(typed, letters, LONGEST_CORRECTED), &whole)
+        return self.model_tree.may_spell(0, whole)
 
     def known_letters(self, Vocabulary vocabulary not None, str typed not None):
         """Count the first of some folded letters that may start a word."""

@@ -13,8 +13,7 @@ cdef struct Policy:
     float dearest[MOST_SLIPS + 1]
     float beam[MOST_SLIPS + 1]
     float lift[MOST_SLIPS + 1]
-    float cheapest[MOST_SLIPS + 1]
-    float unfinished, unfinished_beam, wider, hopeless
+    float unfinished, unfinished_beam, cheapest, wider, hopeless
     int thorough_from
 
 cdef float FIRST_LETTER = KINDS["first letter"], FURTHER_SLIP = KINDS["further slip"]
@@ -63,7 +62,7 @@ cdef class SlipSearch(TypedLetters):
     cdef vector[Step] steps  # a stack of those whose branches are on their way from memory
     cdef size_t planned  # the height of that stack
     cdef bint is_model, unfinished, thorough
-    cdef float floor, best, widening, limit, cheapest
+    cdef float floor, best, widening, limit
     cdef vector[float] leaders  # a heap of the total costs of the k best words
     cdef unordered_map[u32, Found] found
 
@@ -76,8 +75,7 @@ cdef class SlipSearch(TypedLetters):
         if k == 0:
             return best
         self.corrector, self.vocabulary, self.forecast = corrector, vocabulary, forecast
-        self.k, self.floor, self.best = k, nats(least), INFINITY
-        self.policy = &corrector.policies[forecast is not None]
+        self.k, self.policy, self.floor, self.best = k, &corrector.policy, nats(least), INFINITY
         self.widening = self.policy.wider * log(max(k, 3) / 3.0)
         self.leaders.clear()
         self.found.clear()
@@ -126,7 +124,6 @@ cdef class SlipSearch(TypedLetters):
         cdef float cost = FURTHER_SLIP * max(slips - 1, 0) + unfinished * self.policy.unfinished
         cdef int at
         self.slips, self.unfinished, self.thorough = slips, unfinished, thorough
-        self.cheapest = self.policy.cheapest[slips]
         self.rests = &self.holds[0] if unfinished else &self.ends[0]
         for at in range(self.count):
             self.wanted[at][0] = self.wanted[at][1] = class_of(self.typed[at])
@@ -147,7 +144,7 @@ cdef class SlipSearch(TypedLetters):
         cdef float rarity = self.rests[at + 1].after[MARKED]
         return min(
             self.positions[at].to_end[self.unfinished],
-            self.cheapest - ROUNDING + rarity / STEPS_PER_NAT,
+            self.policy.cheapest - ROUNDING + rarity / STEPS_PER_NAT,
         )
 
     cdef inline void set_limit(self) noexcept:
@@ -170,7 +167,7 @@ cdef class SlipSearch(TypedLetters):
 
     cdef inline float room(self, int slips, float cost) noexcept:
         """Return the greatest rarity that is still of interest, with so many slips yet to come."""
-        return (self.limit - cost - slips * self.cheapest) * STEPS_PER_NAT
+        return (self.limit - cost - slips * self.policy.cheapest) * STEPS_PER_NAT
 
     cdef inline bint may_end(self, u32 before, int at, float cost) noexcept:
         """Tell whether any word in reach may have a class of letter, and then those from `at`."""
@@ -212,7 +209,7 @@ cdef class SlipSearch(TypedLetters):
             slips -= 1
             if at < self.count and self.may_move(node, &self.positions[at], slips, cost):
                 self.try_moves(node, at, slips, cost)
-            if slips or self.may_end(MARKED, min(at + 1, self.count), cost + self.cheapest):
+            if slips or self.may_end(MARKED, min(at + 1, self.count), cost + self.policy.cheapest):
                 self.try_other_letters(node, at, slips, cost)
         return 0
 

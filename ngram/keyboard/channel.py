@@ -18,7 +18,7 @@ LIFT = 300
 """The most that a context is expected to raise a word above its frequency."""
 
 # Each tuple is by the number of slips, from none to three. Costs are in nats.
-_FINISHED = {
+SEARCH = {
     "slips_from": (1, 2, 5, 7),  # letters typed
     "thorough_from": 6,  # the same, for any two slips and any ending, when nothing else fits
     "hopeless": 26,  # what the best word must cost for that
@@ -28,17 +28,8 @@ _FINISHED = {
     "unfinished_beam": 5.5,
     "wider": 2.5,  # how those grow with the logarithm of the number of words asked for
     "lift": (9, 6, 0, 0),  # how far behind the k-th it may be, as its context may make up for that
-    "cheapest": (3.3, 3.3, 3.3, 3.3),  # what a slip yet to be made is taken to cost
+    "cheapest": 3.3,  # what a slip yet to be made is taken to cost
 }
-# Most of a keystroke's search goes to several slips. Expecting ordinary ones, and looking further
-# for those, finds more misspellings in less time. Chosen on the halves that are not benchmarked.
-_TYPED = _FINISHED | {
-    "cheapest": (3.3, 3.3, 5, 5.6),
-    "dearest": (40, 40, 30, 26),
-    "beam": (30, 11, 2, -2),
-    "unfinished_beam": 6,
-}
-SEARCH = _FINISHED, _TYPED
 
 _RARE, _RARE_USES = 6e-5, 8  # a frequency, or in a small corpus so many times the least
 _UNKNOWN = 1e-6  # the frequency of a word that even a small corpus lacks
