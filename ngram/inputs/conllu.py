@@ -8,6 +8,7 @@ from ngram.errors import InputError
 from ngram.inputs.rows import Opened, split_lines
 
 _TOKEN = re.compile(r"[\d.-]{1,12}\t(?:[^\t]+\t){5}(?:\d{1,9}|_)\t(?:[^\t]+\t){2}")
+_FIELDS = ("id", "form", *["unread"] * 7, "misc")
 
 
 def is_conllu(head: list[str]) -> bool:
@@ -25,7 +26,7 @@ def conllu_passages(file: Opened) -> Iterator[str]:
             try:
                 yield _sentence(held)
             except ParseException as error:
-                raise InputError(f"{file.name}: the sentence at line {number}: {error}") from None
+                raise InputError(f"{file.name}: above line {number + 1}: {error}") from None
             file.coverage.read, held = file.coverage.read + 1, []
         held += filter(None, [line])
 
@@ -34,9 +35,9 @@ def _sentence(lines: list[str]) -> str:
     """Give a sentence's `# text` or else its tokens, and then any line of another kind."""
     from conllu import parse_token_and_metadata as parse
 
-    comments = [line for line in lines if line[0] == "#"]
-    text, spelled_until = parse("\n".join(["#", *comments])).metadata.get("text", ""), 0
-    for token in () if text else parse("\n".join(["#", *filter(_TOKEN.match, lines)])):
+    texts = (parse(line).metadata.get("text") for line in lines if line[0] == "#")
+    text, spelled_until = " ".join(filter(None, texts)), 0
+    for token in () if text else parse("\n".join(["#", *filter(_TOKEN.match, lines)]), _FIELDS):
         # A range such as 1-2 spells the words in it, and a node such as 1.1 was never written.
         first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "", 0)
         if kind != "." and first > spelled_until:

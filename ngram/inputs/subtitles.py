@@ -35,6 +35,7 @@ _PAUSE_MS, _FLASH_MS = 3000, 100
 _PORTION_LINES = 1000  # pysubs2 holds all that it is given
 # A cue without a time, in each format.
 _SRT, _ASS, _SUB = "0:0:0,0 --> 0:0:0,0\n", "Dialogue: 0,0:0:0.0,0:0:0.0,,,0,0,0,,", "{0}{0} "
+_FULL_CUE = "Dialogue: 0,{Start},{End},,,0,0,0,,{Text}".format_map  # pysubs2 assumes these fields
 _SRT_TIMES = "0{}:{}:{},{}0 --> 0{}:{}:{},{}0".format
 _CORRECTIONS: list[tuple[str, str, Any]] = [  # the format, a pattern, and what pysubs2 gets for it
     # It would read WebVTT's header, notes, styles and names of cues as speech.
@@ -123,10 +124,7 @@ def _cues(start: str, lines: Iterable[str]) -> Iterator["SSAEvent"]:
         format, untimed, opening = "vtt" if "WEBVTT" in start else "srt", _SRT, _TIMING
     else:
         format, untimed, opening = "microdvd", _SUB, ""
-    if named := re.search(r"(?m)^Format:.*End,(.*)Text", start):  # it assumes all ten fields
-        few = rf"^(Dialogue:(?:[^,]*,){{3}})(?!{_STYLING})(?:[^,]*,){{{named[1].count(',')}}}"
-        lines = (re.sub(few, r"\1", line) for line in lines)
-    held: list[str] = []
+    held, fields = list[str](), list[str]()
     for line in chain((each.strip("\ufeff\r\n") for each in lines), ["", None]):
         if line is None or (len(held) > _PORTION_LINES and re.match(opening, line)):
             # The first cue takes any text above the others, and the last takes the next's number.
@@ -139,4 +137,9 @@ def _cues(start: str, lines: Iterable[str]) -> Iterator["SSAEvent"]:
                     text, format.replace("vtt", "srt"), fps=25, keep_html_tags=True
                 )
             yield from (cue for cue in cues if cue.end or cue.text)
+        if line and re.match(r"Format:(?=.*\bStart,)(?=.*\bEnd,).*\bText *$", line):
+            fields = re.findall(r"\w+", line)[1:]
+        elif line and line.startswith("Dialogue:") and 0 < len(fields) <= line.count(",") + 1:
+            cue = dict(zip(fields, line[9:].lstrip().split(",", len(fields) - 1), strict=True))
+            line = _FULL_CUE(cue) if len(fields) <= _ASS.count(",") else line
         held.append(line or "")

@@ -19,6 +19,8 @@ TOKENS += token(3, "go", "SpaceAfter=No") + token(4, "!")
         (TOKENS, "Don't go!"),
         ("# sent_id = 1\n# text_fr = Non\n" + TOKENS, "Don't go!"),
         ("# text = Go!\n" + token(1, "Go") + token(2, "!"), "Go!"),
+        ("# text = Go\n# text = home\n" + token(1, "Go"), "Go home"),
+        (token(1, "Go").replace("\t0\t", "\t01\t"), "Go"),
         (token(1, "Go") + "on home\n", "Go on home"),
     ],
 )
@@ -36,5 +38,5 @@ def test_no_sentence_is_lost_where_files_are_joined(joint):
 
 def test_a_broken_token_is_an_error_that_gives_its_place():
     content = token(1, "Go") + "\n" + token("3-2", "Stay")
-    with pytest.raises(InputError, match=r"t: the sentence at line 3: .*'3-2'"):
+    with pytest.raises(InputError, match=r"t: above line 4: .*'3-2'"):
         list(prose("t", iter([content.encode()])))

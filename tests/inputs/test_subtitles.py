@@ -6,7 +6,9 @@ from ngram.inputs.coverage import Coverage
 from ngram.inputs.rows import Opened
 from ngram.inputs.subtitles import subtitle_passages
 
-SCRIPT = "[Script Info]\nTitle: a film\n\n[Events]\nFormat: Layer, Start, End, Text\n"
+FORMAT = "[Script Info]\nTitle: a film\n\n[Events]\nFormat: {}, Text\n".format
+SCRIPT = FORMAT("Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect")
+TIMES = "0:00:01.00,0:00:02.00"
 EVENT = "Dialogue: 0,0:00:01.00,0:00:02.00,Main,,0,0,0,,"
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
 WEB = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
@@ -16,10 +18,13 @@ CASES = {
     "drawing": (SCRIPT + EVENT + r"{\p4}m 0 0 l 9 9{\p0}Hello.", ["Hello."]),
     "padded": (SCRIPT.replace("\n", " \n") + EVENT + "Hello. ", ["Hello."]),
     "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
-    "few fields": (SCRIPT + "Dialogue: 0,0:00:01.00,0:00:02.00,Oh, hi.", ["Oh, hi."]),
-    "only a style": (
-        SCRIPT.replace("Text", "Style, Text") + "Dialogue: 0,0:00:01.00,0:00:02.00,Main,Oh, hi.",
-        ["Oh, hi."],
+    "few fields": (f"{SCRIPT}Dialogue: 0,{TIMES},Oh, a, b, c, d, e, f", ["Oh, a, b, c, d, e, f"]),
+    "short formats": (
+        FORMAT("Layer, Start, End, Style")
+        + f"Dialogue: 0,{TIMES},Main,Ready, 1, 2, 3, go, now.\n"
+        + FORMAT("Start, End")
+        + f"Dialogue: {TIMES},Oh, hi.",
+        ["Ready, 1, 2, 3, go, now.", "Oh, hi."],
     ),
     "stray event": (f"{SCRIPT}{EVENT}Hello.\nBye.\n[Fonts]\nM0AB", ["Hello.", "Bye."]),
     "sound": (f"{CUE}* door slams *\n\n{CUE}I *do* mind.", ["I *do* mind."]),
