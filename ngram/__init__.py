@@ -19,14 +19,6 @@ from ngram.errors import (
 )
 from ngram.version import __version__ as __version__
 
-try:
-    __import__("ngram._cython")
-except ModuleNotFoundError:
-    raise ImportError(
-        f"Python found the source in {__path__[0]}, which is not compiled; work in another "
-        "folder, or compile it in place with `pip install -e .`"
-    ) from None
-
 TYPE_CHECKING = False  # importing typing would double the time in which Ctrl-C is not caught
 if TYPE_CHECKING:
     from ngram.comparison.measuring import compare, compare_lines
@@ -117,5 +109,12 @@ if not TYPE_CHECKING:
             return import_module(f"ngram.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'ngram' has no attribute {name!r}")
+        try:
+            import_module("ngram._cython")
+        except ModuleNotFoundError:
+            raise ImportError(
+                f"Python found the source in {__path__[0]}, which is not compiled; work in "
+                "another folder, or compile it in place with `pip install -e .`"
+            ) from None
         globals()[name] = getattr(import_module(f"ngram.{_HOMES.get(name, 'public.api')}"), name)
         return globals()[name]

@@ -10,7 +10,7 @@ def test_a_clone_that_is_not_compiled_says_so(tmp_path):
     source = Path(ngram.__file__).parent
     shutil.copytree(source, tmp_path / "ngram", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
     # Without `site`, an editable install cannot lend its compiled modules.
-    command = [sys.executable, "-S", "-c", "import ngram"]
+    command = [sys.executable, "-S", "-c", "from ngram import predict"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert "is not compiled; work in another folder" in result.stderr
 
