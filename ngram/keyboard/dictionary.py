@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,11 +59,6 @@ class Dictionary:
         """The share of a text that each everyday word has, if the dictionary knows that."""
         return {}
 
-    @property
-    def at_hand(self) -> Container[str]:
-        """Those of its words that it can confirm at once, without reading a further file."""
-        return self.frequencies
-
     def spelling(self, word: str, usual: str) -> str:
         """Give a folded word's capitals, or else the `usual` ones, which a corpus has."""
         return usual
@@ -86,11 +81,7 @@ class English(Dictionary):
 
     def __contains__(self, word: str) -> bool:
         word = word.lower()
-        return word in self.at_hand or word in self._all_words
-
-    @cached_property
-    def at_hand(self) -> Container[str]:
-        return self.frequencies
+        return word in self.frequencies or word in self._names or word in self._rare_words
 
     @cached_property
     def frequencies(self) -> dict[str, float]:
@@ -146,13 +137,11 @@ class English(Dictionary):
         return {name.lower(): name for name in names} | {word: word for word in self._flags}
 
     @cached_property
-    def _all_words(self) -> dict[str, None]:
+    def _rare_words(self) -> dict[str, int]:
         # `SpellChecker` reads the same file, and takes three times as long with its statistics.
         packed = (_package("spellchecker") / "resources/en.json.gz").read_bytes()
-        rare = json.loads(gzip.decompress(packed))
-        # Unlike a set, a dictionary of strings is passed over by the garbage collector.
-        self.at_hand = words = dict.fromkeys([*self.frequencies, *self._names, *rare])
-        return words
+        counts: dict[str, int] = json.loads(gzip.decompress(packed))
+        return counts
 
 
 class Hunspell(Dictionary):
@@ -188,10 +177,6 @@ class Dictionaries(Dictionary):
     @property
     def frequencies(self) -> dict[str, float]:
         return self._main.frequencies
-
-    @property
-    def at_hand(self) -> Container[str]:
-        return self._main.at_hand
 
     def spelling(self, word: str, usual: str) -> str:
         return self._main.spelling(word, usual)

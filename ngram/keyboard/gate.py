@@ -75,14 +75,10 @@ class Gate:
         """Test whether a word would be masked after a text whose last word is finished."""
         if word in self.plain:
             return False
-        closed = 0 if self._is_open else self._closed_by.get(word) or self._closed(word)
-        if len(self.plain) + len(self._closed_by) >= _REMEMBERED:
-            self.plain.clear()
-            self._closed_by.clear()
+        closed = self._closed_by.get(word) or self._remembered(self._closed_by, self._closed, word)
         if not closed:
             self.plain.add(word)
             return False
-        self._closed_by[word] = closed
         if closed & _ALONE:
             return True
         return bool(closed & self._opened(text)) and self.bars(text + joined(text, word), word)
@@ -192,10 +188,14 @@ class Gate:
         last = text[-_LAST_WORD:].rsplit(None, 1)
         if not last:
             return _ANY if len(text) > _LAST_WORD else _ALONE
-        if not (kinds := self._opened_by.get(last[-1], 0)) and not self._is_open:
-            if len(self._opened_by) >= _REMEMBERED:
-                self._opened_by.clear()
-            kinds = self._opened_by[last[-1]] = self._opens(last[-1])
+        word = last[-1]
+        return self._opened_by.get(word) or self._remembered(self._opened_by, self._opens, word)
+
+    def _remembered(self, known: dict[str, int], runs: Callable[[str], int], word: str) -> int:
+        if len(known) >= _REMEMBERED:
+            known.clear()
+            self.plain.clear()
+        kinds = known[word] = 0 if self._is_open else runs(word)
         return kinds
 
     def _opens(self, word: str) -> int:

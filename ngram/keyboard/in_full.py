@@ -73,7 +73,7 @@ def is_right(
 
 def doubt_of(indexes: Indexes, word: str) -> Doubt:
     """Judge whether a rare word is a slip. No doubt falls on a word of the dictionary."""
-    if word in indexes.lexicon.dictionary.at_hand:  # spares it a search
+    if word in indexes.lexicon.dictionary.frequencies:  # spares everyday words a search
         return _NO_DOUBT
     doubt = indexes.channel.doubt(word)
     return _NO_DOUBT if doubt.rival and is_real(indexes, word) else doubt

@@ -123,9 +123,7 @@ def test_a_word_that_was_passed_over_stays_only_if_it_is_far_likelier(uses, expe
 
 
 def test_the_rare_words_are_those_of_the_spell_checker():
-    english = English()
-    rare = set(SpellChecker("en").word_frequency.words())
-    assert set(english._all_words) == {*rare, *english.frequencies, *english._names}
+    assert set(English()._rare_words) == set(SpellChecker("en").word_frequency.words())
 
 
 def test_a_word_that_was_typed_past_keeps_its_place_as_a_correction():
