@@ -139,7 +139,8 @@ def _cues(start: str, lines: Iterable[str]) -> Iterator["SSAEvent"]:
             yield from (cue for cue in cues if cue.end or cue.text)
         if line and re.match(r"Format:(?=.*\bStart,)(?=.*\bEnd,).*\bText *$", line):
             fields = re.findall(r"\w+", line)[1:]
-        elif line and line.startswith("Dialogue:") and 0 < len(fields) <= line.count(",") + 1:
-            cue = dict(zip(fields, line[9:].lstrip().split(",", len(fields) - 1), strict=True))
-            line = _FULL_CUE(cue) if len(fields) <= _ASS.count(",") else line
+        elif line and line.startswith("Dialogue:") and 0 < len(fields) <= _ASS.count(","):
+            values = line.removeprefix("Dialogue:").lstrip().split(",", len(fields) - 1)
+            if len(values) == len(fields):
+                line = _FULL_CUE(dict(zip(fields, values, strict=True)))
         held.append(line or "")

@@ -18,7 +18,8 @@ CASES = {
     "drawing": (SCRIPT + EVENT + r"{\p4}m 0 0 l 9 9{\p0}Hello.", ["Hello."]),
     "padded": (SCRIPT.replace("\n", " \n") + EVENT + "Hello. ", ["Hello."]),
     "no margins": (SCRIPT + EVENT.replace("0,0,0,", ",,,") + "Hello.", ["Hello."]),
-    "few fields": (f"{SCRIPT}Dialogue: 0,{TIMES},Oh, a, b, c, d, e, f", ["Oh, a, b, c, d, e, f"]),
+    "few fields": (f"{SCRIPT}Dialogue: 0,{TIMES},Oh, hi.", ["Oh, hi."]),
+    "many commas": (f"{SCRIPT}Dialogue: 0,{TIMES},Oh, a, b, c, d, e, f", ["Oh, a, b, c, d, e, f"]),
     "short formats": (
         FORMAT("Layer, Start, End, Style")
         + f"Dialogue: 0,{TIMES},Main,Ready, 1, 2, 3, go, now.\n"
